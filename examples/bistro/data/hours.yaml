@@ -1,0 +1,2 @@
+- { days: Tuesday to Thursday, opens: 17:30, closes: 22:30 }
+- { days: Friday and Saturday, opens: 17:30, closes: 23:30 }

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { checkFields, withoutNulls } from "../core/fields/check.ts";
+import { canonicalJson, childOf, type JsonObject, nestsDeeperThan } from "../core/json.ts";
+import { oneLine, quote, shorten } from "../core/text.ts";
+import type { Action } from "../format/action.ts";
+import { MAX_ACTION_INPUT_BYTES, MAX_NESTING } from "../format/limits.ts";
+
+/** Checked input, ready to send. */
+export interface ActionRequest {
+  readonly action: Action;
+  readonly input: JsonObject;
+  readonly body: string;
+  /** Equal for two requests only if action, endpoint and body are. */
+  readonly identity: string;
+}
+
+/** The request, or a sentence for each thing wrong with the input. */
+export function prepareRequest(action: Action, given: JsonObject): ActionRequest | string[] {
+  if (nestsDeeperThan(given, MAX_NESTING)) return [`The input nests over ${MAX_NESTING} deep.`];
+  const input = withoutNulls(given);
+  const body = canonicalJson(input);
+  const bytes = Buffer.byteLength(body);
+  if (bytes > MAX_ACTION_INPUT_BYTES) return [`The input is ${bytes} bytes, and the limit is 16 KB. Shorten it.`];
+  const faults = checkFields(action.fields, given);
+  if (faults.length > 0) return faults.map(({ message }) => message);
+  const identity = createHash("sha256")
+    .update(JSON.stringify([action.name, action.endpoint, body]))
+    .digest("hex");
+  return { action, input, body, identity };
+}
+
+/** What the person agrees to. Every word from the site or the agent is quoted, and no field's name holds a space. */
+export function summaryOf({ action, input }: ActionRequest, repeatsUnknown: boolean): string {
+  const fields = action.fields.flatMap(({ name }) => {
+    const value = childOf(input, name);
+    return value === undefined ? [] : [`${name}: ${quote(value)}`];
+  });
+  return [
+    `The site describes ${action.name} as ${quote(shorten(oneLine(action.description), 1000))}`,
+    `Send to: ${new URL(action.endpoint).href.replaceAll("](", "]%28")}`,
+    ...fields,
+    ...(repeatsUnknown ? ["Take care: this was sent before and no answer came, so it may already have happened."] : []),
+  ].join("\n");
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { type JsonObject, withoutKeys } from "../core/json.ts";
+import type { Caller, ToolResult } from "../core/tool.ts";
+import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
+import { type AddressPolicy, refusalByName } from "../net/guard.ts";
+import { HttpClient } from "../net/http-client.ts";
+import { Confirmations } from "./confirmations.ts";
+import { type ActionRequest, prepareRequest, summaryOf } from "./request.ts";
+import { notSent, refusedEndpoint, send } from "./send.ts";
+
+/** `auto` asks through the client where it can. `token` always uses the one-time confirmation. */
+export type ConsentMode = "auto" | "token";
+
+export interface RunnerOptions {
+  /** Whether the site's `confirm: false` counts. */
+  readonly trusted: boolean;
+  readonly policy: AddressPolicy;
+  readonly consent: ConsentMode;
+  /** The action as the site declares it now. */
+  readonly current: (name: string) => Promise<Action | undefined>;
+}
+
+const DECLINED: ToolResult = {
+  outcome: "not_sent",
+  text:
+    "Not sent: the person did not agree. Do not try again unless they ask. " +
+    "If they saw no question, their client cannot show one: they can start this server with --consent token.",
+};
+
+/** Runs a site's actions: the check, then the person's agreement, then one send. */
+export class ActionRunner {
+  readonly #options: RunnerOptions;
+  readonly #client: HttpClient;
+  readonly #confirmations = new Confirmations();
+  /** The Idempotency-Key of each request whose outcome is unknown, so that an endpoint can tell a repeat. */
+  readonly #unknownKeys = new LRUCache<string, string>({ max: 1000 });
+
+  constructor(options: RunnerOptions) {
+    this.#options = options;
+    this.#client = new HttpClient(options.policy);
+  }
+
+  needsConsent(action: Action): boolean {
+    return action.confirm || !this.#options.trusted;
+  }
+
+  /** Why the endpoint is refused, if its text alone shows it. */
+  refusalOf(action: Action): string | undefined {
+    return refusalByName(new URL(action.endpoint).hostname, this.#options.policy)?.message;
+  }
+
+  async run(action: Action, args: JsonObject, caller: Caller): Promise<ToolResult> {
+    const refusal = this.refusalOf(action);
+    if (refusal) return refusedEndpoint(refusal);
+    const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
+    if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
+    const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], caller));
+    return stopped || this.#send(request);
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+
+  /** Nothing if the person agreed. Otherwise, what to tell the agent. */
+  async #seekConsent(request: ActionRequest, token: unknown, { ask }: Caller): Promise<ToolResult | undefined> {
+    if (typeof token === "string" && token !== "") return this.#redeem(token, request);
+    const summary = summaryOf(request, this.#unknownKeys.has(request.identity));
+    const answer = ask && this.#options.consent === "auto" ? await ask(summary) : "cannot_ask";
+    // No confirmation after a no, or the agent could overrule the person.
+    if (answer === "no") return DECLINED;
+    if (answer === "yes") return this.#checkUnchanged(request);
+    const steps =
+      `Only if they agree, call ${request.action.name} again with the same input and ` +
+      `${CONFIRM_ARGUMENT}: "${this.#confirmations.issue(request.identity)}". It works once, for 10 minutes.`;
+    return {
+      outcome: "not_sent",
+      text: `Not sent yet. Show the person this, and ask whether to send it:\n\n${summary}\n\n${steps}`,
+    };
+  }
+
+  #redeem(token: string, request: ActionRequest): ToolResult | undefined {
+    const verdict = this.#confirmations.redeem(token, request.identity);
+    if (verdict === "accepted") return undefined;
+    const again = `call again without ${CONFIRM_ARGUMENT}, and ask the person again.`;
+    return verdict === "not_open"
+      ? notSent(
+          `this confirmation was used already, has expired, or was never issued. If the request has not been sent before, ${again}`,
+        )
+      : notSent(
+          `this confirmation was for other input or another endpoint, and is now void. To send this request, ${again}`,
+        );
+  }
+
+  /** The person may take minutes, and the site may withdraw or move the action meanwhile. */
+  async #checkUnchanged({ action, input, identity }: ActionRequest): Promise<ToolResult | undefined> {
+    const current = await this.#options.current(action.name);
+    const request = current && prepareRequest(current, input);
+    if (request && !Array.isArray(request) && request.identity === identity) return undefined;
+    return notSent(
+      "the site changed this action while the person was being asked. Call it again, to ask about the new one.",
+    );
+  }
+
+  async #send(request: ActionRequest): Promise<ToolResult> {
+    const key = this.#unknownKeys.get(request.identity) ?? randomUUID();
+    const result = await send(this.#client, request, key);
+    if (result.outcome === "unknown") this.#unknownKeys.set(request.identity, key);
+    if (result.outcome === "sent") this.#unknownKeys.delete(request.identity);
+    return result;
+  }
+}

@@ -1,0 +1,70 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { ConsentMode } from "../actions/runner.ts";
+import { type PrivateBuild, PrivateBuilder } from "../build/private-build.ts";
+import { Failure } from "../core/problem.ts";
+import { count, shorten } from "../core/text.ts";
+import type { Toolbox } from "../core/tool.ts";
+import { CONFIG_FILE } from "../format/paths.ts";
+import { SiteTools } from "../mcp/site-tools.ts";
+import { type AddressPolicy, ANY_ADDRESS, PUBLIC_ADDRESSES } from "../net/guard.ts";
+import { FolderSource } from "../reader/folder-source.ts";
+import type { FileSource } from "../reader/source.ts";
+import { WebSource } from "../reader/web-source.ts";
+
+/** A project or folder of Markdown, a built folder, or a deployed site. Only `root` is trusted. */
+export type SiteLocation = { readonly root: string } | { readonly dir: string } | { readonly url: string };
+
+export interface OpenOptions {
+  /** Default: auto. */
+  readonly consent?: ConsentMode;
+  /** The size of a result, unless its caller asks for more. Default: 24. */
+  readonly maxResultKb?: number;
+  /** The addresses that actions may be sent to. Default: any for a `root`, and public ones otherwise. */
+  readonly addressPolicy?: AddressPolicy;
+}
+
+export interface OpenSite extends Toolbox {
+  close(): Promise<void>;
+}
+
+function existingFolder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return resolve(path);
+  throw new Failure({ code: "no_folder", message: `There is no folder at ${resolve(path)}.`, hint: "Check the path." });
+}
+
+function leftOutNotes({ leftOut }: PrivateBuild): string[] {
+  if (leftOut.length === 0) return [];
+  const reasons = leftOut
+    .slice(0, 3)
+    .map(({ file, reason }) => shorten(reason.startsWith(file) ? reason : `${file}: ${reason}`, 400));
+  const others = leftOut.slice(3).map(({ file }) => file);
+  const rest =
+    others.length > 0 ? [shorten(`Also: ${others.join(", ")}`, 600), "`foyer build` lists every problem."] : [];
+  return [[`Left out as broken, ${count(leftOut.length, "file")}:`, ...reasons, ...rest].join("\n")];
+}
+
+function sourceFor(location: SiteLocation): FileSource {
+  if ("url" in location) return new WebSource(location.url);
+  if ("dir" in location) return new FolderSource(existingFolder(location.dir));
+  const root = existingFolder(location.root);
+  const builder = new PrivateBuilder(root);
+  return new FolderSource(root, {
+    actionsFile: join(root, CONFIG_FILE),
+    rebuild: async () => {
+      const build = await builder.current();
+      return { folder: build.folder, notes: leftOutNotes(build) };
+    },
+  });
+}
+
+/** Opens a site's tools. Nothing is read until the first call. */
+export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
+  const trusted = !("url" in location || "dir" in location);
+  return new SiteTools(sourceFor(location), {
+    trusted,
+    policy: options.addressPolicy ?? (trusted ? ANY_ADDRESS : PUBLIC_ADDRESSES),
+    consent: options.consent ?? "auto",
+    maxResultBytes: (options.maxResultKb ?? 24) * 1000,
+  });
+}

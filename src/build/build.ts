@@ -1,0 +1,62 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { errorCode, Failure, messageOf, type Problem } from "../core/problem.ts";
+import { type CompileOptions, compile } from "./compile.ts";
+import type { LeftOut } from "./findings.ts";
+import { isWithin, ProjectFiles } from "./input/files.ts";
+import { checkReplaceable, replaceOutput } from "./output.ts";
+
+export interface BuildOptions extends CompileOptions {
+  /** The project or folder of Markdown. Default: the working folder. */
+  readonly root?: string;
+  /** Relative to the root. Default: dist. */
+  readonly out?: string;
+}
+
+export interface BuildReport {
+  readonly outDir: string;
+  readonly pages: readonly { readonly url: string; readonly source: string }[];
+  /** Each published collection's number of entries. */
+  readonly collections: Readonly<Record<string, number>>;
+  readonly actions: readonly string[];
+  readonly warnings: readonly Problem[];
+  readonly leftOut: readonly LeftOut[];
+}
+
+const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
+
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : join(realPathOf(dirname(path)), basename(path));
+}
+
+function checkApart(root: string, out: string): void {
+  const sources = existsSync(join(root, "routes")) ? SOURCE_FOLDERS : ["routes"];
+  if (!isWithin(out, root) && !sources.some((folder) => isWithin(join(root, folder), out))) return;
+  throw new Failure({
+    code: "output_in_sources",
+    message: `${out} overlaps the sources.`,
+    hint: "Choose another folder with --out.",
+  });
+}
+
+/** Builds a site. It rejects with a Failure that lists every problem, and then the previous output is untouched. */
+export async function build(options: BuildOptions = {}): Promise<BuildReport> {
+  const project = new ProjectFiles(resolve(options.root ?? "."));
+  const outDir = realPathOf(resolve(project.root, options.out ?? "dist"));
+  checkApart(project.root, outDir);
+  checkReplaceable(outDir);
+  const { site, pages, files, warnings, leftOut } = compile(project, options);
+  try {
+    replaceOutput(outDir, files.values());
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    const message = `${outDir} could not be written (${messageOf(error)}), and is unchanged.`;
+    throw new Failure({
+      code: "write_failed",
+      message,
+      hint: "Check the free space, and that its parent folder is writable.",
+    });
+  }
+  const collections = Object.fromEntries(site.collections.map(({ name, entries }) => [name, entries.length]));
+  return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut };
+}

@@ -1,0 +1,132 @@
+import { isLocalAddress } from "../../core/addresses.ts";
+import { readFields } from "../../core/fields/declare.ts";
+import type { Field } from "../../core/fields/types.ts";
+import type { Json } from "../../core/json.ts";
+import { Failure, type Place } from "../../core/problem.ts";
+import { mention } from "../../core/text.ts";
+import { type Action, readAction } from "../../format/action.ts";
+import { MAX_ACTIONS } from "../../format/limits.ts";
+import { CONFIG_FILE, isSitePath } from "../../format/paths.ts";
+import type { Findings } from "../findings.ts";
+import type { ProjectFiles } from "../input/files.ts";
+import { parseJson } from "../input/json.ts";
+import type { Site } from "../site.ts";
+import { ConfigChecker } from "./checker.ts";
+import { actionSection, agentsSection, collectionSection, configFile, siteSection } from "./schema.ts";
+
+export interface CollectionSchema {
+  readonly fields: readonly Field[];
+  readonly strict: boolean;
+  readonly place: Place;
+}
+
+export interface Redirect {
+  readonly from: string;
+  readonly to: string;
+  readonly place: Place;
+}
+
+export interface Config {
+  readonly site: {
+    readonly title?: string;
+    readonly description?: string;
+    readonly url?: string;
+    readonly lang: string;
+  };
+  readonly agents: Site["agents"];
+  readonly collections: ReadonlyMap<string, CollectionSchema>;
+  readonly actions: readonly Action[];
+  readonly redirects: readonly Redirect[];
+}
+
+function readCollection(check: ConfigChecker, name: string, value: Json): CollectionSchema {
+  const path = ["collections", name];
+  const { fields: declared = {}, strict = true, source } = check.section(path, value, collectionSection);
+  if (source !== undefined) {
+    check.refuse(
+      [...path, "source"],
+      "names a remote source, which Foyer does not fetch.",
+      `Save the entries in content/${name}/.`,
+    );
+  }
+  const { fields, faults } = readFields(declared);
+  for (const fault of faults) check.refuse([...path, "fields", ...fault.path], fault.message, fault.hint);
+  // Entries would otherwise be blamed for using a field whose declaration is at fault.
+  return { fields, strict: strict && faults.length === 0, place: check.place(path) };
+}
+
+function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: string | undefined): Action[] {
+  const members = check.members(["actions"], value);
+  if (members.length > MAX_ACTIONS)
+    check.refuse(["actions"], `has over ${MAX_ACTIONS} actions.`, "Clients cannot list so many.");
+  return members.flatMap(([name, declared]) => {
+    const path = ["actions", name];
+    const { description, endpoint, input = {}, confirm = true } = check.section(path, declared, actionSection);
+    const action = readAction(name, { description: description ?? "", endpoint: endpoint ?? "", input, confirm });
+    if (Array.isArray(action)) {
+      const reported = [description === undefined && "description", endpoint === undefined && "endpoint"];
+      for (const fault of action.filter((found) => !reported.includes(found.path[0] ?? ""))) {
+        check.refuse([...path, ...fault.path], fault.message, fault.hint);
+      }
+      return [];
+    }
+    if (siteUrl && !isLocalAddress(siteUrl) && isLocalAddress(action.endpoint)) {
+      const message = "is a local address, so readers of the deployed site will refuse this action.";
+      check.warn(
+        "local_endpoint",
+        [...path, "endpoint"],
+        message,
+        "Give it a public https:// address before you deploy.",
+      );
+    }
+    return [action];
+  });
+}
+
+function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[] {
+  return check.members(["redirects"], value).flatMap(([from, to]) => {
+    const path = ["redirects", from];
+    if (!isSitePath(from) || /[*\s"?#]/.test(from)) {
+      check.refuse(
+        path,
+        "is not a path of the site.",
+        'Begin it with /, and leave out spaces, *, ?, #, " and .. steps.',
+      );
+    } else if (typeof to !== "string" || !/^(?:\/(?!\/)|https?:\/\/)/.test(to) || to === from) {
+      check.refuse(
+        path,
+        `cannot lead to ${mention(to)}.`,
+        "Give another path that begins with /, or an https:// address.",
+      );
+    } else {
+      return [{ from, to, place: check.place(path) }];
+    }
+    return [];
+  });
+}
+
+/** Reports every fault, and returns what is sound, so that the pages can be checked in the same run. */
+export function loadConfig(files: ProjectFiles, findings: Findings): Config {
+  let text = "{}";
+  let json: Json = {};
+  try {
+    if (files.stat(CONFIG_FILE)) text = files.text(CONFIG_FILE);
+    json = parseJson(text, CONFIG_FILE);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    findings.errors.push(...error.problems);
+  }
+  const check = new ConfigChecker(CONFIG_FILE, text, findings);
+  const top = new Map(check.members([], json, configFile.shape));
+  check.members(["foyer"], top.get("foyer"), {});
+  const { title, description, url, lang = "en" } = check.section(["site"], top.get("site"), siteSection);
+  const { twins = true, content = true } = check.section(["agents"], top.get("agents"), agentsSection);
+  const collections = check.members(["collections"], top.get("collections"));
+  return {
+    site: { title, description, url, lang },
+    agents: { twins, content },
+    collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
+    actions: readActions(check, top.get("actions"), url),
+    redirects: readRedirects(check, top.get("redirects")),
+  };
+}

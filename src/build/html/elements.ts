@@ -1,0 +1,46 @@
+import { type Element, isComment, isTag, type ParentNode } from "domhandler";
+import { parseDocument } from "htmlparser2";
+import { applyEdits, type Edit } from "../edits.ts";
+import type { Attributes } from "./tags.ts";
+
+function names(list: string): ReadonlySet<string> {
+  return new Set(list.split(" "));
+}
+
+export const BLOCK_ELEMENTS = names(
+  "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form " +
+    "h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr ul",
+);
+
+const NEVER_SHOWN = names("head script style template title");
+
+/** Whether a visitor cannot see this element. */
+export function isUnseen(name: string, attributes: Attributes): boolean {
+  return (
+    NEVER_SHOWN.has(name) ||
+    (attributes.hidden !== undefined && attributes.hidden !== "until-found") ||
+    /display\s*:\s*none/i.test(attributes.style ?? "")
+  );
+}
+
+/** The ranges of comments and unseen elements. */
+export function unseenRanges(html: string): Edit[] {
+  const ranges: Edit[] = [];
+  const pending: ParentNode[] = [parseDocument(html, { withStartIndices: true, withEndIndices: true })];
+  for (const parent of pending) {
+    for (const node of parent.children) {
+      if (isComment(node) || (isTag(node) && isUnseen(node.name, node.attribs))) {
+        ranges.push({ start: node.startIndex ?? 0, end: (node.endIndex ?? 0) + 1, text: "" });
+      } else if (isTag(node)) pending.push(node);
+    }
+  }
+  return ranges;
+}
+
+export function withoutUnseen(html: string): string {
+  return applyEdits(html, unseenRanges(html));
+}
+
+export function childElements(parent: Element, ...wanted: string[]): Element[] {
+  return parent.children.filter((child): child is Element => isTag(child) && wanted.includes(child.name));
+}

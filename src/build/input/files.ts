@@ -1,0 +1,121 @@
+import { readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { errorCode, Failure, messageOf, type Problem } from "../../core/problem.ts";
+import { lineAt } from "../../core/text.ts";
+import { InputLog, listFolder } from "./input-log.ts";
+
+const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+function leavesProject(file: string): Problem {
+  return {
+    code: "outside_project",
+    file,
+    message: "This leads out of the project, so it is not read.",
+    hint: "Copy what it points to into the project, or remove the link.",
+  };
+}
+
+export interface WalkRules {
+  /** Whether to pass over a file or folder. */
+  skip(name: string, path: string): boolean;
+  onOutside(problem: Problem): void;
+}
+
+/** A build's only way to its sources. Paths are relative and use `/`. It reads nothing outside the root, and logs what it saw. */
+export class ProjectFiles {
+  readonly root: string;
+  readonly log = new InputLog();
+
+  constructor(root: string) {
+    if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new Failure({ code: "no_project", message: `There is no folder at ${root}.`, hint: "Check --root." });
+    }
+    this.root = realpathSync.native(root);
+  }
+
+  absolute(path: string): string {
+    return join(this.root, path);
+  }
+
+  /** Follows links, and refuses those that leave the project. */
+  stat(path: string): Stats | undefined {
+    const stats = this.log.stat(this.absolute(path));
+    if (stats && !isWithin(this.root, realpathSync.native(this.absolute(path)))) throw new Failure(leavesProject(path));
+    return stats;
+  }
+
+  bytes(path: string, maxBytes = 2 ** 31 - 1): Buffer {
+    const refusal = (message: string, hint: string): Failure =>
+      new Failure({ code: "unreadable", file: path, message, hint });
+    if ((this.stat(path)?.size ?? 0) > maxBytes) {
+      throw refusal(`The file is larger than ${Math.round(maxBytes / 2 ** 20)} MB.`, "Split it, or make it smaller.");
+    }
+    try {
+      return readFileSync(this.absolute(path));
+    } catch (error) {
+      if (!errorCode(error)) throw error;
+      throw refusal(`The file cannot be read (${messageOf(error)}).`, "Check that it exists, and its permissions.");
+    }
+  }
+
+  /** UTF-8 text, with no byte-order mark and with LF line ends. */
+  text(path: string): string {
+    const bytes = this.bytes(path, MAX_TEXT_BYTES);
+    try {
+      if (!bytes.includes(0)) return utf8.decode(bytes).replace(/\r\n?/g, "\n");
+    } catch {
+      // Told below, with its line.
+    }
+    const lossy = bytes.toString();
+    throw new Failure({
+      code: "not_utf8",
+      file: path,
+      line: lineAt(lossy, lossy.indexOf("\ufffd")),
+      message: "The file is not UTF-8 text.",
+      hint: "Save it again with the encoding UTF-8.",
+    });
+  }
+
+  /** The names of the folders directly in a folder, without dot folders. */
+  folders(folder: string, onOutside: WalkRules["onOutside"]): string[] {
+    const names: string[] = [];
+    this.walk(folder, {
+      onOutside,
+      skip: (name, path) => {
+        if (!name.startsWith(".") && this.log.stat(this.absolute(path))?.isDirectory()) names.push(name);
+        return true;
+      },
+    });
+    return names;
+  }
+
+  /** Every file below a folder, in name order. A missing folder has none. */
+  walk(folder: string, rules: WalkRules): string[] {
+    const found: string[] = [];
+    const visit = (path: string, ancestors: readonly string[]): void => {
+      const stats = this.log.stat(this.absolute(path));
+      if (!stats) return;
+      const real = realpathSync.native(this.absolute(path));
+      if (!isWithin(this.root, real)) rules.onOutside(leavesProject(path));
+      else if (stats.isFile()) found.push(path);
+      else if (stats.isDirectory() && !ancestors.includes(real)) {
+        const entries = listFolder(real);
+        this.log.listed(this.absolute(path), entries);
+        for (const entry of entries) {
+          const child = path ? `${path}/${entry.name}` : entry.name;
+          if (rules.skip(entry.name, child)) continue;
+          if (entry.isFile()) found.push(child);
+          else visit(child, [...ancestors, real]);
+        }
+      }
+    };
+    visit(folder, []);
+    return found;
+  }
+}

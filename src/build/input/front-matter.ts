@@ -1,0 +1,84 @@
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { Failure, type Place } from "../../core/problem.ts";
+import { lineAt } from "../../core/text.ts";
+import { parseYaml } from "./yaml.ts";
+
+/** A page, entry or layout as its file has it. */
+export interface SourceDocument {
+  readonly file: string;
+  readonly meta: JsonObject;
+  readonly body: string;
+  /** The line of the file on which `body` begins. */
+  readonly bodyLine: number;
+  /** Everything before `body`. */
+  readonly header: string;
+}
+
+// After blank lines, `---` opens front matter only if a key follows. Otherwise it is a horizontal rule.
+const OPENING = /^(?:[^\S\n]*---[^\S\n]*\n|\s+---[^\S\n]*\n(?=\s*[\w"'-][^\n]*:))/;
+const CLOSING = /^(?:---+|\.\.\.)[^\S\n]*(?:\n|$)/m;
+
+export function parseDocument(text: string, file: string): SourceDocument {
+  const refusal = (message: string, hint: string): Failure =>
+    new Failure({ code: "invalid_front_matter", file, line: 1, message, hint });
+  if (/^\s*\+\+\+[ \t]*\n/.test(text)) {
+    throw refusal("Front matter between +++ lines (TOML) is not read.", "Write it as YAML, between --- lines.");
+  }
+  const opening = OPENING.exec(text)?.[0];
+  if (opening === undefined) return { file, meta: {}, body: text, bodyLine: 1, header: "" };
+
+  const closing = CLOSING.exec(text.slice(opening.length));
+  if (!closing) throw refusal("The front matter never ends.", "Add a --- line after its last key.");
+  const meta =
+    parseYaml(text.slice(opening.length, opening.length + closing.index), file, lineAt(text, opening.length)) ?? {};
+  if (!isObject(meta)) {
+    throw refusal(
+      "The front matter is not a set of keys and values.",
+      'Write lines like "title: Menu", with a space after the colon. For a horizontal rule at the top, write ***.',
+    );
+  }
+  const end = opening.length + closing.index + closing[0].length;
+  return { file, meta, body: text.slice(end), bodyLine: lineAt(text, end), header: text.slice(0, end) };
+}
+
+function findKey({ header }: SourceDocument, key: string): { line: number; written: string } | undefined {
+  for (const [index, line] of header.split("\n").entries()) {
+    const [, name, written = ""] = /^["']?([^:"']+)["']?:(.*)/.exec(line) ?? [];
+    if (name?.trimEnd() === key) return { line: index + 1, written: written.replace(/\s#.*/, "").trim() };
+  }
+  return undefined;
+}
+
+export function placeOfKey(document: SourceDocument, key: string): Place {
+  return { file: document.file, line: findKey(document, key)?.line ?? 1, key };
+}
+
+/** A value that is shown as text, such as the title. `title: 1.10` keeps its zero. */
+export function textOfKey(document: SourceDocument, key: string): string | undefined {
+  const value = document.meta[key] ?? "";
+  if (typeof value === "string") return value.trim() || undefined;
+  if (typeof value !== "object") return findKey(document, key)?.written || String(value);
+  throw new Failure({
+    code: "invalid_front_matter",
+    ...placeOfKey(document, key),
+    message: `${key} must be text, but reads as a list or a mapping.`,
+    hint: "Put its value in double quotes.",
+  });
+}
+
+function valuesOf(meta: JsonObject, key: string): Json[] {
+  return Object.entries(meta).flatMap(([name, value]) => (name.trim().toLowerCase() === key ? [value ?? null] : []));
+}
+
+/** Anything but a plain no counts as yes: when in doubt, a page stays private. */
+export function isDraft(meta: JsonObject): boolean {
+  return valuesOf(meta, "draft").some((value) => !/^(?:false|no|off|0|null|)$/i.test(String(value).trim()));
+}
+
+export function forbidsIndexing(robots: string): boolean {
+  return /no[-_ ]?index|(?<![:\w-]\s*)\bnone\b/i.test(robots);
+}
+
+export function isNoindex(meta: JsonObject): boolean {
+  return valuesOf(meta, "robots").some((value) => forbidsIndexing(JSON.stringify(value)));
+}

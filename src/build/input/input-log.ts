@@ -1,0 +1,85 @@
+import { createHash } from "node:crypto";
+import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { compareText } from "../../core/json.ts";
+
+/** How one path looked to a build. */
+export interface Observation {
+  readonly path: string;
+  readonly state: string;
+  /** A folder's names. */
+  names?: string;
+  /** The content of a file saved so recently that another save could get the same timestamp. */
+  hash?: string;
+}
+
+/** The coarsest file systems keep times to two seconds. */
+const TIMESTAMP_GRAIN_MS = 2000;
+const MAX_HASHED_BYTES = 4 * 1024 * 1024;
+
+export function listFolder(path: string): Dirent[] {
+  return readdirSync(path, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+}
+
+function statIfThere(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // Such as a path through a file, or a link to itself.
+    return undefined;
+  }
+}
+
+function stateOf(stats: Stats | undefined): string {
+  if (!stats) return "absent";
+  return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "folder";
+}
+
+function namesOf(entries: readonly Dirent[]): string {
+  // Editors' swap files, .git and our own .mira come and go without changing a page.
+  return entries.flatMap(({ name }) => (name.startsWith(".") ? [] : [name])).join("/");
+}
+
+function hashOf(path: string): string {
+  try {
+    return createHash("sha1").update(readFileSync(path)).digest("base64");
+  } catch {
+    return "unreadable";
+  }
+}
+
+/** Everything that a build looked at, so that a later check can tell whether its result still holds. */
+export class InputLog {
+  readonly #seen = new Map<string, Observation>();
+
+  get observations(): Observation[] {
+    return [...this.#seen.values()];
+  }
+
+  /** Keeps the first sight of a path, so that a save during the build counts as a change. */
+  stat(path: string): Stats | undefined {
+    const stats = statIfThere(path);
+    if (!this.#seen.has(path)) {
+      const recent =
+        stats?.isFile() && stats.size <= MAX_HASHED_BYTES && Date.now() - stats.ctimeMs < TIMESTAMP_GRAIN_MS;
+      this.#seen.set(path, { path, state: stateOf(stats), hash: recent ? hashOf(path) : undefined });
+    }
+    return stats;
+  }
+
+  listed(path: string, entries: readonly Dirent[]): void {
+    const seen = this.#seen.get(path);
+    if (seen) seen.names ??= namesOf(entries);
+  }
+}
+
+export function stillHolds(observation: Observation): boolean {
+  const { path, state, names, hash } = observation;
+  const stats = statIfThere(path);
+  if (stateOf(stats) !== state) return false;
+  if (names !== undefined) return namesOf(listFolder(path)) === names;
+  if (hash === undefined) return true;
+  const settled = Date.now() - (stats?.ctimeMs ?? 0) > TIMESTAMP_GRAIN_MS;
+  if (hashOf(path) !== hash) return false;
+  if (settled) observation.hash = undefined;
+  return true;
+}

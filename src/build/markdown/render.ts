@@ -1,0 +1,212 @@
+import type { Blockquote, Definition, Heading, Html, Image, ImageReference, Link, Nodes } from "mdast";
+import { oneLine } from "../../core/text.ts";
+import { EXPLICIT_ID, HeadingIds } from "../../format/sections.ts";
+import { applyEdits, type Edit } from "../edits.ts";
+import { unseenRanges } from "../html/elements.ts";
+import { openTag } from "../html/tags.ts";
+import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
+import { linkTarget } from "./syntax.ts";
+
+/** One thing in its two forms: for the page, and for its Markdown copy. */
+export interface Forms {
+  readonly html: string;
+  readonly copy: string;
+}
+
+/** Resolves what a Markdown text points to. Lines count from the text's start. */
+export interface References {
+  link(url: string, line: number): Forms;
+  image(image: { url: string; alt: string; caption?: string; alone: boolean }, line: number): Forms;
+  rawHtml(html: string, line: number): Forms;
+}
+
+export interface PageHeading {
+  readonly level: number;
+  readonly id: string;
+  readonly text: string;
+}
+
+export interface RenderedMarkdown extends Forms {
+  readonly headings: readonly PageHeading[];
+  /** Ids that links may point to, beyond the headings'. */
+  readonly aliases: readonly string[];
+}
+
+const NODE_TYPES = [
+  "heading",
+  "link",
+  "linkReference",
+  "image",
+  "imageReference",
+  "definition",
+  "html",
+  "blockquote",
+] as const;
+const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:\n|$)/i;
+
+function lineOf(node: Nodes): number {
+  return node.position?.start.line ?? 1;
+}
+
+/** One pass over a parsed text, which changes the tree for the HTML and notes edits to the source for the copy. */
+class Rendering {
+  readonly headings: PageHeading[] = [];
+  readonly aliases: string[] = [];
+  readonly edits: Edit[] = [];
+  readonly #pageIds = new HeadingIds();
+  readonly #copyIds = new HeadingIds();
+  readonly #source: string;
+  readonly #references: References;
+  readonly #options: RenderOptions;
+
+  constructor(source: string, references: References, options: RenderOptions) {
+    this.#source = source;
+    this.#references = references;
+    this.#options = options;
+  }
+
+  run(nodes: readonly Nodes[], editor: TreeEditor): void {
+    const definitions = new Map(
+      nodes.flatMap((node) => (node.type === "definition" ? [[node.identifier, node] as const] : [])).reverse(),
+    );
+    const linked = new Set(nodes.flatMap((node) => (node.type === "linkReference" ? [node.identifier] : [])));
+    for (const node of nodes) {
+      if (node.type === "link") this.#link(node, editor);
+      else if (node.type === "definition") this.#definition(node, linked.has(node.identifier), editor);
+      else if (node.type === "image") this.#image(node, node, editor);
+      else if (node.type === "imageReference") this.#image(node, definitions.get(node.identifier), editor);
+      else if (node.type === "html") this.#html(node, editor);
+      else if (node.type === "blockquote") this.#alert(node, editor);
+    }
+    this.#hideUnseen(nodes.filter((node) => node.type === "html"));
+    // Last, because a heading's id in the copy depends on the edits inside it.
+    for (const node of nodes) if (node.type === "heading") this.#heading(node, editor);
+  }
+
+  #link(node: Link, editor: TreeEditor): void {
+    const { html, copy } = this.#references.link(node.url, lineOf(node));
+    if (html !== node.url) editor.setProperty(node, "url", html);
+    if (copy === node.url) return;
+    const { start, end } = rangeOf(node);
+    const label = node.children.at(-1);
+    const target = this.#source.indexOf("](", label ? rangeOf(label).end : start);
+    if (target !== -1 && target < end)
+      this.edits.push({ start: target, end, text: `](${linkTarget(copy, node.title)})` });
+  }
+
+  /** One that no link uses shows nothing, and is a common way to write a comment. */
+  #definition(node: Definition, used: boolean, editor: TreeEditor): void {
+    const { start, end } = rangeOf(node);
+    if (!used) {
+      this.edits.push({ start, end, text: "" });
+      return;
+    }
+    const { html, copy } = this.#references.link(node.url, lineOf(node));
+    if (html !== node.url) editor.setProperty(node, "url", html);
+    if (copy === node.url) return;
+    this.edits.push({ start: this.#source.indexOf("]:", start), end, text: `]: ${linkTarget(copy, node.title)}` });
+  }
+
+  #image(node: Image | ImageReference, target: Image | Definition | undefined, editor: TreeEditor): void {
+    const parent = editor.parent(node);
+    const alone = parent?.type === "paragraph" && parent.children.length === 1;
+    const image = { url: target?.url ?? "", alt: node.alt ?? "", caption: target?.title ?? undefined, alone };
+    const { html, copy } = this.#references.image(image, lineOf(node));
+    editor.replaceNode(alone ? parent : node, { type: "html", value: html });
+    this.edits.push({ ...rangeOf(node), text: copy });
+  }
+
+  #html(node: Html, editor: TreeEditor): void {
+    const { html, copy } = this.#references.rawHtml(node.value, lineOf(node));
+    if (html !== node.value) {
+      const parent = editor.parent(node);
+      // A <figure> may not stand inside the <p> that Markdown puts around a lone pair of tags.
+      const alone =
+        parent.type === "paragraph" &&
+        html.startsWith("<figure") &&
+        parent.children.every(({ type }) => type === "html");
+      editor.replaceNode(node, { type: "html", value: html });
+      if (alone) editor.setProperty(parent, "data", { hName: "div" });
+    }
+    if (copy === node.value) return;
+    // The node's value lacks the markers of the quote or list around it, which later lines need again.
+    const { start, end } = rangeOf(node);
+    const margin = this.#source.slice(this.#source.lastIndexOf("\n", start) + 1, start).replace(/[^>]/g, " ");
+    this.edits.push({ start, end, text: copy.replaceAll("\n", `\n${margin}`) });
+  }
+
+  /** A hidden element may open in one piece of raw HTML and close in a later one, with Markdown between. */
+  #hideUnseen(pieces: readonly Html[]): void {
+    if (pieces.length === 0) return;
+    let onlyHtml = "";
+    for (const { start, end } of pieces.map(rangeOf))
+      onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
+    const edges = pieces.map((piece) => rangeOf(piece).end);
+    const spanning = unseenRanges(onlyHtml).filter(({ start, end }) =>
+      edges.some((edge) => start < edge && edge < end),
+    );
+    this.edits.push(...spanning);
+  }
+
+  #alert(node: Blockquote, editor: TreeEditor): void {
+    const first = node.children[0]?.type === "paragraph" ? node.children[0].children[0] : undefined;
+    const [marker, kind] = (first?.type === "text" && ALERT.exec(first.value)) || [];
+    if (first?.type !== "text" || !marker || !kind) return;
+    editor.setProperty(first, "value", first.value.slice(marker.length));
+    editor.setProperty(node, "data", { hProperties: { className: [`markdown-alert-${kind.toLowerCase()}`] } });
+  }
+
+  #heading(node: Heading, editor: TreeEditor): void {
+    const { start, end } = rangeOf(node);
+    const [first, last] = [node.children[0], node.children.at(-1)];
+    const inside = this.edits.filter((edit) => edit.start >= start && edit.end <= end);
+    const shifted = inside.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
+    const line = applyEdits(this.#source.slice(start, end), shifted);
+    const isAtx = /^#{1,6}(?:\s|$)/.test(line) && !line.includes("\n");
+    const written = oneLine(isAtx ? line.replace(/^#+|\s#+\s*$/g, "") : line.replace(/\n[^\n]*$/, ""));
+
+    const explicit = last?.type === "text" ? EXPLICIT_ID.exec(written) : null;
+    if (explicit && last?.type === "text")
+      editor.setProperty(last, "value", last.value.replace(EXPLICIT_ID, "").trimEnd());
+    const fullText = oneLine(first ? editor.textContent(node, { includeHtml: false }) : "");
+    const text = explicit ? fullText.replace(EXPLICIT_ID, "").trimEnd() : fullText;
+    const id = this.#pageIds.take(explicit?.[1] ?? this.#pageIds.peek(text));
+    editor.setProperty(node, "data", { hProperties: { id } });
+    this.headings.push({ level: node.depth, id, text });
+    this.#addAlias(node, id, text, editor);
+
+    if (editor.parent(node).type !== "root") return;
+    // Readers find sections by `#` lines, and derive ids from the line as written.
+    const label = written.slice(0, explicit?.index).trimEnd();
+    const suffix = explicit || this.#copyIds.peek(label) !== id ? ` {#${id}}` : "";
+    this.#copyIds.take(id);
+    const lineStart = this.#source.lastIndexOf("\n", start) + 1;
+    this.edits.push({ start: lineStart, end, text: `${"#".repeat(node.depth)} ${label}${suffix}`.trimEnd() });
+  }
+
+  /** Links in a plain folder were written for GitHub, whose ids differ from ours around punctuation. */
+  #addAlias(node: Heading, id: string, text: string, editor: TreeEditor): void {
+    if (!this.#options.githubAnchors) return;
+    const alias = text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{M}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
+    if (!alias || alias === id || id.startsWith(`${alias}-`) || this.aliases.includes(alias)) return;
+    this.aliases.push(alias);
+    editor.prependChild(node, { type: "html", value: `${openTag("span", { id: alias })}</span>` });
+  }
+}
+
+export interface RenderOptions {
+  readonly githubAnchors: boolean;
+}
+
+/** Renders the HTML of a Markdown text, and its copy: the source as written, with links that work from anywhere. */
+export function renderMarkdown(source: string, references: References, options: RenderOptions): RenderedMarkdown {
+  const rendering = new Rendering(source, references, options);
+  const html = markdownAsHtml(source, NODE_TYPES, (nodes, editor) => rendering.run(nodes, editor));
+  const copy = applyEdits(source, rendering.edits)
+    .replace(/^\s*\n/, "")
+    .trimEnd();
+  return { html, copy, headings: rendering.headings, aliases: rendering.aliases };
+}

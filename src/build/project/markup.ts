@@ -1,0 +1,94 @@
+import { lineAt } from "../../core/text.ts";
+import { withoutUnseen } from "../html/elements.ts";
+import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
+import { forbidsIndexing } from "../input/front-matter.ts";
+import type { Forms, References } from "../markdown/render.ts";
+import { sizeAttributes } from "./frames.ts";
+import type { Resolver } from "./resolver.ts";
+
+/** How a tag changes on the page, and in raw HTML that the copy keeps. */
+type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
+
+const FRAME_END = /<\/mira-frame\s*>/gi;
+
+function frameTag({ attributes }: Tag, resolver: Resolver, line: number): Forms {
+  const { src = "", alt, caption, credit, poster } = attributes;
+  const [width, height] = [Number(attributes.width), Number(attributes.height)];
+  const size = width > 0 && height > 0 ? { width, height } : undefined;
+  return resolver.frame({ src, alt, caption, credit, poster, size, zoom: attributes.zoom !== undefined }, line);
+}
+
+function noteTag(tag: Tag, { trace }: Resolver, warn: (name: string) => void): void {
+  const { name, attributes } = tag;
+  for (const id of [attributes.id, name === "a" && attributes.name]) if (id) trace.ids.add(id);
+  if (name === "meta" && attributes.name?.toLowerCase() === "robots")
+    trace.noindex ||= forbidsIndexing(attributes.content ?? "");
+  trace.refreshTo ??= refreshTarget(tag);
+  if (name.startsWith("mira-") && name !== "mira-frame") warn(`<${name}>`);
+  for (const key of Object.keys(attributes)) if (key.startsWith("mira-")) warn(key);
+}
+
+function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
+  noteTag(tag, resolver, (name) => {
+    const message = `${name} is a feature of Mira that Foyer does not act on.`;
+    resolver.trace.warnings.push({ code: "unsupported", ...resolver.place(line), message, hint: "It can be removed." });
+  });
+  const { name, attributes } = tag;
+  if (name === "mira-frame") return frameTag(tag, resolver, line);
+
+  const html: Record<string, string | undefined> = {};
+  const copy: Record<string, string> = {};
+  const set = (key: string, forms: Forms): void => {
+    if (forms.html !== attributes[key]) html[key] = forms.html;
+    if (forms.copy !== attributes[key]) copy[key] = forms.copy;
+  };
+  const setBoth = (key: string, url: string): void => set(key, { html: url, copy: resolver.absolute(url) });
+  const { href, src, poster, action, srcset, style } = attributes;
+  const alt = attributes.alt ?? attributes["aria-label"] ?? "";
+  if (href !== undefined && name !== "base") set("href", resolver.link(href, line));
+  if (action !== undefined) setBoth("action", resolver.withBase(action));
+  if (poster) setBoth("poster", resolver.plainMedia(poster, { alt, isPoster: true }, line).url);
+  if (src && ["img", "video", "source"].includes(name)) {
+    const { url, asset } = resolver.plainMedia(src, { alt }, line);
+    setBoth("src", url);
+    if (name === "img" && !attributes.width && !attributes.height) Object.assign(html, sizeAttributes(asset?.size));
+  } else if (src) set("src", resolver.link(src, line));
+  if (name === "img")
+    Object.assign(html, { loading: attributes.loading ?? "lazy", decoding: attributes.decoding ?? "async" });
+  if (srcset && !srcset.includes("data:")) {
+    const urls = srcset.replace(/(?<=^\s*|,\s*)[^\s,]+/g, (url) => resolver.link(url, line).copy);
+    set("srcset", { html: urls, copy: urls });
+  }
+  if (style) set("style", { html: resolveCss(style, resolver), copy: style });
+  const ifAny = (changes: Attributes): Attributes | undefined =>
+    Object.keys(changes).length > 0 ? changes : undefined;
+  return { html: ifAny(html), copy: ifAny(copy) };
+}
+
+export function resolveCss(css: string, resolver: Resolver): string {
+  return css.replace(/(?<=url\(\s{0,9}["']?)\/[^\s"')]*/g, (url) => resolver.withBase(url));
+}
+
+/** Resolves the links, images and built-in elements of HTML that an author wrote. */
+export function resolveMarkup(html: string, resolver: Resolver, lineOf: (offset: number) => number): string {
+  return rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html).replace(FRAME_END, "");
+}
+
+/** The same for a Markdown text that begins on `firstLine` of its file. */
+export function markdownReferences(resolver: Resolver, firstLine: number): References {
+  return {
+    link: (url, line) => resolver.link(url, firstLine + line - 1),
+    image: ({ url, alt, caption, alone }, line) =>
+      resolver.frame({ src: url, alt, caption, inline: !alone }, firstLine + line - 1),
+    rawHtml: (source, line) => {
+      const forCopy = new Map<number, Rewrites["copy"]>();
+      const html = rewriteTags(source, (tag) => {
+        const rewrites = resolveTag(tag, resolver, firstLine + line + lineAt(source, tag.offset) - 2);
+        forCopy.set(tag.offset, rewrites.copy);
+        return rewrites.html;
+      });
+      const copy = withoutUnseen(rewriteTags(source, ({ offset }) => forCopy.get(offset)));
+      return { html: html.replace(FRAME_END, ""), copy: copy.replace(FRAME_END, "") };
+    },
+  };
+}

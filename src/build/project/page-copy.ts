@@ -1,0 +1,38 @@
+import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
+import { oneLine } from "../../core/text.ts";
+import { headingsOf } from "../../format/sections.ts";
+import { codeSpan, escapeInline } from "../markdown/syntax.ts";
+
+/** Already in the copy's front matter, or of use only to the build. */
+const NOT_LISTED = ["title", "description", "date", "slug", "url", "draft", "robots", "layout", "order", "toc"];
+
+function isSimple(value: Json): boolean {
+  return typeof value !== "object";
+}
+
+function fieldLine(name: string, value: Json): string {
+  const items = isList(value) ? value : [value];
+  const shown = items.every(isSimple) ? escapeInline(oneLine(items.join(", "))) : codeSpan(JSON.stringify(value));
+  return `- ${escapeInline(oneLine(name))}: ${shown}`;
+}
+
+/** An entry's fields as a Markdown list. */
+export function fieldList(meta: JsonObject, names: Iterable<string>): string {
+  return [...new Set(names)]
+    .flatMap((name) => {
+      const value = childOf(meta, name) ?? "";
+      return NOT_LISTED.includes(name) || String(value) === "" ? [] : [fieldLine(name, value)];
+    })
+    .join("\n");
+}
+
+/** The body of a copy: a title unless the text has one, then the fields, then the text. */
+export function composeCopy(title: string, markdown: string, fields = ""): string {
+  const own = headingsOf(markdown).find(({ level }) => level === 1);
+  const [firstLine = ""] = markdown.split("\n", 1);
+  const parts =
+    own?.start === 0
+      ? [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")]
+      : [own ? "" : `# ${escapeInline(oneLine(title))}`, fields, markdown];
+  return parts.filter(Boolean).join("\n\n");
+}

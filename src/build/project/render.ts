@@ -1,0 +1,86 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Config } from "../config/load.ts";
+import type { Findings } from "../findings.ts";
+import { textOfKey } from "../input/front-matter.ts";
+import type { SiteInfo } from "../site.ts";
+import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
+import type { CollectionSource, EntrySource } from "./collections.ts";
+import type { DataFiles } from "./data.ts";
+import type { Layouts } from "./layouts.ts";
+import { headingTitle, type RenderedPage, renderPage } from "./page.ts";
+import type { Surroundings } from "./resolver.ts";
+import { fileOf, type PagePlan } from "./routes.ts";
+
+/** A project's sources, read and checked. */
+export interface Sources {
+  readonly config: Config;
+  readonly plans: readonly PagePlan[];
+  readonly collections: readonly CollectionSource[];
+  readonly data: DataFiles;
+  readonly layouts?: Layouts;
+  /** Paths of the site, for the files in public/. */
+  readonly publicPaths: readonly string[];
+}
+
+export interface Rendered {
+  readonly info: SiteInfo;
+  readonly pages: readonly RenderedPage[];
+  readonly entries: ReadonlyMap<CollectionSource, readonly RenderedEntry[]>;
+}
+
+function siteInfo({ config, plans }: Sources, isPlainFolder: boolean, findings: Findings): SiteInfo {
+  const { title, description = null, url = null, lang } = config.site;
+  const home = isPlainFolder ? plans.find((plan) => plan.url === "/")?.route : undefined;
+  const homeTitle =
+    home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body, true));
+  return { title: title ?? homeTitle ?? (isPlainFolder ? "Documentation" : "Mira site"), description, url, lang };
+}
+
+export function renderSources(sources: Sources, surroundings: Surroundings, findings: Findings): Rendered {
+  const { config, plans, collections, data, layouts, publicPaths } = sources;
+  // Of two routes for one collection, the later gives the entry its URL.
+  const entryUrls = new Map(plans.map(({ entry, url }) => [entry, url]));
+  const entries = new Map<CollectionSource, RenderedEntry[]>();
+  const known = new Map<EntrySource, { body: Body; value: JsonObject }>();
+  const collectionValues: [string, Json][] = [];
+  for (const collection of collections) {
+    const sound = collection.entries.flatMap((source) => {
+      const url = entryUrls.get(source) ?? null;
+      const body = findings.attempt(source.document.file, () => renderBody(source.document, url ?? "/", surroundings));
+      return body ? [{ source, entry: { ...source, url, body } }] : [];
+    });
+    const all = sound.map(({ entry }) => entry);
+    const values = sound.map(({ source, entry }, index) => {
+      const value = entryValue(entry, index, all);
+      known.set(source, { body: entry.body, value });
+      return value;
+    });
+    entries.set(collection, all);
+    collectionValues.push([collection.name, values]);
+  }
+
+  const info = siteInfo(sources, surroundings.map.isPlainFolder, findings);
+  const setting = {
+    ...surroundings,
+    info,
+    agents: config.agents,
+    layouts,
+    icons: ["/favicon.svg", "/apple-touch-icon.png"].filter((path) => publicPaths.includes(path)),
+    scope: {
+      site: { ...info },
+      collections: Object.fromEntries(collectionValues),
+      data: Object.fromEntries(data.values),
+    },
+    brokenData: data.broken,
+  };
+  const pages = plans.flatMap((plan) => {
+    const entry = plan.entry && known.get(plan.entry);
+    if (plan.entry && !entry) return [];
+    const page = findings.attempt(fileOf(plan), () => {
+      const body = plan.template ? entry?.body : renderBody(plan.route, plan.url, surroundings);
+      return renderPage(plan, body, entry?.value ?? null, setting);
+    });
+    return page ? [page] : [];
+  });
+  return { info, pages, entries };
+}

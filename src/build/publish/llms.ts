@@ -1,0 +1,73 @@
+import { plainType } from "../../core/fields/declare.ts";
+import { compareText } from "../../core/json.ts";
+import { count, oneLine } from "../../core/text.ts";
+import type { Action } from "../../format/action.ts";
+import * as paths from "../../format/paths.ts";
+import { escapeInline } from "../markdown/syntax.ts";
+import type { OutputFile, Site } from "../site.ts";
+import { byName } from "./content.ts";
+import { copyText } from "./copies.ts";
+
+function tokens(text: string): string {
+  return `~${Math.ceil(text.length / 4)} tokens`;
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [];
+}
+
+function actionLine({ name, description, endpoint, fields }: Action): string {
+  const input = byName(fields).map((field) => `${field.name} (${plainType(field)})`);
+  return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}`;
+}
+
+export function llmsFiles(site: Site): OutputFile[] {
+  if (!site.agents.twins) return [];
+  const { info } = site;
+  const link = (label: string, path: string): string =>
+    `[${escapeInline(oneLine(label))}](${paths.publicUrl(info.url, path)})`;
+  const item = (label: string, path: string, note?: string): string =>
+    `- ${link(label, path)}${note ? `: ${oneLine(note)}` : ""}`;
+  const pages = site.pages
+    .toSorted((a, b) => compareText(a.url, b.url))
+    .map((page) => ({ ...page, copy: copyText(site, page) }));
+  const pageItems = (collection: string | undefined): string[] =>
+    pages
+      .filter((page) => page.collection === collection)
+      .map(({ title, url, description, copy }) => `${item(title, paths.copyPath(url), description)} (${tokens(copy)})`);
+  const routed = [...new Set(pages.flatMap(({ collection }) => collection ?? []))].sort();
+
+  const full = `# ${oneLine(info.title)}\n\n${pages.map(({ copy }) => `---\n\n${copy}\n`).join("")}`;
+  const index = [
+    `# ${oneLine(info.title)}`,
+    ...(info.description ? [`> ${oneLine(info.description)}`] : []),
+    `Each link below is a page as Markdown. ${link("llms-full.txt", paths.LLMS_FULL_PATH)} holds them all (${tokens(full)}).`,
+    ...section("Pages", pageItems(undefined)),
+    ...routed.flatMap((name) => section(name.charAt(0).toUpperCase() + name.slice(1), pageItems(name))),
+    ...section("Data", [
+      ...byName(site.collections).map(({ name, entries, fields }) => {
+        const names = fields.length > 0 ? ` with ${fields.map((field) => field.name).join(", ")}` : "";
+        return item(name, paths.collectionPath(name), count(entries.length, "entry", "entries") + names);
+      }),
+      ...[...site.data.keys()].sort().map((name) => item(name, paths.dataPath(name))),
+      item("Search index", paths.SEARCH_PATH),
+      ...(site.media.length > 0 ? [item("Media manifest", paths.MEDIA_PATH)] : []),
+      ...(site.actions.length > 0
+        ? [item("Action schemas", paths.ACTIONS_PATH, "Ask the person before sending an action.")]
+        : []),
+      item("Content index", paths.CONTENT_PATH),
+    ]),
+    ...section("Actions", byName(site.actions).map(actionLine)),
+    ...section("MCP", [
+      "With Foyer installed, this serves the site to any MCP client:",
+      "",
+      "```",
+      `foyer mcp --url ${info.url ?? "<this site's address>"}`,
+      "```",
+    ]),
+  ];
+  return [
+    { path: paths.LLMS_PATH, text: `${index.join("\n\n")}\n` },
+    { path: paths.LLMS_FULL_PATH, text: full },
+  ];
+}

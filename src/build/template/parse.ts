@@ -1,0 +1,168 @@
+import { Failure, type Problem } from "../../core/problem.ts";
+import { lineAt, mention } from "../../core/text.ts";
+import { MAX_NESTING } from "../../format/limits.ts";
+import type { SourceDocument } from "../input/front-matter.ts";
+
+export type ValuePath = readonly string[];
+
+export type TemplateNode = { readonly line: number } & (
+  | { readonly kind: "text"; readonly text: string }
+  | { readonly kind: "print"; readonly path: ValuePath; readonly unsafe: boolean }
+  | { readonly kind: "slot" }
+  | Block
+);
+
+type Block =
+  | { readonly kind: "each"; readonly path: ValuePath; readonly name: string; readonly body: TemplateNode[] }
+  | {
+      readonly kind: "if";
+      readonly path: ValuePath;
+      readonly negated: boolean;
+      readonly body: TemplateNode[];
+      otherwise?: TemplateNode[];
+    };
+
+export interface Template {
+  readonly file: string;
+  readonly nodes: readonly TemplateNode[];
+  readonly css: string;
+  readonly warnings: readonly Problem[];
+}
+
+const NAME = String.raw`[\p{L}\p{M}\p{N}_-]+`;
+const PATH = String.raw`${NAME}(?:\.${NAME})*`;
+const TAGS = {
+  print: String.raw`\{\{\s*(?:(unsafe)\s+)?(${PATH})\s*\}\}`,
+  if: String.raw`\{#if\s+(?:(!)\s*)?(${PATH})\s*\}`,
+  each: String.raw`\{#each\s+(${PATH})\s+as\s+(${NAME})\s*\}`,
+  else: String.raw`\{:else\s*\}`,
+  close: String.raw`\{/(if|each)\s*\}`,
+  raw: String.raw`\{#raw\s*\}([^]*?)\{/raw\s*\}`,
+  slot: String.raw`<slot(?:\s[^<>]*?)?(?:/>|>(?:\s*</slot\s*>)?)`,
+};
+const TAG_PATTERNS = Object.entries(TAGS).map(
+  ([kind, source]) => [kind as keyof typeof TAGS, new RegExp(source, "uy")] as const,
+);
+
+const SYNTAX =
+  "The tags are {{ a.b }}, {#if a}, {#if !a}, {:else}, {#each a as x} and their ends, with no filters or operators. " +
+  "Put literal braces between {#raw} and {/raw}.";
+
+/** Separates the markup from the CSS. The markup keeps its place among the lines. */
+function splitParts(body: string): { markup: string; offset: number; css: string } {
+  const styles = /<style>([\s\S]*?)<\/style>/g;
+  const cssOf = (text: string): string => [...text.matchAll(styles)].map(([, css = ""]) => css.trim()).join("\n");
+  const start = body.indexOf("<template>");
+  const end = body.lastIndexOf("</template>");
+  if (start === -1 || end < start) {
+    return { markup: body.replace(styles, (style) => style.replace(/[^\n]/g, "")), offset: 0, css: cssOf(body) };
+  }
+  const offset = start + "<template>".length;
+  return { markup: body.slice(offset, end), offset, css: cssOf(body.slice(0, start) + body.slice(end)) };
+}
+
+function tagAt(markup: string, index: number): { kind: keyof typeof TAGS; match: RegExpExecArray } | undefined {
+  for (const [kind, pattern] of TAG_PATTERNS) {
+    pattern.lastIndex = index;
+    const match = pattern.exec(markup);
+    if (match) return { kind, match };
+  }
+  return undefined;
+}
+
+export function parseTemplate({ file, body, bodyLine }: SourceDocument): Template {
+  const { markup, offset, css } = splitParts(body);
+  const nodes: TemplateNode[] = [];
+  const open: (Block & { line: number })[] = [];
+  const errors: Problem[] = [];
+  const warnings: Problem[] = [];
+  let line = bodyLine + lineAt(body, offset) - 1;
+  let position = 0;
+
+  const refuse = (message: string, hint: string, at = line): void => {
+    errors.push({ code: "invalid_template", file, line: at, message, hint });
+  };
+  const add = (node: TemplateNode): void => {
+    const block = open.at(-1);
+    ((block?.kind === "if" ? block.otherwise : undefined) ?? block?.body ?? nodes).push(node);
+    if (node.kind === "if" || node.kind === "each") open.push(node);
+  };
+  const advance = (text: string): void => {
+    position += text.length;
+    line += lineAt(text, text.length) - 1;
+  };
+  const addTextUpTo = (end: number): void => {
+    const text = markup.slice(position, end);
+    if (text) add({ kind: "text", text, line });
+    advance(text);
+  };
+
+  for (const { index } of markup.matchAll(/\{(?=[{#:/])|<slot[\s/>]/g)) {
+    if (index < position) continue;
+    addTextUpTo(index);
+    const tag = tagAt(markup, index);
+    if (!tag) {
+      const written = /^[^}\n]*\}{0,2}/.exec(markup.slice(index, index + 200))?.[0] ?? "{";
+      refuse(
+        written.startsWith("{#raw") ? "This {#raw} has no {/raw}." : `${mention(written)} is not a whole, valid tag.`,
+        SYNTAX,
+      );
+      // Opened all the same, so that its end is not reported too.
+      if (written.startsWith("{#if")) add({ kind: "if", path: [], negated: false, body: [], line });
+      if (written.startsWith("{#each")) add({ kind: "each", path: [], name: "", body: [], line });
+      advance(written);
+      continue;
+    }
+    const [written, first = "", second = ""] = tag.match;
+    const block = open.at(-1);
+    switch (tag.kind) {
+      case "print":
+        add({ kind: "print", path: second.split("."), unsafe: first !== "", line });
+        if (first) {
+          const message = `${written} prints HTML unescaped.`;
+          warnings.push({
+            code: "unsafe_html",
+            file,
+            line,
+            message,
+            hint: "Use it only for values that you wrote yourself.",
+          });
+        }
+        break;
+      case "if":
+        add({ kind: "if", path: second.split("."), negated: first !== "", body: [], line });
+        break;
+      case "each":
+        add({ kind: "each", path: first.split("."), name: second, body: [], line });
+        break;
+      case "else":
+        if (block?.kind === "if" && !block.otherwise) block.otherwise = [];
+        else refuse("This {:else} belongs to no {#if}.", "An {#if} takes one {:else}, and an {#each} takes none.");
+        break;
+      case "close":
+        if (!block) refuse(`This ${written} closes nothing.`, `Remove it, or add its {#${first} ...}.`);
+        else if (block.kind !== first)
+          refuse(
+            `This ${written} meets the {#${block.kind}} of line ${block.line}.`,
+            `Close that with {/${block.kind}}.`,
+          );
+        open.pop();
+        break;
+      case "raw":
+        add({ kind: "text", text: first, line });
+        break;
+      case "slot":
+        add({ kind: "slot", line });
+        break;
+    }
+    if (open.length > MAX_NESTING) {
+      refuse(`Blocks nest over ${MAX_NESTING} deep.`, "Close them, or flatten the template.");
+      throw new Failure(errors);
+    }
+    advance(written);
+  }
+  addTextUpTo(markup.length);
+  for (const block of open) refuse(`This {#${block.kind}} is never closed.`, `Add {/${block.kind}}.`, block.line);
+  if (errors.length > 0) throw new Failure(errors);
+  return { file, nodes, css, warnings };
+}

@@ -1,0 +1,78 @@
+import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
+import { Failure } from "../../core/problem.ts";
+import { lineAt } from "../../core/text.ts";
+import { escapeHtml } from "../html/tags.ts";
+import type { Template, TemplateNode, ValuePath } from "./parse.ts";
+
+/** Stands where a `<slot>` was, until the template's own links and images are resolved. No source text can hold it. */
+export const SLOT = "\0";
+
+const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
+
+export interface RenderedTemplate {
+  readonly html: string;
+  /** Every path that was read from the scope, and whether its value was printed. */
+  readonly reads: readonly { readonly path: ValuePath; readonly printed: boolean }[];
+  /** The template's line that wrote this part of the HTML. */
+  lineAt(offset: number): number;
+}
+
+/** A name that `{#each}` bound, with the path of the list that it came from. */
+type Bindings = ReadonlyMap<string, { readonly value: Json; readonly origin: ValuePath }>;
+
+function isTruthy(value: Json | undefined): boolean {
+  return isList(value) ? value.length > 0 : Boolean(value);
+}
+
+export function renderTemplate(template: Template, scope: JsonObject): RenderedTemplate {
+  let html = "";
+  const reads = new Map<TemplateNode, { path: ValuePath; printed: boolean }>();
+  const written: { start: number; node: TemplateNode }[] = [];
+
+  const read = (node: TemplateNode & { path: ValuePath }, bindings: Bindings): Json | undefined => {
+    const [name = "", ...steps] = node.path;
+    const bound = bindings.get(name);
+    if (!reads.has(node))
+      reads.set(node, { path: [...(bound?.origin ?? [name]), ...steps], printed: node.kind === "print" });
+    return steps.reduce(
+      (value, step) => (step === "length" && isList(value) ? value.length : childOf(value, step)),
+      bound ? bound.value : childOf(scope, name),
+    );
+  };
+  const write = (node: TemplateNode, text: string): void => {
+    written.push({ start: html.length, node });
+    html += text;
+    if (html.length <= MAX_OUTPUT_LENGTH) return;
+    const [message, hint] = ["The page grows past 64 MB.", "Check for loops inside loops."];
+    throw new Failure({ code: "page_too_large", file: template.file, line: node.line, message, hint });
+  };
+  const renderAll = (nodes: readonly TemplateNode[], bindings: Bindings): void => {
+    for (const node of nodes) {
+      if (node.kind === "text") write(node, node.text);
+      else if (node.kind === "slot") write(node, SLOT);
+      else if (node.kind === "if") {
+        renderAll(isTruthy(read(node, bindings)) === node.negated ? (node.otherwise ?? []) : node.body, bindings);
+      } else if (node.kind === "print") {
+        const value = read(node, bindings) ?? "";
+        const text = typeof value === "string" ? value.replaceAll(SLOT, "") : JSON.stringify(value);
+        write(node, node.unsafe ? text : escapeHtml(text));
+      } else {
+        const list = read(node, bindings);
+        const origin = reads.get(node)?.path ?? [];
+        for (const value of isList(list) ? list : [])
+          renderAll(node.body, new Map(bindings).set(node.name, { value, origin }));
+      }
+    }
+  };
+  renderAll(template.nodes, new Map());
+
+  return {
+    html,
+    reads: [...reads.values()],
+    lineAt: (offset) => {
+      const part = written.findLast(({ start }) => start <= offset);
+      if (part?.node.kind !== "text") return part?.node.line ?? 1;
+      return part.node.line + lineAt(part.node.text, offset - part.start) - 1;
+    },
+  };
+}

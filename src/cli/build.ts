@@ -1,0 +1,70 @@
+import { relative } from "node:path";
+import { type BuildOptions, type BuildReport, build } from "../build/build.ts";
+import { BuildFailure } from "../build/compile.ts";
+import { Failure, type Problem } from "../core/problem.ts";
+import { count } from "../core/text.ts";
+import { printProblems, printResult, tell } from "./terminal.ts";
+
+/** More would push the errors and the summary off the screen. */
+const WARNINGS_SHOWN_PER_KIND = 10;
+
+function printWarnings(warnings: readonly Problem[]): void {
+  for (const code of new Set(warnings.map((warning) => warning.code))) {
+    const ofKind = warnings.filter((warning) => warning.code === code);
+    printProblems("warning", ofKind.slice(0, WARNINGS_SHOWN_PER_KIND));
+    if (ofKind.length > WARNINGS_SHOWN_PER_KIND)
+      tell(`… and ${ofKind.length - WARNINGS_SHOWN_PER_KIND} more of this kind. --json lists them all.`);
+  }
+}
+
+function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
+  printWarnings(warnings);
+  for (const { file, problems } of leftOut) {
+    printProblems(
+      "left out",
+      problems.map((problem) =>
+        problem.file === file ? problem : { ...problem, message: `${problem.message} (in ${file})` },
+      ),
+    );
+  }
+  const built = [count(pages.length, "page"), ...(actions.length > 0 ? [count(actions.length, "action")] : [])].join(
+    " and ",
+  );
+  const remarks = [
+    warnings.length > 0 && count(warnings.length, "warning"),
+    leftOut.length > 0 && `${count(leftOut.length, "file")} left out`,
+  ].filter(Boolean);
+  const nearby = relative(".", outDir);
+  tell(
+    `Built ${built} into ${nearby.startsWith("..") ? outDir : nearby} in ${milliseconds} ms${remarks.length > 0 ? `, with ${remarks.join(" and ")}` : ""}.`,
+  );
+}
+
+export async function runBuild({ json, ...options }: BuildOptions & { json?: boolean }): Promise<void> {
+  const started = performance.now();
+  try {
+    const report = await build(options);
+    const milliseconds = Math.round(performance.now() - started);
+    if (!json) return printReport(report, milliseconds);
+    const { outDir, leftOut, ...rest } = report;
+    printResult(
+      JSON.stringify({
+        ok: true,
+        schema: 1,
+        report: { out_dir: outDir, ...rest, left_out: leftOut, duration_ms: milliseconds },
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    process.exitCode = 1;
+    const warnings = error instanceof BuildFailure ? error.warnings : [];
+    // `error` is the first of them, where Mira's callers look.
+    if (json)
+      return printResult(
+        JSON.stringify({ ok: false, schema: 1, error: error.problems[0], errors: error.problems, warnings }),
+      );
+    printWarnings(warnings);
+    printProblems("error", error.problems);
+    tell(`The build failed with ${count(error.problems.length, "error")}, and wrote nothing.`);
+  }
+}

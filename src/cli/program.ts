@@ -1,0 +1,61 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { VERSION } from "../core/version.ts";
+import { CLIENT_NAMES } from "./clients.ts";
+import { locationOf, withSiteOptions } from "./site-options.ts";
+
+function wholeNumber(lowest: number, highest: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= lowest && Number(text) <= highest) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${lowest} to ${highest}.`);
+  };
+}
+
+function maxResultOption(): Option {
+  return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
+    .argParser(wholeNumber(1, 16_000))
+    .default(24);
+}
+
+/** Each command's code is loaded only when it runs. */
+export function createProgram(): Command {
+  const program = new Command("foyer")
+    .description("Lets AI agents read a website and act on it, with the person's agreement.")
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError("Add --help to see the options.");
+
+  program
+    .command("build")
+    .description("build a Mira project, or a plain folder of Markdown")
+    .option("--root <folder>", "the project", ".")
+    .option("--out <folder>", "where to write, relative to the root", "dist")
+    .option("--keep-going", "leave out broken pages, and list them")
+    .option("--strict", "fail on broken links and missing images")
+    .option("--json", "print the report as one line of JSON")
+    .action(async (flags) => (await import("./build.ts")).runBuild(flags));
+
+  withSiteOptions(program.command("mcp").description("serve a site's tools over MCP, on standard input and output"))
+    .addOption(
+      new Option("--consent <mode>", "ask through the client where it can, or always by one-time confirmation")
+        .choices(["auto", "token"])
+        .default("auto"),
+    )
+    .addOption(maxResultOption())
+    .action(async (flags, command) => (await import("./mcp.ts")).runMcp(locationOf(flags, command), flags));
+
+  withSiteOptions(program.command("call").description("run one tool; an action asks here before it sends"))
+    .argument("<tool>", "such as search, read_page or one of the site's actions")
+    .argument("[arguments...]", "each as name=value")
+    .addOption(maxResultOption())
+    .action(async (tool, pairs, flags, command) =>
+      (await import("./call.ts")).runCall(locationOf(flags, command), tool, pairs, command),
+    );
+
+  withSiteOptions(program.command("connect").description("print the config to paste into an MCP client"))
+    .addOption(new Option("--client <name>", "the client to write it for").choices(CLIENT_NAMES).default("generic"))
+    .action(async (flags, command) =>
+      (await import("./connect.ts")).runConnect(locationOf(flags, command), flags.client),
+    );
+
+  return program;
+}

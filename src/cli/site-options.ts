@@ -1,0 +1,28 @@
+import { type Command, Option } from "commander";
+import type { SiteLocation } from "../app/open-site.ts";
+
+export interface SiteFlags {
+  readonly root?: string;
+  readonly dir?: string;
+  readonly url?: string;
+}
+
+export function withSiteOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--root <project>", "a project or a folder of Markdown, rebuilt as you edit").conflicts([
+        "dir",
+        "url",
+      ]),
+    )
+    .addOption(new Option("--dir <folder>", "a built folder").conflicts("url"))
+    .option("--url <site>", "a deployed site");
+}
+
+export function locationOf({ root, dir, url }: SiteFlags, command: Command): SiteLocation {
+  if (root) return { root };
+  if (dir) return { dir };
+  if (url) return { url };
+  // The working folder is no default: clients start servers anywhere, and --root is trusted.
+  return command.error("error: name the site with --root <project>, --dir <folder> or --url <site>");
+}

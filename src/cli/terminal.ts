@@ -1,0 +1,29 @@
+import { styleText } from "node:util";
+import { describePlace, type Problem } from "../core/problem.ts";
+
+/** A site's text could otherwise move the cursor or rewrite what is on the screen. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
+}
+
+/** For people, on stderr. Results go to stdout. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printResult(text: string): void {
+  const line = text.endsWith("\n") ? text : `${text}\n`;
+  process.stdout.write(process.stdout.isTTY ? printable(line) : line);
+}
+
+export function printProblems(severity: "error" | "warning" | "left out", problems: readonly Problem[]): void {
+  const coloured = process.stderr.isTTY && process.stderr.hasColors();
+  const label = coloured
+    ? styleText(severity === "error" ? "red" : "yellow", severity, { validateStream: false })
+    : severity;
+  for (const problem of problems) {
+    const place = describePlace(problem);
+    process.stderr.write(`${label}: `);
+    tell(`${place && `${place}: `}${problem.message}\n  ${problem.hint}`);
+  }
+}

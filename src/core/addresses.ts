@@ -1,0 +1,26 @@
+import ipaddr from "ipaddr.js";
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
+const NAT64 = ipaddr.parseCIDR("64:ff9b::/96");
+
+export function isPublicIp(address: string): boolean {
+  if (!ipaddr.isValid(address)) return false;
+  const ip = ipaddr.process(address);
+  if (ip.kind() === "ipv4") return ip.range() === "unicast";
+  if (ip.match(NAT64)) return ipaddr.fromByteArray(ip.toByteArray().slice(12)).range() === "unicast";
+  // The library calls ::127.0.0.1 unicast, hence the second test.
+  return ip.range() === "unicast" && ip.match(GLOBAL_IPV6);
+}
+
+/** The IP address of a URL's host where no lookup is needed: a literal, or a name that always means this machine. */
+export function fixedIpOf(hostname: string): string | undefined {
+  const host = hostname.replace(/^\[|\]$/g, "");
+  if (/(?:^|\.)localhost\.?$/i.test(host)) return "127.0.0.1";
+  return ipaddr.isValid(host) ? host : undefined;
+}
+
+/** Whether a URL is on this machine or a private network, as far as its text tells. */
+export function isLocalAddress(url: string): boolean {
+  const ip = fixedIpOf(new URL(url).hostname);
+  return ip !== undefined && !isPublicIp(ip);
+}

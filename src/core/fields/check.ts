@@ -1,0 +1,79 @@
+import { childOf, isList, type Json, type JsonObject } from "../json.ts";
+import { suggest } from "../suggest.ts";
+import { count, mention, shorten } from "../text.ts";
+import { type Field, isListType, valueType } from "./types.ts";
+
+export interface FieldFault {
+  readonly field: string;
+  readonly kind: "missing" | "invalid" | "undeclared";
+  /** A sentence that names the field. */
+  readonly message: string;
+}
+
+/** What a single value must be and is not. */
+function unmetRule(field: Field, value: Json): string | undefined {
+  const { accepts, expected, rank } = valueType(field.type);
+  if (!accepts(value)) return expected;
+  if (field.enum && !field.enum.includes(value)) return shorten(`one of ${field.enum.map(mention).join(", ")}`, 600);
+  if (!rank) return undefined;
+  const numeric = typeof value === "number";
+  if (field.min !== undefined && rank(value) < rank(field.min)) {
+    return numeric ? `at least ${field.min}` : `${field.min} or later`;
+  }
+  if (field.max !== undefined && rank(value) > rank(field.max)) {
+    return numeric ? `at most ${field.max}` : `${field.max} or earlier`;
+  }
+  return undefined;
+}
+
+function complaintAbout(field: Field, value: Json): string | undefined {
+  const isListField = isListType(field.type);
+  if (isListField && !isList(value)) return `${field.name} must be a list (${field.type}), got ${mention(value)}.`;
+  const items = isListField && isList(value) ? value : [value];
+  for (const [index, item] of items.entries()) {
+    const rule = unmetRule(field, item);
+    if (rule) return `${field.name}${isListField ? `[${index}]` : ""} must be ${rule}, got ${mention(item)}.`;
+  }
+  if (field.max_length === undefined) return undefined;
+  const length = typeof value === "string" ? [...value].length : items.length;
+  if (length <= field.max_length) return undefined;
+  return `${field.name} must have at most ${count(field.max_length, isListField ? "item" : "character")}, got ${length}.`;
+}
+
+/** Checks the declared fields. Nothing is coerced, and null counts as absent. */
+export function checkDeclared(fields: readonly Field[], values: JsonObject): FieldFault[] {
+  return fields.flatMap((field): FieldFault[] => {
+    const value = childOf(values, field.name) ?? null;
+    if (value === null) {
+      const expected = isListType(field.type) ? `a list (${field.type})` : valueType(field.type).expected;
+      const message = `${field.name} is required, and must be ${expected}.`;
+      return field.optional ? [] : [{ field: field.name, kind: "missing", message }];
+    }
+    const message = complaintAbout(field, value);
+    return message ? [{ field: field.name, kind: "invalid", message }] : [];
+  });
+}
+
+/** Checks the declared fields, and refuses every other key that is not `tolerated`. */
+export function checkFields(
+  fields: readonly Field[],
+  values: JsonObject,
+  tolerated: readonly string[] = [],
+): FieldFault[] {
+  const names = fields.map(({ name }) => name);
+  const undeclared = Object.keys(values)
+    .filter((key) => !names.includes(key) && !tolerated.includes(key))
+    .slice(0, 20)
+    .map((key): FieldFault => {
+      return {
+        field: key,
+        kind: "undeclared",
+        message: `${mention(key)} is not a known field. ${suggest(key, names)}`,
+      };
+    });
+  return [...checkDeclared(fields, values), ...undeclared];
+}
+
+export function withoutNulls(values: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null && value !== undefined));
+}

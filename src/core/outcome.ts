@@ -1,0 +1,8 @@
+/**
+ * How a send ended.
+ * - `not_sent`: nothing left this machine.
+ * - `sent`: the endpoint answered 2xx.
+ * - `unconfirmed`: it answered another status, so the action may or may not have happened.
+ * - `unknown`: the request left and no answer came.
+ */
+export type Outcome = "not_sent" | "sent" | "unconfirmed" | "unknown";

@@ -1,0 +1,55 @@
+import type { Json } from "./json.ts";
+
+const encoder = new TextEncoder();
+
+export function byteLength(text: string): number {
+  return encoder.encode(text).length;
+}
+
+/** The longest start of `text` that fits in `bytes` of UTF-8, with no split character. */
+export function startWithinBytes(text: string, bytes: number): string {
+  if (text.length * 3 <= bytes) return text;
+  return text.slice(0, encoder.encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+/** Moves an index back if it points between the halves of a surrogate pair. */
+export function characterStart(text: string, index: number): number {
+  return index > 0 && (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, characterStart(text, length - 1))}…`;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}
+
+// Line breaks that JSON leaves raw, invisible and direction-changing characters, and whatever would start a tag or a
+// link in a client that renders Markdown. Joiners stay, because Persian and emoji need them.
+const MISLEADING = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|<(?=[a-z!/?])|(?<=\])\(/giu;
+
+/** A value as one line of JSON that can hide nothing and cannot pass for our own words. */
+export function quote(value: Json): string {
+  return JSON.stringify(value).replace(MISLEADING, (found) =>
+    found
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
+/** A quoted value, short enough for an error message. */
+export function mention(value: Json): string {
+  return shorten(quote(value), 120);
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}

@@ -1,0 +1,40 @@
+import type { JsonObject } from "./json.ts";
+import type { Outcome } from "./outcome.ts";
+
+export interface ToolListing {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: JsonObject & { readonly type: "object" };
+  readonly annotations: {
+    readonly readOnlyHint: boolean;
+    readonly destructiveHint: boolean;
+    readonly idempotentHint: boolean;
+    readonly openWorldHint: boolean;
+  };
+}
+
+export interface ToolResult {
+  readonly text: string;
+  /** What was cut or left out, and how to go on. */
+  readonly notes?: readonly string[];
+  readonly isError?: boolean;
+  /** For an action: how its send ended. */
+  readonly outcome?: Outcome;
+}
+
+/** `cannot_ask` means that the question certainly reached nobody. */
+export type Answer = "yes" | "no" | "cannot_ask";
+
+export interface Caller {
+  /** Shows the person what would be sent. Absent where there is no way to reach them. */
+  readonly ask?: (summary: string) => Promise<Answer>;
+}
+
+/** A set of tools, free of any protocol. */
+export interface Toolbox {
+  readonly instructions: string;
+  listTools(): Promise<readonly ToolListing[]>;
+  callTool(name: string, input: JsonObject, caller?: Caller): Promise<ToolResult>;
+  /** Returns the function that stops the notices. */
+  onToolsChanged(listener: () => void): () => void;
+}

@@ -1,0 +1,62 @@
+export const CONFIG_FILE = "mira.config.json";
+
+// Paths here start at the site's root, leave out the base path, and are not percent-encoded.
+export const SEARCH_PATH = "/_mira/search.json";
+export const CONTENT_PATH = "/_mira/content.json";
+export const ACTIONS_PATH = "/_mira/actions.json";
+export const MEDIA_PATH = "/media.json";
+export const LLMS_PATH = "/llms.txt";
+export const LLMS_FULL_PATH = "/llms-full.txt";
+
+export function collectionPath(name: string): string {
+  return `/_mira/collections/${name}.json`;
+}
+
+export function dataPath(name: string): string {
+  return `/_mira/data/${name}.json`;
+}
+
+/** Whether a collection or a data file may have this name. */
+export function isContentName(name: string): boolean {
+  return /^[A-Za-z0-9_-]{1,100}$/.test(name);
+}
+
+/** Where a page's Markdown copy is. */
+export function copyPath(pageUrl: string): string {
+  return pageUrl === "/" ? "/index.md" : `${pageUrl.replace(/\/$/, "")}.md`;
+}
+
+/** Whether a path stays inside the site on every host and file system. */
+export function isSitePath(path: string): boolean {
+  return (
+    path.startsWith("/") &&
+    path.isWellFormed() &&
+    !/[\\\p{Cc}]|\/\/|(?:\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|%5c|$)/iu.test(path)
+  );
+}
+
+/** Encodes only what would end or break a link, so that `/меню/` stays readable. */
+export function linkTo(path: string): string {
+  return path.replace(/[\s%#?"<>\\^`{|}()[\]]/g, (character) =>
+    character === "(" ? "%28" : character === ")" ? "%29" : encodeURIComponent(character),
+  );
+}
+
+/** Percent-decodes, leaving text with a bare `%` as it is. */
+export function decodePath(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+/** The path under which a site is served, decoded: "" or "/kettle". */
+export function basePathOf(siteUrl: string | null | undefined): string {
+  return siteUrl && URL.canParse(siteUrl) ? decodePath(new URL(siteUrl).pathname).replace(/\/+$/, "") : "";
+}
+
+/** A link to a site path: absolute if the site has an address. */
+export function publicUrl(siteUrl: string | null | undefined, path: string): string {
+  return `${siteUrl?.replace(/\/+$/, "") ?? ""}${linkTo(path)}`;
+}

@@ -1,0 +1,54 @@
+import type * as z from "zod";
+import { nestsDeeperThan } from "../core/json.ts";
+import { Failure, messageOf } from "../core/problem.ts";
+import { mention } from "../core/text.ts";
+import { MAX_NESTING } from "../format/limits.ts";
+import type { SiteFile, SiteFiles } from "./source.ts";
+
+/** Remembers what a function makes of an object, for as long as the object lives. */
+export function memoize<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
+  const results = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, derive(key));
+    return results.get(key) as Value;
+  };
+}
+
+const parsed = new WeakMap<SiteFile, unknown>();
+
+function parse<T>(text: string, path: string, shape: z.ZodType<T>): T {
+  const damaged = (reason: string): Failure =>
+    new Failure({
+      code: "damaged_file",
+      message: `The site's ${path} is damaged: ${reason}.`,
+      hint: "Its owner must build and deploy it again.",
+    });
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw damaged(`it is not JSON (${mention(messageOf(error))})`);
+  }
+  if (nestsDeeperThan(json, MAX_NESTING + 10)) throw damaged("it nests too deep");
+  const result = shape.safeParse(json);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw damaged(`at ${mention(issue?.path.join(".") || "the top")}, ${issue?.message}`);
+}
+
+/** A published JSON file, checked against its shape once for each version of it. */
+export async function readJson<T>(files: SiteFiles, path: string, shape: z.ZodType<T>): Promise<T | undefined> {
+  const file = await files.read(path);
+  if (file && !parsed.has(file)) parsed.set(file, parse(file.text, path, shape));
+  return file && (parsed.get(file) as T);
+}
+
+/** The same for a file that a site need not have, where a host's catch-all page can only mean that it has none. */
+export async function readOptionalJson<T>(files: SiteFiles, path: string, shape: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return await readJson(files, path, shape);
+  } catch (error) {
+    if (error instanceof Failure && error.problems[0]?.code === "fallback_page") return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import { Failure } from "../core/problem.ts";
+
+/** The same object comes back for as long as the file is unchanged, so what is derived from it can be kept. */
+export interface SiteFile {
+  readonly text: string;
+}
+
+/** A site's published files. */
+export interface SiteFiles {
+  /** Nothing if the site has no such file. */
+  read(path: string): Promise<SiteFile | undefined>;
+  /** Told with every answer, such as which pages a build left out. */
+  readonly notes: readonly string[];
+}
+
+/** Where published files come from. It is all that differs between a project, a folder and a deployed site. */
+export interface FileSource {
+  /** The folder or address, for messages. */
+  readonly location: string;
+  /** Runs one answer against the files as they are now. */
+  use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T>;
+  /** Calls back when the site's actions may have changed. Returns the function that stops it. */
+  watchActions(listener: () => void): () => void;
+  close(): Promise<void>;
+}
+
+/** Characters of file text that a source keeps. */
+export const CACHE_SIZE = 64 * 1024 * 1024;
+
+export function tooLarge(location: string): Failure {
+  return new Failure({
+    code: "file_too_large",
+    message: `${location} is larger than 16 MB.`,
+    hint: "The site's owner must split it.",
+  });
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function decodeFile(bytes: Uint8Array, location: string): SiteFile {
+  try {
+    return { text: utf8.decode(bytes) };
+  } catch {
+    throw new Failure({
+      code: "not_utf8",
+      message: `${location} is not UTF-8 text.`,
+      hint: "The site's owner must publish it again.",
+    });
+  }
+}

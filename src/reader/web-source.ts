@@ -1,0 +1,124 @@
+import { LRUCache } from "lru-cache";
+import { Failure } from "../core/problem.ts";
+import { mention, shorten } from "../core/text.ts";
+import { addressFault } from "../format/address.ts";
+import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
+import { ACTIONS_PATH, linkTo } from "../format/paths.ts";
+import { ANY_ADDRESS } from "../net/guard.ts";
+import { type HttpAnswer, HttpClient } from "../net/http-client.ts";
+import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
+
+const FRESH_MS = 30_000;
+const WATCH_INTERVAL_MS = 5000;
+/** A session left open does not poll someone else's host for ever. */
+const IDLE_MS = 10 * 60_000;
+/** S3 answers 403 for a missing file. */
+const ABSENT = [403, 404, 410];
+
+interface Fetched {
+  readonly file: SiteFile | undefined;
+  readonly etag: string | undefined;
+  readonly at: number;
+}
+
+function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failure {
+  const target =
+    headers.location && URL.canParse(headers.location, url.href) ? new URL(headers.location, url).href : undefined;
+  const ending = new URL(linkTo(path), url).pathname;
+  const hint = target?.endsWith(ending)
+    ? `If you trust that address, use it instead: --url ${shorten(target.slice(0, -ending.length), 300)}/`
+    : "Check the site's address, and that it needs no sign-in.";
+  const message = `${url} redirects${target ? ` to ${mention(target)}` : ""}, and redirects are not followed.`;
+  return new Failure({ code: "redirect", message, hint });
+}
+
+export class WebSource implements FileSource {
+  readonly location: string;
+  // The user typed this address, so it may be a private one.
+  readonly #client = new HttpClient(ANY_ADDRESS);
+  readonly #cache = new LRUCache<string, Fetched>({
+    maxSize: CACHE_SIZE,
+    sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,
+  });
+  readonly #underWay = new Map<string, Promise<Fetched>>();
+  #lastUsed = Date.now();
+
+  constructor(address: string) {
+    const fault = addressFault(address) ?? (/[?#]/.test(address) ? "holds a query or a fragment" : undefined);
+    if (fault) {
+      const hint = "Give the site's address, such as https://example.com/docs/.";
+      throw new Failure({ code: "invalid_url", message: `${mention(address)} ${fault}.`, hint });
+    }
+    this.location = new URL(address).href.replace(/\/+$/, "");
+  }
+
+  use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
+    return answer({ notes: [], read: (path) => this.#read(path) });
+  }
+
+  watchActions(listener: () => void): () => void {
+    const timer = setInterval(() => Date.now() - this.#lastUsed < IDLE_MS && listener(), WATCH_INTERVAL_MS).unref();
+    return () => clearInterval(timer);
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+
+  async #read(path: string): Promise<SiteFile | undefined> {
+    if (path !== ACTIONS_PATH) this.#lastUsed = Date.now();
+    const cached = this.#cache.get(path);
+    if (cached && Math.abs(Date.now() - cached.at) < FRESH_MS) return cached.file;
+    const fetching = this.#underWay.get(path) ?? this.#fetch(path, cached).finally(() => this.#underWay.delete(path));
+    this.#underWay.set(path, fetching);
+    const fetched = await fetching;
+    this.#cache.set(path, fetched);
+    return fetched.file;
+  }
+
+  async #fetch(path: string, cached: Fetched | undefined): Promise<Fetched> {
+    const url = new URL(this.location + linkTo(path));
+    const request = {
+      method: "GET",
+      url,
+      headers: { "accept-encoding": "gzip, br", ...(cached?.etag && { "if-none-match": cached.etag }) },
+      maxBytes: MAX_FILE_BYTES,
+      timeoutMs: REQUEST_TIMEOUT_MS,
+    } as const;
+    const failure = (code: string, message: string, hint: string): Failure =>
+      new Failure({ code, message: `${url} ${message}`, hint });
+    const answer = await this.#client.request(request);
+    const at = Date.now();
+    if (answer.kind !== "answered")
+      throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
+    const { status, headers, body, cut } = answer;
+    if (status === 304 && cached) return { ...cached, at };
+    if (ABSENT.includes(status)) return { file: undefined, etag: undefined, at };
+    if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
+    if (status >= 400)
+      throw failure(
+        "host_error",
+        `answered HTTP ${status}.`,
+        status === 401 ? "Sites that need a sign-in cannot be read." : "Try again later.",
+      );
+    if (cut === "too_large") throw tooLarge(url.href);
+    if (cut)
+      throw failure(
+        "unreachable",
+        cut === "timeout" ? "did not arrive within 20 seconds." : "arrived incomplete.",
+        "Try again later.",
+      );
+    if (
+      /^\s*(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|meta|script)[\s>]/i.test(body.toString("utf8", 0, 1000))
+    ) {
+      const message = "is missing: the host returned its fallback page, which is HTML.";
+      throw failure(
+        "fallback_page",
+        message,
+        "Check that the address is the site's root, and that the whole build is deployed.",
+      );
+    }
+    const file = decodeFile(body, url.href);
+    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, at };
+  }
+}

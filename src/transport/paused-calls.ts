@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Answer, Caller, ToolResult } from "../core/tool.ts";
+import { QUESTION_LIFETIME_MS } from "./question.ts";
+
+/** Where a call has got to: its result, or a question and the state that the answer must bring back. */
+export type Step = { readonly result: ToolResult } | { readonly summary: string; readonly state: string };
+
+interface Paused {
+  /** The tool and its arguments, which the answering call must repeat. */
+  readonly call: string;
+  readonly expiresAt: number;
+  resume(answer: Answer): Promise<Step>;
+}
+
+/**
+ * Since protocol 2026-07-28, a question ends the request, and its answer arrives in a new one.
+ * This pauses the first call until then, so that a tool can simply await the answer in either era.
+ */
+export class PausedCalls {
+  readonly #paused = new LRUCache<string, Paused>({ max: 1000 });
+
+  start(call: string, run: (caller: Caller) => Promise<ToolResult>): Promise<Step> {
+    let reach: (step: Step | Promise<Step>) => void;
+    const nextStep = (): Promise<Step> =>
+      new Promise((resolve) => {
+        reach = resolve;
+      });
+    const ask = (summary: string): Promise<Answer> =>
+      new Promise((answer) => {
+        const state = randomUUID();
+        const resume = (given: Answer): Promise<Step> => {
+          answer(given);
+          return nextStep();
+        };
+        this.#paused.set(state, { call, resume, expiresAt: Date.now() + QUESTION_LIFETIME_MS });
+        reach({ summary, state });
+      });
+    const first = nextStep();
+    run({ ask }).then(
+      (result) => reach({ result }),
+      (error) => reach(Promise.reject(error)),
+    );
+    return first;
+  }
+
+  /** A state works once, and only for the call that asked. */
+  async resume(state: string, call: string, answer: Answer): Promise<Step> {
+    const paused = this.#paused.get(state);
+    this.#paused.delete(state);
+    if (paused?.call === call && Date.now() < paused.expiresAt) return paused.resume(answer);
+    const text =
+      "Not sent: this answer belongs to no open question. The question was answered before, has expired, or was about other input. " +
+      "If an earlier call with this answer was cut off, that one may have been sent, so check before repeating it.";
+    return { result: { isError: true, text } };
+  }
+}

@@ -1,0 +1,71 @@
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  inputRequired,
+  type McpServerFactory,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { canonicalJson, type JsonObject } from "../core/json.ts";
+import type { Answer, Toolbox, ToolResult } from "../core/tool.ts";
+import { VERSION } from "../core/version.ts";
+import { PausedCalls } from "./paused-calls.ts";
+import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
+
+/** Text only: given structured content too, some clients hide the text from the model. */
+function toContent({ text, notes = [], isError }: ToolResult): CallToolResult {
+  const blocks = notes.length > 0 ? [text, notes.join("\n")] : [text];
+  return { content: blocks.map((block) => ({ type: "text", text: block })), ...(isError && { isError }) };
+}
+
+/** Before protocol 2026-07-28, the server sends the question as a request of its own. */
+async function askDirectly(summary: string, { mcpReq }: ServerContext): Promise<Answer> {
+  try {
+    const question = { method: "elicitation/create", params: consentForm(summary) } as const;
+    const response = await mcpReq.send(question, { signal: mcpReq.signal, timeout: QUESTION_LIFETIME_MS });
+    return mcpReq.signal.aborted ? "no" : answerIn(response);
+  } catch (error) {
+    return error instanceof ProtocolError && error.code === METHOD_NOT_FOUND ? "cannot_ask" : "no";
+  }
+}
+
+/** Makes an MCP server for each connection to a set of tools. */
+export function serverFactory(toolbox: Toolbox): McpServerFactory {
+  const paused = new PausedCalls();
+  return ({ era }) => {
+    // The low-level server, because the tools check their own input and their list changes.
+    const server = new Server(
+      { name: "foyer", version: VERSION },
+      { capabilities: { tools: { listChanged: true } }, instructions: toolbox.instructions },
+    );
+    server.onclose = toolbox.onToolsChanged(() => void server.sendToolListChanged().catch(() => {}));
+    server.setRequestHandler("tools/list", async () => ({ tools: (await toolbox.listTools()) as Tool[] }));
+    server.setRequestHandler("tools/call", async ({ params }, context) => {
+      const { name } = params;
+      const input = (params.arguments ?? {}) as JsonObject;
+      if (era === "legacy") {
+        const ask = showsForms(server.getClientCapabilities())
+          ? (summary: string) => askDirectly(summary, context)
+          : undefined;
+        return toContent(await toolbox.callTool(name, input, { ask }));
+      }
+      const { envelope, inputResponses, requestState } = context.mcpReq;
+      const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input));
+      const [call, state] = [canonicalJson([name, input]), requestState()];
+      const step = await (typeof state === "string"
+        ? paused.resume(state, call, answerIn(inputResponses?.consent))
+        : paused.start(call, (caller) => toolbox.callTool(name, input, caller)));
+      if ("result" in step) return toContent(step.result);
+      return inputRequired({
+        inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },
+        requestState: step.state,
+      });
+    });
+    return server;
+  };
+}
