@@ -16,6 +16,8 @@ interface Match {
 export type TermWeights = ReadonlyMap<string, number>;
 
 const SNIPPET_LENGTH = 200;
+/** A section with less than this is little more than its heading, so its snippet runs on into the next. */
+const SHORTEST_SNIPPET = 40;
 const LEAD_IN = 50;
 /** Matches this near a section's start are in its heading or its opening words. */
 const OPENING_LENGTH = 60;
@@ -63,8 +65,15 @@ export function bestPassage(
     analyzer.eachTerm(text.slice(start, end), (term, at) => {
       if (weights.has(term)) matches.push({ term, start: start + at });
     });
-    return { id, start, matches, score: sectionScore(matches, start, end - start, weights) };
+    return { id, start, end, matches, score: sectionScore(matches, start, end - start, weights) };
   });
-  const { id, start, matches } = scored.reduce((best, next) => (next.score > best.score ? next : best));
-  return { snippet: snippetAt(text, densestStart(matches, weights) ?? start, start), section: id };
+  const { id, start, end, matches } = scored.reduce((best, next) => (next.score > best.score ? next : best));
+  return {
+    snippet: snippetAt(
+      end - start > SHORTEST_SNIPPET ? text.slice(0, end).trimEnd() : text,
+      densestStart(matches, weights) ?? start,
+      start,
+    ),
+    section: id,
+  };
 }

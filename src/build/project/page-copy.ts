@@ -1,6 +1,6 @@
 import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
 import { oneLine } from "../../core/text.ts";
-import { headingsOf } from "../../format/sections.ts";
+import { headingsOf, slugOf } from "../../format/sections.ts";
 import { codeSpan, escapeInline } from "../markdown/syntax.ts";
 
 /** Already in the copy's front matter, or of use only to the build. */
@@ -28,11 +28,14 @@ export function fieldList(meta: JsonObject, names: Iterable<string>): string {
 
 /** The body of a copy: a title unless the text has one, then the fields, then the text. */
 export function composeCopy(title: string, markdown: string, fields = ""): string {
-  const own = headingsOf(markdown).find(({ level }) => level === 1);
+  const headings = headingsOf(markdown);
+  const own = headings.find(({ level }) => level === 1);
+  // An added title must not take the id of a section, which would shift that section's.
+  const titleId = headings.some(({ id }) => id === slugOf(title)) ? " {#top}" : "";
   const [firstLine = ""] = markdown.split("\n", 1);
   const parts =
     own?.start === 0
       ? [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")]
-      : [own ? "" : `# ${escapeInline(oneLine(title))}`, fields, markdown];
+      : [own ? "" : `# ${escapeInline(oneLine(title))}${titleId}`, fields, markdown];
   return parts.filter(Boolean).join("\n\n");
 }

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { connect, YES } from "../support/clients.ts";
+import { folder } from "../support/command.ts";
+import { serve } from "../support/servers.ts";
+import { BOOKING, siteWithAction } from "../support/sites.ts";
+
+async function bookingAt(respond) {
+  const endpoint = await serve(respond);
+  const { call } = await connect(["--root", folder(siteWithAction(endpoint.url))], { answer: () => YES });
+  return { endpoint, book: (extra = {}) => call("book_table", { ...BOOKING, ...extra }) };
+}
+
+test.each([
+  ["201", (response) => response.writeHead(201).end("Table 4"), false, /^Sent\..*HTTP 201.*Table 4$/s],
+  [
+    "a web page",
+    (response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>Hi"),
+    false,
+    /^Sent\..*web page.*CAPTCHA/s,
+  ],
+  [
+    "a 200 that breaks off",
+    (response) => response.write("Tab", () => response.destroy()),
+    false,
+    /^Sent\..*broke off/s,
+  ],
+  [
+    "500",
+    (response) => response.writeHead(500).end("Full"),
+    true,
+    /^Unconfirmed:.*HTTP 500.*may not have happened.*Full$/s,
+  ],
+  [
+    "a redirect",
+    (response) => response.writeHead(302, { location: "/next" }).end(),
+    true,
+    /^Unconfirmed:.*HTTP 302.*not followed/s,
+  ],
+  ["a dropped socket", (response) => response.destroy(), true, /^Unknown:.*Do not repeat it/],
+  ["silence", () => {}, true, /^Unknown:.*within 20 seconds/],
+])("%s ends one POST with its own wording", async (_, respond, isError, wording) => {
+  const { book, endpoint } = await bookingAt((_request, response) => respond(response));
+  expect(await book()).toEqual({ isError, text: expect.stringMatching(wording) });
+  expect(endpoint.requests).toHaveLength(1);
+});
+
+test("an endpoint that cannot be reached is not sent", async () => {
+  const { book, endpoint } = await bookingAt();
+  endpoint.close();
+  expect(await book()).toEqual({ isError: true, text: expect.stringMatching(/^Not sent:.*Nothing left this machine/) });
+});
+
+test("the first 4 KB of the reply come back, with no split character", async () => {
+  const { book } = await bookingAt((_request, response) => response.end(`x${"🍜".repeat(50_000)}`));
+  expect((await book()).text.split("\n").at(-1)).toBe(`x${"🍜".repeat(1023)}`);
+});
+
+test("the Idempotency-Key is fresh, except for the same input after an unknown outcome", async () => {
+  const { book, endpoint } = await bookingAt((_request, response) =>
+    endpoint.requests.length === 1 ? response.destroy() : response.end(),
+  );
+  for (const extra of [{}, { party_size: 3 }, {}, {}]) await book(extra);
+  const keys = endpoint.requests.map(({ headers }) => headers["idempotency-key"]);
+  expect(keys.map((key) => keys.indexOf(key))).toEqual([0, 1, 0, 3]);
+});

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { buildAt, built, errorsOf, filesIn, page } from "../support/command.ts";
+
+test("a folder of Markdown becomes a site, with titles from headings and links between pages", async () => {
+  const { root, dist, files, json, report } = await built({
+    "README.md":
+      '<h1 align="center">Kettle</h1>\n\n[Guide](guide) [Lid](guide/The%20lid.md#whats-new) [Terms](terms.txt) ![Badge](https://img.example.test/b.svg)',
+    "guide/index.md": page({ layout: "post" }, "## The `boil` guide\n\n[Home](../README.md) [Notes](/guide/README.md)"),
+    "guide/README.md": "No heading here.",
+    "guide/The lid.md": "# Lid\n\n## What's new",
+    "terms.txt": "Terms",
+    ".github/a.md": "Skipped",
+    "node_modules/a/README.md": "Skipped",
+  });
+  expect(report.warnings).toEqual([]);
+  expect(json("_mira/search.json").map(({ url, title }) => [url, title])).toEqual([
+    ["/", "Kettle"],
+    ["/guide/README/", "README"],
+    ["/guide/The lid/", "Lid"],
+    ["/guide/", "The boil guide"],
+  ]);
+  expect(files["index.md"]).toMatch(
+    /\[Guide\]\(\/guide\/\) \[Lid\]\(\/guide\/The%20lid\/#whats-new\) \[Terms\]\(\/media\/terms-\w{4}\.txt\)/,
+  );
+  expect(files["guide.md"]).toContain("[Home](/) [Notes](/guide/README/)");
+  expect(files["guide/The lid/index.html"]).toContain('id="whats-new"');
+  expect(files["llms.txt"]).toMatch(/^# Kettle\n/);
+
+  await buildAt(root);
+  expect(filesIn(dist)).toEqual(files);
+});
+
+test("a folder with no README gets a list of its pages for visitors", async () => {
+  const { files, report } = await built({ "a.md": "# First" });
+  expect(files["index.html"]).toContain('<a href="/a/">First</a>');
+  expect(report.pages).toEqual([{ url: "/a/", source: "a.md" }]);
+});
+
+test("a link to a draft does not publish its source", async () => {
+  const { files, report } = await built({
+    "a.md": "[Next](b.md) [Keys](.env)",
+    "b.md": page({ draft: true }, "Zanzibar"),
+    ".env": "Zanzibar",
+  });
+  expect(JSON.stringify(files)).not.toContain("Zanzibar");
+  expect(report.warnings.map(({ code }) => code)).toEqual(["broken_link", "broken_link"]);
+});
+
+test("a folder with no pages is an error", async () => {
+  expect(await errorsOf({ "notes.txt": "" })).toMatchObject([{ code: "no_pages" }]);
+});

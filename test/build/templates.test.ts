@@ -1,0 +1,144 @@
+import { expect, test } from "vitest";
+import { built, errorsOf, page } from "../support/command.ts";
+
+const DATA = {
+  text: `<b>"T&J's"</b>`,
+  list: ["a", "b"],
+  rows: [[1, 2], [3]],
+  none: [],
+  zero: 0,
+  empty: "",
+  object: {},
+  nil: null,
+  "größe-1": 5,
+};
+
+test("the template language prints, branches and loops as Mira's does", async () => {
+  const cases = {
+    "{{ data.d.text }}": "&lt;b&gt;&quot;T&amp;J&#39;s&quot;&lt;/b&gt;",
+    "{{ unsafe data.d.text }}": DATA.text,
+    "{{data.d.list}}": "[&quot;a&quot;,&quot;b&quot;]",
+    "{{ data.d.missing.deeper }}{{ data.d.nil }}{{ data.d.constructor }}{{ data.d.text.length }}{{ entry.title }}": "",
+    "{{ data.d.list.1 }}{{ data.d.list.length }}{{ data.d.zero }}{{ data.d.größe-1 }}": "b205",
+    "{#if data.d.none}1{/if}{#if data.d.zero}2{/if}{#if data.d.empty}3{/if}{#if data.d.nil}4{/if}{#if data.d.object}5{/if}":
+      "5",
+    "{#if !data.d.list}a{:else}b{/if}{#if !data.d.missing}c{:else}d{/if}": "bc",
+    "{#each data.d.rows as x}({#each x as x}{{ x }}{/each}){/each}{#each data.d.object as x}no{/each}": "(12)(3)",
+    "{#raw}{{ kept }} {#if}{/raw} { plain }": "{{ kept }} {#if} { plain }",
+    "{{ site.title }} {{ page.title }} {{ page.url }}<slot />": "Mira site Cases /",
+  };
+  const markup = Object.keys(cases).map((source) => `«${source}»`);
+  const { files, report } = await built({
+    "data/d.json": DATA,
+    "routes/index.mira": page({ title: "Cases" }, `<template>${markup.join("\n")}</template>`),
+  });
+  expect([...files["index.html"].matchAll(/«(.*)»/g)].map(([, text]) => text)).toEqual(Object.values(cases));
+  expect(report.warnings).toMatchObject([{ code: "unsafe_html", file: "routes/index.mira", line: 5 }]);
+});
+
+test("every malformed tag is reported with its line", async () => {
+  const body = "<template>\n{{ a | upper }}\n{:else}\n{#each a}{/each}\n{/if}\n{#if a}\n</template>";
+  const errors = await errorsOf({ "routes/index.mira": page({ title: "T" }, body) });
+  expect(errors.map(({ line }) => line)).toEqual([5, 6, 7, 8, 9]);
+  expect(errors[4].message).toContain("never closed");
+});
+
+test("layouts wrap pages, with their CSS in layers", async () => {
+  const { files } = await built({
+    "layouts/default.mira":
+      "<template><header>{{ page.title }}</header><main><slot></slot></main></template><style>p{color:red}</style>",
+    "layouts/wide.mira": '<div class="wide"><slot></div>',
+    "routes/a.md": page({ title: "A" }, "It costs $& and {{ stays }}."),
+    "routes/b.mira": page({ layout: "wide" }, "<p>B</p><style>p{color:{{blue}}}</style>"),
+    "routes/c.md": page({ layout: false }, "C"),
+  });
+  expect(files["a/index.html"]).toContain(
+    '<header>A</header><main><article class="prose"><p>It costs $&amp; and {{ stays }}.</p>',
+  );
+  expect(files["a/index.html"]).toContain("@layer layout{p{color:red}}");
+  expect(files["b/index.html"]).toMatch(
+    /@layer page\{p\{color:\{\{blue\}\}\}\}.*<div class="wide"><p>B<\/p>\s*<\/div>/s,
+  );
+  expect(files["c/index.html"]).toContain('<body>\n<article class="prose"><p>C</p>');
+});
+
+test("with no layout, a page gets a heading, a main landmark and a way home", async () => {
+  const { files } = await built({ "routes/a.md": page({ title: "A & B" }, "Text") });
+  expect(files["a/index.html"]).toMatch(/<header><a href="\/">.*<main>.*<h1>A &amp; B<\/h1>/s);
+});
+
+test("a dynamic route renders entries in order, with their neighbours, outline and reading time", async () => {
+  const { files, json } = await built({
+    "routes/notes/[any].mira": page(
+      { collection: "posts" },
+      "{{ entry.prev.title }}|{{ entry.next.url }}|{{ entry.reading_time }}|{#each entry.toc as h}{{ h.level }}{{ h.id }} {/each}<slot />",
+    ),
+    "content/posts/old.md": page(
+      { date: "2026-01-01" },
+      `## What's a kiln?\n### Use\n## Use\n#### Deep\n${"word ".repeat(240)}`,
+    ),
+    "content/posts/2027/new.md": page({ title: "New", date: "2027-01-01" }),
+    "content/posts/z.md": page({ order: 1, slug: "first" }),
+    "content/posts/undated.md": "",
+  });
+  expect(json("_mira/collections/posts.json").map(({ url }) => url)).toEqual([
+    "/notes/first/",
+    "/notes/new/",
+    "/notes/old/",
+    "/notes/undated/",
+  ]);
+  expect(files["notes/old/index.html"]).toContain("New|/notes/undated/|2|2what-s-a-kiln 3use 2use-1 <h2");
+});
+
+test("Markdown keeps its features, and its headings get the same ids on the page and in the copy", async () => {
+  const body = [
+    "Setext title\n===",
+    "## See [the docs](https://example.test/x)",
+    "## Own {#mine}",
+    "## GET /users/{id}",
+    '> [!NOTE]\n> "Smart" -- ~~no~~[^1]',
+    "| a |\n|---|\n| 1 |",
+    "- [x] done",
+    "[^1]: Foot.",
+  ];
+  const { files, json } = await built({ "routes/index.md": body.join("\n\n") });
+  const html = files["index.html"];
+  for (const part of [
+    '<h2 id="see-the-docs">',
+    '<h2 id="mine">Own</h2>',
+    ">GET /users/{id}</h2>",
+    'class="markdown-alert-note"',
+    "“Smart” – <del>",
+    "<table>",
+    "checked",
+    "Foot.",
+  ]) {
+    expect(html).toContain(part);
+  }
+  expect(files["index.md"]).toContain(
+    "# Setext title\n\n## See [the docs](https://example.test/x) {#see-the-docs}\n\n## Own {#mine}\n",
+  );
+  expect(json("_mira/search.json")[0].headings.map(({ id }) => id)).toEqual(["see-the-docs", "mine", "get-users-id"]);
+});
+
+test("a template's copy holds what it says, and none of its controls", async () => {
+  const html = `<h1>Menu</h1><nav>Skip</nav><button>Skip</button><p hidden>Skip</p>
+    <div class="dish"><span>Set menu 2</span><span>18.50</span></div><p><b>un</b>salted, 2 * 3</p>
+    <a href="/"><h2>Card</h2><p>Words</p></a>
+    <ol start="3"><li>One<ul><li>Inner</li></ul></li></ol>
+    <table><tr><th>A</th><th>B</th></tr><tr><td rowspan="2">a|b</td><td>1</td></tr><tr><td>2</td></tr></table>
+    <pre><code class="language-py">if hot:\n    cool("&amp;lt;")</code></pre>`;
+  const { files } = await built({ "routes/index.mira": html });
+  expect(files["index.md"].split("---\n\n")[1]).toBe(
+    [
+      "# Menu",
+      "Set menu 2 18.50",
+      "**un**salted, 2 \\* 3",
+      "## [Card](/) {#card}",
+      "Words",
+      "3. One\n   - Inner",
+      "| A | B |\n| --- | --- |\n| a\\|b | 1 |\n| a\\|b | 2 |",
+      '```py\nif hot:\n    cool("&lt;")\n```\n',
+    ].join("\n\n"),
+  );
+});

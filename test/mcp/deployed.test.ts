@@ -1,0 +1,163 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { openSite } from "../../src/app/index.ts";
+import { connect } from "../support/clients.ts";
+import { buildAt, built, folder, foyer, save } from "../support/command.ts";
+import { host, serve } from "../support/servers.ts";
+import { kettleSite, siteWithAction } from "../support/sites.ts";
+
+const open = ({ url }) => connect(["--url", url]);
+const SHELL = (response) => response.writeHead(200).end("<!DOCTYPE html><html><body>App</body></html>");
+
+test.each([
+  "http://example.test",
+  "ftp://example.test",
+  "example.test",
+  "https://user:pw@example.test",
+  "https://example.test/?a",
+])("%s is refused at the start", async (url) => {
+  expect(await foyer(["mcp", "--url", url])).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(url) });
+});
+
+test("pages with non-Latin or odd names are separate, and read alike raw or encoded", async () => {
+  const { dist } = await built({ "меню.md": "Борщ", "甜点.md": "蛋糕", "100% C#.md": "Sharp" });
+  const { call } = await open(await host(dist));
+  for (const [name, word] of [
+    ["меню", "Борщ"],
+    ["甜点", "蛋糕"],
+    ["100% C#", "Sharp"],
+  ]) {
+    for (const form of [name, encodeURIComponent(name)])
+      expect((await call("read_page", { url: `/${form}/` })).text).toContain(word);
+  }
+});
+
+test("a site in the form that Mira publishes is read", async () => {
+  const site = folder({
+    "_mira/search.json": [
+      {
+        url: "/kiln/",
+        title: "Kiln",
+        headings: [
+          { id: "cones", text: "Cones" },
+          { id: "cooling", text: "Cooling" },
+        ],
+        text: "Kiln Hot. Cones They bend.",
+      },
+    ],
+    "kiln.md":
+      '---\ntitle: "Kiln"\nurl: "/kiln/"\n---\n\n# Kiln\n\nHot.\n\n## Cones\n\nThey bend.\n\n## Cooling\n\nSlowly.\n',
+    "_mira/actions.json": {
+      schema: 1,
+      actions: [
+        {
+          name: "hold",
+          description: "Hold it.",
+          input: { day: "date" },
+          input_schema: {},
+          endpoint: "https://api.example.test/h",
+          method: "POST",
+          confirm: true,
+        },
+      ],
+    },
+  });
+  const { json, call, tools } = await open(await host(site));
+  expect(await json("site_info")).toEqual({ site: {}, collections: [], data: [], page_count: 1 });
+  expect(await json("list_pages")).toEqual([{ url: "/kiln/", title: "Kiln", description: null }]);
+  expect(await json("search", { query: "bending" })).toMatchObject([{ url: "/kiln/", section: "cones" }]);
+  expect(await json("search", { query: "cooling" })).toMatchObject([{ section: "cooling" }]);
+  expect((await call("read_page", { url: "/kiln/#cooling" })).text).toBe("## Cooling\n\nSlowly.\n");
+  expect(await json("list_media")).toEqual([]);
+  expect((await tools()).at(-1).inputSchema.required).toEqual(["day"]);
+});
+
+describe("hosts", () => {
+  test("a fallback page is an error, and is not kept", async () => {
+    const { dist } = await built(kettleSite());
+    let hidden = true;
+    const { error, call, tools } = await open(
+      await host(dist, { missing: SHELL, hides: (path) => hidden && path.endsWith(".md") }),
+    );
+    expect(await tools()).toHaveLength(7);
+    expect(await error("read_page", { url: "/" })).toContain("fallback page");
+    hidden = false;
+    expect((await call("read_page", { url: "/" })).text).toContain("Welcome.");
+    expect(await (await open(await host(folder(), { missing: SHELL }))).error("site_info")).toContain("fallback page");
+  });
+
+  test("403 for a missing optional file counts as absent", async () => {
+    const { dist } = await built({ "a.md": "A" });
+    const { json } = await open(await host(dist, { missing: (response) => response.writeHead(403).end() }));
+    expect(await json("site_info")).toMatchObject({ page_count: 1 });
+  });
+
+  test("a redirect is not followed, and the error gives the address to use", async () => {
+    const target = await serve();
+    const moved = await serve(({ url }, response) =>
+      response.writeHead(301, { location: `${target.url}/www${url}` }).end(),
+    );
+    expect(await (await open(moved)).error("list_pages")).toContain(`--url ${target.url}/www/`);
+    expect(target.requests).toEqual([]);
+  });
+
+  test("a host that hides _ folders is named as the cause", async () => {
+    const { dist } = await built({ "a.md": "A" });
+    const { error } = await open(await host(dist, { hides: (path) => path.startsWith("/_") }));
+    expect(await error("site_info")).toMatch(/probably hides.*\.nojekyll/);
+  });
+
+  test.each([
+    ["over 16 MB", {}, Buffer.alloc(17 * 2 ** 20, " "), "larger than 16 MB"],
+    [
+      "over 16 MB once unzipped",
+      { "content-encoding": "gzip" },
+      gzipSync(Buffer.alloc(17 * 2 ** 20, " ")),
+      "larger than 16 MB",
+    ],
+    ["of the wrong shape", {}, '{"pages":1}', "damaged"],
+    ["that is not UTF-8", {}, Buffer.from([0x5b, 0xff, 0x5d]), "not UTF-8"],
+  ])("a file %s is an error result", async (_, headers, body, message) => {
+    const { error } = await open(await serve((_request, response) => response.writeHead(200, headers).end(body)));
+    expect(await error("list_pages")).toContain(message);
+  });
+
+  test("a host that drips bytes is given up after 20 seconds", async () => {
+    const { error } = await open(
+      await serve((_request, response) => {
+        const drip = setInterval(() => response.write(" "), 200);
+        response.on("close", () => clearInterval(drip));
+      }),
+    );
+    expect(await error("list_pages")).toContain("within 20 seconds");
+  });
+});
+
+test("files are kept for 30 seconds, then revalidated, and changed actions are announced", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { root, dist } = await built({ "routes/index.md": "First" });
+  const server = await host(dist);
+  const site = openSite({ url: server.url });
+  onTestFinished(() => site.close());
+  const changed = vi.fn();
+  site.onToolsChanged(changed);
+  const read = async () => (await site.callTool("read_page", { url: "/" })).text;
+  const copyRequests = () => server.requests.filter(({ url }) => url === "/index.md");
+  await site.listTools();
+  await read();
+
+  vi.setSystemTime(Date.now() + 30_000);
+  expect(await read()).toContain("First");
+  expect(copyRequests().map(({ headers }) => "if-none-match" in headers)).toEqual([false, true]);
+
+  save(root, siteWithAction("https://api.example.test/b"));
+  await buildAt(root);
+  vi.setSystemTime(Date.now() + 29_000);
+  expect(await read()).toContain("First");
+  expect(copyRequests()).toHaveLength(2);
+  vi.setSystemTime(Date.now() + 1000);
+  expect(await read()).toContain("# Home");
+  await expect.poll(() => changed.mock.calls.length).toBe(1);
+  expect((await site.listTools()).at(-1).name).toBe("book_table");
+});
