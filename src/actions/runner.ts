@@ -56,7 +56,7 @@ export class ActionRunner {
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
     const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], caller));
-    return stopped || this.#send(request);
+    return stopped || this.#send(request, caller);
   }
 
   close(): Promise<void> {
@@ -103,11 +103,14 @@ export class ActionRunner {
     );
   }
 
-  async #send(request: ActionRequest): Promise<ToolResult> {
+  async #send(request: ActionRequest, { gaveUp }: Caller): Promise<ToolResult> {
     const key = this.#unknownKeys.get(request.identity) ?? randomUUID();
+    // Unknown from the moment that it leaves, so that a repeat during the send shares its key too.
+    const wasUnknown = this.#unknownKeys.has(request.identity);
+    this.#unknownKeys.set(request.identity, key);
     const result = await send(this.#client, request, key);
-    if (result.outcome === "unknown") this.#unknownKeys.set(request.identity, key);
-    if (result.outcome === "sent") this.#unknownKeys.delete(request.identity);
+    const isSettled = result.outcome === "sent" || (!wasUnknown && result.outcome !== "unknown");
+    if (isSettled && (result.outcome === "not_sent" || !gaveUp?.())) this.#unknownKeys.delete(request.identity);
     return result;
   }
 }

@@ -5,6 +5,7 @@ import { type CompileOptions, compile } from "./compile.ts";
 import type { LeftOut } from "./findings.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
 import { checkReplaceable, replaceOutput } from "./output.ts";
+import { isProject } from "./project/routes.ts";
 
 export interface BuildOptions extends CompileOptions {
   /** The project or folder of Markdown. Default: the working folder. */
@@ -29,8 +30,9 @@ function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : join(realPathOf(dirname(path)), basename(path));
 }
 
-function checkApart(root: string, out: string): void {
-  const sources = existsSync(join(root, "routes")) ? SOURCE_FOLDERS : ["routes"];
+function checkApart(project: ProjectFiles, out: string): void {
+  const { root } = project;
+  const sources = isProject(project) ? SOURCE_FOLDERS : ["routes"];
   if (!isWithin(out, root) && !sources.some((folder) => isWithin(join(root, folder), out))) return;
   throw new Failure({
     code: "output_in_sources",
@@ -43,7 +45,7 @@ function checkApart(root: string, out: string): void {
 export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const project = new ProjectFiles(resolve(options.root ?? "."));
   const outDir = realPathOf(resolve(project.root, options.out ?? "dist"));
-  checkApart(project.root, outDir);
+  checkApart(project, outDir);
   checkReplaceable(outDir);
   const { site, pages, files, warnings, leftOut } = compile(project, options);
   try {

@@ -1,3 +1,4 @@
+import { compareText } from "../core/json.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import { Findings, type LeftOut } from "./findings.ts";
 import type { ProjectFiles } from "./input/files.ts";
@@ -84,7 +85,7 @@ export function compile(project: ProjectFiles, { keepGoing, strict }: CompileOpt
   );
   for (const problem of brokenLinks(loaded.links, new Set(files.keys()), loaded.anchors)) findings.warn(problem);
 
-  const { leftOut } = findings;
+  const leftOut = findings.leftOut.toSorted((a, b) => compareText(a.file, b.file));
   const isFatal = ({ code }: Problem): boolean => strict === true && STRICT_CODES.includes(code);
   const errors = [
     ...findings.errors,
@@ -92,8 +93,8 @@ export function compile(project: ProjectFiles, { keepGoing, strict }: CompileOpt
     ...findings.warnings.filter(isFatal),
   ];
   const warnings = findings.warnings.filter((warning) => !isFatal(warning));
-  if (errors.length === 0 && loaded.pages.length === 0 && !loaded.isProject) {
-    const message = `${project.root} has no routes/ folder and no Markdown page to publish.`;
+  if (errors.length === 0 && loaded.pages.length === 0 && loaded.kind === "folder") {
+    const message = `${project.root} has no Markdown page to publish.`;
     errors.push({ code: "no_pages", message, hint: "Point --root at a Mira project, or at a folder of .md files." });
   }
   if (errors.length > 0) throw new BuildFailure(errors, warnings);

@@ -2,6 +2,8 @@ import { Failure, type Problem } from "../core/problem.ts";
 
 export interface LeftOut {
   readonly file: string;
+  /** Its name and values are then not for agents. */
+  readonly isDraft?: boolean;
   readonly problems: readonly Problem[];
 }
 
@@ -26,12 +28,12 @@ export class Findings {
   };
 
   /** Runs the work for one file, and leaves the file out if that fails. */
-  attempt<T>(file: string, work: () => T): T | undefined {
+  attempt<T>(file: string, work: () => T, isDraft?: boolean): T | undefined {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.leftOut.push({ file, problems: error.problems });
+      this.leftOut.push({ file, problems: error.problems, ...(isDraft && { isDraft }) });
       return undefined;
     }
   }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameS
 import { join } from "node:path";
 import { describeProblem, Failure } from "../core/problem.ts";
 import { VERSION } from "../core/version.ts";
+import { LLMS_FULL_PATH, LLMS_PATH } from "../format/paths.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
 import { type Observation, stillHolds } from "./input/input-log.ts";
 import { abandonedFolders, removeFolder, writeFiles } from "./output.ts";
@@ -20,49 +21,59 @@ interface BuildRecord extends Pick<PrivateBuild, "leftOut"> {
   readonly inputs: readonly Observation[];
 }
 
+interface Finished {
+  readonly folder: string;
+  readonly record: BuildRecord;
+}
+
 const RECORD_FILE = "build.json";
 const WORK_PREFIX = ".work-";
 
 /** Keeps a build of a project under .mira/mcp/, and makes a new one only when a source has changed. */
 export class PrivateBuilder {
   readonly #root: string;
-  #latest: { folder: string; record: BuildRecord } | undefined;
+  #latest: Finished | undefined;
 
   constructor(root: string) {
     this.#root = root;
   }
 
   async current(): Promise<PrivateBuild> {
-    // Loaded only to build. It comes before the check, so that calls that arrive together make one build.
-    const compile = this.#findFresh() ? undefined : (await import("./compile.ts")).compile;
-    if (compile && !this.#findFresh()) this.#build(compile);
-    const { folder = "", record } = this.#latest ?? {};
-    return { folder, leftOut: record?.leftOut ?? [] };
+    let build = this.#fresh();
+    if (!build) {
+      const { compile } = await import("./compile.ts");
+      // Checked again after the wait, so that calls that arrive together make one build.
+      build = this.#fresh() ?? this.#build(compile);
+    }
+    this.#latest = build;
+    return { folder: build.folder, leftOut: build.record.leftOut };
   }
 
-  #findFresh(): boolean {
+  #fresh(): Finished | undefined {
     const { root } = new ProjectFiles(this.#root);
-    const holds = (record: BuildRecord): boolean =>
-      record.version === VERSION && record.root === root && record.inputs.every(stillHolds);
-    if (this.#latest && existsSync(this.#latest.folder) && holds(this.#latest.record)) return true;
-    this.#latest = finishedBuilds(join(root, ".mira", "mcp")).find(({ record }) => holds(record));
-    return this.#latest !== undefined;
+    const holds = ({ folder, record }: Finished): boolean =>
+      record.version === VERSION && record.root === root && existsSync(folder) && record.inputs.every(stillHolds);
+    return this.#latest && holds(this.#latest) ? this.#latest : finishedBuilds(join(root, ".mira", "mcp")).find(holds);
   }
 
-  #build(compile: typeof import("./compile.ts").compile): void {
+  #build(compile: typeof import("./compile.ts").compile): Finished {
     const project = new ProjectFiles(this.#root);
     const { files, agentPaths, leftOut } = compile(project, { keepGoing: true });
-    const agentFiles = agentPaths.flatMap((path) => (path.endsWith(".txt") ? [] : (files.get(path) ?? [])));
+    const agentFiles = agentPaths.flatMap((path) =>
+      path === LLMS_PATH || path === LLMS_FULL_PATH ? [] : (files.get(path) ?? []),
+    );
     // A file in public/ can stand in for one of these.
-    for (const file of agentFiles) if ("copyOf" in file) project.log.stat(file.copyOf);
+    for (const file of agentFiles) if ("copyOf" in file) project.exists(`public${file.path}`);
     const record: BuildRecord = {
       version: VERSION,
       root: project.root,
-      inputs: project.log.observations,
-      leftOut: leftOut.map(({ file, problems }) => ({
-        file,
-        reason: problems.slice(0, 3).map(describeProblem).join(" "),
-      })),
+      inputs: project.observations,
+      leftOut: leftOut
+        .filter(({ isDraft }) => !isDraft)
+        .map(({ file, problems }) => ({
+          file,
+          reason: problems.slice(0, 3).map(describeProblem).join(" "),
+        })),
     };
     const text = JSON.stringify(record);
     const home = prepareHome(project.root);
@@ -76,7 +87,7 @@ export class PrivateBuilder {
       // Another server may have finished the same build first.
       if (!existsSync(folder)) throw error;
     }
-    this.#latest = { folder, record };
+
     for (const other of finishedBuilds(home)) {
       if (other.folder === folder || (other.record.root === project.root && other.record.inputs.every(stillHolds)))
         continue;
@@ -88,6 +99,7 @@ export class PrivateBuilder {
       }
       removeFolder(work);
     }
+    return { folder, record };
   }
 }
 
@@ -107,7 +119,7 @@ function prepareHome(root: string): string {
   return home;
 }
 
-function finishedBuilds(home: string): { folder: string; record: BuildRecord }[] {
+function finishedBuilds(home: string): Finished[] {
   const names = existsSync(home) ? readdirSync(home).filter((name) => /^[\da-f]{16}$/.test(name)) : [];
   return names.flatMap((name) => {
     try {

@@ -26,8 +26,9 @@ export function oneLine(text: string): string {
 }
 
 // Line breaks that JSON leaves raw, invisible and direction-changing characters, and whatever would start a tag or a
-// link in a client that renders Markdown. Joiners stay, because Persian and emoji need them.
-const MISLEADING = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|<(?=[a-z!/?])|(?<=\])\(/giu;
+// link in a client that renders Markdown. A joiner or emoji selector stays between visible characters, since Persian and emoji need them.
+const MISLEADING =
+  /(?!(?<=[^\p{ASCII}\p{DI}])(?:\ufe0f|[\u200c\u200d](?!\p{DI})))[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]|<(?=[a-z!/?])|(?<=\])\(/giu;
 
 /** A value as one line of JSON that can hide nothing and cannot pass for our own words. */
 export function quote(value: Json): string {
@@ -48,8 +49,16 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount} ${amount === 1 ? noun : plural}`;
 }
 
-export function lineAt(text: string, offset: number): number {
+/** Gives the line of each offset, for offsets in rising order, in one pass over the text. */
+export function lineCounter(text: string): (offset: number) => number {
   let line = 1;
-  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
+  let next = text.indexOf("\n");
+  return (offset) => {
+    for (; next !== -1 && next < offset; next = text.indexOf("\n", next + 1)) line++;
+    return line;
+  };
+}
+
+export function lineAt(text: string, offset: number): number {
+  return lineCounter(text)(offset);
 }

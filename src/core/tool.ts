@@ -28,6 +28,8 @@ export type Answer = "yes" | "no" | "cannot_ask";
 export interface Caller {
   /** Shows the person what would be sent. Absent where there is no way to reach them. */
   readonly ask?: (summary: string) => Promise<Answer>;
+  /** Whether the caller has stopped waiting, and so will never see the result. */
+  readonly gaveUp?: () => boolean;
 }
 
 /** A set of tools, free of any protocol. */

@@ -1,4 +1,4 @@
-import { fieldDetails, plainTypes, readFields } from "../core/fields/declare.ts";
+import { type DeclarationFault, fieldDetails, plainTypes, readFields } from "../core/fields/declare.ts";
 import { inputSchema } from "../core/fields/schema.ts";
 import type { Field } from "../core/fields/types.ts";
 import { childOf, isObject, type Json, type JsonObject } from "../core/json.ts";
@@ -13,13 +13,6 @@ export interface Action {
   readonly confirm: boolean;
 }
 
-export interface ActionFault {
-  /** Keys below the action's own. */
-  readonly path: readonly string[];
-  readonly message: string;
-  readonly hint: string;
-}
-
 /** The argument that carries a one-time confirmation. */
 export const CONFIRM_ARGUMENT = "confirm";
 
@@ -31,7 +24,7 @@ export const RESERVED_NAMES = [
 
 const MAX_FIELDS = 100;
 
-function fieldNameFault(name: string): ActionFault[] {
+function fieldNameFault(name: string): DeclarationFault[] {
   const path = ["input", name];
   if (name === CONFIRM_ARGUMENT) {
     return [{ path, message: "is reserved for the one-time confirmation.", hint: "Rename the field." }];
@@ -47,9 +40,9 @@ function fieldNameFault(name: string): ActionFault[] {
 export function readAction(
   name: string,
   declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean },
-): Action | ActionFault[] {
+): Action | DeclarationFault[] {
   const { description, input, endpoint, confirm } = declared;
-  const faults: ActionFault[] = [];
+  const faults: DeclarationFault[] = [];
   const refuse = (path: string[], message: string, hint: string): void => {
     faults.push({ path, message, hint });
   };

@@ -4,7 +4,7 @@ import { suggest } from "../core/suggest.ts";
 import { mention, shorten } from "../core/text.ts";
 import type { ToolResult } from "../core/tool.ts";
 import { queryEntries } from "../reader/entry-query.ts";
-import { abridge, PAGING_ARGUMENTS, pageOf, pieceOf, type Window } from "./paging.ts";
+import { abridge, PAGING_ARGUMENTS, pieceOf, sliceOf, type Window } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
 export const siteInfo = defineTool({
@@ -49,7 +49,7 @@ export const listEntries = defineTool({
     const declared = (await site.content()).collections.find(({ name }) => name === collection)?.fields;
     const found = queryEntries(all, isObject(declared) ? Object.keys(declared) : [], query);
     const window = { offset, limit: limit === undefined ? undefined : clamp(limit, 1, 200) };
-    const page = pageOf(found, window, budget, {
+    const page = sliceOf(found, window, budget, {
       noun: "entries",
       usualLimit: 50,
       whenCut: "For more of it, give limit: 1 and only the fields you need.",
@@ -83,12 +83,12 @@ function partAt(value: Json, path: string): Json {
 function dataPage(value: Json, window: Window, budget: number): ToolResult {
   const whenCut = "Read its parts with path.";
   if (isList(value)) {
-    const { items, notes } = pageOf(value, window, budget, { noun: "items", whenCut });
+    const { items, notes } = sliceOf(value, window, budget, { noun: "items", whenCut });
     return { text: JSON.stringify(items), notes };
   }
   if (isObject(value)) {
     const members = Object.entries(value).map(([key, member]) => ({ [key]: member }));
-    const { items, notes } = pageOf(members, window, budget, { noun: "keys", whenCut });
+    const { items, notes } = sliceOf(members, window, budget, { noun: "keys", whenCut });
     return {
       text: JSON.stringify(Object.fromEntries(items.flatMap((item) => (isObject(item) ? Object.entries(item) : [])))),
       notes,
@@ -131,7 +131,7 @@ export const listMedia = defineTool({
       const pages = childOf(item, "pages");
       return !url || (isList(pages) && pages.includes(url));
     });
-    const { items, notes } = pageOf(media, window, budget, {
+    const { items, notes } = sliceOf(media, window, budget, {
       noun: "items",
       whenCut: "For more of it, give limit: 1.",
     });

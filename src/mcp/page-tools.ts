@@ -3,7 +3,7 @@ import { nearest } from "../core/suggest.ts";
 import { count, mention, shorten } from "../core/text.ts";
 import { decodePath } from "../format/paths.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../format/sections.ts";
-import { PAGING_ARGUMENTS, pageOf, pieceOf } from "./paging.ts";
+import { PAGING_ARGUMENTS, pieceOf, sliceOf } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
 export const listPages = defineTool({
@@ -19,7 +19,7 @@ export const listPages = defineTool({
     const pages = all.flatMap(({ url, title, description = null }) =>
       decodePath(url).startsWith(start) ? [{ url, title, description }] : [],
     );
-    const { items, notes } = pageOf(pages, window, budget, { noun: "pages", whenCut: "Use read_page." });
+    const { items, notes } = sliceOf(pages, window, budget, { noun: "pages", whenCut: "Use read_page." });
     if (pages.length === 0 && all.length > 0) {
       const near = nearest(
         start,
@@ -99,7 +99,7 @@ export const search = defineTool({
     if (!query.trim())
       throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
     const hits = await site.search(query, clamp(limit, 1, 25));
-    const { items } = pageOf(hits, {}, budget, { noun: "hits", whenCut: "" });
+    const { items } = sliceOf(hits, {}, budget, { noun: "hits", whenCut: "" });
     const notes = items.length < hits.length ? [`Only the best ${items.length} of ${hits.length} hits fit.`] : [];
     return { text: JSON.stringify(items), notes };
   },

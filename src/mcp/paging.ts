@@ -39,19 +39,19 @@ export function abridge(value: Json, budget: number): Json {
   return `[cut: ${isList(value) ? `a list of ${value.length}` : "an object"}, ${size} bytes]`;
 }
 
-export interface Page {
+export interface Slice {
   readonly offset: number;
   readonly items: Json[];
   readonly notes: string[];
 }
 
 /** As many items as were asked for or as fit, and never none, with a note on how to go on. */
-export function pageOf(
+export function sliceOf(
   all: readonly Json[],
   window: Window,
   budget: number,
   about: { noun: string; whenCut: string; usualLimit?: number },
-): Page {
+): Slice {
   const offset = Math.max(0, window.offset ?? 0);
   const limit = Math.max(1, window.limit ?? about.usualLimit ?? all.length);
   const allowed = window.limit === undefined ? budget : budget * ASKED_FACTOR;

@@ -10,7 +10,29 @@ export interface EntryQuery {
 }
 
 function asText(value: Json): string {
-  return (typeof value === "string" ? value : JSON.stringify(value)).toLowerCase();
+  return (typeof value === "string" ? value : JSON.stringify(value))
+    .toLowerCase()
+    .replace(/(?<=^\d{4}-\d\d-\d\d) (?=\d\d:)/, "t");
+}
+
+/** Refuses a comparison whose empty answer an agent would believe, such as 9 with "15", or a date with "March 1". */
+function checkComparable(value: Json, wanted: Json, field: string, operator: string): void {
+  const isRange = /^[gl]te?$/.test(operator);
+  const text = asText(wanted);
+  const needed =
+    (typeof value === "number" &&
+      typeof wanted === "string" &&
+      (isRange || String(Number(text)) !== text) &&
+      "a number, without quotes") ||
+    (typeof value === "boolean" && !/^(?:true|false|null)$/.test(text) && operator !== "in" && "true or false") ||
+    (isRange &&
+      /^\d{4}-\d\d-\d\d/.test(asText(value)) &&
+      !/^\d{4}(?:-\d\d){0,2}(?:t|$)/.test(text) &&
+      "a date written YYYY-MM-DD") ||
+    (isRange && /^\d\d:\d\d/.test(asText(value)) && !/^\d\d:\d\d/.test(text) && "a time written HH:MM");
+  if (!needed) return;
+  const message = `${mention(field)} holds values such as ${mention(value)}, and cannot be compared with ${mention(wanted)}.`;
+  throw new Failure({ code: "invalid_query", message, hint: `Give ${needed}.` });
 }
 
 /** Two numbers compare as numbers, and anything else as lowercased text. */
@@ -23,18 +45,11 @@ function equals(value: Json, wanted: Json): boolean {
   return compare(value, wanted) === 0;
 }
 
-function ordered(test: (order: number) => boolean): (value: Json, wanted: Json, field: string) => boolean {
-  return (value, wanted, field) => {
-    // As text, 9 would come after "15".
-    if (typeof value === "number" && typeof wanted !== "number") {
-      const message = `${mention(field)} holds numbers, and cannot be compared with ${mention(wanted)}.`;
-      throw new Failure({ code: "invalid_query", message, hint: "Give a number, without quotes." });
-    }
-    return value !== null && test(compare(value, wanted));
-  };
+function ordered(test: (order: number) => boolean): (value: Json, wanted: Json) => boolean {
+  return (value, wanted) => value !== null && test(compare(value, wanted));
 }
 
-const OPERATORS = new Map<string, (value: Json, wanted: Json, field: string) => boolean>([
+const OPERATORS = new Map<string, (value: Json, wanted: Json) => boolean>([
   ["eq", equals],
   ["ne", (value, wanted) => !equals(value, wanted)],
   ["gt", ordered((order) => order > 0)],
@@ -48,11 +63,15 @@ const OPERATORS = new Map<string, (value: Json, wanted: Json, field: string) => 
   ["in", (value, wanted) => (isList(wanted) ? wanted : [wanted]).some((choice) => equals(value, choice))],
 ]);
 
-function conditions(where: JsonObject): ((entry: JsonObject) => boolean)[] {
+function conditions(where: JsonObject, entries: readonly JsonObject[]): ((entry: JsonObject) => boolean)[] {
   return Object.entries(where).flatMap(([field, condition]) =>
     Object.entries(isObject(condition) ? condition : { eq: condition }).map(([name, wanted = null]) => {
       const operator = OPERATORS.get(name);
-      if (operator) return (entry: JsonObject) => operator(valueAt(entry, field) ?? null, wanted, field);
+      if (operator) {
+        const sample = entries.map((entry) => valueAt(entry, field) ?? null).find((value) => value !== null);
+        checkComparable(sample ?? null, wanted, field, name);
+        return (entry: JsonObject) => operator(valueAt(entry, field) ?? null, wanted);
+      }
       const message = `${mention(name)} in where is not an operator.`;
       throw new Failure({
         code: "invalid_query",
@@ -85,7 +104,7 @@ export function queryEntries(
 ): JsonObject[] {
   const sortField = sort?.replace(/^-/, "");
   checkNames([...Object.keys(where), ...(sortField ? [sortField] : []), ...(fields ?? [])], entries, declared);
-  const tests = conditions(where);
+  const tests = conditions(where, entries);
   const found = entries.filter((entry) => tests.every((test) => test(entry)));
   if (sortField) {
     const direction = sortField === sort ? 1 : -1;

@@ -10,6 +10,10 @@ import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles,
 /** Brings a folder of published files up to date, and says where it is. */
 export type Rebuild = () => Promise<{ readonly folder: string; readonly notes: readonly string[] }>;
 
+async function adviceOnMissing(): Promise<string> {
+  return "Give --dir the folder that a build wrote, or use --root for the sources.";
+}
+
 export class FolderSource implements FileSource {
   readonly location: string;
   readonly #rebuild: Rebuild;
@@ -29,7 +33,7 @@ export class FolderSource implements FileSource {
   async use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       const { folder, notes } = await this.#rebuild();
-      const result = answer({ notes, read: (path) => this.#read(folder, path) });
+      const result = answer({ notes, adviceOnMissing, read: (path) => this.#read(folder, path) });
       await Promise.allSettled([result]);
       // A newer build by another server may have replaced the folder during the answer.
       if (attempt === 3 || existsSync(folder)) return result;

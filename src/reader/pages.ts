@@ -6,7 +6,7 @@ import type { Searchable } from "../search/index.ts";
 
 /** One key for the ways of writing a page's path: `/a/`, `/a`, `/a.md`, `/a.html`, `/a/index.html`. */
 export function pageKey(path: string): string {
-  return path.normalize().replace(/(?:\/index)?(?:\.html?)?\.(?:md|html?)$|\/+$/, "");
+  return path.normalize().replace(/(?:\/index|\/README(?=\.md))?(?:\.html?)?\.(?:md|html?)$|\/+$/, "");
 }
 
 export interface PageAddress {

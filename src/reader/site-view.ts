@@ -68,17 +68,8 @@ export class SiteView {
   async pages(): Promise<readonly shapes.SearchRecord[]> {
     const records = await readJson(this.#files, paths.SEARCH_PATH, shapes.searchFile);
     if (records) return records;
-    const hasOthers = await this.#files.read(paths.LLMS_PATH).then(
-      (file) => file?.text.includes("/_mira/"),
-      () => false,
-    );
-    throw new Failure({
-      code: "not_a_site",
-      message: `${this.#location} has no ${paths.SEARCH_PATH}${hasOthers ? ", although its llms.txt names it" : ""}.`,
-      hint:
-        `${hasOthers ? "The host probably hides" : "Check that this is the root of a site that `foyer build` made, with any base path. A host may also hide"} ` +
-        "folders that start with _, as Jekyll does on GitHub Pages: deploy the build's .nojekyll file too.",
-    });
+    const message = `${this.#location} has no ${paths.SEARCH_PATH}.`;
+    throw new Failure({ code: "not_a_site", message, hint: await this.#files.adviceOnMissing(paths.SEARCH_PATH) });
   }
 
   async search(query: string, limit: number): Promise<Hit[]> {
@@ -140,6 +131,8 @@ export class SiteView {
   }
 
   async actions(): Promise<SiteActions> {
+    const content = await readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
+    if (content?.actions === null) return actionsOf([]);
     return actionsOf((await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile))?.actions ?? []);
   }
 

@@ -3,13 +3,13 @@ import { Failure } from "../core/problem.ts";
 import { mention, shorten } from "../core/text.ts";
 import { addressFault } from "../format/address.ts";
 import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
-import { ACTIONS_PATH, linkTo } from "../format/paths.ts";
+import { ACTIONS_PATH, CONTENT_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
 import { ANY_ADDRESS } from "../net/guard.ts";
 import { type HttpAnswer, HttpClient } from "../net/http-client.ts";
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
 
 const FRESH_MS = 30_000;
-const WATCH_INTERVAL_MS = 5000;
+const WATCH_INTERVAL_MS = 1000;
 /** A session left open does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
 /** S3 answers 403 for a missing file. */
@@ -18,6 +18,7 @@ const ABSENT = [403, 404, 410];
 interface Fetched {
   readonly file: SiteFile | undefined;
   readonly etag: string | undefined;
+  readonly status: number;
   readonly at: number;
 }
 
@@ -53,11 +54,20 @@ export class WebSource implements FileSource {
   }
 
   use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
-    return answer({ notes: [], read: (path) => this.#read(path) });
+    return answer({
+      notes: [],
+      adviceOnMissing: (path) => this.#adviceOnMissing(path),
+      read: (path) => this.#read(path),
+    });
   }
 
   watchActions(listener: () => void): () => void {
-    const timer = setInterval(() => Date.now() - this.#lastUsed < IDLE_MS && listener(), WATCH_INTERVAL_MS).unref();
+    let checkedAt = Date.now();
+    const timer = setInterval(() => {
+      if (Date.now() - this.#lastUsed > IDLE_MS || Date.now() - checkedAt <= FRESH_MS + 1000) return;
+      checkedAt = Date.now();
+      listener();
+    }, WATCH_INTERVAL_MS).unref();
     return () => clearInterval(timer);
   }
 
@@ -65,8 +75,18 @@ export class WebSource implements FileSource {
     return this.#client.close();
   }
 
+  async #adviceOnMissing(path: string): Promise<string> {
+    const llms = await this.#read(LLMS_PATH).catch(() => undefined);
+    const hiding = "folders that start with _, as Jekyll does on GitHub Pages: deploy the build's .nojekyll file too.";
+    if (llms?.text.includes("/_mira/")) return `Its llms.txt names that folder, so the host probably hides ${hiding}`;
+    const status = this.#cache.get(path)?.status;
+    const cause = status === 403 ? "The host answered 403, so it may be private or behind a firewall. " : "";
+    return `${cause}Check that this is the root of a site that Foyer or Mira built, with any base path. A host may also hide ${hiding}`;
+  }
+
   async #read(path: string): Promise<SiteFile | undefined> {
-    if (path !== ACTIONS_PATH) this.#lastUsed = Date.now();
+    // The watcher reads these two by itself.
+    if (path !== ACTIONS_PATH && path !== CONTENT_PATH) this.#lastUsed = Date.now();
     const cached = this.#cache.get(path);
     if (cached && Math.abs(Date.now() - cached.at) < FRESH_MS) return cached.file;
     const fetching = this.#underWay.get(path) ?? this.#fetch(path, cached).finally(() => this.#underWay.delete(path));
@@ -93,7 +113,7 @@ export class WebSource implements FileSource {
       throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
     const { status, headers, body, cut } = answer;
     if (status === 304 && cached) return { ...cached, at };
-    if (ABSENT.includes(status)) return { file: undefined, etag: undefined, at };
+    if (ABSENT.includes(status)) return { file: undefined, etag: undefined, status, at };
     if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
     if (status >= 400)
       throw failure(
@@ -119,6 +139,6 @@ export class WebSource implements FileSource {
       );
     }
     const file = decodeFile(body, url.href);
-    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, at };
+    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, status, at };
   }
 }

@@ -10,7 +10,7 @@ interface Paused {
   /** The tool and its arguments, which the answering call must repeat. */
   readonly call: string;
   readonly expiresAt: number;
-  resume(answer: Answer): Promise<Step>;
+  resume(answer: Answer, signal: AbortSignal): Promise<Step>;
 }
 
 /**
@@ -20,7 +20,8 @@ interface Paused {
 export class PausedCalls {
   readonly #paused = new LRUCache<string, Paused>({ max: 1000 });
 
-  start(call: string, run: (caller: Caller) => Promise<ToolResult>): Promise<Step> {
+  start(call: string, firstSignal: AbortSignal, run: (caller: Caller) => Promise<ToolResult>): Promise<Step> {
+    let signal = firstSignal;
     let reach: (step: Step | Promise<Step>) => void;
     const nextStep = (): Promise<Step> =>
       new Promise((resolve) => {
@@ -29,7 +30,8 @@ export class PausedCalls {
     const ask = (summary: string): Promise<Answer> =>
       new Promise((answer) => {
         const state = randomUUID();
-        const resume = (given: Answer): Promise<Step> => {
+        const resume = (given: Answer, nextSignal: AbortSignal): Promise<Step> => {
+          signal = nextSignal;
           answer(given);
           return nextStep();
         };
@@ -37,7 +39,7 @@ export class PausedCalls {
         reach({ summary, state });
       });
     const first = nextStep();
-    run({ ask }).then(
+    run({ ask, gaveUp: () => signal.aborted }).then(
       (result) => reach({ result }),
       (error) => reach(Promise.reject(error)),
     );
@@ -45,10 +47,10 @@ export class PausedCalls {
   }
 
   /** A state works once, and only for the call that asked. */
-  async resume(state: string, call: string, answer: Answer): Promise<Step> {
+  async resume(state: string, call: string, answer: Answer, signal: AbortSignal): Promise<Step> {
     const paused = this.#paused.get(state);
     this.#paused.delete(state);
-    if (paused?.call === call && Date.now() < paused.expiresAt) return paused.resume(answer);
+    if (paused?.call === call && Date.now() < paused.expiresAt) return paused.resume(answer, signal);
     const text =
       "Not sent: this answer belongs to no open question. The question was answered before, has expired, or was about other input. " +
       "If an earlier call with this answer was cut off, that one may have been sent, so check before repeating it.";

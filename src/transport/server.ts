@@ -47,19 +47,21 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
     server.setRequestHandler("tools/call", async ({ params }, context) => {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
+      const { signal } = context.mcpReq;
+      const gaveUp = (): boolean => signal.aborted;
       if (era === "legacy") {
         const ask = showsForms(server.getClientCapabilities())
           ? (summary: string) => askDirectly(summary, context)
           : undefined;
-        return toContent(await toolbox.callTool(name, input, { ask }));
+        return toContent(await toolbox.callTool(name, input, { ask, gaveUp }));
       }
       const { envelope, inputResponses, requestState } = context.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input));
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp }));
       const [call, state] = [canonicalJson([name, input]), requestState()];
       const step = await (typeof state === "string"
-        ? paused.resume(state, call, answerIn(inputResponses?.consent))
-        : paused.start(call, (caller) => toolbox.callTool(name, input, caller)));
+        ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
+        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, caller)));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

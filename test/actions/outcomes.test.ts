@@ -63,3 +63,22 @@ test("the Idempotency-Key is fresh, except for the same input after an unknown o
   const keys = endpoint.requests.map(({ headers }) => headers["idempotency-key"]);
   expect(keys.map((key) => keys.indexOf(key))).toEqual([0, 1, 0, 3]);
 });
+
+test("a result that the client stopped waiting for counts as unknown", async () => {
+  const giveUp = new AbortController();
+  const held = [];
+  const endpoint = await serve((_request, response) => {
+    if (held.push(response) === 1) giveUp.abort();
+    else response.end();
+  });
+  const questions = [];
+  const answer = ({ message }) => questions.push(message) && YES;
+  const { call, json } = await connect(["--root", folder(siteWithAction(endpoint.url))], { answer });
+  await expect(call("book_table", BOOKING, { signal: giveUp.signal })).rejects.toThrow();
+  await json("site_info");
+  held[0].end();
+  await json("site_info");
+  await call("book_table", BOOKING);
+  expect(questions[1]).toContain("may already have happened");
+  expect(new Set(endpoint.requests.map(({ headers }) => headers["idempotency-key"])).size).toBe(1);
+});

@@ -49,3 +49,19 @@ test("a link to a draft does not publish its source", async () => {
 test("a folder with no pages is an error", async () => {
   expect(await errorsOf({ "notes.txt": "" })).toMatchObject([{ code: "no_pages" }]);
 });
+
+test("a tag named in a sentence, a rule at the top and a heading in HTML lose nothing", async () => {
+  const { files, json } = await built({
+    "routes/users.js": "",
+    "a.md":
+      '---\n\n# First\n\n---\n\nCommit -m <title> and reset <head> in <filename>.\n\n<h2 id="raw">Two</h2>\n\nUse <style> or <kbd>q</kbd>.',
+  });
+  expect(json("_mira/search.json")).toMatchObject([
+    {
+      title: "First",
+      headings: [{ id: "raw" }],
+      text: "First Commit -m <title> and reset <head> in <filename>. Two Use <style> or q.",
+    },
+  ]);
+  expect(files["a/index.html"]).toContain("-m &lt;title");
+});

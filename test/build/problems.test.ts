@@ -22,6 +22,7 @@ describe("files as people save them", () => {
     const { files } = await built({
       ...HOME,
       "routes/a.md": "\n---\ndraft: true\n---\nZanzibar",
+      "routes/c.md": "<!-- lint off -->\n---yaml\n# Note\ndraft: true\n---\nZanzibar",
       "routes/b.md": "--- \ndraft: true\n--- \nZanzibar",
     });
     expect(JSON.stringify(files)).not.toContain("Zanzibar");
@@ -56,7 +57,7 @@ describe("files as people save them", () => {
       ...["data/long.json:1", "data/loop.yaml:1", "data/twice.json:3", "routes/colon.md:3", "routes/latin1.md:2"],
       ...["routes/layout.md:3", "routes/open.md:1", "routes/tight.md:1", "routes/toml.md:1", "routes/utf16.md:1"],
     ]);
-    expect(errors.at(-1).message).toContain('Did you mean "wide"?');
+    expect(errors.find(({ code }) => code === "unknown_layout").message).toContain('Did you mean "wide"?');
   });
 
   test.each([

@@ -208,3 +208,33 @@ test("past 16 MB, search.json cuts the longest pages to one length and keeps sho
   expect(c.text).toBe("c Short and whole.");
   expect(report.warnings.map(({ code }) => code)).toEqual(["search_shortened"]);
 });
+
+test.each([
+  ["a draft", page({ draft: true }, "<slot />")],
+  ["a broken template", "{{ a"],
+  ["broken front matter", "---\nrobots: noindex: x\n---"],
+])("entries whose route is %s are not published in its place", async (_, route) => {
+  const { files } = await built(
+    { "routes/index.md": "Hi", "routes/team/[slug].mira": route, "content/team/a.md": "Zanzibar" },
+    "--keep-going",
+  );
+  expect(JSON.stringify(files)).not.toContain("Zanzibar");
+});
+
+test("a list of entries shows a noindex one to visitors, and not in its copy", async () => {
+  const { files } = await built({
+    "routes/index.mira": "{#each collections.posts as post}<p>{{ post.title }}</p>{/each}",
+    "content/posts/a.md": page({ title: "Open" }),
+    "content/posts/b.md": page({ title: "Zanzibar", robots: "noindex" }),
+  });
+  expect(Object.keys(files).filter((path) => files[path].includes("Zanzibar"))).toEqual(["index.html"]);
+  expect(files["index.md"]).toContain("Open");
+});
+
+test("with agents.content false, an entry's text and fields count only where its template shows them", async () => {
+  const { files } = await built({
+    ...kettleSite({ agents: { content: false } }),
+    "routes/teas/[slug].mira": "<h1>{{ entry.title }}</h1><!-- {{ entry.cost }} -->",
+  });
+  expect(files["teas/assam.md"]).toMatch(/---\n\n# Assam\n$/);
+});

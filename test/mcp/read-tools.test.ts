@@ -174,7 +174,7 @@ test("unknown names and bad arguments are error results that say what to do", as
     "not an operator",
   );
   expect(await error("list_entries", { collection: "teas", where: { price: { lt: "15" } } })).toContain(
-    "holds numbers",
+    "Give a number",
   );
   expect(await error("search", { query: "tea", limit: "2" })).toBe('limit must be a whole number, got "2".');
   expect(await error("search", {})).toContain("query is required");

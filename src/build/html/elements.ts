@@ -12,7 +12,11 @@ export const BLOCK_ELEMENTS = names(
     "h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr ul",
 );
 
-const NEVER_SHOWN = names("head script style template title");
+export const INLINE_ELEMENTS = names(
+  "a abbr b bdi big br cite code del dfn em font i img ins kbd mark q s samp small span strong sub sup time tt u var wbr",
+);
+
+const NEVER_SHOWN = names("script style template title");
 
 /** Whether a visitor cannot see this element. */
 export function isUnseen(name: string, attributes: Attributes): boolean {

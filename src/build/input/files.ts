@@ -1,8 +1,8 @@
-import { readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { errorCode, Failure, messageOf, type Problem } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
-import { InputLog, listFolder } from "./input-log.ts";
+import { InputLog, listFolder, type Observation } from "./input-log.ts";
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -23,14 +23,14 @@ function leavesProject(file: string): Problem {
 
 export interface WalkRules {
   /** Whether to pass over a file or folder. */
-  skip(name: string, path: string): boolean;
-  onOutside(problem: Problem): void;
+  skip(name: string, path: string, isFolder: boolean): boolean;
+  onProblem(problem: Problem): void;
 }
 
 /** A build's only way to its sources. Paths are relative and use `/`. It reads nothing outside the root, and logs what it saw. */
 export class ProjectFiles {
   readonly root: string;
-  readonly log = new InputLog();
+  readonly #log = new InputLog();
 
   constructor(root: string) {
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
@@ -45,7 +45,7 @@ export class ProjectFiles {
 
   /** Follows links, and refuses those that leave the project. */
   stat(path: string): Stats | undefined {
-    const stats = this.log.stat(this.absolute(path));
+    const stats = this.#log.stat(this.absolute(path));
     if (stats && !isWithin(this.root, realpathSync.native(this.absolute(path)))) throw new Failure(leavesProject(path));
     return stats;
   }
@@ -82,34 +82,54 @@ export class ProjectFiles {
     });
   }
 
+  exists(path: string): boolean {
+    return this.#log.stat(this.absolute(path)) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    return this.#log.stat(this.absolute(path))?.isDirectory() === true;
+  }
+
   /** The names of the folders directly in a folder, without dot folders. */
-  folders(folder: string, onOutside: WalkRules["onOutside"]): string[] {
-    const names: string[] = [];
-    this.walk(folder, {
-      onOutside,
-      skip: (name, path) => {
-        if (!name.startsWith(".") && this.log.stat(this.absolute(path))?.isDirectory()) names.push(name);
-        return true;
-      },
-    });
-    return names;
+  folders(folder: string, onProblem: WalkRules["onProblem"]): string[] {
+    const names = this.isFolder(folder) ? this.#list(folder, onProblem).map(({ name }) => name) : [];
+    return names.filter((name) => !name.startsWith(".") && this.isFolder(`${folder}/${name}`));
+  }
+
+  /** Everything that has been looked at so far. */
+  get observations(): Observation[] {
+    return this.#log.observations;
+  }
+
+  #list(folder: string, onProblem: WalkRules["onProblem"]): Dirent[] {
+    try {
+      const entries = listFolder(this.absolute(folder));
+      this.#log.listed(this.absolute(folder), entries);
+      return entries;
+    } catch (error) {
+      onProblem({
+        code: "unreadable",
+        file: folder,
+        message: `The folder cannot be read (${messageOf(error)}).`,
+        hint: "Check its permissions.",
+      });
+      return [];
+    }
   }
 
   /** Every file below a folder, in name order. A missing folder has none. */
   walk(folder: string, rules: WalkRules): string[] {
     const found: string[] = [];
     const visit = (path: string, ancestors: readonly string[]): void => {
-      const stats = this.log.stat(this.absolute(path));
+      const stats = this.#log.stat(this.absolute(path));
       if (!stats) return;
       const real = realpathSync.native(this.absolute(path));
-      if (!isWithin(this.root, real)) rules.onOutside(leavesProject(path));
+      if (!isWithin(this.root, real)) rules.onProblem(leavesProject(path));
       else if (stats.isFile()) found.push(path);
       else if (stats.isDirectory() && !ancestors.includes(real)) {
-        const entries = listFolder(real);
-        this.log.listed(this.absolute(path), entries);
-        for (const entry of entries) {
+        for (const entry of this.#list(path, rules.onProblem)) {
           const child = path ? `${path}/${entry.name}` : entry.name;
-          if (rules.skip(entry.name, child)) continue;
+          if (rules.skip(entry.name, child, !entry.isFile())) continue;
           if (entry.isFile()) found.push(child);
           else visit(child, [...ancestors, real]);
         }

@@ -14,8 +14,9 @@ export interface SourceDocument {
   readonly header: string;
 }
 
-// After blank lines, `---` opens front matter only if a key follows. Otherwise it is a horizontal rule.
-const OPENING = /^(?:[^\S\n]*---[^\S\n]*\n|\s+---[^\S\n]*\n(?=\s*[\w"'-][^\n]*:))/;
+// In any but the exact form, dashes open front matter only if a key follows. Otherwise they are a horizontal rule.
+const OPENING =
+  /^(?:---[^\S\n]*\n|\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*-{3,}(?:ya?ml)?[^\S\n]*\n(?=(?:[^\S\n]*(?:#[^\n]*)?\n)*[\w"'-]+:))/s;
 const CLOSING = /^(?:---+|\.\.\.)[^\S\n]*(?:\n|$)/m;
 
 export function parseDocument(text: string, file: string): SourceDocument {
@@ -25,7 +26,9 @@ export function parseDocument(text: string, file: string): SourceDocument {
     throw refusal("Front matter between +++ lines (TOML) is not read.", "Write it as YAML, between --- lines.");
   }
   const opening = OPENING.exec(text)?.[0];
-  if (opening === undefined) return { file, meta: {}, body: text, bodyLine: 1, header: "" };
+  // A rule, a blank line and a heading begin a text, although YAML would read the heading as a comment.
+  if (opening === undefined || /^---\s*\n\n#[^\n]*\n(?![^\S\n]*\n*[a-z_-]+:)/.test(text))
+    return { file, meta: {}, body: text, bodyLine: 1, header: "" };
 
   const closing = CLOSING.exec(text.slice(opening.length));
   if (!closing) throw refusal("The front matter never ends.", "Add a --- line after its last key.");

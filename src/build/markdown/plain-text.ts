@@ -2,7 +2,7 @@ import { Parser } from "htmlparser2";
 import type { Nodes } from "mdast";
 import { oneLine } from "../../core/text.ts";
 import { EXPLICIT_ID, headingsOf } from "../../format/sections.ts";
-import { BLOCK_ELEMENTS } from "../html/elements.ts";
+import { BLOCK_ELEMENTS, INLINE_ELEMENTS } from "../html/elements.ts";
 import { parseMarkdown, rangeOf } from "./parser.ts";
 
 export interface PlainText {
@@ -13,6 +13,9 @@ export interface PlainText {
 const INLINE_PARENTS = new Set(["emphasis", "strong", "delete", "link", "linkReference"]);
 
 function textOfHtml(html: string): string {
+  // Such as <filename> or List<String>: words that only look like a tag.
+  const bare = /^<([\w-]+)>$/.exec(html)?.[1]?.toLowerCase();
+  if (bare && !BLOCK_ELEMENTS.has(bare) && !INLINE_ELEMENTS.has(bare)) return html;
   let text = "";
   const separate = (name: string): void => {
     if (name === "br" || BLOCK_ELEMENTS.has(name)) text += " ";

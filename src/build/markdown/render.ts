@@ -8,16 +8,16 @@ import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
 
 /** One thing in its two forms: for the page, and for its Markdown copy. */
-export interface Forms {
+export interface HtmlAndCopy {
   readonly html: string;
   readonly copy: string;
 }
 
 /** Resolves what a Markdown text points to. Lines count from the text's start. */
 export interface References {
-  link(url: string, line: number): Forms;
-  image(image: { url: string; alt: string; caption?: string; alone: boolean }, line: number): Forms;
-  rawHtml(html: string, line: number): Forms;
+  link(url: string, line: number): HtmlAndCopy;
+  image(image: { url: string; alt: string; caption?: string; alone: boolean }, line: number): HtmlAndCopy;
+  rawHtml(html: string, line: number): HtmlAndCopy;
 }
 
 export interface PageHeading {
@@ -26,10 +26,10 @@ export interface PageHeading {
   readonly text: string;
 }
 
-export interface RenderedMarkdown extends Forms {
+export interface RenderedMarkdown extends HtmlAndCopy {
   readonly headings: readonly PageHeading[];
   /** Ids that links may point to, beyond the headings'. */
-  readonly aliases: readonly string[];
+  readonly aliases: ReadonlySet<string>;
 }
 
 const NODE_TYPES = [
@@ -48,10 +48,20 @@ function lineOf(node: Nodes): number {
   return node.position?.start.line ?? 1;
 }
 
+/** A tag named in a sentence, as in "git commit -m <title>". Left as HTML, it would swallow the rest of the page. */
+function isPlaceholder(node: Html, editor: TreeEditor): boolean {
+  const name = /^<(title|textarea|style|script|template|iframe|xmp|plaintext)>$/i.exec(node.value)?.[1];
+  if (!name) return false;
+  const closing = `</${name.toLowerCase()}>`;
+  return !editor
+    .parent(node)
+    .children.some((other) => other.type === "html" && other.value.toLowerCase().includes(closing));
+}
+
 /** One pass over a parsed text, which changes the tree for the HTML and notes edits to the source for the copy. */
 class Rendering {
   readonly headings: PageHeading[] = [];
-  readonly aliases: string[] = [];
+  readonly aliases = new Set<string>();
   readonly edits: Edit[] = [];
   readonly #pageIds = new HeadingIds();
   readonly #copyIds = new HeadingIds();
@@ -70,17 +80,24 @@ class Rendering {
       nodes.flatMap((node) => (node.type === "definition" ? [[node.identifier, node] as const] : [])).reverse(),
     );
     const linked = new Set(nodes.flatMap((node) => (node.type === "linkReference" ? [node.identifier] : [])));
+    const placeholders = new Set<Nodes>(nodes.filter((node) => node.type === "html" && isPlaceholder(node, editor)));
+    const firstEdits: number[] = [];
     for (const node of nodes) {
-      if (node.type === "link") this.#link(node, editor);
+      firstEdits.push(this.edits.length);
+      if (node.type === "html" && placeholders.has(node)) editor.replaceNode(node, { type: "text", value: node.value });
+      else if (node.type === "link") this.#link(node, editor);
       else if (node.type === "definition") this.#definition(node, linked.has(node.identifier), editor);
       else if (node.type === "image") this.#image(node, node, editor);
       else if (node.type === "imageReference") this.#image(node, definitions.get(node.identifier), editor);
       else if (node.type === "html") this.#html(node, editor);
       else if (node.type === "blockquote") this.#alert(node, editor);
     }
-    this.#hideUnseen(nodes.filter((node) => node.type === "html"));
+    this.#hideUnseen(nodes.filter((node): node is Html => node.type === "html" && !placeholders.has(node)));
     // Last, because a heading's id in the copy depends on the edits inside it.
-    for (const node of nodes) if (node.type === "heading") this.#heading(node, editor);
+    for (const [index, node] of nodes.entries()) {
+      if (node.type === "heading") this.#heading(node, firstEdits[index] ?? 0, editor);
+      else if (node.type === "html") this.#htmlHeading(node, editor);
+    }
   }
 
   #link(node: Link, editor: TreeEditor): void {
@@ -156,10 +173,22 @@ class Rendering {
     editor.setProperty(node, "data", { hProperties: { className: [`markdown-alert-${kind.toLowerCase()}`] } });
   }
 
-  #heading(node: Heading, editor: TreeEditor): void {
+  /** A heading written as HTML becomes a `#` line in the copy, so that it is a section like any other. */
+  #htmlHeading(node: Html, editor: TreeEditor): void {
+    const [, level, attributes = "", text] = /^<h([1-6])(\s[^>]*)?>([^<>\n]+)<\/h\1>$/i.exec(node.value.trim()) ?? [];
+    if (!text || editor.parent(node).type !== "root") return;
+    const id = /\sid=["']([^\s"'{}]+)["']/.exec(attributes)?.[1];
+    this.#copyIds.take(id ?? this.#copyIds.peek(text));
+    this.edits.push({ ...rangeOf(node), text: `${"#".repeat(Number(level))} ${text.trim()}${id ? ` {#${id}}` : ""}` });
+  }
+
+  /** The edits inside the heading are those from `firstEdit` on. */
+  #heading(node: Heading, firstEdit: number, editor: TreeEditor): void {
     const { start, end } = rangeOf(node);
     const [first, last] = [node.children[0], node.children.at(-1)];
-    const inside = this.edits.filter((edit) => edit.start >= start && edit.end <= end);
+    const inside = this.edits
+      .slice(firstEdit, firstEdit + end - start)
+      .filter((edit) => edit.start >= start && edit.end <= end);
     const shifted = inside.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
     const line = applyEdits(this.#source.slice(start, end), shifted);
     const isAtx = /^#{1,6}(?:\s|$)/.test(line) && !line.includes("\n");
@@ -191,8 +220,8 @@ class Rendering {
       .toLowerCase()
       .replace(/[^\p{L}\p{M}\p{N}_ -]/gu, "")
       .replaceAll(" ", "-");
-    if (!alias || alias === id || id.startsWith(`${alias}-`) || this.aliases.includes(alias)) return;
-    this.aliases.push(alias);
+    if (!alias || alias === id || id.startsWith(`${alias}-`) || this.aliases.has(alias)) return;
+    this.aliases.add(alias);
     editor.prependChild(node, { type: "html", value: `${openTag("span", { id: alias })}</span>` });
   }
 }

@@ -4,7 +4,7 @@ import type { SourceDocument } from "../input/front-matter.ts";
 import { type RenderedMarkdown, renderMarkdown } from "../markdown/render.ts";
 import type { EntrySource } from "./collections.ts";
 import { markdownReferences } from "./markup.ts";
-import { Resolver, type Surroundings, Trace } from "./resolver.ts";
+import { type LinkContext, Resolver, Trace } from "./resolver.ts";
 
 /** A Markdown file, rendered for one address. */
 export interface Body extends RenderedMarkdown {
@@ -13,7 +13,7 @@ export interface Body extends RenderedMarkdown {
 
 const WORDS_PER_MINUTE = 230;
 
-export function renderBody(document: SourceDocument, url: string, site: Surroundings): Body {
+export function renderBody(document: SourceDocument, url: string, site: LinkContext): Body {
   const trace = new Trace();
   const references = markdownReferences(new Resolver(site, document.file, url, trace), document.bodyLine);
   const rendered = renderMarkdown(document.body, references, { githubAnchors: site.map.isPlainFolder });

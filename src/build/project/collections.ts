@@ -82,8 +82,9 @@ function loadEntries(
   schema: CollectionSchema | undefined,
 ): EntrySource[] {
   const bySlug = new Map<string, EntrySource>();
-  for (const file of sourceFiles(files, findings, `content/${name}`, /\.mdx?$/i)) {
-    const entry = findings.attempt(file, () => readEntry(readDocument(files, file), name, schema));
+  for (const file of sourceFiles(files, findings, `content/${name}`, /\.(?:mdx?|markdown)$/i)) {
+    const document = findings.attempt(file, () => readDocument(files, file));
+    const entry = document && findings.attempt(file, () => readEntry(document, name, schema), isDraft(document.meta));
     if (!entry || isDraft(entry.document.meta)) continue;
     if (entry.document.meta.url !== undefined) {
       const message = "url is replaced by the address of the entry's own page.";

@@ -1,5 +1,5 @@
 import { type Attributes, escapeHtml, openTag } from "../html/tags.ts";
-import type { Forms } from "../markdown/render.ts";
+import type { HtmlAndCopy } from "../markdown/render.ts";
 import { escapeInline, linkTarget } from "../markdown/syntax.ts";
 import type { Size } from "./video-size.ts";
 
@@ -34,7 +34,7 @@ function frameHtml({ src, alt, caption, credit, size, isVideo, poster, zoom, inl
   return `<figure class="mira-frame">${body}${words && `<figcaption>${words}</figcaption>`}</figure>`;
 }
 
-export function frameForms(frame: Frame): Forms {
+export function frameForms(frame: Frame): HtmlAndCopy {
   const { src, alt, caption, credit, isVideo } = frame;
   const target = linkTarget(src, [caption, credit && `(${credit})`].filter(Boolean).join(" "));
   const label = escapeInline(alt.replace(/\s+/g, " ")).replaceAll("|", "\\|");

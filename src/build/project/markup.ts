@@ -1,8 +1,8 @@
-import { lineAt } from "../../core/text.ts";
+import { lineCounter } from "../../core/text.ts";
 import { withoutUnseen } from "../html/elements.ts";
 import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
 import { forbidsIndexing } from "../input/front-matter.ts";
-import type { Forms, References } from "../markdown/render.ts";
+import type { HtmlAndCopy, References } from "../markdown/render.ts";
 import { sizeAttributes } from "./frames.ts";
 import type { Resolver } from "./resolver.ts";
 
@@ -11,7 +11,7 @@ type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attribute
 
 const FRAME_END = /<\/mira-frame\s*>/gi;
 
-function frameTag({ attributes }: Tag, resolver: Resolver, line: number): Forms {
+function frameTag({ attributes }: Tag, resolver: Resolver, line: number): HtmlAndCopy {
   const { src = "", alt, caption, credit, poster } = attributes;
   const [width, height] = [Number(attributes.width), Number(attributes.height)];
   const size = width > 0 && height > 0 ? { width, height } : undefined;
@@ -38,7 +38,7 @@ function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
 
   const html: Record<string, string | undefined> = {};
   const copy: Record<string, string> = {};
-  const set = (key: string, forms: Forms): void => {
+  const set = (key: string, forms: HtmlAndCopy): void => {
     if (forms.html !== attributes[key]) html[key] = forms.html;
     if (forms.copy !== attributes[key]) copy[key] = forms.copy;
   };
@@ -81,9 +81,10 @@ export function markdownReferences(resolver: Resolver, firstLine: number): Refer
     image: ({ url, alt, caption, alone }, line) =>
       resolver.frame({ src: url, alt, caption, inline: !alone }, firstLine + line - 1),
     rawHtml: (source, line) => {
+      const lineAt = lineCounter(source);
       const forCopy = new Map<number, Rewrites["copy"]>();
       const html = rewriteTags(source, (tag) => {
-        const rewrites = resolveTag(tag, resolver, firstLine + line + lineAt(source, tag.offset) - 2);
+        const rewrites = resolveTag(tag, resolver, firstLine + line + lineAt(tag.offset) - 2);
         forCopy.set(tag.offset, rewrites.copy);
         return rewrites.html;
       });

@@ -1,6 +1,7 @@
 import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
 import { oneLine } from "../../core/text.ts";
 import { headingsOf, slugOf } from "../../format/sections.ts";
+import { plainTextOf } from "../markdown/plain-text.ts";
 import { codeSpan, escapeInline } from "../markdown/syntax.ts";
 
 /** Already in the copy's front matter, or of use only to the build. */
@@ -38,4 +39,12 @@ export function composeCopy(title: string, markdown: string, fields = ""): strin
       ? [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")]
       : [own ? "" : `# ${escapeInline(oneLine(title))}${titleId}`, fields, markdown];
   return parts.filter(Boolean).join("\n\n");
+}
+
+/** The first heading, for a page with no title. In a project only a top heading will do. */
+export function headingTitle(markdown: string, anyLevel: boolean): string | undefined {
+  const heading = headingsOf(markdown).find(({ level, text }) => text && (anyLevel || level === 1));
+  const inHtml = /<h1[\s>].{0,2000}?<\/h1>/is.exec(markdown.slice(0, Math.min(heading?.start ?? 4000, 4000)))?.[0];
+  const written = inHtml ?? (heading && `# ${heading.text}`) ?? /^(.+)\n=+[ \t]*$/m.exec(markdown)?.[1];
+  return (written && plainTextOf(written).text) || undefined;
 }

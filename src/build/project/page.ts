@@ -1,88 +1,94 @@
 import type { JsonObject } from "../../core/json.ts";
-import { Failure } from "../../core/problem.ts";
 import { escapeHtml } from "../html/tags.ts";
 import { htmlToMarkdown } from "../html/to-markdown.ts";
-import { isNoindex, type SourceDocument, textOfKey } from "../input/front-matter.ts";
+import { isNoindex, placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { OutputFile, Page, Site, SiteInfo } from "../site.ts";
-import type { Template } from "../template/parse.ts";
-import { type RenderedTemplate, renderTemplate, SLOT } from "../template/render.ts";
+import { SLOT } from "../template/render.ts";
+import type { AssetUse } from "./assets.ts";
 import { type Body, tableOfContents } from "./bodies.ts";
 import { builtInLayout, htmlDocument } from "./document.ts";
+import { type FillContext, type Filled, fill } from "./fill.ts";
 import type { Layouts } from "./layouts.ts";
-import { resolveCss, resolveMarkup } from "./markup.ts";
-import { composeCopy, fieldList } from "./page-copy.ts";
-import { Resolver, type Surroundings, Trace } from "./resolver.ts";
-import { fileOf, type PagePlan } from "./routes.ts";
+import { composeCopy, fieldList, headingTitle } from "./page-copy.ts";
+import type { Trace } from "./resolver.ts";
+import type { PagePlan } from "./routes.ts";
 import { NOT_FOUND_URL, stemOf } from "./sources.ts";
 
 /** What every page of a site is rendered with. */
-export interface PageSetting extends Surroundings {
+export interface RenderContext extends FillContext {
   readonly info: SiteInfo;
   readonly agents: Site["agents"];
   /** Absent in a plain folder, whose front matter may name another generator's layouts. */
   readonly layouts?: Layouts;
   readonly icons: readonly string[];
   readonly scope: JsonObject;
-  readonly brokenData: ReadonlyMap<string, string>;
+  /** The scope without noindex entries, if there are any, for a page's copy. */
+  readonly agentScope?: JsonObject;
 }
 
 export interface RenderedPage {
   readonly plan: PagePlan;
   readonly html: OutputFile;
+  readonly traces: readonly Trace[];
   /** Absent if agents are not to know of the page. */
   readonly page?: Page;
-  /** What its own content holds, and what its layout adds. */
-  readonly traces: { readonly content: readonly Trace[]; readonly layout: Trace };
+  /** The media that agents may know of. */
+  readonly shown: readonly AssetUse[];
   readonly redirectsTo?: string;
 }
 
-interface Filled extends Pick<RenderedTemplate, "reads"> {
-  /** With its slots still open. */
-  readonly html: string;
-  readonly css: string;
-  readonly resolver: Resolver;
+/** The pieces of one page. */
+interface Pieces {
+  readonly body?: Body;
+  readonly own?: Filled;
+  readonly layout: Filled | "none" | "built_in";
 }
 
-function fill(template: Template, scope: JsonObject, plan: PagePlan, setting: PageSetting, trace: Trace): Filled {
-  const { html, reads, lineAt } = renderTemplate(template, scope);
-  const broken = reads
-    .map(({ path: [root, name = ""] }) => root === "data" && setting.brokenData.get(name))
-    .find(Boolean);
-  if (broken) {
-    throw new Failure({
-      code: "broken_dependency",
-      file: fileOf(plan),
-      message: `It shows ${broken}, which is broken.`,
-      hint: "Fix that file.",
-    });
+/** A stub says little more than where it leads. */
+const MAX_STUB_LENGTH = 300;
+
+function bodyHtml({ body, own, layout }: Pieces, title: string, info: SiteInfo): string {
+  const heading = layout === "built_in" && !/<h1[\s>]/.test(body?.html ?? "") ? `<h1>${escapeHtml(title)}</h1>\n` : "";
+  const content = own
+    ? own.html.split(SLOT).join(body?.html ?? "")
+    : `<article class="prose">${heading}${body?.html}</article>`;
+  return layout === "none"
+    ? content
+    : layout === "built_in"
+      ? builtInLayout(info, content)
+      : layout.html.split(SLOT).join(content);
+}
+
+/** What a page says, as Markdown. With agents.content off, an entry gives only what its templates show. */
+function wordsOf(
+  plan: PagePlan,
+  { body, own, layout }: Pieces,
+  { content }: Site["agents"],
+): { markdown: string; fields: string } {
+  if (!body) {
+    const resolve = (url: string): string => own?.resolver.absolute(url) ?? url;
+    return { markdown: htmlToMarkdown(own?.html.replaceAll(SLOT, "") ?? "", plan.route.file, resolve), fields: "" };
   }
-  const resolver = new Resolver(setting, template.file, plan.url, trace);
-  const filled = {
-    html: resolveMarkup(html, resolver, lineAt),
-    css: resolveCss(template.css, resolver),
-    reads,
-    resolver,
+  if (!plan.entry) return { markdown: body.copy, fields: "" };
+  const shown = [own, layout].flatMap((filled) => (typeof filled === "object" ? [filled.shown()] : []));
+  const declared = content ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
+  return {
+    markdown: content || shown.every(({ slot }) => slot) ? body.copy : "",
+    fields: fieldList(plan.entry.document.meta, [...declared, ...shown.flatMap(({ fields }) => fields)]),
   };
-  if (trace.errors.length > 0) throw new Failure(trace.errors);
-  trace.warnings.push(...template.warnings);
-  return filled;
 }
 
-/** The entry's fields that its templates print whole, and that a visitor therefore sees. */
-function printedFields(templates: readonly (Filled | undefined)[]): string[] {
-  return templates
-    .flatMap((template) => template?.reads ?? [])
-    .flatMap(({ path: [root, name = "", ...deeper], printed }) =>
-      printed && deeper.length === 0 && (root === "entry" || root === "page") ? [name] : [],
-    );
-}
-
-/** The first heading, for a page with no title. In a project only a top heading will do. */
-export function headingTitle(markdown: string, anyLevel: boolean): string | undefined {
-  const inHtml = /^[^#]*?<h1[\s>].*?<\/h1>/is.exec(markdown)?.[0].replace(/^.*(?=<h1)/is, "");
-  if (inHtml && anyLevel) return plainTextOf(inHtml).text || undefined;
-  return plainTextOf(markdown).headings.find(({ level }) => anyLevel || level === 1)?.text;
+function warnOfOtherConventions(document: SourceDocument, trace: Trace | undefined): void {
+  const key = document.meta.published === false ? "published" : document.meta.noindex === true ? "noindex" : undefined;
+  const hint = 'To keep it out, write "draft: true" or "robots: noindex".';
+  if (key)
+    trace?.warnings.push({
+      code: "still_public",
+      ...placeOfKey(document, key),
+      message: `${key} does not hide a page, so this one is public.`,
+      hint,
+    });
 }
 
 /** `body` is the page's Markdown or its entry's, and `entry` is that entry as templates see it. */
@@ -90,61 +96,67 @@ export function renderPage(
   plan: PagePlan,
   body: Body | undefined,
   entry: JsonObject | null,
-  setting: PageSetting,
+  context: RenderContext,
 ): RenderedPage {
   const { url, route, template, collection } = plan;
-  const { info, agents, map } = setting;
-  const documents: SourceDocument[] = plan.entry ? [plan.entry.document, route] : [route];
+  const { info, agents, agentScope, map } = context;
+  const documents = plan.entry ? [plan.entry.document, route] : [route];
   const textOf = (key: string): string | undefined =>
     documents.map((document) => textOfKey(document, key)).find(Boolean);
-  const pageValue = { ...route.meta, ...(body && { toc: tableOfContents(body) }), ...entry, url };
-  const scope = { ...setting.scope, page: pageValue, entry };
-  const [ownTrace, layoutTrace] = [new Trace(), new Trace()];
+  const values = {
+    entry,
+    page: { ...route.meta, ...(body && { toc: tableOfContents(body) }), ...entry, url } as JsonObject,
+  };
+  const scope = { ...context.scope, ...values };
+  const own = template && fill(template, scope, plan, context);
+  const choice = context.layouts?.choose(documents) ?? "built_in";
+  const layout = typeof choice === "string" ? choice : fill(choice, scope, plan, context);
+  const frame = typeof layout === "object" ? layout : undefined;
+  const forAgents = template && agentScope && !body ? fill(template, { ...agentScope, ...values }, plan, context) : own;
 
-  const own = template && fill(template, scope, plan, setting, ownTrace);
-  const markdown =
-    body?.copy ??
-    htmlToMarkdown(own?.html.replaceAll(SLOT, "") ?? "", route.file, (to) => own?.resolver.absolute(to) ?? to);
-  const lastResort = map.isPlainFolder && url !== "/" ? stemOf(url) : info.title;
-  const title = textOf("title") ?? headingTitle(markdown, map.isPlainFolder) ?? lastResort;
+  const { markdown, fields } = wordsOf(plan, { body, own: forAgents, layout }, agents);
+  const title =
+    textOf("title") ??
+    headingTitle(markdown, map.isPlainFolder) ??
+    (map.isPlainFolder && url !== "/" ? stemOf(url) : info.title);
+  const description = textOf("description");
+  const traces = [body?.trace, own?.resolver.trace, frame?.resolver.trace].filter((trace) => trace !== undefined);
+  const noindex = documents.some(({ meta }) => isNoindex(meta)) || traces.some((trace) => trace.noindex);
+  const refreshTo = body?.trace.refreshTo ?? own?.resolver.trace.refreshTo;
+  const isStub = refreshTo !== undefined && plainTextOf(markdown).text.length < MAX_STUB_LENGTH;
+  const isOpen = !noindex && !isStub && url !== NOT_FOUND_URL;
+  if (isOpen) warnOfOtherConventions(documents[0] ?? route, traces[0]);
 
-  const choice = setting.layouts?.choose(documents) ?? "built_in";
-  const layout = typeof choice === "string" ? undefined : fill(choice, scope, plan, setting, layoutTrace);
-  const heading = choice === "built_in" && !/<h1[\s>]/.test(body?.html ?? "") ? `<h1>${escapeHtml(title)}</h1>\n` : "";
-  const content = own
-    ? own.html.split(SLOT).join(body?.html ?? "")
-    : `<article class="prose">${heading}${body?.html}</article>`;
-  const framed = layout?.html.split(SLOT).join(content) ?? (choice === "none" ? content : builtInLayout(info, content));
-
-  const traces = { content: body ? [body.trace, ownTrace] : [ownTrace], layout: layoutTrace };
-  const noindex =
-    documents.some(({ meta }) => isNoindex(meta)) || [...traces.content, layoutTrace].some((trace) => trace.noindex);
-  const refreshTo = traces.content.find((trace) => trace.refreshTo)?.refreshTo;
-  const redirectsTo = refreshTo && plainTextOf(markdown).text.length < 300 ? refreshTo : undefined;
-  const isForAgents = !noindex && !redirectsTo && url !== NOT_FOUND_URL;
-
-  const meta = plan.entry?.document.meta ?? {};
-  const declared = agents.content ? (collection?.fields ?? []).map(({ name }) => name) : [];
-  const fields = fieldList(meta, [...declared, ...printedFields([own, layout])]);
-  const [description, date] = [textOf("description"), textOf("date")];
-  const { robots } = pageValue as JsonObject;
+  const { robots } = values.page;
   return {
     plan,
     traces,
-    redirectsTo: noindex ? undefined : redirectsTo,
-    page: isForAgents
-      ? { url, title, description, date, collection: collection?.name, markdown: composeCopy(title, markdown, fields) }
+    redirectsTo: isStub && !noindex ? refreshTo : undefined,
+    page: isOpen
+      ? {
+          url,
+          title,
+          description,
+          date: textOf("date"),
+          collection: collection?.name,
+          markdown: composeCopy(title, markdown, fields),
+        }
       : undefined,
-    html: htmlDocument(info, setting.icons, {
+    shown: isOpen
+      ? [markdown ? body?.trace : undefined, forAgents?.resolver.trace, frame?.resolver.trace].flatMap(
+          (trace) => trace?.assets ?? [],
+        )
+      : [],
+    html: htmlDocument(info, context.icons, {
       url,
       title,
       description,
       noindex,
       canonical: textOf("canonical"),
       robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
-      hasCopy: isForAgents && agents.twins,
-      css: { layout: layout?.css ?? "", page: own?.css ?? "" },
-      body: framed,
+      hasCopy: isOpen && agents.twins,
+      css: { layout: frame?.css ?? "", page: own?.css ?? "" },
+      body: bodyHtml({ body, own, layout }, title, info),
     }),
   };
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
@@ -12,12 +11,10 @@ const MARKDOWN = /\.(?:mdx?|markdown)$/i;
 /** Plans a page for each Markdown file of a folder that has no routes/. */
 export function planPlainFolder(files: ProjectFiles, findings: Findings): PagePlan[] {
   const found = files.walk("", {
-    skip: (name, path) =>
-      name.startsWith(".") ||
-      name === "node_modules" ||
-      (!MARKDOWN.test(name) && existsSync(files.absolute(`${path}/${OUTPUT_MARKER}`))),
+    skip: (name, path, isFolder) =>
+      name.startsWith(".") || name === "node_modules" || (isFolder && files.exists(`${path}/${OUTPUT_MARKER}`)),
     // Any repository may hold a link to somewhere else, which is a loss only if it is a page.
-    onOutside: (problem) =>
+    onProblem: (problem) =>
       MARKDOWN.test(problem.file ?? "") ? findings.leaveOutFor(problem) : findings.warn(problem),
   });
   const pages = found.filter((file) => MARKDOWN.test(file));

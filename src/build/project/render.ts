@@ -1,21 +1,25 @@
-import type { Json, JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
-import { textOfKey } from "../input/front-matter.ts";
+import { isNoindex, textOfKey } from "../input/front-matter.ts";
 import type { SiteInfo } from "../site.ts";
 import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
 import type { CollectionSource, EntrySource } from "./collections.ts";
 import type { DataFiles } from "./data.ts";
 import type { Layouts } from "./layouts.ts";
-import { headingTitle, type RenderedPage, renderPage } from "./page.ts";
-import type { Surroundings } from "./resolver.ts";
+import { type RenderedPage, renderPage } from "./page.ts";
+import { headingTitle } from "./page-copy.ts";
+import type { LinkContext } from "./resolver.ts";
 import { fileOf, type PagePlan } from "./routes.ts";
 
 /** A project's sources, read and checked. */
 export interface Sources {
+  readonly kind: "project" | "folder";
   readonly config: Config;
   readonly plans: readonly PagePlan[];
   readonly collections: readonly CollectionSource[];
+  /** The collections that have a dynamic route. */
+  readonly routed: ReadonlySet<string>;
   readonly data: DataFiles;
   readonly layouts?: Layouts;
   /** Paths of the site, for the files in public/. */
@@ -28,25 +32,26 @@ export interface Rendered {
   readonly entries: ReadonlyMap<CollectionSource, readonly RenderedEntry[]>;
 }
 
-function siteInfo({ config, plans }: Sources, isPlainFolder: boolean, findings: Findings): SiteInfo {
+function siteInfo({ config, plans, kind }: Sources, findings: Findings): SiteInfo {
+  const isPlainFolder = kind === "folder";
   const { title, description = null, url = null, lang } = config.site;
-  const home = isPlainFolder ? plans.find((plan) => plan.url === "/")?.route : undefined;
+  const home = isPlainFolder ? plans.find((plan) => plan.url === "/" && !isNoindex(plan.route.meta))?.route : undefined;
   const homeTitle =
     home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body, true));
   return { title: title ?? homeTitle ?? (isPlainFolder ? "Documentation" : "Mira site"), description, url, lang };
 }
 
-export function renderSources(sources: Sources, surroundings: Surroundings, findings: Findings): Rendered {
+export function renderSources(sources: Sources, linkContext: LinkContext, findings: Findings): Rendered {
   const { config, plans, collections, data, layouts, publicPaths } = sources;
   // Of two routes for one collection, the later gives the entry its URL.
   const entryUrls = new Map(plans.map(({ entry, url }) => [entry, url]));
   const entries = new Map<CollectionSource, RenderedEntry[]>();
   const known = new Map<EntrySource, { body: Body; value: JsonObject }>();
-  const collectionValues: [string, Json][] = [];
+  const collectionValues: [string, JsonObject[]][] = [];
   for (const collection of collections) {
     const sound = collection.entries.flatMap((source) => {
       const url = entryUrls.get(source) ?? null;
-      const body = findings.attempt(source.document.file, () => renderBody(source.document, url ?? "/", surroundings));
+      const body = findings.attempt(source.document.file, () => renderBody(source.document, url ?? "/", linkContext));
       return body ? [{ source, entry: { ...source, url, body } }] : [];
     });
     const all = sound.map(({ entry }) => entry);
@@ -59,25 +64,30 @@ export function renderSources(sources: Sources, surroundings: Surroundings, find
     collectionValues.push([collection.name, values]);
   }
 
-  const info = siteInfo(sources, surroundings.map.isPlainFolder, findings);
+  const info = siteInfo(sources, findings);
+  const scopeWith = (lists: [string, JsonObject[]][]): JsonObject => ({
+    site: { ...info },
+    collections: Object.fromEntries(lists),
+    data: Object.fromEntries(data.values),
+  });
+  const hasNoindex = collectionValues.some(([, values]) => values.some(isNoindex));
   const setting = {
-    ...surroundings,
+    ...linkContext,
     info,
     agents: config.agents,
     layouts,
     icons: ["/favicon.svg", "/apple-touch-icon.png"].filter((path) => publicPaths.includes(path)),
-    scope: {
-      site: { ...info },
-      collections: Object.fromEntries(collectionValues),
-      data: Object.fromEntries(data.values),
-    },
+    scope: scopeWith(collectionValues),
+    agentScope: hasNoindex
+      ? scopeWith(collectionValues.map(([name, values]) => [name, values.filter((value) => !isNoindex(value))]))
+      : undefined,
     brokenData: data.broken,
   };
   const pages = plans.flatMap((plan) => {
     const entry = plan.entry && known.get(plan.entry);
     if (plan.entry && !entry) return [];
     const page = findings.attempt(fileOf(plan), () => {
-      const body = plan.template ? entry?.body : renderBody(plan.route, plan.url, surroundings);
+      const body = plan.template ? entry?.body : renderBody(plan.route, plan.url, linkContext);
       return renderPage(plan, body, entry?.value ?? null, setting);
     });
     return page ? [page] : [];

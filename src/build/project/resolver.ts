@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Failure, type Place, type Problem } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
-import type { Forms } from "../markdown/render.ts";
+import type { HtmlAndCopy } from "../markdown/render.ts";
 import { type Asset, type AssetLibrary, type AssetUse, MEDIA_FORMATS } from "./assets.ts";
 import { type Frame, frameForms } from "./frames.ts";
 import type { LinkUse } from "./links.ts";
@@ -19,7 +19,7 @@ export class Trace {
   refreshTo: string | undefined;
 }
 
-export interface Surroundings {
+export interface LinkContext {
   readonly map: SiteMap;
   readonly assets: AssetLibrary;
 }
@@ -34,7 +34,7 @@ export class Resolver {
   readonly #file: string;
   readonly #pageUrl: string;
 
-  constructor({ map, assets }: Surroundings, file: string, pageUrl: string, trace: Trace) {
+  constructor({ map, assets }: LinkContext, file: string, pageUrl: string, trace: Trace) {
     this.trace = trace;
     this.#map = map;
     this.#assets = assets;
@@ -60,7 +60,7 @@ export class Resolver {
     return this.#map.href({ path: this.#map.fromRoot(path), suffix });
   }
 
-  link(url: string, line: number): Forms {
+  link(url: string, line: number): HtmlAndCopy {
     if (isExternal(url)) return { html: url, copy: url };
     const { path: written, suffix } = splitUrl(url);
     const asBrowser = this.#map.fromPage(written, this.#pageUrl);
@@ -73,7 +73,7 @@ export class Resolver {
   }
 
   /** A Markdown image or a `<mira-frame>`. */
-  frame(request: FrameRequest, line: number): Forms {
+  frame(request: FrameRequest, line: number): HtmlAndCopy {
     const refuse = (message: string, hint: string): void => {
       this.trace.errors.push({ code: "invalid_media", ...this.place(line), message, hint });
     };

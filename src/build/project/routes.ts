@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
+import { CONFIG_FILE, copyPath, LLMS_FULL_PATH, LLMS_PATH, MEDIA_PATH } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { isDraft, placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
@@ -17,6 +18,8 @@ export interface PagePlan {
   readonly entry?: EntrySource;
   readonly collection?: CollectionSource;
 }
+
+const DYNAMIC = /^\[.*\]$/;
 
 export function fileOf({ entry, route }: PagePlan): string {
   return (entry?.document ?? route).file;
@@ -46,7 +49,7 @@ function planRoute(route: SourceDocument, collections: readonly CollectionSource
   const { file } = route;
   const [folder, stem] = [posix.dirname(file).slice("routes/".length), stemOf(file)];
   const template = /\.mira$/i.test(file) ? parseTemplate(route) : undefined;
-  if (!/^\[.*\]$/.test(stem))
+  if (!DYNAMIC.test(stem))
     return [{ url: pageUrl(stem === "index" ? folder : posix.join(folder, stem), file), route, template }];
   if (!template) {
     throw new Failure({
@@ -66,27 +69,46 @@ function planRoute(route: SourceDocument, collections: readonly CollectionSource
   }));
 }
 
+const ROUTE_FILES = /\.(?:mdx?|markdown|mira)$/i;
+
+/** Any repository may have a folder called routes, as an Express server does. A project's has pages, or a config beside it. */
+export function isProject(files: ProjectFiles): boolean {
+  if (!files.isFolder("routes")) return false;
+  const found = files.walk("routes", { skip: (name) => name.startsWith("."), onProblem: () => {} });
+  return found.length === 0 || found.some((file) => ROUTE_FILES.test(file)) || files.exists(CONFIG_FILE);
+}
+
+/** `routed` names each collection that has a dynamic route, even a draft or a broken one: its entries were meant to be pages. */
 export function planRoutes(
   files: ProjectFiles,
   collections: readonly CollectionSource[],
   findings: Findings,
-): PagePlan[] {
-  return sourceFiles(files, findings, "routes", /\.(?:mdx?|mira)$/i).flatMap(
-    (file) =>
-      findings.attempt(file, () => {
-        const route = readDocument(files, file);
-        return isDraft(route.meta) ? [] : planRoute(route, collections);
-      }) ?? [],
-  );
+): { plans: PagePlan[]; routed: Set<string> } {
+  const routed = new Set<string>();
+  const plans = sourceFiles(files, findings, "routes", ROUTE_FILES).flatMap((file) => {
+    let text = "";
+    const planned = findings.attempt(file, () => {
+      text = files.text(file);
+      const route = readDocument(files, file);
+      return isDraft(route.meta) ? [] : planRoute(route, collections);
+    });
+    // Read from the text, since the front matter may be what is broken.
+    if (DYNAMIC.test(stemOf(file)))
+      routed.add(/^collection:\s*["']?([\w-]+)/m.exec(text)?.[1] ?? posix.basename(posix.dirname(file)));
+    return planned ?? [];
+  });
+  return { plans, routed };
 }
 
-/** Keeps the first page for each URL. */
+/** Keeps the first page for each address. */
 export function withoutRivals(plans: readonly PagePlan[], findings: Findings): PagePlan[] {
-  const owners = new Map<string, string>();
+  const generated = [LLMS_PATH, LLMS_FULL_PATH, MEDIA_PATH, "/index.html"];
+  const owners = new Map(generated.map((path) => [copyPath(path), `the site's own ${path}`]));
   return plans.filter((plan) => {
-    const [file, rival] = [fileOf(plan), owners.get(plan.url)];
-    if (!rival) return owners.set(plan.url, file);
-    const message = `${rival} and ${file} would both be the page ${plan.url}.`;
+    // By the copy's path, which / and /index/ share.
+    const [file, rival] = [fileOf(plan), owners.get(copyPath(plan.url))];
+    if (!rival) return owners.set(copyPath(plan.url), file);
+    const message = `${rival} and ${file} would both be published at ${plan.url}.`;
     findings.leaveOutFor({ code: "duplicate_url", file, message, hint: "Rename or move one of them." });
     return false;
   });

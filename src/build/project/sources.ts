@@ -9,7 +9,7 @@ export const NOT_FOUND_URL = "/404.html";
 
 /** The files below a folder that have one of the extensions. Dot files are editors' and systems' own. */
 export function sourceFiles(files: ProjectFiles, findings: Findings, folder: string, extensions: RegExp): string[] {
-  const rules = { skip: (name: string): boolean => name.startsWith("."), onOutside: findings.leaveOutFor };
+  const rules = { skip: (name: string): boolean => name.startsWith("."), onProblem: findings.leaveOutFor };
   return files.walk(folder, rules).filter((file) => extensions.test(file));
 }
 

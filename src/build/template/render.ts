@@ -1,6 +1,6 @@
 import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
-import { lineAt } from "../../core/text.ts";
+import { lineCounter } from "../../core/text.ts";
 import { escapeHtml } from "../html/tags.ts";
 import type { Template, TemplateNode, ValuePath } from "./parse.ts";
 
@@ -11,9 +11,11 @@ const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
 
 export interface RenderedTemplate {
   readonly html: string;
-  /** Every path that was read from the scope, and whether its value was printed. */
-  readonly reads: readonly { readonly path: ValuePath; readonly printed: boolean }[];
-  /** The template's line that wrote this part of the HTML. */
+  /** The path in the scope that each tag read. */
+  readonly reads: ReadonlyMap<TemplateNode, ValuePath>;
+  /** What wrote each part of the HTML, in order. */
+  readonly parts: readonly { readonly start: number; readonly node: TemplateNode }[];
+  /** The template's line that wrote this part of the HTML. Offsets must be asked for in rising order. */
   lineAt(offset: number): number;
 }
 
@@ -26,14 +28,13 @@ function isTruthy(value: Json | undefined): boolean {
 
 export function renderTemplate(template: Template, scope: JsonObject): RenderedTemplate {
   let html = "";
-  const reads = new Map<TemplateNode, { path: ValuePath; printed: boolean }>();
+  const reads = new Map<TemplateNode, ValuePath>();
   const written: { start: number; node: TemplateNode }[] = [];
 
   const read = (node: TemplateNode & { path: ValuePath }, bindings: Bindings): Json | undefined => {
     const [name = "", ...steps] = node.path;
     const bound = bindings.get(name);
-    if (!reads.has(node))
-      reads.set(node, { path: [...(bound?.origin ?? [name]), ...steps], printed: node.kind === "print" });
+    if (!reads.has(node)) reads.set(node, [...(bound?.origin ?? [name]), ...steps]);
     return steps.reduce(
       (value, step) => (step === "length" && isList(value) ? value.length : childOf(value, step)),
       bound ? bound.value : childOf(scope, name),
@@ -58,7 +59,7 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
         write(node, node.unsafe ? text : escapeHtml(text));
       } else {
         const list = read(node, bindings);
-        const origin = reads.get(node)?.path ?? [];
+        const origin = reads.get(node) ?? [];
         for (const value of isList(list) ? list : [])
           renderAll(node.body, new Map(bindings).set(node.name, { value, origin }));
       }
@@ -66,13 +67,17 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
   };
   renderAll(template.nodes, new Map());
 
+  let current = 0;
+  const [lineInHtml, lineOfPart] = [lineCounter(html), lineCounter(html)];
   return {
     html,
-    reads: [...reads.values()],
+    reads,
+    parts: written,
     lineAt: (offset) => {
-      const part = written.findLast(({ start }) => start <= offset);
+      while ((written[current + 1]?.start ?? Number.POSITIVE_INFINITY) <= offset) current++;
+      const part = written[current];
       if (part?.node.kind !== "text") return part?.node.line ?? 1;
-      return part.node.line + lineAt(part.node.text, offset - part.start) - 1;
+      return part.node.line + lineInHtml(offset) - lineOfPart(part.start);
     },
   };
 }

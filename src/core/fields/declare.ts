@@ -4,7 +4,7 @@ import { mention } from "../text.ts";
 import { type Field, isListType, TYPE_NAMES, type TypeName, valueType } from "./types.ts";
 
 export interface DeclarationFault {
-  /** The field's name, then the option at fault if it is one. */
+  /** The keys that lead to it, such as a field's name and its option. */
   readonly path: readonly string[];
   readonly message: string;
   readonly hint: string;

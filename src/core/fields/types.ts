@@ -72,7 +72,7 @@ const VALUE_TYPES = {
   url: {
     expected: "a URL that begins with /, http:// or https://",
     schema: { type: "string", format: "uri" },
-    accepts: textWhere((text) => /^(?:\/|https?:\/\/)/.test(text)),
+    accepts: textWhere((text) => /^(?:\/|https?:\/\/[^\s/])/.test(text)),
   },
   email: {
     expected: "an email address",
