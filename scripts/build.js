@@ -1,9 +1,23 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
 chmodSync("dist/cli/main.js", 0o755);
+
+mkdirSync("dist/assets");
+for (const file of [
+  "swagger-ui-bundle.js",
+  "swagger-ui.css",
+  "swagger-ui-bundle.js.LICENSE.txt",
+  "LICENSE",
+  "NOTICE",
+]) {
+  copyFileSync(
+    `node_modules/swagger-ui-dist/${file}`,
+    `dist/assets/${file.startsWith("swagger") ? file : `swagger-ui.${file}`}`,
+  );
+}
 
 const { configJsonSchema } = await import("../dist/build/config/schema.js");
 writeFileSync("dist/config.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

@@ -1,9 +1,11 @@
 // Installs the package outside the checkout, from a tarball and from a git URL, and uses each as a new user would.
+
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -21,6 +23,20 @@ async function tryInstall(folder, source) {
   assert(existsSync(join(folder, "node_modules/foyerkit/dist/config.schema.json")));
   run(folder, process.execPath, "--input-type=module", "--eval", 'import { build, openSite } from "foyerkit";');
 
+  const entries = ["client", "worker", "receiver"].map((name) => `import "foyerkit/${name}";`).join("");
+  run(folder, process.execPath, "--input-type=module", "--eval", entries);
+  const gateway = spawn(join(folder, "node_modules/.bin/foyer"), ["serve", "--port", "0"], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  let url;
+  for await (const line of createInterface(gateway.stdout)) {
+    url = /Listening on (\S+),/.exec(line)?.[1];
+    if (url) break;
+  }
+  const { status } = await fetch(`${url}/docs/swagger-ui.css`, { method: "HEAD" }).finally(() => gateway.kill());
+  assert.equal(status, 200);
+
   const client = new Client({ name: "install-check", version: "1.0.0" });
   const command = join(folder, "node_modules/.bin/mira");
   await client.connect(new StdioClientTransport({ command, args: ["mcp", "--dir", "site/dist"], cwd: folder }));
@@ -30,7 +46,9 @@ async function tryInstall(folder, source) {
   } finally {
     await client.close();
   }
-  console.log(`Installed from ${source.startsWith("git+") ? "a git URL" : "a tarball"}: build and MCP work.`);
+  console.log(
+    `Installed from ${source.startsWith("git+") ? "a git URL" : "a tarball"}: build, MCP and the gateway work.`,
+  );
 }
 
 const scratch = mkdtempSync(join(tmpdir(), "foyer-install-"));

@@ -1,14 +1,9 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 import { CLIENT_NAMES } from "./clients.ts";
+import { addGatewayCommands } from "./gateway/commands.ts";
 import { locationOf, withSiteOptions } from "./site-options.ts";
-
-function wholeNumber(lowest: number, highest: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= lowest && Number(text) <= highest) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${lowest} to ${highest}.`);
-  };
-}
+import { wholeNumber } from "./values.ts";
 
 function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
@@ -57,5 +52,6 @@ export function createProgram(): Command {
       (await import("./connect.ts")).runConnect(locationOf(flags, command), flags.client),
     );
 
+  addGatewayCommands(program);
   return program;
 }

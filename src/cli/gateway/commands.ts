@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import { databaseOption, duration, webAddress, wholeNumber } from "../values.ts";
+import { keyVerbs, principalVerbs, roleVerbs } from "./access-verbs.ts";
+import { actionVerbs, auditVerbs, jobVerbs, workerVerbs } from "./action-verbs.ts";
+import type { Verb } from "./verb.ts";
+
+const NOUNS: Record<string, readonly [description: string, verbs: readonly Verb[]]> = {
+  actions: ["register, change and run actions", actionVerbs],
+  jobs: ["follow, cancel and resolve jobs", jobVerbs],
+  audit: ["read the audit list", auditVerbs],
+  workers: ["see and drain workers", workerVerbs],
+  keys: ["manage API keys", keyVerbs],
+  principals: ["manage services and people", principalVerbs],
+  roles: ["manage roles", roleVerbs],
+};
+
+const JSON_OPTION = ["--json", "print the reply as one line of JSON"] as const;
+
+export function addGatewayCommands(program: Command): void {
+  program
+    .command("serve")
+    .description("run the gateway")
+    .option("--port <port>", "the port to listen on", wholeNumber(0, 65_535), 8787)
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option(...databaseOption())
+    .option("--public-url <url>", "the address that others reach it at", webAddress)
+    .option("--allow-private <hosts...>", "private hosts or CIDR ranges that endpoints may have")
+    .option(
+      "--rate-limit <n>",
+      "requests a minute for each key, or 0 for no limit (default: 6000)",
+      wholeNumber(0, 1e9),
+    )
+    .option("--start-deadline <time>", "how long accepted work may wait to start (default: 10m)", duration("30d"))
+    .option("--delivery-timeout <time>", "how long an endpoint has to answer (default: 2m)", duration("1h"))
+    .option("--worker-lease <time>", "how long a worker may stay silent about a job (default: 60s)", duration("1h"))
+    .option(
+      "--node-lease <time>",
+      "how long a node may stay silent before its calls are unknown (default: 10s)",
+      duration("1h"),
+    )
+    .option("--job-retention <time>", "how long finished jobs are kept (default: 7d)", duration("36500d"))
+    .option("--audit-retention <time>", "how long audit records are kept (default: 90d)", duration("36500d"))
+    .action(async (flags) => (await import("../serve.ts")).runServe(flags));
+
+  const gateway = program
+    .command("gateway")
+    .description("manage a running gateway, found by FOYER_URL and FOYER_API_KEY");
+  for (const [noun, [description, verbs]] of Object.entries(NOUNS)) {
+    const group = gateway.command(noun).description(description);
+    for (const verb of verbs) {
+      const command = group.command(verb.usage).description(verb.description);
+      for (const [flags, about] of Object.entries(verb.options ?? {})) command.option(flags, about);
+      command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runVerb(verb, command));
+    }
+  }
+
+  const admin = gateway.command("admin").description("work on the database directly, with no key");
+  for (const [task, argument, description] of [
+    ["create-org", "<name>", "create another organization, and print its owner's key"],
+    ["owner-key", "[organization]", "print a new key for an organization's owner"],
+  ] as const) {
+    admin
+      .command(`${task} ${argument}`)
+      .description(description)
+      .option(...databaseOption())
+      .option(...JSON_OPTION)
+      .action(async (name, flags) => (await import("./admin.ts")).runAdmin(task, name, flags));
+  }
+}

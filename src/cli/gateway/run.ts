@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import type { Command } from "commander";
+import type { Json } from "../../core/json.ts";
+import { Failure, messageOf } from "../../core/problem.ts";
+import { Client, GatewayError } from "../../sdk/client.ts";
+import { printResult } from "../terminal.ts";
+import { printReply } from "./output.ts";
+import type { Given, Verb } from "./verb.ts";
+
+function givenTo(command: Command): Given {
+  const flags: Given["flags"] = command.opts();
+  const text = (flag: string): string | undefined => (typeof flags[flag] === "string" ? flags[flag] : undefined);
+  return {
+    args: command.args,
+    flags,
+    text,
+    list: (flag) => (Array.isArray(flags[flag]) ? flags[flag].flatMap((item) => item.split(",")) : undefined),
+    json: (flag) => {
+      const written = text(flag);
+      try {
+        return (
+          written &&
+          JSON.parse(
+            written.startsWith("@")
+              ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(written.slice(1)))
+              : written,
+          )
+        );
+      } catch (error) {
+        return command.error(
+          `error: --${flag.replace(/[A-Z]/g, "-$&").toLowerCase()} is not JSON or a UTF-8 @file of it: ${messageOf(error)}`,
+        );
+      }
+    },
+  };
+}
+
+export async function runVerb(verb: Verb, command: Command): Promise<void> {
+  const { FOYER_URL, FOYER_API_KEY: apiKey } = process.env;
+  const url = FOYER_URL || "http://127.0.0.1:8787";
+  if (!apiKey)
+    command.error(
+      "error: set FOYER_API_KEY to an API key, and FOYER_URL if the gateway is not at http://127.0.0.1:8787",
+    );
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url))
+    command.error("error: FOYER_URL must be an address such as http://127.0.0.1:8787");
+  const given = givenTo(command);
+  try {
+    const reply = (await verb.run(new Client({ url, apiKey, retries: 2 }), given)) as Json | undefined;
+    if (given.flags.json) printResult(JSON.stringify(reply ?? {}));
+    else printReply(reply, verb.columns);
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    const { code, message, details, status, idempotencyKey } = error;
+    if (given.flags.json) printResult(JSON.stringify({ error: { code, message, details } }));
+    const retry =
+      idempotencyKey && (status === 0 || status >= 500)
+        ? ` To try again safely, add --idempotency-key ${idempotencyKey}`
+        : "";
+    throw new Failure({
+      code,
+      message,
+      hint: `${status === 0 ? "Check FOYER_URL, and that `foyer serve` is running." : `HTTP ${status}, ${code}.`}${retry}`,
+    });
+  }
+}

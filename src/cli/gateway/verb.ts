@@ -1,0 +1,30 @@
+import type { Client } from "../../sdk/client.ts";
+
+/** A verb's arguments and options, as text. Options that repeat are lists. */
+export interface Given {
+  readonly args: readonly string[];
+  readonly flags: Readonly<Record<string, string | string[] | boolean | undefined>>;
+  text(flag: string): string | undefined;
+  list(flag: string): string[] | undefined;
+  /** JSON given in place, or as @file. */
+  json(flag: string): ReturnType<typeof JSON.parse>;
+}
+
+export interface Verb {
+  /** Its name and arguments, such as `show <name>`. */
+  readonly usage: string;
+  readonly description: string;
+  readonly options?: Readonly<Record<string, string>>;
+  /** For a list: the fields that its table shows. */
+  readonly columns?: readonly string[];
+  run(client: Client, given: Given): Promise<unknown>;
+}
+
+export const PAGE_OPTIONS = {
+  "--limit <n>": "how many, up to 100",
+  "--cursor <cursor>": "where the previous page ended",
+};
+
+export function pageOf({ text }: Given): { limit?: number; cursor?: string } {
+  return { limit: Number(text("limit") ?? 50), cursor: text("cursor") };
+}

@@ -1,0 +1,57 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { startGateway } from "../gateway/gateway.ts";
+import { jsonLog } from "../gateway/log.ts";
+import { printResult } from "./terminal.ts";
+import { databaseOf } from "./values.ts";
+
+export interface ServeFlags {
+  readonly host: string;
+  readonly port: number;
+  readonly database?: string;
+  readonly publicUrl?: string;
+  readonly allowPrivate?: readonly string[];
+  readonly rateLimit?: number;
+  readonly startDeadline?: number;
+  readonly deliveryTimeout?: number;
+  readonly workerLease?: number;
+  readonly nodeLease?: number;
+  readonly jobRetention?: number;
+  readonly auditRetention?: number;
+}
+
+export async function runServe(flags: ServeFlags): Promise<void> {
+  const database = databaseOf(flags.database);
+  if (database.startsWith(".foyer/")) {
+    mkdirSync(".foyer", { recursive: true, mode: 0o700 });
+    writeFileSync(".foyer/.gitignore", "*\n");
+  }
+  const settings = {
+    rateLimit: flags.rateLimit,
+    publicUrl: flags.publicUrl,
+    startDeadlineMs: flags.startDeadline,
+    deliveryTimeoutMs: flags.deliveryTimeout,
+    workerLeaseMs: flags.workerLease,
+    nodeLeaseMs: flags.nodeLease,
+    jobRetentionMs: flags.jobRetention,
+    auditRetentionMs: flags.auditRetention,
+  };
+  const adminKey = process.env.FOYER_ADMIN_KEY || undefined;
+  const gateway = await startGateway({
+    ...flags,
+    database,
+    adminKey,
+    secretKey: process.env.FOYER_SECRET_KEY || undefined,
+    allowPrivate: flags.allowPrivate?.flatMap((entry) => entry.split(",")) ?? [],
+    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
+    log: jsonLog((text) => process.stderr.write(text)),
+    // A key that the operator gave is not echoed into whatever collects this output.
+    onOwnerKey: ({ key }) =>
+      printResult(
+        adminKey ? "The owner's key is the one in FOYER_ADMIN_KEY." : `The owner's key, shown only this once: ${key}`,
+      ),
+  });
+  printResult(`Listening on ${gateway.url}, with the API reference at ${flags.publicUrl ?? gateway.url}/docs`);
+  // Once only, so that a second signal ends the process at once.
+  await new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  await gateway.stop();
+}

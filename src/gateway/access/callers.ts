@@ -1,0 +1,89 @@
+import type { Principal } from "../../sdk/wire/access.ts";
+import { ApiError } from "../errors.ts";
+import { sha256 } from "../ids.ts";
+import type { Queries } from "../store/database.ts";
+import { fromJson } from "../store/rows.ts";
+import { type Sql, sql } from "../store/sql.ts";
+import { Rights } from "./rights.ts";
+
+/** Who is asking, with their rights as of this moment. */
+export interface Caller {
+  readonly orgId: string;
+  readonly id: string;
+  readonly kind: Principal["kind"];
+  /** The person whom a service works for. */
+  readonly ownerId: string | null;
+  readonly keyId: string;
+  /** What it creates belongs to the team by default, even if it is a person. */
+  readonly forTeam: boolean;
+  readonly rights: Rights;
+}
+
+interface CallerRow {
+  key_id: string;
+  org_id: string;
+  id: string;
+  kind: Caller["kind"];
+  owner_id: string | null;
+  for_team: number;
+  action_names: string | null;
+  last_used_at: number | null;
+  permissions: string | null;
+  cap: string | null;
+}
+
+const LAST_USED_GRAIN_MS = 60_000;
+
+// Read on every request and never cached, so that a revocation takes effect at once on every node.
+function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
+  return database.query(sql`
+    select k.id as key_id, k.org_id, k.for_team, k.action_names, k.last_used_at, p.id, p.kind, p.owner_id,
+      r.permissions, cap.permissions as cap
+    from api_keys k
+    join principals p on p.id = k.principal_id
+    left join roles cap on cap.id = k.scope_role_id
+    left join role_assignments a on a.principal_id = p.id
+    left join roles r on r.id = a.role_id
+    where ${key} and p.state = 'active' and (k.expires_at is null or k.expires_at > now_ms())`);
+}
+
+function callerOf(rows: readonly CallerRow[]): Caller | undefined {
+  const [first] = rows;
+  if (!first) return undefined;
+  const rights = new Rights(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
+  return {
+    orgId: first.org_id,
+    id: first.id,
+    kind: first.kind,
+    ownerId: first.owner_id,
+    keyId: first.key_id,
+    forTeam: first.for_team === 1 || first.kind !== "human",
+    rights: rights.cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names)),
+  };
+}
+
+export function bearerToken(authorization: string | undefined): string | undefined {
+  return /^Bearer +(\S+) *$/i.exec(authorization ?? "")?.[1];
+}
+
+export async function authenticate(database: Queries, key: string | undefined): Promise<Caller> {
+  if (!key) throw new ApiError(401, "unauthorized", "Send an API key in the header Authorization: Bearer <key>.");
+  const rows = await readCaller(database, sql`k.hash = ${sha256(key)}`);
+  const caller = callerOf(rows);
+  if (!caller)
+    throw new ApiError(
+      401,
+      "unauthorized",
+      "This API key is unknown, revoked or expired, or its principal is disabled.",
+    );
+  if (Date.now() - (rows[0]?.last_used_at ?? 0) > LAST_USED_GRAIN_MS) {
+    // Only a convenience, so no request waits for it or fails over it.
+    database.query(sql`update api_keys set last_used_at = now_ms() where id = ${caller.keyId}`).catch(() => {});
+  }
+  return caller;
+}
+
+/** The same caller at a later time, or nothing if the key no longer works. */
+export async function reloadCaller(database: Queries, keyId: string): Promise<Caller | undefined> {
+  return callerOf(await readCaller(database, sql`k.id = ${keyId}`));
+}

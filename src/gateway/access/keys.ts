@@ -1,0 +1,149 @@
+import type * as wire from "../../sdk/wire/access.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import { ApiError, alreadyExists, badField, notFound } from "../errors.ts";
+import { newId, newSecret, sha256 } from "../ids.ts";
+import { type Database, one, type Queries } from "../store/database.ts";
+import { fromJson, isoTime, readPage, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
+import { insertAssignment, rightsOf } from "./assignments.ts";
+import type { Caller } from "./callers.ts";
+import { getPrincipal, insertPrincipal, requireMaySpeakFor, retirePrincipal } from "./principals.ts";
+import { ADMIN, type Rights } from "./rights.ts";
+import { getRole } from "./roles.ts";
+
+interface KeyRow extends Stamped, Pick<wire.ApiKey, "id" | "name" | "key_prefix" | "principal_id"> {
+  scope_role_id: string | null;
+  org_role: string | null;
+  action_names: string | null;
+  expires_at: number | null;
+  last_used_at: number | null;
+  tags: string | null;
+}
+
+function present(key: KeyRow): wire.ApiKey {
+  return {
+    id: key.id,
+    name: key.name,
+    key_prefix: key.key_prefix,
+    principal_id: key.principal_id,
+    scope_role_id: key.scope_role_id ?? undefined,
+    org_role: key.org_role ?? undefined,
+    action_names: fromJson(key.action_names),
+    expires_at: isoTime(key.expires_at),
+    last_used_at: isoTime(key.last_used_at),
+    tags: fromJson(key.tags),
+    ...timesOf(key),
+  };
+}
+
+/** Only a hash is stored. Keys are long and random, so a fast one is enough. */
+export async function insertKey(
+  queries: Queries,
+  orgId: string,
+  input: wire.CreateKey & { principal_id: string },
+  { key = newSecret("mbx_"), forTeam = false }: { key?: string; forTeam?: boolean } = {},
+): Promise<wire.CreatedKey> {
+  const { name, principal_id, scope_role_id, role, action_names, expires_at, tags } = input;
+  const values = row({
+    ...{
+      id: newId("key"),
+      org_id: orgId,
+      name,
+      principal_id,
+      scope_role_id,
+      org_role: role,
+      for_team: Number(forTeam),
+    },
+    ...{
+      hash: sha256(key),
+      key_prefix: key.slice(0, Math.min(8, key.length / 3)),
+      action_names: toJson(action_names),
+      tags: toJson(tags),
+    },
+    ...{ expires_at: expires_at && Date.parse(expires_at), created_at: NOW, updated_at: NOW },
+  });
+  const created = await one<KeyRow>(queries, sql`insert into api_keys ${values} on conflict do nothing returning *`);
+  if (!created) throw alreadyExists("key", name);
+  return { ...present(created), key };
+}
+
+async function rightsOfKey(
+  queries: Queries,
+  orgId: string,
+  key: Pick<wire.ApiKey, "principal_id" | "scope_role_id" | "action_names">,
+): Promise<Rights> {
+  const cap = key.scope_role_id ? (await getRole(queries, orgId, { id: key.scope_role_id })).permissions : undefined;
+  return (await rightsOf(queries, key.principal_id)).cappedBy(cap).limitedTo(key.action_names);
+}
+
+/** A key with no principal gets one of its own, so that rights, idempotency keys and audit work as for any other. */
+async function withOwnPrincipal(
+  transaction: Queries,
+  caller: Caller,
+  input: wire.CreateKey,
+): Promise<wire.CreateKey & { principal_id: string }> {
+  const { name, role = "Admin" } = input;
+  const id = await insertPrincipal(transaction, caller.orgId, "system", { name });
+  await insertAssignment(
+    transaction,
+    caller.orgId,
+    id,
+    await getRole(transaction, caller.orgId, { name: role }),
+    caller.id,
+  );
+  return { ...input, role, principal_id: id };
+}
+
+async function checkHolder(transaction: Queries, caller: Caller, id: string, input: wire.CreateKey): Promise<void> {
+  if (input.role)
+    throw badField("role", "cannot be given with principal_id. Use scope_role_id to cap a principal's key.");
+  const holder = await getPrincipal(transaction, caller.orgId, id);
+  if (holder.kind === "system")
+    throw badField("principal_id", "belongs to another key. Leave it out, and give a role.");
+  requireMaySpeakFor(caller, holder.kind === "human" ? holder.id : holder.owner_id);
+  if (holder.kind !== "agent" && holder.role_ids.length === 0 && !input.allow_unassigned_principal) {
+    const message =
+      "principal_id names a principal with no role, so the key could do nothing. Assign one, or set allow_unassigned_principal.";
+    throw new ApiError(400, "principal_has_no_roles", message, { field: "principal_id" });
+  }
+}
+
+export function createKey(database: Database, caller: Caller, input: wire.CreateKey): Promise<wire.CreatedKey> {
+  const { principal_id: holderId, expires_at: expiresAt } = input;
+  if (holderId !== caller.id || caller.kind !== "human") caller.rights.require(ADMIN);
+  if (expiresAt && Date.parse(expiresAt) <= Date.now()) throw badField("expires_at", "is in the past.");
+  return database.transaction(async (transaction) => {
+    if (holderId) await checkHolder(transaction, caller, holderId, input);
+    const key = holderId ? { ...input, principal_id: holderId } : await withOwnPrincipal(transaction, caller, input);
+    caller.rights.requireAll((await rightsOfKey(transaction, caller.orgId, key)).permissions);
+    return insertKey(transaction, caller.orgId, key);
+  });
+}
+
+/** An admin sees every key, and others their own. */
+function visibleTo(caller: Caller, id?: string): Sql {
+  return matching({ org_id: caller.orgId, id, principal_id: caller.rights.has(ADMIN) ? undefined : caller.id });
+}
+
+export function listKeys(
+  database: Database,
+  caller: Caller,
+  page: { cursor?: string; limit: number },
+): Promise<Page<wire.ApiKey>> {
+  return readPage(database, "api_keys", visibleTo(caller), page, present);
+}
+
+export async function getKey(queries: Queries, caller: Caller, id: string): Promise<wire.ApiKey> {
+  const found = await one<KeyRow>(queries, sql`select * from api_keys where ${visibleTo(caller, id)}`);
+  if (!found) throw notFound("key", id);
+  return present(found);
+}
+
+export function revokeKey(database: Database, caller: Caller, id: string): Promise<void> {
+  return database.transaction(async (transaction) => {
+    const key = await getKey(transaction, caller, id);
+    caller.rights.requireAll((await rightsOfKey(transaction, caller.orgId, key)).permissions);
+    await transaction.query(sql`delete from api_keys where id = ${id}`);
+    if (key.org_role) await retirePrincipal(transaction, key.principal_id);
+  });
+}

@@ -1,0 +1,96 @@
+import { ApiError } from "../errors.ts";
+
+export const OWN = "mobius.org.owner";
+export const ADMIN = "mobius.org.admin";
+export const BUILD = "mobius.resource.build";
+export const USE = "mobius.resource.use";
+export const WORK = "mobius.job.execute";
+export const EXECUTE_ALL = "actions.execute.*";
+
+export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
+  [OWN]: "Make keys for other people.",
+  [ADMIN]: "Manage principals, roles and keys, and other people's jobs.",
+  [BUILD]: "Create, change and delete actions.",
+  [USE]: "Read the catalog, jobs and the audit list.",
+  [WORK]: "Connect as a worker and claim jobs.",
+};
+
+export const SYSTEM_ROLES: Readonly<Record<string, readonly string[]>> = {
+  Owner: [OWN, ADMIN, BUILD, USE, WORK, EXECUTE_ALL],
+  Admin: [ADMIN, BUILD, USE, WORK, EXECUTE_ALL],
+  User: [BUILD, USE, EXECUTE_ALL],
+  Viewer: [USE],
+  Worker: [WORK],
+};
+
+export function executePermission(action: string): string {
+  return `actions.execute.${action}`;
+}
+
+/** Held through WORK, unless a key is limited to other actions. No role can hold it by itself. */
+export function servePermission(action: string): string {
+  return `${WORK}.${action}`;
+}
+
+export function isPermission(name: string): boolean {
+  return Object.hasOwn(ORG_PERMISSIONS, name) || /^actions\.execute\.(?:\*|[a-z0-9][a-z0-9._-]*(?:\.\*)?)$/.test(name);
+}
+
+function covers(held: string, wanted: string): boolean {
+  const prefix = held === WORK ? `${WORK}.` : held.endsWith("*") ? held.slice(0, -1) : undefined;
+  return held === wanted || (prefix !== undefined && wanted.startsWith(prefix));
+}
+
+/** What someone may do. */
+export class Rights {
+  readonly permissions: readonly string[];
+
+  constructor(permissions: Iterable<string>) {
+    this.permissions = [...new Set(permissions)];
+  }
+
+  has(permission: string): boolean {
+    return this.permissions.some((held) => covers(held, permission));
+  }
+
+  /** Only what both this and the cap allow. */
+  cappedBy(cap: readonly string[] | undefined): Rights {
+    if (!cap) return this;
+    const other = new Rights(cap);
+    return new Rights([...this.permissions.filter((held) => other.has(held)), ...cap.filter((held) => this.has(held))]);
+  }
+
+  limitedTo(actions: readonly string[] | undefined): Rights {
+    return this.cappedBy(
+      actions && [
+        OWN,
+        ADMIN,
+        BUILD,
+        USE,
+        ...actions.flatMap((name) => [executePermission(name), servePermission(name)]),
+      ],
+    );
+  }
+
+  require(permission: string): void {
+    if (this.has(permission)) return;
+    throw new ApiError(
+      403,
+      "permission_denied",
+      `This needs the permission ${permission}. An admin can give you a role that has it.`,
+      { permission },
+    );
+  }
+
+  /** Nobody grants, or takes away, more than they hold. */
+  requireAll(permissions: readonly string[]): void {
+    const permission = permissions.find((wanted) => !this.has(wanted));
+    if (permission)
+      throw new ApiError(
+        403,
+        "permission_denied",
+        `This involves the permission ${permission}, which you do not hold.`,
+        { permission },
+      );
+  }
+}

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import * as wire from "../../../sdk/wire/actions.ts";
+import { listOf } from "../../../sdk/wire/common.ts";
+import { invokeRequest, invokeResult } from "../../../sdk/wire/jobs.ts";
+import { BUILD, USE } from "../../access/rights.ts";
+import { catalogEntry, listCatalog } from "../../catalog/catalog.ts";
+import * as custom from "../../catalog/custom-actions.ts";
+import { resultOf } from "../../jobs/job.ts";
+import { route } from "../route.ts";
+
+export const idempotencyHeader = z.object({
+  "Idempotency-Key": z
+    .string()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("A repeat with the same key joins the first call, and gets its answer."),
+});
+
+export const actionRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/actions",
+    summary: "Register an action",
+    permission: BUILD,
+    body: wire.createAction,
+    reply: wire.createdAction,
+    status: 201,
+    handle: ({ caller, body }, gateway) => custom.createAction(gateway, caller, body),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/actions/{action_name}",
+    summary: "Change an action",
+    permission: BUILD,
+    body: wire.updateAction,
+    reply: wire.action,
+    handle: ({ caller, params, body }, gateway) => custom.updateAction(gateway, caller, params.action_name, body),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/actions/{action_name}",
+    summary: "Delete an action",
+    permission: BUILD,
+    handle: ({ caller, params }, gateway) => custom.deleteAction(gateway, caller, params.action_name),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/actions/{action_name}/secret/rotate",
+    summary: "Replace an action's signing secret",
+    permission: BUILD,
+    reply: wire.rotatedSecret,
+    handle: ({ caller, params }, gateway) => custom.rotateSecret(gateway, caller, params.action_name),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/resources/action/{id}/ownership",
+    summary: "Share an action, hand it over or make it private",
+    permission: BUILD,
+    body: wire.changeOwnership,
+    reply: wire.ownership,
+    handle: ({ caller, params, body }, gateway) => custom.changeOwnership(gateway, caller, params.id, body),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/actions/{action_name}/invoke",
+    summary: "Run an action, with the permission actions.execute.<name>",
+    permission: null,
+    body: invokeRequest,
+    headers: idempotencyHeader,
+    reply: invokeResult,
+    isPending: ({ status }) => status === "active",
+    handle: async ({ caller, params, body, headers, requestId }, { pipeline, watch }) => {
+      const call = {
+        caller,
+        actionName: params.action_name,
+        input: body.input,
+        origin: "direct_action_invoke",
+      } as const;
+      if (body.dry_run) return pipeline.dryRun(call).then(() => ({ status: "completed" as const, output: {} }));
+      const { job } = await pipeline.submit({
+        ...call,
+        idempotencyKey: headers["Idempotency-Key"],
+        correlationId: requestId,
+      });
+      return resultOf(await watch.wait(job, body.timeout_seconds * 1000));
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/catalog/actions",
+    summary: "List the actions that you can see",
+    permission: USE,
+    reply: listOf(wire.catalogEntry),
+    handle: async ({ caller }, { database }) => ({ items: await listCatalog(database, caller) }),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/catalog/actions/{action_name}",
+    summary: "Read one action",
+    permission: USE,
+    reply: wire.catalogEntry,
+    handle: ({ caller, params }, { database }) => catalogEntry(database, caller, params.action_name),
+  }),
+];

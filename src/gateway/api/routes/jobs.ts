@@ -1,0 +1,83 @@
+import { listOf, pageOf } from "../../../sdk/wire/common.ts";
+import * as wire from "../../../sdk/wire/jobs.ts";
+import { ADMIN, USE } from "../../access/rights.ts";
+import { notFound } from "../../errors.ts";
+import * as history from "../../jobs/history.ts";
+import { presentJob } from "../../jobs/job.ts";
+import { one } from "../../store/database.ts";
+import { sql } from "../../store/sql.ts";
+import { type OnlineWorker, onlineWorkers, presentWorker } from "../../workers/presence.ts";
+import { route } from "../route.ts";
+
+export const jobRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/action-invocations",
+    summary: "List finished calls, newest first",
+    permission: USE,
+    query: wire.invocationQuery,
+    reply: pageOf(wire.invocation),
+    handle: ({ caller, query }, { database }) => history.listInvocations(database, caller, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/jobs",
+    summary: "List jobs, newest first",
+    permission: null,
+    query: wire.jobQuery,
+    reply: pageOf(wire.job),
+    handle: ({ caller, query }, { database }) => history.listJobs(database, caller, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/jobs/{id}",
+    summary: "Read a job",
+    permission: null,
+    reply: wire.job,
+    handle: async ({ caller, params }, { database }) => presentJob(await history.findJob(database, caller, params.id)),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/jobs/{id}/cancel",
+    summary: "Cancel a job, as its caller or an admin",
+    permission: null,
+    body: wire.cancelRequest,
+    reply: wire.job,
+    handle: ({ caller, params, body }, gateway) =>
+      history.cancelJob(gateway, gateway.watch, caller, params.id, body.reason),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/jobs/{id}/resolve",
+    summary: "Settle an unknown outcome, as the job's caller or an admin",
+    permission: null,
+    body: wire.resolveRequest,
+    reply: wire.job,
+    handle: ({ caller, params, body }, { database }) => history.resolveJob(database, caller, params.id, body),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/workers",
+    summary: "List connected workers",
+    permission: ADMIN,
+    reply: listOf(wire.worker),
+    handle: async ({ caller }, { database }) => ({
+      items: (await onlineWorkers(database, caller.orgId)).map(presentWorker),
+    }),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/workers/{id}/drain",
+    summary: "Tell a worker to finish its jobs and end",
+    permission: ADMIN,
+    reply: wire.worker,
+    handle: async ({ caller, params: { id } }, { database }) => {
+      const worker = await one<OnlineWorker>(
+        database,
+        sql`update workers set draining = 1 where org_id = ${caller.orgId} and ${id} in (id, instance_id) returning *`,
+      );
+      if (!worker) throw notFound("connected worker", id);
+      return presentWorker(worker);
+    },
+  }),
+];

@@ -1,0 +1,55 @@
+import { compareText } from "../../core/json.ts";
+import type { CatalogEntry } from "../../sdk/wire/actions.ts";
+import type { Caller } from "../access/callers.ts";
+import { notFound } from "../errors.ts";
+import { BUILT_INS } from "../executors/built-in.ts";
+import { one, type Queries } from "../store/database.ts";
+import { fromJson } from "../store/rows.ts";
+import { sql } from "../store/sql.ts";
+import { type OnlineWorker, onlineWorkers, serves } from "../workers/presence.ts";
+import { type ActionRow, type Definition, definitionOf, presentAction, visibleActions } from "./definition.ts";
+
+export function findCustomAction(queries: Queries, caller: Caller, name: string): Promise<ActionRow | undefined> {
+  return one(queries, sql`select * from actions where name = ${name} and ${visibleActions(caller)}`);
+}
+
+/** What a name means to this caller. A custom action shadows a platform one, for those who can see it. */
+export async function resolveAction(queries: Queries, caller: Caller, name: string): Promise<Definition> {
+  const custom = await findCustomAction(queries, caller, name);
+  const definition = custom ? definitionOf(custom) : BUILT_INS.get(name);
+  if (!definition) throw notFound("action", name);
+  return definition;
+}
+
+function entryOf(definition: Definition, caller: Caller, workers: readonly OnlineWorker[]): CatalogEntry {
+  const { name, title, description, kind, custom, inputSchema } = definition;
+  const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
+  const scope = custom ? "custom" : "platform";
+  const isReady = kind !== "worker" || workers.some((worker) => serves(worker, definition));
+  return {
+    ...(custom ? presentAction(custom, caller) : { name, title, description, input_schema: fromJson(inputSchema) }),
+    endpoint_kind: kind,
+    source: scope,
+    definition_scope: scope,
+    readiness: isReady ? "ready" : "needs_setup",
+    readiness_reason: isReady ? undefined : "provider_unavailable",
+    risk: destructive ? "high" : read_only ? "low" : "medium",
+    annotations: { idempotent, destructive, read_only },
+  };
+}
+
+export async function catalogEntry(queries: Queries, caller: Caller, name: string): Promise<CatalogEntry> {
+  return entryOf(await resolveAction(queries, caller, name), caller, await onlineWorkers(queries, caller.orgId));
+}
+
+export async function listCatalog(queries: Queries, caller: Caller): Promise<CatalogEntry[]> {
+  const custom = await queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
+  const workers = await onlineWorkers(queries, caller.orgId);
+  const byName = new Map<string, Definition>([
+    ...BUILT_INS,
+    ...custom.map((action) => [action.name, definitionOf(action)] as const),
+  ]);
+  return [...byName.values()]
+    .sort((a, b) => compareText(a.name, b.name))
+    .map((definition) => entryOf(definition, caller, workers));
+}

@@ -1,0 +1,188 @@
+import { mention } from "../../core/text.ts";
+import { SECRET_PREFIX } from "../../sdk/delivery.ts";
+import type * as wire from "../../sdk/wire/actions.ts";
+import type { Caller } from "../access/callers.ts";
+import { checkIsPerson } from "../access/principals.ts";
+import { ADMIN } from "../access/rights.ts";
+import { alreadyExists, badField, forbidden, notFound } from "../errors.ts";
+import { BUILT_INS } from "../executors/built-in.ts";
+import { newId, newSecret } from "../ids.ts";
+import { endUnstarted } from "../jobs/transitions.ts";
+import type { Services } from "../services.ts";
+import { one } from "../store/database.ts";
+import { toJson } from "../store/rows.ts";
+import { assignments, NOW, row, sql } from "../store/sql.ts";
+import { findCustomAction } from "./catalog.ts";
+import { type ActionRow, ownershipOf, presentAction, privateTo, visibleActions } from "./definition.ts";
+import { checkEndpoint } from "./endpoints.ts";
+import { checkSchema } from "./schemas.ts";
+
+function definitionColumns(
+  { policy }: Services,
+  kind: ActionRow["kind"],
+  input: wire.UpdateAction,
+): Parameters<typeof row>[0] {
+  const { title, description, endpoint_url, invocation_format, input_schema, output_schema, annotations, tags } = input;
+  if (kind !== "http" && endpoint_url !== undefined)
+    throw badField("endpoint_url", `is only for HTTP actions, and this one is of kind ${kind}.`);
+  if (kind !== "http" && invocation_format === "signed_context_v1")
+    throw badField("invocation_format", "signed_context_v1 is only for HTTP actions.");
+  if (endpoint_url !== undefined) checkEndpoint("endpoint_url", endpoint_url, policy);
+  checkSchema("input_schema", input_schema);
+  checkSchema("output_schema", output_schema);
+  const json = {
+    input_schema: toJson(input_schema),
+    output_schema: toJson(output_schema),
+    annotations: toJson(annotations),
+    tags: toJson(tags),
+  };
+  return { title, description, endpoint_url, invocation_format, ...json, updated_at: NOW };
+}
+
+/** Callers of a built-in name trust it, so only an admin may put something else behind it. */
+function checkMayUseName(caller: Caller, name: string): void {
+  if (BUILT_INS.has(name)) caller.rights.require(ADMIN);
+}
+
+function checkMayChange(caller: Caller, action: ActionRow): ActionRow {
+  checkMayUseName(caller, action.name);
+  if (action.owner_id === null || action.owner_id === caller.id || caller.rights.has(ADMIN)) return action;
+  throw forbidden(`${action.name} belongs to another person. Only they or an admin can change it.`);
+}
+
+async function changeable({ database }: Services, caller: Caller, name: string): Promise<ActionRow> {
+  const action = await findCustomAction(database, caller, name);
+  if (!action) throw notFound("custom action", name);
+  return checkMayChange(caller, action);
+}
+
+/** The owner and visibility that a request leads to, from those that it starts with. */
+async function nextOwnership(
+  { database }: Services,
+  caller: Caller,
+  from: Pick<ActionRow, "owner_id" | "visibility">,
+  { owner, visibility }: wire.ChangeOwnership,
+): Promise<Pick<ActionRow, "owner_id" | "visibility">> {
+  if (owner?.kind === "team" && owner.id) throw badField("owner.id", "must be null for the team.");
+  const ownerId = owner ? (owner.kind === "team" ? null : (owner.id ?? caller.id)) : from.owner_id;
+  if (ownerId === null && visibility === "private")
+    throw badField("visibility", "cannot be private for the team's action. Give it a person as owner.");
+  if (ownerId !== null && ownerId !== from.owner_id) await checkIsPerson(database, caller.orgId, ownerId, "owner.id");
+  return { owner_id: ownerId, visibility: visibility ?? (ownerId === null ? "organization" : from.visibility) };
+}
+
+export async function createAction(
+  services: Services,
+  caller: Caller,
+  input: wire.CreateAction,
+): Promise<wire.CreatedAction> {
+  const { name, endpoint_kind: kind = "http" } = input;
+  checkMayUseName(caller, name);
+  if (kind === "http" && input.endpoint_url === undefined)
+    throw badField(
+      "endpoint_url",
+      'is required for an HTTP action. For a worker action, set endpoint_kind to "worker".',
+    );
+  const isPersonal = caller.kind === "human" && (!caller.forTeam || input.visibility === "private");
+  const ownership = await nextOwnership(
+    services,
+    caller,
+    { owner_id: isPersonal ? caller.id : null, visibility: "private" },
+    input,
+  );
+  if (ownership.owner_id !== null && ownership.owner_id !== caller.id) caller.rights.require(ADMIN);
+
+  const id = newId("act");
+  const secret = kind === "http" ? newSecret(SECRET_PREFIX) : undefined;
+  const values = row({
+    ...{ id, org_id: caller.orgId, name, kind, created_at: NOW, ...ownership },
+    ...definitionColumns(services, kind, { invocation_format: "legacy", ...input }),
+    ...(secret && { sealed_secret: services.vault.seal(secret, id), secret_version: 1 }),
+  });
+  const created = await one<ActionRow>(
+    services.database,
+    sql`insert into actions ${values} on conflict do nothing returning *`,
+  );
+  if (!created) throw alreadyExists("action", name);
+  return { ...presentAction(created, caller), signing_secret: secret };
+}
+
+async function update(
+  { database }: Services,
+  action: ActionRow,
+  columns: Parameters<typeof assignments>[0],
+): Promise<ActionRow> {
+  const updated = await one<ActionRow>(
+    database,
+    sql`update actions set ${assignments(columns)} where id = ${action.id} returning *`,
+  );
+  if (!updated) throw notFound("custom action", action.name);
+  return updated;
+}
+
+export async function updateAction(
+  services: Services,
+  caller: Caller,
+  name: string,
+  input: wire.UpdateAction,
+): Promise<wire.Action> {
+  const action = await changeable(services, caller, name);
+  return presentAction(await update(services, action, definitionColumns(services, action.kind, input)), caller);
+}
+
+export async function deleteAction(services: Services, caller: Caller, name: string): Promise<void> {
+  const { id } = await changeable(services, caller, name);
+  await services.database.transaction(async (transaction) => {
+    await transaction.query(sql`delete from actions where id = ${id}`);
+    await endUnstarted(
+      transaction,
+      sql`action_id = ${id}`,
+      "action_deleted",
+      "The action was deleted before this job could run.",
+    );
+  });
+}
+
+/** New deliveries use the new secret at once. */
+export async function rotateSecret(services: Services, caller: Caller, name: string): Promise<wire.RotatedSecret> {
+  const action = await changeable(services, caller, name);
+  if (action.kind !== "http")
+    throw badField("action_name", `${mention(name)} is of kind ${action.kind}, which has no signing secret.`);
+  const secret = newSecret(SECRET_PREFIX);
+  const columns = {
+    sealed_secret: services.vault.seal(secret, action.id),
+    secret_version: sql`secret_version + 1`,
+    updated_at: NOW,
+  };
+  return { secret_version: Number((await update(services, action, columns)).secret_version), signing_secret: secret };
+}
+
+export async function changeOwnership(
+  services: Services,
+  caller: Caller,
+  id: string,
+  input: wire.ChangeOwnership,
+): Promise<wire.Ownership> {
+  const action = await one<ActionRow>(
+    services.database,
+    sql`select * from actions where id = ${id} and ${visibleActions(caller)}`,
+  );
+  if (!action) throw notFound("action with the id", id);
+  checkMayChange(caller, action);
+  const next = await nextOwnership(services, caller, action, input);
+  // Otherwise any builder could take the team's action away from everyone.
+  if (action.owner_id === null && next.owner_id !== null) caller.rights.require(ADMIN);
+  const reachesOthers =
+    action.visibility === "private" && (next.visibility !== "private" || next.owner_id !== action.owner_id);
+  if ((reachesOthers || (action.owner_id !== null && next.owner_id === null)) && !input.confirm_audience_expansion) {
+    throw badField("confirm_audience_expansion", "must be true, because this lets others see or change the action.");
+  }
+  const updated = await update(services, action, { ...next, updated_at: NOW });
+  // Its past calls become private with it. Sharing it again does not reveal them.
+  if (privateTo(updated)) {
+    await services.database.query(
+      sql`update jobs set private_to = ${updated.owner_id} where org_id = ${caller.orgId} and action_id = ${id} and private_to is null`,
+    );
+  }
+  return ownershipOf(updated, caller);
+}

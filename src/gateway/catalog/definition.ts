@@ -1,0 +1,84 @@
+import type * as wire from "../../sdk/wire/actions.ts";
+import type { Caller } from "../access/callers.ts";
+import { fromJson, type Stamped, timesOf } from "../store/rows.ts";
+import { type Sql, sql } from "../store/sql.ts";
+
+/** A custom action as it is stored. */
+export interface ActionRow extends Stamped {
+  readonly id: string;
+  readonly org_id: string;
+  readonly name: string;
+  readonly kind: wire.Action["endpoint_kind"];
+  readonly title: string | null;
+  readonly description: string | null;
+  readonly endpoint_url: string | null;
+  readonly invocation_format: wire.Action["invocation_format"];
+  readonly input_schema: string | null;
+  readonly output_schema: string | null;
+  readonly annotations: string | null;
+  readonly tags: string | null;
+  /** Null for the team. */
+  readonly owner_id: string | null;
+  readonly visibility: wire.Action["visibility"];
+  readonly sealed_secret: string | null;
+  readonly secret_version: number | null;
+}
+
+/** An action of any kind, as the pipeline needs it. */
+export interface Definition {
+  readonly name: string;
+  readonly kind: wire.CatalogEntry["endpoint_kind"];
+  readonly title?: string;
+  readonly description?: string;
+  /** As text, which is also its key among compiled schemas. */
+  readonly inputSchema: string | null;
+  readonly annotations: NonNullable<wire.Action["annotations"]>;
+  readonly custom?: ActionRow;
+}
+
+export function definitionOf(custom: ActionRow): Definition {
+  return {
+    name: custom.name,
+    kind: custom.kind,
+    inputSchema: custom.input_schema,
+    annotations: fromJson(custom.annotations) ?? {},
+    custom,
+  };
+}
+
+/** A private action is its owner's alone. Not even an admin sees it. */
+export function visibleActions(caller: Pick<Caller, "orgId" | "id">): Sql {
+  return sql`org_id = ${caller.orgId} and (visibility = 'organization' or owner_id = ${caller.id})`;
+}
+
+export function privateTo(action: ActionRow | undefined): string | null {
+  return action?.visibility === "private" ? action.owner_id : null;
+}
+
+export function ownershipOf({ owner_id: ownerId, visibility }: ActionRow, caller: Caller): wire.Ownership {
+  const own = visibility === "private" ? "only_you" : "shared_by_you";
+  return {
+    owner: { kind: ownerId ? "person" : "team", id: ownerId },
+    visibility,
+    container: null,
+    posture: ownerId === null ? "team" : ownerId === caller.id ? own : "someone_else",
+  };
+}
+
+export function presentAction(action: ActionRow, caller: Caller): wire.Action {
+  return {
+    id: action.id,
+    name: action.name,
+    title: action.title ?? undefined,
+    description: action.description ?? undefined,
+    endpoint_kind: action.kind,
+    endpoint_url: action.endpoint_url ?? undefined,
+    invocation_format: action.invocation_format,
+    input_schema: fromJson(action.input_schema),
+    output_schema: fromJson(action.output_schema),
+    annotations: fromJson(action.annotations),
+    tags: fromJson(action.tags),
+    ...ownershipOf(action, caller),
+    ...timesOf(action),
+  };
+}

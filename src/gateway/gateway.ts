@@ -1,0 +1,146 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { Failure, messageOf } from "../core/problem.ts";
+import { HttpClient } from "../net/http-client.ts";
+import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
+import { createApp } from "./api/app.ts";
+import { endpointPolicy } from "./catalog/endpoints.ts";
+import { Pipeline } from "./jobs/pipeline.ts";
+import { prune } from "./jobs/prune.ts";
+import { Repeating } from "./jobs/repeating.ts";
+import { Runner } from "./jobs/runner.ts";
+import { settleOverdue } from "./jobs/transitions.ts";
+import { JobWatch } from "./jobs/waiting.ts";
+import type { Log } from "./log.ts";
+import { Metrics } from "./metrics.ts";
+import type { Services } from "./services.ts";
+import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { only } from "./store/database.ts";
+import { openDatabase } from "./store/open.ts";
+import { type Sql, sql } from "./store/sql.ts";
+import { openVault } from "./store/vault.ts";
+import { WorkerHub } from "./workers/hub.ts";
+
+export interface GatewayOptions {
+  readonly host: string;
+  readonly port: number;
+  /** A SQLite file, or a PostgreSQL URL. */
+  readonly database: string;
+  readonly secretKey?: string;
+  /** The owner's key, if this is the first start. */
+  readonly adminKey?: string;
+  readonly allowPrivate: readonly string[];
+  readonly settings?: Partial<Settings>;
+  readonly log: Log;
+  /** Called on the first start, as soon as the key exists, since it can never be read again. */
+  onOwnerKey(key: OwnerKey): void;
+}
+
+export interface RunningGateway {
+  readonly url: string;
+  /** Takes no new work, finishes the calls in flight, and closes. */
+  stop(): Promise<void>;
+}
+
+async function listen(server: Server, { host, port }: GatewayOptions): Promise<string> {
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    throw new Failure({
+      code: "cannot_listen",
+      message: `Cannot listen on ${host}:${port} (${messageOf(error)}).`,
+      hint: "Choose another --port or --host.",
+    });
+  }
+  return `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+}
+
+/** Settling, pruning and counting, which every node does and any one is enough for. */
+function startUpkeep(
+  { database, settings, log, metrics }: Services,
+  watch: JobWatch,
+  isStopping: () => boolean,
+): Repeating[] {
+  const counting = (where: Sql) => async (): Promise<number> =>
+    (await only<{ total: number }>(database, sql`select count(*) as total from jobs where ${where}`)).total;
+  metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", counting(sql`finished_at is null`));
+  metrics.gauge(
+    "foyer_jobs_unknown",
+    "Jobs whose outcome someone must resolve.",
+    counting(sql`outcome = 'unknown' and state = 'failed'`),
+  );
+  return [
+    new Repeating("settling", 500, log, async () => {
+      for (const job of await settleOverdue(database, settings.startDeadlineMs)) watch.changed(job);
+    }),
+    new Repeating("pruning", Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs), log, async () => {
+      await prune(database, settings, isStopping);
+      await database.query(sql`delete from workers where present_until < now_ms() - 3600000`);
+    }),
+  ];
+}
+
+export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {
+  const { log } = options;
+  const policy = endpointPolicy(options.allowPrivate);
+  const database = await openDatabase(options.database);
+  const server = createServer({
+    requestTimeout: 30_000,
+    headersTimeout: 15_000,
+    connectionsCheckingInterval: 5000,
+    keepAliveTimeout: 75_000,
+  });
+  let services: Services;
+  let url: string;
+  try {
+    const vault = await openVault(database, options.secretKey, `${options.database}.key`);
+    const ownerKey = await setUpFirstOrganization(database, options.adminKey);
+    if (ownerKey) options.onOwnerKey(ownerKey);
+    url = await listen(server, options);
+    const settings = { ...DEFAULT_SETTINGS, ...options.settings };
+    services = { settings, database, vault, policy, log, http: new HttpClient(policy), metrics: new Metrics() };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+
+  let stopped: Promise<void> | undefined;
+  const isStopping = (): boolean => stopped !== undefined;
+  const watch = new JobWatch(services);
+  const runner = new Runner(services, watch);
+  const workers = new WorkerHub(services, watch);
+  const upkeep = startUpkeep(services, watch, isStopping);
+  const app = createApp({ ...services, watch, pipeline: new Pipeline(services, runner, watch) }, isStopping);
+  const respond = getRequestListener(app.fetch);
+  server.on("request", (request, response) => {
+    if (stopped) response.setHeader("connection", "close");
+    void respond(request, response);
+  });
+  server.on("upgrade", (request, socket, head) => void workers.upgrade(request, socket, head));
+  log("info", "listening", { url, database: database.dialect });
+
+  const stop = async (): Promise<void> => {
+    log("info", "stopping");
+    const closed = once(server.close(), "close");
+    await Promise.all([runner.stop(), workers.stop()]);
+    watch.stop();
+    // Answered requests leave their connections idle, and a client that never finishes its request is cut off.
+    const closer = setInterval(() => server.closeIdleConnections(), 20);
+    const lastResort = setTimeout(() => server.closeAllConnections(), 5000);
+    await closed;
+    clearInterval(closer);
+    clearTimeout(lastResort);
+    await Promise.all([...upkeep.map((task) => task.stop()), services.http.close()]);
+    await database.close();
+    log("info", "stopped");
+  };
+  return {
+    url,
+    stop: () => {
+      stopped ??= stop();
+      return stopped;
+    },
+  };
+}

@@ -1,0 +1,22 @@
+import { createHash, randomBytes, randomUUID } from "node:crypto";
+
+let lastTick = 0;
+
+/** Ids sort by when they were made, so one index serves both lookups and pages. */
+export function newId(prefix: string): string {
+  lastTick = Math.max(lastTick + 1, Date.now() * 1024);
+  return `${prefix}_${lastTick.toString(16).padStart(14, "0")}${randomUUID().slice(-12)}`;
+}
+
+/** The id of another record that belongs to exactly one job, such as its delivery. */
+export function relatedId(prefix: string, id: string): string {
+  return id.replace(/^[a-z]+/, prefix);
+}
+
+export function newSecret(prefix: string): string {
+  return prefix + randomBytes(32).toString("base64url");
+}
+
+export function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}

@@ -1,0 +1,146 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Outcome } from "../../core/outcome.ts";
+import { shorten } from "../../core/text.ts";
+import type * as wire from "../../sdk/wire/jobs.ts";
+import type { Caller } from "../access/callers.ts";
+import type { Definition } from "../catalog/definition.ts";
+import { relatedId } from "../ids.ts";
+import { fromJson, isoTime } from "../store/rows.ts";
+
+/** One call of an action. Once finished, the same row is its audit record, so the two cannot disagree. */
+export interface JobRow {
+  readonly id: string;
+  readonly org_id: string;
+  readonly action_name: string;
+  /** Null for a platform action. */
+  readonly action_id: string | null;
+  readonly kind: Definition["kind"];
+  readonly invocation_format: string | null;
+  readonly idempotent: number;
+  /** The owner, if the action is private. */
+  readonly private_to: string | null;
+  readonly caller_id: string;
+  readonly caller_kind: Caller["kind"];
+  readonly key_id: string | null;
+  readonly origin: string;
+  readonly correlation_id: string | null;
+  readonly idempotency_key: string | null;
+  readonly input: string;
+  readonly state: wire.Job["state"];
+  readonly attempt: number;
+  /** Fences one attempt: only its holder may report on it. */
+  readonly lease_token: string | null;
+  /** While queued, the deadline for its start. While running, the end of its lease. */
+  readonly due_at: number | null;
+  readonly cancel_requested_at: number | null;
+  readonly cancel_reason: string | null;
+  /** While open, the most that its earlier attempts may have done. */
+  readonly outcome: Outcome | null;
+  readonly output: string | null;
+  readonly error_type: string | null;
+  readonly error_message: string | null;
+  readonly http_status: number | null;
+  readonly secret_version: number | null;
+  readonly resolved_by: string | null;
+  readonly resolution_note: string | null;
+  readonly created_at: number;
+  readonly started_at: number | null;
+  readonly finished_at: number | null;
+}
+
+/** How one attempt ended. */
+export type Attempt = { readonly httpStatus?: number; readonly secretVersion?: number } & (
+  | { readonly outcome: "sent"; readonly output: JsonObject }
+  | {
+      readonly outcome: Outcome;
+      readonly errorType: string;
+      readonly error: string;
+      /** Whether another attempt might end better. It is made only for an idempotent action. */
+      readonly mayPass?: boolean;
+    }
+);
+
+const ADVICE: Record<Outcome, string> = {
+  not_sent: "Nothing was sent.",
+  sent: "The call itself was accepted.",
+  unconfirmed: "It may or may not have had an effect, so check before repeating it.",
+  unknown: "It may have happened. Do not repeat it blindly: check with the receiver, then resolve the job.",
+};
+
+export function deliveryId(job: Pick<JobRow, "id">): string {
+  return relatedId("dlv", job.id);
+}
+
+function errorText({ error_message: message, outcome }: JobRow): string {
+  return `${message}${/[.!?]$/.test(message ?? "") ? "" : "."} ${ADVICE[outcome ?? "unknown"]}`;
+}
+
+export function resultOf(job: JobRow): wire.InvokeResult & { job_id: string } {
+  const { id, state } = job;
+  if (state !== "completed" && state !== "failed") return { status: "active", job_id: id };
+  const ended = { status: state, job_id: id, outcome: job.outcome ?? undefined };
+  return state === "completed"
+    ? { ...ended, output: fromJson(job.output) }
+    : { ...ended, error: errorText(job), error_type: job.error_type ?? undefined };
+}
+
+function sharedFields(
+  job: JobRow,
+): Pick<wire.Job, "action_name" | "actor_principal_id" | "delivery_id" | "resolved_by" | "resolution_note"> {
+  return {
+    action_name: job.action_name,
+    actor_principal_id: job.caller_id,
+    delivery_id: job.kind === "http" ? deliveryId(job) : undefined,
+    resolved_by: job.resolved_by ?? undefined,
+    resolution_note: job.resolution_note ?? undefined,
+  };
+}
+
+export function presentJob(job: JobRow): wire.Job {
+  return {
+    id: job.id,
+    ...resultOf(job),
+    state: job.state,
+    ...sharedFields(job),
+    input: JSON.parse(job.input),
+    attempts: job.attempt,
+    cancel_requested_at: isoTime(job.cancel_requested_at),
+    created_at: isoTime(job.created_at),
+    finished_at: isoTime(job.finished_at),
+  };
+}
+
+export const MAX_SUMMARY_LENGTH = 4096;
+
+export function summaryOf(output: string | null): JsonObject | undefined {
+  return output && output.length > MAX_SUMMARY_LENGTH
+    ? { truncated: true, preview: shorten(output, MAX_SUMMARY_LENGTH / 4) }
+    : fromJson(output);
+}
+
+export function presentInvocation(job: JobRow): wire.Invocation {
+  const failed = job.state === "failed";
+  return {
+    id: relatedId("inv", job.id),
+    job_id: job.id,
+    ...sharedFields(job),
+    action_id: job.action_id ?? undefined,
+    definition_scope: job.action_id ? "custom" : "platform",
+    invocation_format: job.invocation_format ?? undefined,
+    schema_version: job.invocation_format === "signed_context_v1" ? 1 : undefined,
+    source: job.origin,
+    status: failed ? "failed" : "success",
+    outcome: job.outcome ?? "unknown",
+    retry_count: Math.max(0, job.attempt - 1),
+    actor_principal_type: job.caller_kind,
+    correlation_id: job.correlation_id ?? undefined,
+    secret_version: job.secret_version ?? undefined,
+    http_status: job.http_status ?? undefined,
+    parameters: JSON.parse(job.input),
+    output_summary: summaryOf(job.output),
+    error_type: job.error_type ?? undefined,
+    error_message: failed ? errorText(job) : undefined,
+    started_at: isoTime(job.started_at ?? job.created_at),
+    finished_at: isoTime(job.finished_at ?? job.created_at),
+  };
+}

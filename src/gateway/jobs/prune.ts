@@ -1,0 +1,31 @@
+import { KEY_LIFETIME_MS, type Settings } from "../settings.ts";
+import type { Queries } from "../store/database.ts";
+import { type Sql, sql } from "../store/sql.ts";
+import { MAX_SUMMARY_LENGTH } from "./job.ts";
+
+const BATCH = 1000;
+
+/**
+ * A finished row is both a job and an audit record, each with its own lifetime. `kept_as` says which of them it still is.
+ * Open jobs and unresolved unknowns are never touched.
+ */
+export async function prune(
+  queries: Queries,
+  { jobRetentionMs, auditRetentionMs }: Settings,
+  isStopping: () => boolean,
+): Promise<void> {
+  const jobIsOld = sql`finished_at < now_ms() - ${jobRetentionMs} and (idempotency_key is null or finished_at < now_ms() - ${KEY_LIFETIME_MS})`;
+  const auditIsOld = sql`finished_at < now_ms() - ${auditRetentionMs}`;
+  const batch = (keptAs: string, isOld: Sql): Sql => sql`
+    id in (select id from jobs where kept_as = ${keptAs} and finished_at is not null and ${isOld} and outcome <> 'unknown' limit ${BATCH}) returning id`;
+  const summary = sql`case when length(output) > ${MAX_SUMMARY_LENGTH} then '{"truncated":true}' else output end`;
+  for (const statement of [
+    sql`update jobs set kept_as = 'audit', idempotency_key = null, output = ${summary} where ${batch("both", jobIsOld)}`,
+    sql`update jobs set kept_as = 'job' where ${batch("both", auditIsOld)}`,
+    sql`delete from jobs where ${batch("audit", auditIsOld)}`,
+    sql`delete from jobs where ${batch("job", jobIsOld)}`,
+  ]) {
+    // In batches, so that calls are not held up behind one long write.
+    for (let changed = BATCH; changed === BATCH && !isStopping(); ) changed = (await queries.query(statement)).length;
+  }
+}

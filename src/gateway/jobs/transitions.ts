@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import type { Outcome } from "../../core/outcome.ts";
+import { shorten } from "../../core/text.ts";
+import { backoffMs } from "../../sdk/backoff.ts";
+import { one, type Queries } from "../store/database.ts";
+import { assignments, NOW, type Sql, sql } from "../store/sql.ts";
+import type { Attempt, JobRow } from "./job.ts";
+
+// Every change of a job's state. Each is one statement whose condition names the state that it leaves, so the
+// database settles any race between nodes.
+
+const MAX_ATTEMPTS = 5;
+const DOUBT: readonly (Outcome | null)[] = [null, "not_sent", "unconfirmed", "unknown", "sent"];
+
+/** Queued → running, oldest first. It is durable before anything is sent. */
+export function claimJobs(queries: Queries, which: Sql, limit: number, leaseMs: number): Promise<JobRow[]> {
+  return queries.query(sql`
+    with picked as materialized (
+      select id from jobs
+      where finished_at is null and state = 'queued' and due_at > now_ms() and run_at <= now_ms() and ${which}
+      order by id limit ${limit} for update skip locked)
+    update jobs set state = 'running', attempt = attempt + 1, lease_token = ${randomUUID()}, due_at = now_ms() + ${leaseMs},
+      started_at = coalesce(started_at, now_ms())
+    where id in (select id from picked) returning *`);
+}
+
+/** Running → queued, for a claim that never reached whoever was to run it. */
+export async function unclaim(queries: Queries, job: JobRow, startDeadlineMs: number): Promise<void> {
+  await queries.query(sql`
+    update jobs set state = 'queued', attempt = attempt - 1, lease_token = null, due_at = now_ms() + ${startDeadlineMs}
+    where id = ${job.id} and lease_token = ${job.lease_token} and state = 'running'`);
+}
+
+function endingOf(job: JobRow, attempt: Attempt): Parameters<typeof assignments>[0] {
+  const facts = {
+    http_status: attempt.httpStatus ?? null,
+    secret_version: attempt.secretVersion ?? job.secret_version,
+  };
+  if ("output" in attempt) {
+    return {
+      ...facts,
+      state: "completed",
+      outcome: "sent",
+      output: JSON.stringify(attempt.output),
+      error_type: null,
+      error_message: null,
+    };
+  }
+  // An earlier attempt that may have had an effect is not undone by a later one that had none.
+  const earlier = job.attempt > 1 ? job.outcome : null;
+  const outcome = DOUBT.indexOf(earlier) > DOUBT.indexOf(attempt.outcome) ? earlier : attempt.outcome;
+  return {
+    ...facts,
+    state: "failed",
+    outcome,
+    error_type: shorten(attempt.errorType, 100),
+    error_message: shorten(attempt.error, 2000),
+  };
+}
+
+/**
+ * Running → completed, failed, or queued for a retry. Nothing if the lease has passed to another attempt.
+ * A late result still counts while the job is unknown, or waits for a retry, for want of it.
+ */
+export function recordAttempt(
+  queries: Queries,
+  job: JobRow,
+  attempt: Attempt,
+  startDeadlineMs: number,
+  condition?: Sql,
+): Promise<JobRow | undefined> {
+  const retries = "error" in attempt && attempt.mayPass && job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
+  const delay = backoffMs(job.attempt, 500, 30_000);
+  const next = retries
+    ? {
+        // A cancel may have come during the attempt.
+        state: sql`case when cancel_requested_at is null then 'queued' else 'failed' end`,
+        finished_at: sql`case when cancel_requested_at is not null then now_ms() end`,
+        run_at: sql`now_ms() + ${delay}`,
+        due_at: sql`now_ms() + ${delay + startDeadlineMs}`,
+      }
+    : { finished_at: NOW };
+  const awaitsResult = sql`(state = 'running' or (outcome = 'unknown' and error_type = 'lease_expired'))`;
+  return one(
+    queries,
+    sql`update jobs set ${assignments({ ...endingOf(job, attempt), ...next })}
+      where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning *`,
+  );
+}
+
+/** Queued → failed. It is `not_sent`, unless an earlier attempt may have had an effect. */
+export function endUnstarted(queries: Queries, which: Sql, errorType: string, message: string): Promise<JobRow[]> {
+  return queries.query(sql`
+    update jobs set state = 'failed', outcome = coalesce(outcome, 'not_sent'), error_type = ${errorType},
+      error_message = ${message}, finished_at = now_ms()
+    where finished_at is null and state <> 'running' and ${which} returning *`);
+}
+
+/** Ends the jobs whose start deadline has passed, and those whose holder has gone silent. */
+export async function settleOverdue(queries: Queries, startDeadlineMs: number): Promise<JobRow[]> {
+  const overdue = await queries.query<JobRow>(
+    sql`select * from jobs where finished_at is null and due_at <= now_ms() limit 200`,
+  );
+  const settled = await Promise.all(
+    overdue.map(async (job) => {
+      if (job.state !== "running") {
+        return endUnstarted(
+          queries,
+          sql`id = ${job.id} and due_at <= now_ms()`,
+          "start_deadline",
+          "The job did not start before its deadline.",
+        );
+      }
+      const error =
+        job.kind === "worker"
+          ? "The worker's lease ran out before it reported."
+          : "The gateway stopped during the call.";
+      const attempt = { outcome: "unknown", errorType: "lease_expired", error, mayPass: true } as const;
+      return (
+        (await recordAttempt(queries, job, attempt, startDeadlineMs, sql`state = 'running' and due_at <= now_ms()`)) ??
+        []
+      );
+    }),
+  );
+  return settled.flat();
+}

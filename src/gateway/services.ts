@@ -1,0 +1,28 @@
+import type { AddressPolicy } from "../net/guard.ts";
+import type { HttpClient } from "../net/http-client.ts";
+import type { Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import type { Settings } from "./settings.ts";
+import type { Database } from "./store/database.ts";
+import type { Vault } from "./store/vault.ts";
+
+/** What every part of one running gateway shares. */
+export interface Services {
+  readonly settings: Settings;
+  readonly database: Database;
+  readonly vault: Vault;
+  /** The addresses that endpoints may have, and the client that keeps to them. */
+  readonly policy: AddressPolicy;
+  readonly http: HttpClient;
+  readonly log: Log;
+  readonly metrics: Metrics;
+}
+
+/** What nodes tell each other. */
+export const ANNOUNCEMENTS = {
+  /** A job was queued. */
+  work: "work",
+  /** A key, a role or a job changed in a way that open worker sockets must notice. */
+  recheck: "recheck",
+  finished: (jobId: string): string => `finished ${jobId}`,
+};

@@ -1,0 +1,31 @@
+export interface Settings {
+  /** The address that others reach the gateway at, with no final slash. */
+  readonly publicUrl?: string;
+  /** Requests per minute for each key, on each node. 0 turns the limit off. */
+  readonly rateLimit: number;
+  /** How long accepted work may wait for its start. */
+  readonly startDeadlineMs: number;
+  /** How long an endpoint has to answer. */
+  readonly deliveryTimeoutMs: number;
+  /** How long a worker may stay silent about a job. */
+  readonly workerLeaseMs: number;
+  /** How long a node may stay silent before its calls count as lost. */
+  readonly nodeLeaseMs: number;
+  readonly jobRetentionMs: number;
+  readonly auditRetentionMs: number;
+}
+
+const DAY_MS = 86_400_000;
+
+export const DEFAULT_SETTINGS: Settings = {
+  rateLimit: 6000,
+  startDeadlineMs: 600_000,
+  deliveryTimeoutMs: 120_000,
+  workerLeaseMs: 60_000,
+  nodeLeaseMs: 10_000,
+  jobRetentionMs: 7 * DAY_MS,
+  auditRetentionMs: 90 * DAY_MS,
+};
+
+/** An idempotency key lives in its job, so jobs with one are kept this long whatever the retention. */
+export const KEY_LIFETIME_MS = DAY_MS;

@@ -1,0 +1,65 @@
+/** Numbered from 1 by their place here. A released one never changes: add another. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  create table settings (name text primary key, value text not null);
+
+  create table organizations (id text primary key, name text not null, slug text not null unique, created_at bigint not null);
+
+  create table principals (
+    id text primary key, org_id text not null references organizations, kind text not null, name text not null,
+    state text not null, description text, owner_id text, metadata text, tags text,
+    created_at bigint not null, updated_at bigint not null
+  );
+  create index principals_by_org on principals (org_id);
+
+  create table roles (
+    id text primary key, org_id text not null references organizations, name text not null, description text,
+    permissions text not null, system_defined integer not null, tags text,
+    created_at bigint not null, updated_at bigint not null, unique (org_id, name)
+  );
+
+  create table role_assignments (
+    id text primary key, org_id text not null, principal_id text not null references principals,
+    role_id text not null references roles on delete cascade, granted_by text, created_at bigint not null,
+    unique (principal_id, role_id)
+  );
+
+  create table api_keys (
+    id text primary key, org_id text not null, name text not null, hash text not null unique, key_prefix text not null,
+    principal_id text not null references principals, scope_role_id text references roles, org_role text,
+    action_names text, for_team integer not null, expires_at bigint, last_used_at bigint, tags text,
+    created_at bigint not null, updated_at bigint not null, unique (org_id, name)
+  );
+
+  create table actions (
+    id text primary key, org_id text not null references organizations, name text not null, kind text not null,
+    title text, description text, endpoint_url text, invocation_format text not null,
+    input_schema text, output_schema text, annotations text, tags text,
+    owner_id text, visibility text not null, sealed_secret text, secret_version integer,
+    created_at bigint not null, updated_at bigint not null, unique (org_id, name)
+  );
+
+  create table workers (
+    id text primary key, org_id text not null, principal_id text not null, owner_id text, instance_id text not null,
+    session_token text not null, action_names text not null, draining integer not null,
+    present_until bigint not null, created_at bigint not null, unique (org_id, instance_id)
+  );
+
+  create table jobs (
+    id text primary key, org_id text not null, action_name text not null, action_id text, kind text not null,
+    invocation_format text, idempotent integer not null, private_to text,
+    caller_id text not null, caller_kind text not null, key_id text, origin text not null, correlation_id text,
+    idempotency_key text, input text not null,
+    state text not null, attempt integer not null, lease_token text, due_at bigint, run_at bigint,
+    cancel_requested_at bigint, cancel_reason text,
+    outcome text, output text, error_type text, error_message text, http_status integer, secret_version integer,
+    resolved_by text, resolution_note text, kept_as text not null default 'both',
+    created_at bigint not null, started_at bigint, finished_at bigint
+  );
+  create unique index jobs_by_key on jobs (caller_id, action_name, idempotency_key) where idempotency_key is not null;
+  create index jobs_by_org on jobs (org_id, id);
+  create index jobs_open on jobs (state, due_at) where finished_at is null;
+  create index jobs_unknown on jobs (org_id, id) where outcome = 'unknown';
+  create index jobs_finished on jobs (kept_as, finished_at) where finished_at is not null;
+  `,
+];

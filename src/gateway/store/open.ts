@@ -1,0 +1,67 @@
+import { Failure, messageOf } from "../../core/problem.ts";
+import { type Database, one, type Queries } from "./database.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { sql } from "./sql.ts";
+
+export function isPostgresUrl(location: string): boolean {
+  return /^postgres(?:ql)?:\/\//i.test(location);
+}
+
+async function versionOf(queries: Queries, dialect: Database["dialect"]): Promise<number> {
+  const exists =
+    dialect === "sqlite"
+      ? sql`select 1 from sqlite_master where name = 'migrations'`
+      : sql`select 1 where to_regclass('migrations') is not null`;
+  if (!(await one(queries, exists))) return 0;
+  const version =
+    (await one<{ version: number | null }>(queries, sql`select max(version) as version from migrations`))?.version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  throw new Failure({
+    code: "newer_database",
+    message: `The database is at version ${version}, and this Foyer knows only up to ${MIGRATIONS.length}. It was not changed.`,
+    hint: "Run the newer Foyer that wrote it, or restore a backup.",
+  });
+}
+
+const POSTGRES_CLOCK = `create or replace function now_ms() returns bigint language sql stable
+  as 'select (extract(epoch from statement_timestamp()) * 1000)::bigint'`;
+
+async function migrate(database: Database): Promise<void> {
+  await database.transaction(async (transaction) => {
+    // Nodes that start together take turns.
+    if (database.dialect === "postgres")
+      await transaction.script(`select pg_advisory_xact_lock(hashtext('foyer')); ${POSTGRES_CLOCK}`);
+    const version = await versionOf(transaction, database.dialect);
+    if (version === 0)
+      await transaction.script("create table migrations (version integer primary key, applied_at bigint not null)");
+    for (const [index, migration] of MIGRATIONS.entries()) {
+      if (index < version) continue;
+      await transaction.script(migration);
+      await transaction.query(sql`insert into migrations values (${index + 1}, now_ms())`);
+    }
+  });
+}
+
+/** Opens a SQLite file or a PostgreSQL URL, and brings it up to this version. */
+export async function openDatabase(location: string): Promise<Database> {
+  let database: Database | undefined;
+  try {
+    if (!isPostgresUrl(location) && /^[a-z+]{2,}:\/\//i.test(location))
+      throw new Error("only postgres:// URLs and files are supported");
+    const sqlite = isPostgresUrl(location) ? undefined : new (await import("./sqlite.ts")).SqliteDatabase(location);
+    database = sqlite ?? new (await import("./postgres.ts")).PostgresDatabase(location);
+    const version = await versionOf(database, database.dialect);
+    sqlite?.useWriteAheadLog();
+    if (version < MIGRATIONS.length) await migrate(database);
+    return database;
+  } catch (error) {
+    await database?.close();
+    if (error instanceof Failure) throw error;
+    const shown = location.replace(/(?<=\/\/).*@|\?.*/g, "");
+    throw new Failure({
+      code: "no_database",
+      message: `The database ${shown} cannot be opened: ${messageOf(error)}.`,
+      hint: "Check --database. It must be Foyer's own, or empty.",
+    });
+  }
+}

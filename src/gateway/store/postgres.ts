@@ -1,0 +1,137 @@
+import pg from "pg";
+import { messageOf } from "../../core/problem.ts";
+import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import type { Sql } from "./sql.ts";
+
+const CHANNEL = "foyer";
+const POOL_SIZE = 10;
+/** Each connection keeps its prepared statements for good, so their number is capped. */
+const MAX_PREPARED = 300;
+/** Connection, rolled-back transaction, resources, and operator intervention such as a restart. */
+const PASSING_FAULTS = /^(?:08|25006|40|53|57|58)/;
+
+function classified(error: unknown): unknown {
+  return error instanceof pg.DatabaseError && !PASSING_FAULTS.test(error.code ?? "")
+    ? error
+    : new DatabaseUnavailable(messageOf(error));
+}
+
+function rethrow(error: unknown): never {
+  throw classified(error);
+}
+
+export class PostgresDatabase implements Database {
+  readonly dialect = "postgres";
+  readonly #config: pg.ClientConfig;
+  readonly #pool: pg.Pool;
+  readonly #prepared = new Map<string, { name?: string; text: string }>();
+  /** Reads that wait for the end of this event-loop turn. Equal ones share a trip. */
+  readonly #gathering = new Map<string, Promise<unknown[]>>();
+  readonly #listeners: ((message: string) => void)[] = [];
+  readonly #outbox = new Set<string>();
+  #listening: pg.Client | undefined;
+  #closed = false;
+
+  constructor(url: string) {
+    const types = new pg.TypeOverrides();
+    types.setTypeParser(pg.types.builtins.INT8, Number);
+    this.#config = {
+      connectionString: url,
+      types,
+      application_name: "foyer",
+      connectionTimeoutMillis: 10_000,
+      query_timeout: 60_000,
+      keepAlive: true,
+    };
+    this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE });
+    // A dropped connection fails its query, which is where it is reported. Unheard, it would end the process.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  query<Row>(statement: Sql): Promise<Row[]> {
+    if (!/^\s*select/.test(statement.text)) return this.#run(this.#pool, statement);
+    // The shared read starts after each of its callers asked, so none gets an answer from before its question.
+    const key = statement.text + JSON.stringify(statement.values);
+    const shared =
+      this.#gathering.get(key) ??
+      new Promise(setImmediate).then(() => {
+        this.#gathering.delete(key);
+        return this.#run(this.#pool, statement);
+      });
+    this.#gathering.set(key, shared);
+    return shared as Promise<Row[]>;
+  }
+
+  async transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    const client = await this.#pool.connect().catch(rethrow);
+    const script = async (text: string): Promise<void> => void (await client.query(text).catch(rethrow));
+    let broken = false;
+    try {
+      await script("begin");
+      const result = await work({ script, query: (statement) => this.#run(client, statement) });
+      await script("commit");
+      return result;
+    } catch (error) {
+      broken = await script("rollback").then(
+        () => false,
+        () => true,
+      );
+      throw error;
+    } finally {
+      client.release(broken);
+    }
+  }
+
+  announce(message: string): void {
+    if (this.#outbox.size === 0) {
+      setImmediate(() => {
+        const messages = [...this.#outbox];
+        this.#outbox.clear();
+        this.#pool
+          .query("select pg_notify($1, message) from unnest($2::text[]) message", [CHANNEL, messages])
+          .catch(() => {});
+      });
+    }
+    this.#outbox.add(message);
+  }
+
+  onAnnouncement(listener: (message: string) => void): void {
+    if (this.#listeners.push(listener) === 1) this.#listen();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([this.#listening?.end(), this.#pool.end()]);
+  }
+
+  #listen(): void {
+    if (this.#closed) return;
+    const client = new pg.Client(this.#config);
+    this.#listening = client;
+    client.on("notification", ({ payload = "" }) => {
+      for (const listener of this.#listeners) listener(payload);
+    });
+    const restart = (): void => {
+      if (this.#listening !== client) return;
+      this.#listening = undefined;
+      client.end().catch(() => {});
+      setTimeout(() => this.#listen(), 1000).unref();
+    };
+    client.on("error", restart).on("end", restart);
+    client
+      .connect()
+      .then(() => client.query(`listen ${CHANNEL}`))
+      .catch(restart);
+  }
+
+  async #run<Row>(client: pg.Pool | pg.PoolClient, { text, values }: Sql): Promise<Row[]> {
+    let prepared = this.#prepared.get(text);
+    if (!prepared) {
+      let position = 0;
+      prepared = { text: text.replace(/\?/g, () => `$${++position}`) };
+      if (this.#prepared.size < MAX_PREPARED)
+        this.#prepared.set(text, Object.assign(prepared, { name: `s${this.#prepared.size}` }));
+    }
+    return (await client.query({ ...prepared, values: [...values] }).catch(rethrow)).rows;
+  }
+}

@@ -1,0 +1,143 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { LRUCache } from "lru-cache";
+import { messageOf } from "../../core/problem.ts";
+import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import type { Sql } from "./sql.ts";
+
+/** Busy, locked, out of memory, read-only, I/O error, full, cannot open. */
+const PASSING_FAULTS = [5, 6, 7, 8, 10, 13, 14];
+
+function classified(error: unknown): unknown {
+  const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : 0;
+  return PASSING_FAULTS.includes(code) ? new DatabaseUnavailable(messageOf(error)) : error;
+}
+
+class Connection implements Transaction {
+  readonly handle: InstanceType<typeof DatabaseSync>;
+  readonly #statements = new LRUCache<string, ReturnType<Connection["handle"]["prepare"]>>({ max: 500 });
+
+  constructor(file: string) {
+    this.handle = new DatabaseSync(file);
+    this.handle.exec(
+      "pragma busy_timeout = 5000; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast",
+    );
+    this.handle.function("now_ms", () => Date.now());
+  }
+
+  async query<Row>({ text, values }: Sql): Promise<Row[]> {
+    try {
+      let statement = this.#statements.get(text);
+      if (!statement) {
+        // One writer at a time needs no row locks.
+        statement = this.handle.prepare(text.replace(/ for (?:update(?: skip locked)?|share)/g, ""));
+        this.#statements.set(text, statement);
+      }
+      return statement.all(...values) as Row[];
+    } catch (error) {
+      throw classified(error);
+    }
+  }
+
+  async script(text: string): Promise<void> {
+    this.handle.exec(text);
+  }
+}
+
+interface Write {
+  run(): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** The writes of one event-loop turn share a commit, and so one sync to disk. Reads see only what is committed. */
+export class SqliteDatabase implements Database {
+  readonly dialect = "sqlite";
+  readonly #writer: Connection;
+  readonly #reader: Connection;
+  readonly #listeners: ((message: string) => void)[] = [];
+  #waiting: Write[] = [];
+  #committed: Promise<void> = Promise.resolve();
+
+  constructor(file: string) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    // It holds callers' inputs, so only its owner may read it.
+    closeSync(openSync(file, "a", 0o600));
+    this.#writer = new Connection(file);
+    this.#reader = new Connection(file);
+  }
+
+  /** This changes the file, so it waits until the version is known to be ours. */
+  useWriteAheadLog(): void {
+    this.#writer.handle.exec("pragma journal_mode = wal");
+  }
+
+  query<Row>(statement: Sql): Promise<Row[]> {
+    return /^\s*select/.test(statement.text)
+      ? this.#reader.query(statement)
+      : this.#write(() => this.#writer.query(statement));
+  }
+
+  transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    const { handle } = this.#writer;
+    return this.#write(async () => {
+      handle.exec("savepoint work");
+      try {
+        return await work(this.#writer);
+      } catch (error) {
+        if (handle.isTransaction) handle.exec("rollback to work");
+        throw error;
+      } finally {
+        if (handle.isTransaction) handle.exec("release work");
+      }
+    });
+  }
+
+  announce(message: string): void {
+    for (const listener of this.#listeners) listener(message);
+  }
+
+  onAnnouncement(listener: (message: string) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  async close(): Promise<void> {
+    await this.#committed;
+    this.#reader.handle.close();
+    this.#writer.handle.close();
+  }
+
+  #write<T>(run: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.push({ run, resolve, reject }) > 1) return;
+      this.#committed = this.#committed.then(() => new Promise(setImmediate)).then(() => this.#commit());
+    });
+  }
+
+  async #commit(): Promise<void> {
+    const { handle } = this.#writer;
+    const writes = this.#waiting;
+    this.#waiting = [];
+    const answers: (() => void)[] = [];
+    try {
+      handle.exec("begin immediate");
+      for (const { run, resolve, reject } of writes) {
+        try {
+          const value = await run();
+          answers.push(() => resolve(value));
+        } catch (error) {
+          // Some faults, such as a full disk, undo the whole transaction.
+          if (!handle.isTransaction) throw error;
+          answers.push(() => reject(error));
+        }
+      }
+      handle.exec("commit");
+    } catch (error) {
+      for (const { reject } of writes) reject(classified(error));
+      if (handle.isOpen && handle.isTransaction) handle.exec("rollback");
+      return;
+    }
+    for (const answer of answers) answer();
+  }
+}

@@ -1,0 +1,80 @@
+import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { Failure } from "../../core/problem.ts";
+import { newSecret } from "../ids.ts";
+import { type Database, one, only } from "./database.ts";
+import { sql } from "./sql.ts";
+
+const [IV_BYTES, TAG_BYTES] = [12, 16];
+const MIN_KEY_LENGTH = 32;
+
+/** Encrypts the secrets that the gateway must read back. Each is bound to its owner's id, so rows cannot swap them. */
+export class Vault {
+  readonly #key: Buffer;
+
+  constructor(secretKey: string, salt: string) {
+    this.#key = scryptSync(secretKey, salt, 32);
+  }
+
+  seal(secret: string, ownerId: string): string {
+    const iv = randomBytes(IV_BYTES);
+    const cipher = createCipheriv("aes-256-gcm", this.#key, iv).setAAD(Buffer.from(ownerId));
+    return Buffer.concat([iv, cipher.update(secret), cipher.final(), cipher.getAuthTag()]).toString("base64");
+  }
+
+  open(sealed: string, ownerId: string): string {
+    const bytes = Buffer.from(sealed, "base64");
+    const decipher = createDecipheriv("aes-256-gcm", this.#key, bytes.subarray(0, IV_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAAD(Buffer.from(ownerId)).setAuthTag(bytes.subarray(-TAG_BYTES));
+    return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+  }
+}
+
+function refusal(message: string, hint: string): Failure {
+  return new Failure({ code: "secret_key", message, hint });
+}
+
+function keyFromFile(file: string, isNewDatabase: boolean): string {
+  if (!existsSync(file)) {
+    if (!isNewDatabase)
+      throw refusal(
+        `FOYER_SECRET_KEY is not set, and there is no key file at ${file}.`,
+        "Set the key that this database was made with, or restore the file.",
+      );
+    writeFileSync(file, `${newSecret("")}\n`, { mode: 0o600, flag: "wx", flush: true });
+  }
+  if (process.platform !== "win32" && statSync(file).mode & 0o077)
+    throw refusal(`Other users can read ${file}.`, `Run: chmod 600 ${file}`);
+  return readFileSync(file, "utf8").trim();
+}
+
+/** Opens the vault under the given key or, on SQLite, under a key file. It refuses any key but the database's own. */
+export async function openVault(database: Database, givenKey: string | undefined, keyFile: string): Promise<Vault> {
+  const stored = sql`select value from settings where name = 'vault'`;
+  const isNew = !(await one(database, stored));
+  if (givenKey === undefined ? database.dialect === "postgres" : givenKey.length < MIN_KEY_LENGTH) {
+    throw refusal(
+      `FOYER_SECRET_KEY must be set to ${MIN_KEY_LENGTH} characters or more.`,
+      "Make one with `openssl rand -base64 32`, give it to every node, and keep it safe.",
+    );
+  }
+  const key = givenKey ?? keyFromFile(keyFile, isNew);
+  if (isNew) {
+    const salt = newSecret("");
+    const value = JSON.stringify({ salt, check: new Vault(key, salt).seal("", "check") });
+    await database.query(sql`insert into settings values ('vault', ${value}) on conflict do nothing`);
+  }
+  const { salt, check } = JSON.parse((await only<{ value: string }>(database, stored)).value);
+  const vault = new Vault(key, salt);
+  try {
+    vault.open(check, "check");
+  } catch {
+    throw refusal(
+      `${givenKey ? "FOYER_SECRET_KEY" : keyFile} is not the key that this database's secrets are encrypted under.`,
+      "Start again with the original key.",
+    );
+  }
+  return vault;
+}

@@ -1,0 +1,71 @@
+import type { ConnectedWorker } from "../../sdk/wire/jobs.ts";
+import type { Caller } from "../access/callers.ts";
+import { type Definition, privateTo } from "../catalog/definition.ts";
+import { newId } from "../ids.ts";
+import { one, type Queries } from "../store/database.ts";
+import { isoTime } from "../store/rows.ts";
+import { assignments, NOW, row, sql } from "../store/sql.ts";
+
+/** A worker that is connected to some node. */
+export interface OnlineWorker {
+  readonly id: string;
+  readonly principal_id: string;
+  readonly owner_id: string | null;
+  readonly instance_id: string;
+  readonly action_names: string;
+  readonly draining: number;
+  readonly created_at: number;
+}
+
+export function onlineWorkers(queries: Queries, orgId: string): Promise<OnlineWorker[]> {
+  return queries.query(sql`select * from workers where org_id = ${orgId} and present_until > now_ms() order by id`);
+}
+
+/** A private action's input reaches only its owner's own workers. */
+export function serves(worker: OnlineWorker, { name, custom }: Definition): boolean {
+  const owner = privateTo(custom);
+  const isTrusted = owner === null || owner === worker.principal_id || owner === worker.owner_id;
+  return isTrusted && !worker.draining && JSON.parse(worker.action_names).includes(name);
+}
+
+export interface Registration {
+  readonly instanceId: string;
+  readonly sessionToken: string;
+  readonly actionNames: readonly string[];
+}
+
+/** The id of the new registration. Nothing if another live worker has the instance id; its own token replaces a half-dead socket. */
+export async function register(
+  queries: Queries,
+  caller: Caller,
+  registration: Registration,
+  leaseMs: number,
+): Promise<string | undefined> {
+  const columns = {
+    id: newId("wrk"),
+    principal_id: caller.id,
+    owner_id: caller.ownerId,
+    session_token: registration.sessionToken,
+    action_names: JSON.stringify(registration.actionNames),
+    draining: 0,
+    present_until: sql`now_ms() + ${leaseMs}`,
+    created_at: NOW,
+  };
+  const registered = await one<{ id: string }>(
+    queries,
+    sql`insert into workers ${row({ ...columns, org_id: caller.orgId, instance_id: registration.instanceId })}
+      on conflict (org_id, instance_id) do update set ${assignments(columns)}
+      where workers.session_token = ${registration.sessionToken} or workers.present_until <= now_ms() returning id`,
+  );
+  return registered?.id;
+}
+
+export function presentWorker({ id, instance_id, principal_id, draining, created_at }: OnlineWorker): ConnectedWorker {
+  return {
+    id,
+    worker_instance_id: instance_id,
+    principal_id,
+    draining: draining === 1,
+    connected_at: isoTime(created_at),
+  };
+}

@@ -1,0 +1,16 @@
+/** Doubles with each attempt, counted from 1, and is spread so that clients that failed together do not return together. */
+export function backoffMs(attempt: number, firstMs: number, longestMs: number): number {
+  return Math.round(Math.min(longestMs, firstMs * 2 ** (attempt - 1)) * (0.75 + Math.random() / 4));
+}
+
+export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : milliseconds);
+    signal?.addEventListener("abort", wake);
+  });
+}

@@ -1,0 +1,121 @@
+import { childOf, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { messageOf } from "../core/problem.ts";
+import { backoffMs, sleep } from "./backoff.ts";
+
+export interface ClientOptions {
+  /** The gateway's address, without /v1. */
+  readonly url: string;
+  readonly apiKey: string;
+  /** How often to repeat a request that is safe to repeat. Default: 5. */
+  readonly retries?: number;
+}
+
+/** A refusal by the gateway or, with status 0, a failure to reach it. */
+export class GatewayError extends Error {
+  override readonly name = "GatewayError";
+  readonly status: number;
+  readonly code: string;
+  readonly details: JsonObject;
+  /** For an invocation: repeat it with this key, and it will not run twice. */
+  idempotencyKey: string | undefined;
+
+  constructor(status: number, code: string, message: string, details: JsonObject = {}) {
+    super(message);
+    this.status = status;
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export interface RequestOptions {
+  readonly query?: object;
+  readonly body?: object;
+  readonly idempotencyKey?: string;
+  /** Whether the request is safe to repeat although it is a POST with no key header. */
+  readonly repeatable?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Above the longest that the gateway holds a request. */
+const ATTEMPT_TIMEOUT_MS = 150_000;
+
+function refusalOf(status: number, text: string): GatewayError {
+  let error: Json | undefined;
+  try {
+    error = childOf(JSON.parse(text), "error");
+  } catch {
+    // A proxy's own error page.
+  }
+  if (!isObject(error))
+    return new GatewayError(
+      status,
+      "unexpected_response",
+      `HTTP ${status} came back, and not from a gateway. Check the address.`,
+    );
+  return new GatewayError(
+    status,
+    String(error.code),
+    String(error.message),
+    isObject(error.details) ? error.details : {},
+  );
+}
+
+/** Makes API requests, and repeats only those that cannot take effect twice. */
+export class Requester {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    if (!URL.canParse(options.url) || !/^https?:/.test(options.url))
+      throw new TypeError("url must be the gateway's address, such as http://127.0.0.1:8787.");
+    if (!options.apiKey) throw new TypeError("apiKey is missing.");
+    this.#options = options;
+  }
+
+  async send<Reply>(method: string, path: string, options: RequestOptions = {}): Promise<Reply> {
+    const { retries = 5 } = this.#options;
+    const repeatable = method === "GET" || options.idempotencyKey !== undefined || options.repeatable;
+    for (let attempt = 1; ; attempt++) {
+      const result = await this.#attempt(method, path, options);
+      if ("reply" in result) return result.reply as Reply;
+      const { error, waitMs } = result;
+      error.idempotencyKey = options.idempotencyKey;
+      const mayPass = error.status === 429 || (repeatable && [0, 500, 502, 503, 504].includes(error.status));
+      if (!mayPass || attempt > retries) throw error;
+      await sleep(Math.min(60_000, waitMs || backoffMs(attempt, 250, 10_000)), options.signal);
+    }
+  }
+
+  async #attempt(
+    method: string,
+    path: string,
+    options: RequestOptions,
+  ): Promise<{ reply: unknown } | { error: GatewayError; waitMs?: number }> {
+    const { query = {}, body, idempotencyKey, signal } = options;
+    const url = new URL(`${this.#options.url.replace(/\/+$/, "")}${path}`);
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    const request = new Request(url, {
+      method,
+      headers: {
+        authorization: `Bearer ${this.#options.apiKey.trim()}`,
+        ...(body && { "content-type": "application/json" }),
+        ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
+      },
+      body: body && JSON.stringify(body),
+      redirect: "manual",
+    });
+    try {
+      const response = await fetch(request, {
+        signal: AbortSignal.any([AbortSignal.timeout(ATTEMPT_TIMEOUT_MS), ...(signal ? [signal] : [])]),
+      });
+      const text = await response.text();
+      if (response.ok && (!text || response.headers.get("content-type")?.includes("json")))
+        return { reply: text ? JSON.parse(text) : undefined };
+      return { error: refusalOf(response.status, text), waitMs: Number(response.headers.get("retry-after")) * 1000 };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const reason = messageOf((error instanceof Error && error.cause) || error);
+      return { error: new GatewayError(0, "unreachable", `The gateway at ${url.origin} gave no answer (${reason}).`) };
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { id, jsonObject, label, tags, text, timestamps } from "./common.ts";
+
+export const actionName = z
+  .string()
+  .regex(
+    /^[a-z0-9][a-z0-9._-]{0,127}$/,
+    "must be up to 128 lowercase letters, digits, dots, _ and -, starting with a letter or digit",
+  );
+
+const owner = z.strictObject({ kind: z.enum(["person", "team"]), id: id.nullish() });
+const visibility = z.enum(["private", "organization"]);
+const invocationFormat = z.enum(["legacy", "signed_context_v1"]);
+
+const annotations = z.strictObject({
+  idempotent: z.boolean().optional().describe("Safe to run twice, so the gateway may retry it."),
+  destructive: z.boolean().optional(),
+  read_only: z.boolean().optional(),
+});
+
+const definition = {
+  title: label.optional(),
+  description: text(10_000).optional(),
+  endpoint_url: text(2000).optional().describe("For an HTTP action."),
+  invocation_format: invocationFormat.optional(),
+  input_schema: jsonObject.optional().describe("A JSON Schema, draft 2020-12 or 7."),
+  output_schema: jsonObject.optional().describe("Describes the output. It is not enforced."),
+  annotations: annotations.optional(),
+  tags: tags.optional(),
+};
+
+export const customKind = z.enum(["http", "worker"]);
+
+export const createAction = z.strictObject({
+  name: actionName.refine((name) => !name.startsWith("mobius."), "must not begin with the reserved mobius."),
+  endpoint_kind: customKind.default("http"),
+  ...definition,
+  owner: owner.optional(),
+  visibility: visibility.optional(),
+});
+
+export const updateAction = z.strictObject({
+  ...definition,
+  title: label.nullish(),
+  description: text(10_000).nullish(),
+  input_schema: jsonObject.nullish(),
+  output_schema: jsonObject.nullish(),
+  annotations: annotations.nullish(),
+});
+
+export const ownership = z.object({
+  owner,
+  visibility,
+  container: z.null(),
+  posture: z.enum(["only_you", "shared_by_you", "team", "someone_else"]),
+});
+
+export const changeOwnership = z.strictObject({
+  owner: owner.optional(),
+  visibility: visibility.optional(),
+  detach_container: z.boolean().optional(),
+  confirm_audience_expansion: z.boolean().optional().describe("Needed to share an action or hand it over."),
+});
+
+export const action = z.object({
+  id,
+  name: actionName,
+  endpoint_kind: customKind,
+  ...definition,
+  invocation_format: invocationFormat,
+  ...ownership.shape,
+  ...timestamps,
+});
+
+export const createdAction = action.extend({ signing_secret: z.string().optional().describe("Shown only this once.") });
+export const rotatedSecret = z.object({ secret_version: z.int(), signing_secret: z.string() });
+
+export const definitionScope = z.enum(["platform", "custom"]);
+
+export const catalogEntry = z.object({
+  id: id.optional(),
+  name: z.string(),
+  ...definition,
+  endpoint_kind: z.enum(["builtin", ...customKind.options]),
+  source: definitionScope,
+  definition_scope: definitionScope,
+  readiness: z.enum(["ready", "needs_setup"]),
+  readiness_reason: z.string().optional(),
+  risk: z.enum(["low", "medium", "high"]),
+  annotations: annotations.required(),
+  ...ownership.partial().shape,
+});
+
+export type CreateAction = z.input<typeof createAction>;
+export type UpdateAction = z.input<typeof updateAction>;
+export type ChangeOwnership = z.input<typeof changeOwnership>;
+export type Ownership = z.output<typeof ownership>;
+export type Action = z.output<typeof action>;
+export type CreatedAction = z.output<typeof createdAction>;
+export type RotatedSecret = z.output<typeof rotatedSecret>;
+export type CatalogEntry = z.output<typeof catalogEntry>;

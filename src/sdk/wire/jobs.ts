@@ -1,0 +1,120 @@
+import * as z from "zod";
+import { definitionScope } from "./actions.ts";
+import { id, jsonObject, pageQuery, text, timestamp } from "./common.ts";
+
+const outcome = z
+  .enum(["not_sent", "sent", "unconfirmed", "unknown"])
+  .describe(
+    "not_sent: nothing left. sent: it was taken. unconfirmed: it was refused or failed, and may have had an effect. unknown: no answer came.",
+  );
+
+export const invokeRequest = z.strictObject({
+  input: jsonObject.default({}),
+  timeout_seconds: z
+    .int()
+    .min(1)
+    .max(120)
+    .default(30)
+    .describe("How long to wait for the result. The job goes on after it."),
+  dry_run: z.boolean().default(false).describe("Check the input and run nothing. For read-only actions."),
+});
+
+export const invokeResult = z.object({
+  status: z.enum(["completed", "active", "failed"]),
+  job_id: id.optional().describe("Absent for a dry run."),
+  outcome: outcome.optional(),
+  output: jsonObject.optional(),
+  error: z.string().optional(),
+  error_type: z.string().optional(),
+});
+
+export const job = invokeResult.extend({
+  id,
+  job_id: id,
+  action_name: z.string(),
+  state: z.enum(["queued", "running", "completed", "failed"]),
+  input: jsonObject,
+  attempts: z.int(),
+  actor_principal_id: id,
+  delivery_id: id.optional(),
+  cancel_requested_at: timestamp.optional(),
+  resolved_by: id.optional(),
+  resolution_note: z.string().optional(),
+  created_at: timestamp,
+  finished_at: timestamp.optional(),
+});
+
+export const jobQuery = z.strictObject({
+  outcome: outcome.optional(),
+  status: invokeResult.shape.status.optional(),
+  action_name: id.optional(),
+  ...pageQuery,
+});
+
+export const cancelRequest = z.strictObject({ reason: text(1000).optional() });
+
+export const resolveRequest = z.strictObject({
+  outcome: z
+    .enum(["sent", "not_sent"])
+    .describe("What you found at the endpoint. After not_sent, a repeat of the key tries again."),
+  output: jsonObject.optional().describe("The result, if it was sent."),
+  note: text(1000).optional(),
+});
+
+export const invocation = z.object({
+  id,
+  job_id: id,
+  action_name: z.string(),
+  action_id: id.optional(),
+  definition_scope: definitionScope,
+  invocation_format: z.string().optional(),
+  schema_version: z.int().optional(),
+  source: z.string(),
+  status: z.enum(["success", "failed"]),
+  outcome,
+  retry_count: z.int(),
+  actor_principal_id: id,
+  actor_principal_type: z.string(),
+  correlation_id: id.optional(),
+  delivery_id: id.optional(),
+  secret_version: z.int().optional(),
+  http_status: z.int().optional(),
+  parameters: jsonObject,
+  output_summary: jsonObject.optional(),
+  error_type: z.string().optional(),
+  error_message: z.string().optional(),
+  resolved_by: id.optional(),
+  resolution_note: z.string().optional(),
+  started_at: timestamp,
+  finished_at: timestamp,
+});
+
+export const invocationQuery = z.strictObject({
+  job_id: id.optional(),
+  environment_id: id.optional().describe("Foyer has no environments, so this matches nothing."),
+  action_name: id.optional(),
+  action_id: id.optional(),
+  definition_scope: definitionScope.optional(),
+  secret_version: z.coerce.number<number>().int().min(1).optional(),
+  delivery_id: id.optional(),
+  correlation_id: id.optional(),
+  status: id.optional().describe("success or failed."),
+  outcome: outcome.optional(),
+  ...pageQuery,
+});
+
+export type InvokeResult = z.output<typeof invokeResult>;
+export type Job = z.output<typeof job>;
+export type JobQuery = z.input<typeof jobQuery>;
+export type ResolveRequest = z.input<typeof resolveRequest>;
+export type Invocation = z.output<typeof invocation>;
+export type InvocationQuery = z.input<typeof invocationQuery>;
+
+export const worker = z.object({
+  id,
+  worker_instance_id: id,
+  principal_id: id,
+  draining: z.boolean(),
+  connected_at: timestamp,
+});
+export type ConnectedWorker = z.output<typeof worker>;
