@@ -24,7 +24,7 @@ export interface OpenOptions {
   readonly addressPolicy?: AddressPolicy;
 }
 
-export interface OpenSite extends Toolbox {
+export interface OpenSite extends Required<Toolbox> {
   close(): Promise<void>;
 }
 

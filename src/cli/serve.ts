@@ -15,6 +15,7 @@ export interface ServeFlags {
   readonly deliveryTimeout?: number;
   readonly workerLease?: number;
   readonly nodeLease?: number;
+  readonly turnTimeout?: number;
   readonly jobRetention?: number;
   readonly auditRetention?: number;
 }
@@ -32,6 +33,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     deliveryTimeoutMs: flags.deliveryTimeout,
     workerLeaseMs: flags.workerLease,
     nodeLeaseMs: flags.nodeLease,
+    turnTimeoutMs: flags.turnTimeout,
     jobRetentionMs: flags.jobRetention,
     auditRetentionMs: flags.auditRetention,
   };

@@ -15,6 +15,8 @@ export interface ToolListing {
 
 export interface ToolResult {
   readonly text: string;
+  /** Further texts that belong to the result, each a block of its own. */
+  readonly attachments?: readonly string[];
   /** What was cut or left out, and how to go on. */
   readonly notes?: readonly string[];
   readonly isError?: boolean;
@@ -30,6 +32,8 @@ export interface Caller {
   readonly ask?: (summary: string) => Promise<Answer>;
   /** Whether the caller has stopped waiting, and so will never see the result. */
   readonly gaveUp?: () => boolean;
+  /** The request's `_meta`. */
+  readonly meta?: JsonObject;
 }
 
 /** A set of tools, free of any protocol. */
@@ -37,6 +41,6 @@ export interface Toolbox {
   readonly instructions: string;
   listTools(): Promise<readonly ToolListing[]>;
   callTool(name: string, input: JsonObject, caller?: Caller): Promise<ToolResult>;
-  /** Returns the function that stops the notices. */
-  onToolsChanged(listener: () => void): () => void;
+  /** For tools that can tell when they change. Returns the function that stops the notices. */
+  onToolsChanged?(listener: () => void): () => void;
 }

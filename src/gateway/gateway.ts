@@ -5,6 +5,8 @@ import { getRequestListener } from "@hono/node-server";
 import { Failure, messageOf } from "../core/problem.ts";
 import { HttpClient } from "../net/http-client.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
+import { recordFinished } from "./agents/tool-results.ts";
+import { expireTurns } from "./agents/turns.ts";
 import { createApp } from "./api/app.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
@@ -15,6 +17,7 @@ import { settleOverdue } from "./jobs/transitions.ts";
 import { JobWatch } from "./jobs/waiting.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
+import { closeLapsed } from "./review/interactions.ts";
 import type { Services } from "./services.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 import { only } from "./store/database.ts";
@@ -58,11 +61,8 @@ async function listen(server: Server, { host, port }: GatewayOptions): Promise<s
 }
 
 /** Settling, pruning and counting, which every node does and any one is enough for. */
-function startUpkeep(
-  { database, settings, log, metrics }: Services,
-  watch: JobWatch,
-  isStopping: () => boolean,
-): Repeating[] {
+function startUpkeep(services: Services, watch: JobWatch, isStopping: () => boolean): Repeating[] {
+  const { database, settings, log, metrics } = services;
   const counting = (where: Sql) => async (): Promise<number> =>
     (await only<{ total: number }>(database, sql`select count(*) as total from jobs where ${where}`)).total;
   metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", counting(sql`finished_at is null`));
@@ -75,7 +75,12 @@ function startUpkeep(
     new Repeating("settling", 500, log, async () => {
       for (const job of await settleOverdue(database, settings.startDeadlineMs)) watch.changed(job);
     }),
+    new Repeating("turn_upkeep", 1000, log, async () => {
+      await recordFinished(services);
+      await expireTurns(database);
+    }),
     new Repeating("pruning", Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs), log, async () => {
+      await closeLapsed(database);
       await prune(database, settings, isStopping);
       await database.query(sql`delete from workers where present_until < now_ms() - 3600000`);
     }),

@@ -11,6 +11,8 @@ export interface Settings {
   readonly workerLeaseMs: number;
   /** How long a node may stay silent before its calls count as lost. */
   readonly nodeLeaseMs: number;
+  /** How long a turn with no open call may lie idle. */
+  readonly turnTimeoutMs: number;
   readonly jobRetentionMs: number;
   readonly auditRetentionMs: number;
 }
@@ -23,6 +25,7 @@ export const DEFAULT_SETTINGS: Settings = {
   deliveryTimeoutMs: 120_000,
   workerLeaseMs: 60_000,
   nodeLeaseMs: 10_000,
+  turnTimeoutMs: 1_800_000,
   jobRetentionMs: 7 * DAY_MS,
   auditRetentionMs: 90 * DAY_MS,
 };

@@ -1,16 +1,11 @@
 import { Agent, buildConnector, type Dispatcher } from "undici";
-import { type AddressPolicy, AddressRefused, allowedAddresses, refusalByName } from "./guard.ts";
+import { type AddressPolicy, AddressRefused, guardedLookup, refusalByName } from "./guard.ts";
 
 /** A pool whose every connection passed the policy: by name, after lookup, and on the socket itself. */
 export function guardedPool(policy: AddressPolicy): Dispatcher {
   const connect = buildConnector({
     autoSelectFamily: true,
-    lookup: (host, _options, done) => {
-      allowedAddresses(host, policy).then(
-        (addresses) => done(null, addresses),
-        (error) => done(error, []),
-      );
-    },
+    lookup: guardedLookup(policy),
   });
   return new Agent({
     // Each request has one deadline of its own.

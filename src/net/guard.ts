@@ -1,5 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
+import type { LookupFunction } from "node:net";
 import { fixedIpOf, isPublicIp } from "../core/addresses.ts";
 
 /** Which addresses a client may connect to. */
@@ -28,9 +29,19 @@ export function refusalByName(hostname: string, policy: AddressPolicy): AddressR
 }
 
 /** A name's addresses. One refused address refuses the name, since a connection may use any of them. */
-export async function allowedAddresses(host: string, policy: AddressPolicy): Promise<LookupAddress[]> {
+async function allowedAddresses(host: string, policy: AddressPolicy): Promise<LookupAddress[]> {
   const addresses = await (policy.resolve?.(host) ?? lookup(host, { all: true }));
   const refused = addresses.find(({ address }) => !policy.allows(address, host));
   if (refused) throw new AddressRefused(host, refused.address);
   return addresses;
+}
+
+/** For a socket with `autoSelectFamily`, which asks for every address. */
+export function guardedLookup(policy: AddressPolicy): LookupFunction {
+  return (host, _options, done) => {
+    allowedAddresses(host, policy).then(
+      (addresses) => done(null, addresses),
+      (error) => done(error, []),
+    );
+  };
 }

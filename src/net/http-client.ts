@@ -41,12 +41,36 @@ export class HttpClient {
   }
 
   async request(request: HttpRequest): Promise<HttpResult> {
-    // Loaded on first use: most sessions on a local site never make a request.
-    this.#pool ??= import("./connections.ts").then(({ guardedPool }) => guardedPool(this.#policy));
-    const result = await exchange(await this.#pool, request);
+    const result = await exchange(await this.#openPool(), request);
     if (result.kind !== "answered") return result;
     const plain = await decompress(result.body, result.headers["content-encoding"], request.maxBytes);
     return { ...result, body: plain.body, cut: result.cut ?? plain.cut };
+  }
+
+  /** For a library that wants `fetch`. It has the same guard and follows no redirects, and a body past `maxBytes` breaks off. */
+  async fetch(url: string | URL, init: RequestInit, maxBytes: number): Promise<Response> {
+    const { fetch } = await import("undici");
+    const headers = [...new Headers(init.headers)];
+    const {
+      body,
+      status,
+      headers: answered,
+    } = await fetch(url, { ...(init as object), headers, redirect: "error", dispatcher: await this.#openPool() });
+    let received = 0;
+    const capped = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, controller) => {
+        received += chunk.length;
+        if (received > maxBytes) throw new RangeError(`the response is larger than ${maxBytes} bytes`);
+        controller.enqueue(chunk);
+      },
+    });
+    return new Response(body?.pipeThrough(capped) ?? null, { status, headers: [...answered] });
+  }
+
+  /** Loaded on first use: most sessions on a local site never make a request. */
+  #openPool(): Promise<Dispatcher> {
+    this.#pool ??= import("./connections.ts").then(({ guardedPool }) => guardedPool(this.#policy));
+    return this.#pool;
   }
 
   async close(): Promise<void> {

@@ -2,14 +2,20 @@ import type { JsonObject } from "../core/json.ts";
 import { backoffMs, sleep } from "./backoff.ts";
 import { type ClientOptions, Requester } from "./requester.ts";
 import type * as access from "./wire/access.ts";
+import type * as accounts from "./wire/accounts.ts";
 import type * as actions from "./wire/actions.ts";
+import type * as agents from "./wire/agents.ts";
 import type { Page } from "./wire/common.ts";
+import type * as review from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
 
 export { type ClientOptions, GatewayError } from "./requester.ts";
 export type { ApiKey, Assignment, CreatedKey, Identity, Principal, Role } from "./wire/access.ts";
+export type { Account } from "./wire/accounts.ts";
 export type { Action, CatalogEntry, CreateAction, CreatedAction, UpdateAction } from "./wire/actions.ts";
+export type { Agent, ContextItem, CreateAgent, Message, Session, ToolCall, ToolResult, Turn } from "./wire/agents.ts";
 export type { Page } from "./wire/common.ts";
+export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
 
 export interface InvokeOptions {
@@ -18,10 +24,13 @@ export interface InvokeOptions {
   /** How long to wait before the answer is `active`. Default: 30. */
   readonly timeoutSeconds?: number;
   readonly dryRun?: boolean;
+  /** For a provider's action: the account to use. */
+  readonly accountId?: string;
   readonly signal?: AbortSignal;
 }
 
 type PageQuery = { readonly cursor?: string; readonly limit?: number };
+type TurnId = Pick<agents.Turn, "id" | "session_id">;
 type List<Item> = { items: Item[] };
 
 /** A path with its values percent-encoded. */
@@ -40,7 +49,7 @@ export class Client {
   /** Runs an action. Every retry keeps one idempotency key, so it runs once. A failed job is a result, not an error. */
   invoke(name: string, input: JsonObject = {}, options: InvokeOptions = {}): Promise<jobs.InvokeResult> {
     const { idempotencyKey = crypto.randomUUID(), timeoutSeconds, dryRun, signal } = options;
-    const body = { input, timeout_seconds: timeoutSeconds, dry_run: dryRun };
+    const body = { input, timeout_seconds: timeoutSeconds, dry_run: dryRun, account_id: options.accountId };
     return this.#send("POST", at`/v1/actions/${name}/invoke`, { body, idempotencyKey, signal });
   }
 
@@ -81,6 +90,73 @@ export class Client {
   readonly invocations = {
     list: (query?: jobs.InvocationQuery): Promise<Page<jobs.Invocation>> =>
       this.#send("GET", "/v1/action-invocations", { query }),
+  };
+
+  readonly agents = {
+    list: (query?: PageQuery & { name?: string }): Promise<Page<agents.Agent>> =>
+      this.#send("GET", "/v1/agents", { query }),
+    get: (id: string): Promise<agents.Agent> => this.#send("GET", at`/v1/agents/${id}`),
+    create: (body: agents.CreateAgent): Promise<agents.Agent> => this.#send("POST", "/v1/agents", { body }),
+    update: (id: string, body: agents.UpdateAgent): Promise<agents.Agent> =>
+      this.#send("PATCH", at`/v1/agents/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/agents/${id}`),
+    tools: (id: string): Promise<agents.AgentTools> => this.#send("GET", at`/v1/agents/${id}/tools`),
+  };
+
+  readonly sessions = {
+    list: (query?: PageQuery & { agent_id?: string }): Promise<Page<agents.Session>> =>
+      this.#send("GET", "/v1/sessions", { query }),
+    get: (id: string): Promise<agents.Session> => this.#send("GET", at`/v1/sessions/${id}`),
+    create: (agentId: string): Promise<agents.Session> =>
+      this.#send("POST", "/v1/sessions", { body: { agent_id: agentId } }),
+    messages: (id: string, query?: agents.MessageQuery): Promise<Page<agents.Message>> =>
+      this.#send("GET", at`/v1/sessions/${id}/messages`, { query }),
+    compact: (id: string, summary: string): Promise<agents.Session> =>
+      this.#send("POST", at`/v1/sessions/${id}/compact`, { body: { summary } }),
+  };
+
+  /** Each of these is safe to repeat, and is repeated if its answer is lost. */
+  readonly turns = {
+    list: (sessionId: string, query?: PageQuery): Promise<Page<agents.Turn>> =>
+      this.#send("GET", at`/v1/sessions/${sessionId}/turns`, { query }),
+    start: (sessionId: string, body: agents.StartTurn = {}): Promise<agents.StartedTurn> =>
+      this.#send("POST", at`/v1/sessions/${sessionId}/turns`, {
+        body: { idempotency_key: crypto.randomUUID(), ...body },
+        repeatable: true,
+      }),
+    call: (turn: TurnId, body: agents.ToolCall): Promise<agents.ToolResult> => this.#inTurn(turn, "tool-calls", body),
+    complete: (turn: TurnId, content?: agents.StartTurn["content"]): Promise<agents.Turn> =>
+      this.#inTurn(turn, "complete", { content }),
+    cancel: (turn: TurnId, reason?: string): Promise<agents.Turn> => this.#inTurn(turn, "cancel", { reason }),
+  };
+
+  #inTurn<Reply>({ session_id, id }: TurnId, step: string, body: object): Promise<Reply> {
+    return this.#send("POST", at`/v1/sessions/${session_id}/turns/${id}/${step}`, { body, repeatable: true });
+  }
+
+  readonly accounts = {
+    list: (): Promise<List<accounts.Account>> => this.#send("GET", "/v1/accounts"),
+    get: (id: string): Promise<accounts.Account> => this.#send("GET", at`/v1/accounts/${id}`),
+    create: (body: accounts.CreateAccount): Promise<accounts.Account> => this.#send("POST", "/v1/accounts", { body }),
+    update: (id: string, body: accounts.UpdateAccount = {}): Promise<accounts.Account> =>
+      this.#send("PATCH", at`/v1/accounts/${id}`, { body }),
+    revoke: (id: string): Promise<void> => this.#send("DELETE", at`/v1/accounts/${id}`),
+  };
+
+  readonly interactions = {
+    list: (query?: review.InteractionQuery): Promise<Page<review.Interaction>> =>
+      this.#send("GET", "/v1/interactions", { query }),
+    get: (id: string): Promise<review.Interaction> => this.#send("GET", at`/v1/interactions/${id}`),
+    create: (body: review.CreateInteraction): Promise<review.Interaction> =>
+      this.#send("POST", "/v1/interactions", { body }),
+    respond: (id: string, body: review.Respond): Promise<review.Interaction> =>
+      this.#send("POST", at`/v1/interactions/${id}/respond`, { body }),
+    cancel: (id: string, reason?: string): Promise<review.Interaction> =>
+      this.#send("POST", at`/v1/interactions/${id}/cancel`, { body: { reason } }),
+  };
+
+  readonly auditEvents = {
+    list: (query?: PageQuery): Promise<Page<review.AuditEvent>> => this.#send("GET", "/v1/audit-events", { query }),
   };
 
   readonly workers = {

@@ -18,7 +18,7 @@ interface Paused {
  * This pauses the first call until then, so that a tool can simply await the answer in either era.
  */
 export class PausedCalls {
-  readonly #paused = new LRUCache<string, Paused>({ max: 1000 });
+  readonly #paused = new LRUCache<string, Paused>({ maxSize: 1000, sizeCalculation: () => 1 });
 
   start(call: string, firstSignal: AbortSignal, run: (caller: Caller) => Promise<ToolResult>): Promise<Step> {
     let signal = firstSignal;

@@ -17,8 +17,8 @@ import { PausedCalls } from "./paused-calls.ts";
 import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
 
 /** Text only: given structured content too, some clients hide the text from the model. */
-function toContent({ text, notes = [], isError }: ToolResult): CallToolResult {
-  const blocks = notes.length > 0 ? [text, notes.join("\n")] : [text];
+function toContent({ text, attachments = [], notes = [], isError }: ToolResult): CallToolResult {
+  const blocks = [text, ...attachments, ...(notes.length > 0 ? [notes.join("\n")] : [])];
   return { content: blocks.map((block) => ({ type: "text", text: block })), ...(isError && { isError }) };
 }
 
@@ -40,28 +40,32 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
     // The low-level server, because the tools check their own input and their list changes.
     const server = new Server(
       { name: "foyer", version: VERSION },
-      { capabilities: { tools: { listChanged: true } }, instructions: toolbox.instructions },
+      {
+        capabilities: { tools: { listChanged: toolbox.onToolsChanged !== undefined } },
+        instructions: toolbox.instructions,
+      },
     );
-    server.onclose = toolbox.onToolsChanged(() => void server.sendToolListChanged().catch(() => {}));
+    server.onclose = toolbox.onToolsChanged?.(() => void server.sendToolListChanged().catch(() => {}));
     server.setRequestHandler("tools/list", async () => ({ tools: (await toolbox.listTools()) as Tool[] }));
     server.setRequestHandler("tools/call", async ({ params }, context) => {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
       const { signal } = context.mcpReq;
       const gaveUp = (): boolean => signal.aborted;
+      const meta = (context.mcpReq._meta ?? {}) as JsonObject;
       if (era === "legacy") {
         const ask = showsForms(server.getClientCapabilities())
           ? (summary: string) => askDirectly(summary, context)
           : undefined;
-        return toContent(await toolbox.callTool(name, input, { ask, gaveUp }));
+        return toContent(await toolbox.callTool(name, input, { ask, gaveUp, meta }));
       }
       const { envelope, inputResponses, requestState } = context.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp }));
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp, meta }));
       const [call, state] = [canonicalJson([name, input]), requestState()];
       const step = await (typeof state === "string"
         ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
-        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, caller)));
+        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, { ...caller, meta })));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

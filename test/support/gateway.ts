@@ -131,3 +131,20 @@ export function gate() {
   });
   return { open, opened };
 }
+
+/** An agent with a key of its own. */
+export async function agentOn(gateway, selectors = [{ selector_type: "wildcard" }], fields = {}) {
+  const { id } = await gateway.post("/v1/agents", { name: randomUUID(), tool_selectors: selectors, ...fields });
+  return { ...apiOf(gateway.url, (await gateway.post("/v1/api-keys", { name: id, principal_id: id })).key), id };
+}
+
+/** An open turn, in a new session unless one is given. */
+export async function turnOf(api, agentId, { sessionId = undefined, ...body } = {}) {
+  const id = sessionId ?? (await api.post("/v1/sessions", { agent_id: agentId })).id;
+  const { turn } = await api.post(`/v1/sessions/${id}/turns`, body);
+  const path = `/v1/sessions/${id}/turns/${turn.id}`;
+  const call = (name, input = {}, fields = {}) =>
+    api.send("POST", `${path}/tool-calls`, { id: randomUUID(), name, input, ...fields });
+  const messages = async (query = "") => (await api.get(`/v1/sessions/${id}/messages?${query}`)).items;
+  return { id: turn.id, sessionId: id, path, call, messages };
+}

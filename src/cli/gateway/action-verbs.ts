@@ -157,6 +157,13 @@ export const auditVerbs: Verb[] = [
     columns: ["finished_at", "action_name", "status", "outcome", "actor_principal_id", "job_id"],
     run: (client, given) => client.invocations.list(filtersOf(given)),
   },
+  {
+    usage: "events",
+    description: "list changes to actions that need approval, and keys made for other people",
+    options: PAGE_OPTIONS,
+    columns: ["created_at", "type", "actor_principal_id", "details"],
+    run: (client, given) => client.auditEvents.list(pageOf(given)),
+  },
 ];
 
 export const workerVerbs: Verb[] = [

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { databaseOption, duration, webAddress, wholeNumber } from "../values.ts";
 import { keyVerbs, principalVerbs, roleVerbs } from "./access-verbs.ts";
 import { actionVerbs, auditVerbs, jobVerbs, workerVerbs } from "./action-verbs.ts";
+import { accountVerbs, agentVerbs, interactionVerbs, sessionVerbs, turnVerbs } from "./agent-verbs.ts";
 import type { Verb } from "./verb.ts";
 
 const NOUNS: Record<string, readonly [description: string, verbs: readonly Verb[]]> = {
@@ -9,6 +10,11 @@ const NOUNS: Record<string, readonly [description: string, verbs: readonly Verb[
   jobs: ["follow, cancel and resolve jobs", jobVerbs],
   audit: ["read the audit list", auditVerbs],
   workers: ["see and drain workers", workerVerbs],
+  agents: ["manage agents and their grants", agentVerbs],
+  sessions: ["read and start sessions", sessionVerbs],
+  turns: ["drive a session by hand", turnVerbs],
+  accounts: ["connect email and MCP accounts", accountVerbs],
+  interactions: ["approve, deny and ask", interactionVerbs],
   keys: ["manage API keys", keyVerbs],
   principals: ["manage services and people", principalVerbs],
   roles: ["manage roles", roleVerbs],
@@ -38,6 +44,7 @@ export function addGatewayCommands(program: Command): void {
       "how long a node may stay silent before its calls are unknown (default: 10s)",
       duration("1h"),
     )
+    .option("--turn-timeout <time>", "how long a turn may lie idle (default: 30m)", duration("30d"))
     .option("--job-retention <time>", "how long finished jobs are kept (default: 7d)", duration("36500d"))
     .option("--audit-retention <time>", "how long audit records are kept (default: 90d)", duration("36500d"))
     .action(async (flags) => (await import("../serve.ts")).runServe(flags));

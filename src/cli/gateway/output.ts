@@ -1,11 +1,11 @@
 import { childOf, isList, isObject, type Json } from "../../core/json.ts";
-import { oneLine, shorten } from "../../core/text.ts";
+import { oneLine, quote, shorten } from "../../core/text.ts";
 import { printResult, tell } from "../terminal.ts";
 
 function cell(value: Json | undefined): string {
   if (value === undefined || value === null) return "";
   const isFlat = typeof value !== "object" || (isList(value) && value.every((item) => typeof item === "string"));
-  return oneLine(isFlat ? [value].flat().join(", ") : JSON.stringify(value));
+  return isFlat ? oneLine([value].flat().join(", ")) : quote(value);
 }
 
 function table(rows: readonly (readonly string[])[]): string {

@@ -4,7 +4,8 @@ import { newId } from "../ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
 import { matching, NOW, row, sql } from "../store/sql.ts";
-import type { Caller } from "./callers.ts";
+import { type Caller, grantOf } from "./callers.ts";
+import { permissionsBehind } from "./grants.ts";
 import { OWN, Rights } from "./rights.ts";
 import { getRole } from "./roles.ts";
 
@@ -34,12 +35,19 @@ export async function listAssignments(
   }));
 }
 
-/** A principal's rights through all of its roles. */
+/** A principal's rights through all of its roles and, for an agent, its grant. */
 export async function rightsOf(queries: Queries, principalId: string): Promise<Rights> {
   const rows = await queries.query<{ permissions: string }>(
     sql`select r.permissions from role_assignments a join roles r on r.id = a.role_id where a.principal_id = ${principalId}`,
   );
-  return new Rights(rows.flatMap(({ permissions }) => JSON.parse(permissions)));
+  const grant = await one<Parameters<typeof grantOf>[0]>(
+    queries,
+    sql`select * from principals where id = ${principalId}`,
+  );
+  return new Rights([
+    ...rows.flatMap(({ permissions }) => JSON.parse(permissions)),
+    ...permissionsBehind(grant ? grantOf(grant).selectors : []),
+  ]);
 }
 
 /** Nothing if the principal has the role already. */

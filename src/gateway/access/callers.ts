@@ -1,10 +1,11 @@
 import type { Principal } from "../../sdk/wire/access.ts";
-import { ApiError } from "../errors.ts";
+import { ApiError, forbidden } from "../errors.ts";
 import { sha256 } from "../ids.ts";
-import type { Queries } from "../store/database.ts";
+import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
-import { Rights } from "./rights.ts";
+import type { Grant } from "./grants.ts";
+import { EXECUTE_ALL, Rights } from "./rights.ts";
 
 /** Who is asking, with their rights as of this moment. */
 export interface Caller {
@@ -17,9 +18,23 @@ export interface Caller {
   /** What it creates belongs to the team by default, even if it is a person. */
   readonly forTeam: boolean;
   readonly rights: Rights;
+  /** The actions that the key allows. An agent also needs its grant. */
+  readonly executable: Rights;
+  readonly grant?: Grant;
+  /** Whose key makes the call, when that is not the agent's own. */
+  readonly driver?: Pick<Caller, "id" | "kind">;
 }
 
-interface CallerRow {
+interface GrantColumns {
+  tool_selectors: string | null;
+  integration_access: string | null;
+}
+
+export function grantOf({ tool_selectors, integration_access }: GrantColumns): Grant {
+  return { selectors: fromJson(tool_selectors) ?? [], integrations: fromJson(integration_access) ?? [] };
+}
+
+interface CallerRow extends GrantColumns {
   key_id: string;
   org_id: string;
   id: string;
@@ -38,7 +53,7 @@ const LAST_USED_GRAIN_MS = 60_000;
 function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
   return database.query(sql`
     select k.id as key_id, k.org_id, k.for_team, k.action_names, k.last_used_at, p.id, p.kind, p.owner_id,
-      r.permissions, cap.permissions as cap
+      p.tool_selectors, p.integration_access, r.permissions, cap.permissions as cap
     from api_keys k
     join principals p on p.id = k.principal_id
     left join roles cap on cap.id = k.scope_role_id
@@ -50,7 +65,9 @@ function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
 function callerOf(rows: readonly CallerRow[]): Caller | undefined {
   const [first] = rows;
   if (!first) return undefined;
-  const rights = new Rights(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
+  const capped = (permissions: string[]): Rights =>
+    new Rights(permissions).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
+  const rights = capped(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
   return {
     orgId: first.org_id,
     id: first.id,
@@ -58,7 +75,8 @@ function callerOf(rows: readonly CallerRow[]): Caller | undefined {
     ownerId: first.owner_id,
     keyId: first.key_id,
     forTeam: first.for_team === 1 || first.kind !== "human",
-    rights: rights.cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names)),
+    rights,
+    ...(first.kind === "agent" ? { executable: capped([EXECUTE_ALL]), grant: grantOf(first) } : { executable: rights }),
   };
 }
 
@@ -86,4 +104,25 @@ export async function authenticate(database: Queries, key: string | undefined): 
 /** The same caller at a later time, or nothing if the key no longer works. */
 export async function reloadCaller(database: Queries, keyId: string): Promise<Caller | undefined> {
   return callerOf(await readCaller(database, sql`k.id = ${keyId}`));
+}
+
+/** The agent, as driven by someone's key. It can do only what both its grant and that key allow. */
+export async function actingAs(queries: Queries, driver: Caller, agentId: string): Promise<Caller> {
+  if (driver.id === agentId) return driver;
+  const agent = await one<GrantColumns>(
+    queries,
+    sql`select * from principals where org_id = ${driver.orgId} and id = ${agentId} and kind = 'agent' and state = 'active'`,
+  );
+  if (!agent) throw forbidden("This agent is inactive, or was deleted.");
+  // Its rights by role, so that one agent cannot borrow another's grant.
+  const keyHolder = { executable: driver.rights, driver: { id: driver.id, kind: driver.kind } };
+  return {
+    ...driver,
+    ...keyHolder,
+    id: agentId,
+    kind: "agent",
+    ownerId: null,
+    rights: new Rights([]),
+    grant: grantOf(agent),
+  };
 }

@@ -7,6 +7,7 @@ import { fromJson, isoTime, readPage, type Stamped, timesOf, toJson } from "../s
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { insertAssignment, rightsOf } from "./assignments.ts";
 import type { Caller } from "./callers.ts";
+import { recordEvent } from "./events.ts";
 import { getPrincipal, insertPrincipal, requireMaySpeakFor, retirePrincipal } from "./principals.ts";
 import { ADMIN, type Rights } from "./rights.ts";
 import { getRole } from "./roles.ts";
@@ -94,18 +95,26 @@ async function withOwnPrincipal(
   return { ...input, role, principal_id: id };
 }
 
-async function checkHolder(transaction: Queries, caller: Caller, id: string, input: wire.CreateKey): Promise<void> {
+/** Gives the other person, if any, for whom the key would speak. */
+async function checkHolder(
+  transaction: Queries,
+  caller: Caller,
+  id: string,
+  input: wire.CreateKey,
+): Promise<string | undefined> {
   if (input.role)
     throw badField("role", "cannot be given with principal_id. Use scope_role_id to cap a principal's key.");
   const holder = await getPrincipal(transaction, caller.orgId, id);
   if (holder.kind === "system")
     throw badField("principal_id", "belongs to another key. Leave it out, and give a role.");
-  requireMaySpeakFor(caller, holder.kind === "human" ? holder.id : holder.owner_id);
+  const personId = holder.kind === "human" ? holder.id : holder.owner_id;
+  requireMaySpeakFor(caller, personId);
   if (holder.kind !== "agent" && holder.role_ids.length === 0 && !input.allow_unassigned_principal) {
     const message =
       "principal_id names a principal with no role, so the key could do nothing. Assign one, or set allow_unassigned_principal.";
     throw new ApiError(400, "principal_has_no_roles", message, { field: "principal_id" });
   }
+  return personId === caller.id ? undefined : personId;
 }
 
 export function createKey(database: Database, caller: Caller, input: wire.CreateKey): Promise<wire.CreatedKey> {
@@ -113,10 +122,16 @@ export function createKey(database: Database, caller: Caller, input: wire.Create
   if (holderId !== caller.id || caller.kind !== "human") caller.rights.require(ADMIN);
   if (expiresAt && Date.parse(expiresAt) <= Date.now()) throw badField("expires_at", "is in the past.");
   return database.transaction(async (transaction) => {
-    if (holderId) await checkHolder(transaction, caller, holderId, input);
+    const personId = holderId && (await checkHolder(transaction, caller, holderId, input));
     const key = holderId ? { ...input, principal_id: holderId } : await withOwnPrincipal(transaction, caller, input);
     caller.rights.requireAll((await rightsOfKey(transaction, caller.orgId, key)).permissions);
-    return insertKey(transaction, caller.orgId, key);
+    const created = await insertKey(transaction, caller.orgId, key);
+    if (personId)
+      await recordEvent(transaction, caller, "key.created_for_person", created.id, {
+        name: created.name,
+        person_id: personId,
+      });
+    return created;
   });
 }
 

@@ -3,7 +3,7 @@ import { badField, notFound } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { fromJson, type Stamped, timesOf, toJson } from "../store/rows.ts";
-import { assignments, list, matching, NOW, row, type Sql, sql } from "../store/sql.ts";
+import { assignments, type Columns, list, matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { checkOwnerRemains, insertAssignment, listAssignments, rightsOf } from "./assignments.ts";
 import type { Caller } from "./callers.ts";
 import { OWN } from "./rights.ts";
@@ -66,7 +66,7 @@ export async function checkIsPerson(queries: Queries, orgId: string, id: string,
 
 type Details = Pick<wire.UpdatePrincipal, "name" | "description" | "owner_id" | "metadata" | "tags">;
 
-function columnsOf({ name, description, owner_id, metadata, tags }: Details): Parameters<typeof row>[0] {
+function columnsOf({ name, description, owner_id, metadata, tags }: Details): Columns {
   return { name, description, owner_id, metadata: toJson(metadata), tags: toJson(tags), updated_at: NOW };
 }
 
@@ -122,7 +122,7 @@ export function createPrincipal(
 }
 
 /** Changes a principal that holds no more than the caller does. */
-function change<T>(
+export function changePrincipal<T>(
   database: Database,
   caller: Caller,
   id: string,
@@ -143,7 +143,7 @@ export function updatePrincipal(
   id: string,
   input: wire.UpdatePrincipal,
 ): Promise<wire.Principal> {
-  return change(database, caller, id, async (transaction) => {
+  return changePrincipal(database, caller, id, async (transaction) => {
     await applyGrants(transaction, caller, id, input);
     await transaction.query(
       sql`update principals set ${assignments({ ...columnsOf(input), state: input.state })} where id = ${id}`,
@@ -157,10 +157,11 @@ export async function retirePrincipal(transaction: Queries, id: string): Promise
   await transaction.query(sql`update principals set state = 'deleted', updated_at = now_ms() where id = ${id}`);
   await transaction.query(sql`delete from api_keys where principal_id = ${id}`);
   await transaction.query(sql`delete from role_assignments where principal_id = ${id}`);
+  await transaction.query(sql`delete from accounts where owner_id = ${id}`);
   // Nobody else can see these, so they would hold their names for ever.
   await transaction.query(sql`delete from actions where owner_id = ${id} and visibility = 'private'`);
 }
 
 export function deletePrincipal(database: Database, caller: Caller, id: string): Promise<void> {
-  return change(database, caller, id, (transaction) => retirePrincipal(transaction, id));
+  return changePrincipal(database, caller, id, (transaction) => retirePrincipal(transaction, id));
 }

@@ -33,7 +33,7 @@ export function servePermission(action: string): string {
 }
 
 export function isPermission(name: string): boolean {
-  return Object.hasOwn(ORG_PERMISSIONS, name) || /^actions\.execute\.(?:\*|[a-z0-9][a-z0-9._-]*(?:\.\*)?)$/.test(name);
+  return Object.hasOwn(ORG_PERMISSIONS, name) || /^actions\.execute\.(?:\*|[a-z0-9][\w.-]*(?:\.\*)?)$/.test(name);
 }
 
 function covers(held: string, wanted: string): boolean {

@@ -38,7 +38,7 @@ export interface Route<
   readonly headers?: z.ZodType<Headers>;
   /** Without one, the answer is 204. */
   readonly reply?: z.ZodType<Reply>;
-  readonly status?: 201;
+  readonly status?: 201 | 202;
   /** Whether a reply is about work that goes on, which makes it a 202. */
   isPending?(reply: Reply): boolean;
   handle(request: RouteRequest<Path, Query, Body, Headers>, gateway: Gateway): Promise<NoInfer<Reply>>;

@@ -1,7 +1,8 @@
 import { compareText } from "../../core/json.ts";
 import type { CatalogEntry } from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
-import { notFound } from "../errors.ts";
+import { providerAction, providerActions } from "../accounts/choice.ts";
+import { badField, notFound } from "../errors.ts";
 import { BUILT_INS } from "../executors/built-in.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
@@ -14,10 +15,19 @@ export function findCustomAction(queries: Queries, caller: Caller, name: string)
 }
 
 /** What a name means to this caller. A custom action shadows a platform one, for those who can see it. */
-export async function resolveAction(queries: Queries, caller: Caller, name: string): Promise<Definition> {
+export async function resolveAction(
+  queries: Queries,
+  caller: Caller,
+  name: string,
+  accountId?: string,
+): Promise<Definition> {
   const custom = await findCustomAction(queries, caller, name);
-  const definition = custom ? definitionOf(custom) : BUILT_INS.get(name);
+  const definition = custom
+    ? definitionOf(custom)
+    : (BUILT_INS.get(name) ?? (await providerAction(queries, caller, name, accountId)));
   if (!definition) throw notFound("action", name);
+  if (accountId !== undefined && !definition.account)
+    throw badField("account_id", `is only for a provider's action, and ${name} is not one.`);
   return definition;
 }
 
@@ -25,14 +35,18 @@ function entryOf(definition: Definition, caller: Caller, workers: readonly Onlin
   const { name, title, description, kind, custom, inputSchema } = definition;
   const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
   const scope = custom ? "custom" : "platform";
-  const isReady = kind !== "worker" || workers.some((worker) => serves(worker, definition));
+  const isReady =
+    kind === "provider"
+      ? definition.account !== undefined
+      : kind !== "worker" || workers.some((worker) => serves(worker, definition));
   return {
     ...(custom ? presentAction(custom, caller) : { name, title, description, input_schema: fromJson(inputSchema) }),
-    endpoint_kind: kind,
+    endpoint_kind: kind === "provider" ? "builtin" : kind,
+    integration: definition.integration,
     source: scope,
     definition_scope: scope,
     readiness: isReady ? "ready" : "needs_setup",
-    readiness_reason: isReady ? undefined : "provider_unavailable",
+    readiness_reason: isReady ? undefined : kind === "provider" ? "not_configured" : "provider_unavailable",
     risk: destructive ? "high" : read_only ? "low" : "medium",
     annotations: { idempotent, destructive, read_only },
   };
@@ -45,10 +59,9 @@ export async function catalogEntry(queries: Queries, caller: Caller, name: strin
 export async function listCatalog(queries: Queries, caller: Caller): Promise<CatalogEntry[]> {
   const custom = await queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
   const workers = await onlineWorkers(queries, caller.orgId);
-  const byName = new Map<string, Definition>([
-    ...BUILT_INS,
-    ...custom.map((action) => [action.name, definitionOf(action)] as const),
-  ]);
+  // Later ones win.
+  const all = [...(await providerActions(queries, caller)), ...BUILT_INS.values(), ...custom.map(definitionOf)];
+  const byName = new Map(all.map((definition) => [definition.name, definition]));
   return [...byName.values()]
     .sort((a, b) => compareText(a.name, b.name))
     .map((definition) => entryOf(definition, caller, workers));

@@ -1,27 +1,27 @@
+import type { JsonObject } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
 import { SECRET_PREFIX } from "../../sdk/delivery.ts";
 import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
+import { recordEvent } from "../access/events.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { alreadyExists, badField, forbidden, notFound } from "../errors.ts";
+import { FIXED_ACTIONS } from "../accounts/choice.ts";
+import { type ApiError, alreadyExists, badField, conflict, forbidden, notFound } from "../errors.ts";
 import { BUILT_INS } from "../executors/built-in.ts";
 import { newId, newSecret } from "../ids.ts";
 import { endUnstarted } from "../jobs/transitions.ts";
+import { checkApprovalRule } from "../review/approval.ts";
 import type { Services } from "../services.ts";
 import { one } from "../store/database.ts";
-import { toJson } from "../store/rows.ts";
-import { assignments, NOW, row, sql } from "../store/sql.ts";
+import { fromJson, toJson } from "../store/rows.ts";
+import { assignments, type Columns, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { findCustomAction } from "./catalog.ts";
 import { type ActionRow, ownershipOf, presentAction, privateTo, visibleActions } from "./definition.ts";
 import { checkEndpoint } from "./endpoints.ts";
 import { checkSchema } from "./schemas.ts";
 
-function definitionColumns(
-  { policy }: Services,
-  kind: ActionRow["kind"],
-  input: wire.UpdateAction,
-): Parameters<typeof row>[0] {
+function definitionColumns({ policy }: Services, kind: ActionRow["kind"], input: wire.UpdateAction): Columns {
   const { title, description, endpoint_url, invocation_format, input_schema, output_schema, annotations, tags } = input;
   if (kind !== "http" && endpoint_url !== undefined)
     throw badField("endpoint_url", `is only for HTTP actions, and this one is of kind ${kind}.`);
@@ -35,25 +35,32 @@ function definitionColumns(
     output_schema: toJson(output_schema),
     annotations: toJson(annotations),
     tags: toJson(tags),
+    approval: toJson(input.approval),
   };
   return { title, description, endpoint_url, invocation_format, ...json, updated_at: NOW };
 }
 
-/** Callers of a built-in name trust it, so only an admin may put something else behind it. */
-function checkMayUseName(caller: Caller, name: string): void {
-  if (BUILT_INS.has(name)) caller.rights.require(ADMIN);
+/** Callers of a platform action trust its name, so only an admin may put something else behind it. */
+async function checkMayUseName({ database }: Services, caller: Caller, name: string): Promise<void> {
+  const shared = sql`select 1 from accounts where org_id = ${caller.orgId} and prefix = ${name.split(".")[0]} and owner_kind <> 'person'`;
+  const shadows =
+    BUILT_INS.has(name) ||
+    FIXED_ACTIONS.some((fixed) => fixed.name === name) ||
+    (name.includes(".") && (await one(database, shared)));
+  if (shadows) caller.rights.require(ADMIN);
 }
 
-function checkMayChange(caller: Caller, action: ActionRow): ActionRow {
-  checkMayUseName(caller, action.name);
+async function checkMayChange(services: Services, caller: Caller, action: ActionRow): Promise<ActionRow> {
+  await checkMayUseName(services, caller, action.name);
+  if (action.approval) caller.rights.require(ADMIN);
   if (action.owner_id === null || action.owner_id === caller.id || caller.rights.has(ADMIN)) return action;
   throw forbidden(`${action.name} belongs to another person. Only they or an admin can change it.`);
 }
 
-async function changeable({ database }: Services, caller: Caller, name: string): Promise<ActionRow> {
-  const action = await findCustomAction(database, caller, name);
+async function changeable(services: Services, caller: Caller, name: string): Promise<ActionRow> {
+  const action = await findCustomAction(services.database, caller, name);
   if (!action) throw notFound("custom action", name);
-  return checkMayChange(caller, action);
+  return checkMayChange(services, caller, action);
 }
 
 /** The owner and visibility that a request leads to, from those that it starts with. */
@@ -77,7 +84,7 @@ export async function createAction(
   input: wire.CreateAction,
 ): Promise<wire.CreatedAction> {
   const { name, endpoint_kind: kind = "http" } = input;
-  checkMayUseName(caller, name);
+  await checkMayUseName(services, caller, name);
   if (kind === "http" && input.endpoint_url === undefined)
     throw badField(
       "endpoint_url",
@@ -99,6 +106,7 @@ export async function createAction(
     ...definitionColumns(services, kind, { invocation_format: "legacy", ...input }),
     ...(secret && { sealed_secret: services.vault.seal(secret, id), secret_version: 1 }),
   });
+  if (input.approval) await checkApprovalRule(services.database, caller.orgId, input.approval, input.input_schema);
   const created = await one<ActionRow>(
     services.database,
     sql`insert into actions ${values} on conflict do nothing returning *`,
@@ -107,17 +115,38 @@ export async function createAction(
   return { ...presentAction(created, caller), signing_secret: secret };
 }
 
-async function update(
-  { database }: Services,
-  action: ActionRow,
-  columns: Parameters<typeof assignments>[0],
-): Promise<ActionRow> {
-  const updated = await one<ActionRow>(
-    database,
-    sql`update actions set ${assignments(columns)} where id = ${action.id} returning *`,
-  );
-  if (!updated) throw notFound("custom action", action.name);
-  return updated;
+/** The row that `changeable` checked, and not one that has gained an approval rule since. */
+function asChecked({ id, approval }: ActionRow): Sql {
+  return sql`id = ${id} and coalesce(approval, '') = ${approval ?? ""}`;
+}
+
+function changedMeanwhile({ name }: ActionRow): ApiError {
+  return conflict(`${name} was changed or deleted just now. Read it, and try again.`);
+}
+
+function auditDetails({ name, approval, visibility }: ActionRow): JsonObject {
+  return { name: visibility === "private" ? undefined : name, approval: fromJson(approval) ?? null };
+}
+
+function update({ database }: Services, caller: Caller, action: ActionRow, columns: Columns): Promise<ActionRow> {
+  return database.transaction(async (transaction) => {
+    const updated = await one<ActionRow>(
+      transaction,
+      sql`update actions set ${assignments(columns)} where ${asChecked(action)} returning *`,
+    );
+    if (!updated) throw changedMeanwhile(action);
+    if (action.approval || updated.approval) {
+      const changed = Object.keys(columns).filter(
+        (name) => columns[name] !== undefined && !["updated_at", "sealed_secret"].includes(name),
+      );
+      await recordEvent(transaction, caller, "action.changed", action.id, {
+        ...auditDetails(updated),
+        changed,
+        previous_approval: fromJson(action.approval) ?? null,
+      });
+    }
+    return updated;
+  });
 }
 
 export async function updateAction(
@@ -127,13 +156,23 @@ export async function updateAction(
   input: wire.UpdateAction,
 ): Promise<wire.Action> {
   const action = await changeable(services, caller, name);
-  return presentAction(await update(services, action, definitionColumns(services, action.kind, input)), caller);
+  const columns = definitionColumns(services, action.kind, input);
+  const {
+    approval = fromJson<wire.Approval>(action.approval),
+    input_schema: schema = fromJson<JsonObject>(action.input_schema),
+  } = input;
+  if (approval && (input.approval || input.input_schema !== undefined))
+    await checkApprovalRule(services.database, caller.orgId, approval, schema ?? undefined);
+  return presentAction(await update(services, caller, action, columns), caller);
 }
 
 export async function deleteAction(services: Services, caller: Caller, name: string): Promise<void> {
-  const { id } = await changeable(services, caller, name);
+  const action = await changeable(services, caller, name);
+  const { id } = action;
   await services.database.transaction(async (transaction) => {
-    await transaction.query(sql`delete from actions where id = ${id}`);
+    if (!(await one(transaction, sql`delete from actions where ${asChecked(action)} returning id`)))
+      throw changedMeanwhile(action);
+    if (action.approval) await recordEvent(transaction, caller, "action.deleted", id, auditDetails(action));
     await endUnstarted(
       transaction,
       sql`action_id = ${id}`,
@@ -154,7 +193,10 @@ export async function rotateSecret(services: Services, caller: Caller, name: str
     secret_version: sql`secret_version + 1`,
     updated_at: NOW,
   };
-  return { secret_version: Number((await update(services, action, columns)).secret_version), signing_secret: secret };
+  return {
+    secret_version: Number((await update(services, caller, action, columns)).secret_version),
+    signing_secret: secret,
+  };
 }
 
 export async function changeOwnership(
@@ -168,7 +210,7 @@ export async function changeOwnership(
     sql`select * from actions where id = ${id} and ${visibleActions(caller)}`,
   );
   if (!action) throw notFound("action with the id", id);
-  checkMayChange(caller, action);
+  await checkMayChange(services, caller, action);
   const next = await nextOwnership(services, caller, action, input);
   // Otherwise any builder could take the team's action away from everyone.
   if (action.owner_id === null && next.owner_id !== null) caller.rights.require(ADMIN);
@@ -177,7 +219,7 @@ export async function changeOwnership(
   if ((reachesOthers || (action.owner_id !== null && next.owner_id === null)) && !input.confirm_audience_expansion) {
     throw badField("confirm_audience_expansion", "must be true, because this lets others see or change the action.");
   }
-  const updated = await update(services, action, { ...next, updated_at: NOW });
+  const updated = await update(services, caller, action, { ...next, updated_at: NOW });
   // Its past calls become private with it. Sharing it again does not reveal them.
   if (privateTo(updated)) {
     await services.database.query(

@@ -22,18 +22,36 @@ export interface ActionRow extends Stamped {
   readonly visibility: wire.Action["visibility"];
   readonly sealed_secret: string | null;
   readonly secret_version: number | null;
+  readonly approval: string | null;
+}
+
+/** A connected account as it is stored. */
+export interface AccountRow extends Stamped {
+  readonly id: string;
+  readonly provider: string;
+  readonly name: string;
+  readonly prefix: string;
+  readonly owner_kind: "organization" | "person" | "agent";
+  readonly owner_id: string | null;
+  readonly sealed_credentials: string;
+  /** As its service last listed them. */
+  readonly tools: string | null;
 }
 
 /** An action of any kind, as the pipeline needs it. */
 export interface Definition {
   readonly name: string;
-  readonly kind: wire.CatalogEntry["endpoint_kind"];
+  readonly kind: wire.CatalogEntry["endpoint_kind"] | "provider";
   readonly title?: string;
   readonly description?: string;
   /** As text, which is also its key among compiled schemas. */
   readonly inputSchema: string | null;
   readonly annotations: NonNullable<wire.Action["annotations"]>;
   readonly custom?: ActionRow;
+  /** For a provider's action: its prefix, its name there, and the account chosen for this caller. */
+  readonly integration?: string;
+  readonly tool?: string;
+  readonly account?: AccountRow;
 }
 
 export function definitionOf(custom: ActionRow): Definition {
@@ -78,6 +96,7 @@ export function presentAction(action: ActionRow, caller: Caller): wire.Action {
     output_schema: fromJson(action.output_schema),
     annotations: fromJson(action.annotations),
     tags: fromJson(action.tags),
+    approval: fromJson(action.approval),
     ...ownershipOf(action, caller),
     ...timesOf(action),
   };

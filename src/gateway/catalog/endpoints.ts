@@ -48,6 +48,10 @@ export function checkEndpoint(field: string, address: string, policy: AddressPol
     throw badField(field, `must be an http:// or https:// address, got ${mention(address)}.`);
   const url = new URL(address);
   if (url.username || url.password) throw badField(field, "must hold no user name or password.");
-  const refusal = refusalByName(url.hostname, policy);
+  checkHost(field, url.hostname, policy);
+}
+
+export function checkHost(field: string, host: string, policy: AddressPolicy): void {
+  const refusal = refusalByName(host, policy);
   if (refusal) throw badField(field, `is refused: ${refusal.message}. ${ALLOW_PRIVATE_HINT}`);
 }

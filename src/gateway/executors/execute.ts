@@ -5,6 +5,7 @@ import { errorFields } from "../log.ts";
 import type { Services } from "../services.ts";
 import { BUILT_INS } from "./built-in.ts";
 import { deliver } from "./http.ts";
+import { callProvider } from "./provider.ts";
 
 /** Makes one attempt at a job, and says honestly how far it got. */
 export type Executor = (services: Services, job: JobRow, definition: Definition) => Promise<Attempt>;
@@ -19,7 +20,11 @@ const runBuiltIn: Executor = async (_services, job) => {
 };
 
 /** Workers are absent: they come for their jobs. */
-const EXECUTORS: Partial<Record<Definition["kind"], Executor>> = { builtin: runBuiltIn, http: deliver };
+const EXECUTORS: Partial<Record<Definition["kind"], Executor>> = {
+  builtin: runBuiltIn,
+  http: deliver,
+  provider: callProvider,
+};
 
 export const execute: Executor = async (services, job, definition) => {
   try {

@@ -3,9 +3,10 @@ import { isObject, type Json, nestsDeeperThan } from "../../core/json.ts";
 import { oneLine, shorten } from "../../core/text.ts";
 import type { HttpAnswer } from "../../net/http-client.ts";
 import * as delivery from "../../sdk/delivery.ts";
+import { screenContext } from "../agents/context.ts";
 import type { ActionRow, Definition } from "../catalog/definition.ts";
 import { ALLOW_PRIVATE_HINT } from "../catalog/endpoints.ts";
-import { type Attempt, deliveryId, type JobRow } from "../jobs/job.ts";
+import { type Attempt, deliveryId, type JobRow, turnLinks } from "../jobs/job.ts";
 import type { Services } from "../services.ts";
 
 function bodyOf(job: JobRow, action: ActionRow): string {
@@ -15,8 +16,12 @@ function bodyOf(job: JobRow, action: ActionRow): string {
     schema_version: 1,
     scope: { org_id: job.org_id },
     action: { id: action.id, name: action.name },
-    actor: { principal_id: job.caller_id, principal_type: job.caller_kind },
-    origin: { kind: job.origin },
+    actor: {
+      principal_id: job.caller_id,
+      principal_type: job.caller_kind,
+      agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
+    },
+    origin: { kind: job.origin, ...turnLinks(job) },
   };
   return `{"mobius":${JSON.stringify(context)},"parameters":${job.input}}`;
 }
@@ -44,7 +49,7 @@ function parsed(text: string): Json | undefined {
   }
 }
 
-function attemptOf({ status, headers, body, cut }: HttpAnswer): Attempt {
+function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Attempt {
   const text = new TextDecoder().decode(body);
   if (status >= 300) {
     const said = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
@@ -67,7 +72,11 @@ function attemptOf({ status, headers, body, cut }: HttpAnswer): Attempt {
     return { outcome: "sent", output: delivery.asOutput(json === undefined ? text || undefined : json) };
   if (!isObject(json))
     return unreadable(`A response of the type ${delivery.RESPONSE_MEDIA_TYPE} must be a JSON object.`);
-  return { outcome: "sent", output: delivery.asOutput(json.output) };
+  return {
+    outcome: "sent",
+    output: delivery.asOutput(json.output),
+    context: job.turn_id ? screenContext(json.context) : undefined,
+  };
 }
 
 /** One signed POST. */
@@ -92,7 +101,7 @@ export async function deliver(
     maxBytes: delivery.MAX_PAYLOAD_BYTES,
     timeoutMs: settings.deliveryTimeoutMs,
   });
-  if (result.kind === "answered") return { ...attemptOf(result), httpStatus: result.status, secretVersion };
+  if (result.kind === "answered") return { ...attemptOf(result, job), httpStatus: result.status, secretVersion };
   if (result.kind === "no_answer") {
     return {
       outcome: "unknown",

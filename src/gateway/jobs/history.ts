@@ -15,8 +15,8 @@ import type { JobWatch } from "./waiting.ts";
 
 /** Everyone sees their own calls. Those who may read the audit see others' too, except of private actions. */
 export function visibleJobs({ orgId, id, rights }: Caller): Sql {
-  const others = rights.has(USE) && sql`private_to is null or private_to = ${id} or caller_id = ${id}`;
-  return matching({ org_id: orgId }, others || sql`caller_id = ${id}`);
+  const others = rights.has(USE) ? sql`private_to is null or private_to = ${id}` : sql`1 = 0`;
+  return matching({ org_id: orgId }, sql`caller_id = ${id} or driver_id = ${id} or ${others}`);
 }
 
 export async function findJob(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
@@ -73,7 +73,7 @@ export function listInvocations(
 
 async function manageableJob(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
   const job = await findJob(queries, caller, id);
-  if (job.caller_id !== caller.id) caller.rights.require(ADMIN);
+  if (job.caller_id !== caller.id && job.driver_id !== caller.id) caller.rights.require(ADMIN);
   return job;
 }
 

@@ -3,6 +3,7 @@ import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
+import type { Screened } from "../agents/context.ts";
 import type { Definition } from "../catalog/definition.ts";
 import { relatedId } from "../ids.ts";
 import { fromJson, isoTime } from "../store/rows.ts";
@@ -43,6 +44,20 @@ export interface JobRow {
   readonly secret_version: number | null;
   readonly resolved_by: string | null;
   readonly resolution_note: string | null;
+  /** Whose key made an agent's call, if not the agent's own. */
+  readonly driver_id: string | null;
+  readonly session_id: string | null;
+  readonly turn_id: string | null;
+  readonly tool_call_id: string | null;
+  /** Context that came with the result, until it is written into the session. */
+  readonly returned_context: string | null;
+  /** What was written there, once it has been. */
+  readonly recorded: string | null;
+  readonly account_id: string | null;
+  readonly interaction_id: string | null;
+  /** Of the definition that the approver saw. */
+  readonly definition_hash: string | null;
+  readonly decided_by: string | null;
   readonly created_at: number;
   readonly started_at: number | null;
   readonly finished_at: number | null;
@@ -50,7 +65,7 @@ export interface JobRow {
 
 /** How one attempt ended. */
 export type Attempt = { readonly httpStatus?: number; readonly secretVersion?: number } & (
-  | { readonly outcome: "sent"; readonly output: JsonObject }
+  | { readonly outcome: "sent"; readonly output: JsonObject; readonly context?: Screened }
   | {
       readonly outcome: Outcome;
       readonly errorType: string;
@@ -77,20 +92,33 @@ function errorText({ error_message: message, outcome }: JobRow): string {
 
 export function resultOf(job: JobRow): wire.InvokeResult & { job_id: string } {
   const { id, state } = job;
-  if (state !== "completed" && state !== "failed") return { status: "active", job_id: id };
-  const ended = { status: state, job_id: id, outcome: job.outcome ?? undefined };
+  const ids = { job_id: id, interaction_id: job.interaction_id ?? undefined };
+  if (state !== "completed" && state !== "failed") return { status: "active", ...ids };
+  const ended = { status: state, ...ids, outcome: job.outcome ?? undefined };
   return state === "completed"
     ? { ...ended, output: fromJson(job.output) }
     : { ...ended, error: errorText(job), error_type: job.error_type ?? undefined };
 }
 
-function sharedFields(
-  job: JobRow,
-): Pick<wire.Job, "action_name" | "actor_principal_id" | "delivery_id" | "resolved_by" | "resolution_note"> {
+export function turnLinks(job: JobRow): Pick<wire.JobFacts, "session_id" | "agent_turn_id" | "tool_call_id"> {
+  return {
+    session_id: job.session_id ?? undefined,
+    agent_turn_id: job.turn_id ?? undefined,
+    tool_call_id: job.tool_call_id ?? undefined,
+  };
+}
+
+function sharedFields(job: JobRow): wire.JobFacts {
   return {
     action_name: job.action_name,
     actor_principal_id: job.caller_id,
     delivery_id: job.kind === "http" ? deliveryId(job) : undefined,
+    agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
+    driven_by: job.driver_id ?? undefined,
+    ...turnLinks(job),
+    account_id: job.account_id ?? undefined,
+    interaction_id: job.interaction_id ?? undefined,
+    decided_by: job.decided_by ?? undefined,
     resolved_by: job.resolved_by ?? undefined,
     resolution_note: job.resolution_note ?? undefined,
   };

@@ -1,28 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { canonicalJson, type JsonObject } from "../../core/json.ts";
-import type { Caller } from "../access/callers.ts";
 import { resolveAction } from "../catalog/catalog.ts";
 import { type Definition, privateTo } from "../catalog/definition.ts";
 import { faultIn } from "../catalog/schemas.ts";
 import { ApiError, badField, conflict } from "../errors.ts";
 import { newId } from "../ids.ts";
+import { type Hold, holdFor } from "../review/approval.ts";
 import type { Services } from "../services.ts";
 import { one, type Queries } from "../store/database.ts";
 import { NOW, row, sql } from "../store/sql.ts";
 import { onlineWorkers, serves } from "../workers/presence.ts";
-import { authorize } from "./dispatch.ts";
+import { type Call, earlierJob, isSpent, storedKey } from "./call.ts";
+import { checkGrant, checkPermission } from "./dispatch.ts";
 import type { JobRow } from "./job.ts";
 import type { Runner } from "./runner.ts";
 import type { JobWatch } from "./waiting.ts";
-
-export interface Call {
-  readonly caller: Caller;
-  readonly actionName: string;
-  readonly input: JsonObject;
-  readonly origin: "direct_action_invoke";
-  readonly idempotencyKey?: string;
-  readonly correlationId?: string;
-}
 
 export interface Submitted {
   readonly job: JobRow;
@@ -30,11 +21,67 @@ export interface Submitted {
   readonly joined: boolean;
 }
 
-/** Someone decided that these must not run, and a caller that polls by repeating its key must not overrule them. */
-const FINAL_ERRORS = ["cancelled"];
+/** A call that passed every check. */
+interface Admitted {
+  readonly call: Call;
+  readonly definition: Definition;
+  readonly input: string;
+  readonly hold?: Hold;
+}
 
-function mayTryAgain(job: JobRow): boolean {
-  return job.state === "failed" && job.outcome === "not_sent" && !FINAL_ERRORS.includes(job.error_type ?? "");
+type Times = Pick<JobRow, "created_at" | "started_at" | "due_at">;
+
+/** Thrown to undo a transaction whose job was a repeat. */
+class KeyTaken extends Error {}
+
+/** The job as it will be stored, apart from its times. Reading a whole row back would cost more than writing it. */
+function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean): JobRow {
+  const { caller, turn } = call;
+  const { custom, account } = definition;
+  return {
+    id: newId("job"),
+    org_id: caller.orgId,
+    action_name: definition.name,
+    action_id: custom?.id ?? null,
+    kind: definition.kind,
+    invocation_format: custom?.invocation_format ?? null,
+    secret_version: custom?.secret_version ?? null,
+    idempotent: Number(definition.annotations.idempotent === true),
+    private_to: privateTo(custom) ?? (account?.owner_kind === "person" ? account.owner_id : null),
+    caller_id: caller.id,
+    caller_kind: caller.kind,
+    key_id: caller.keyId,
+    driver_id: caller.driver?.id ?? null,
+    origin: call.origin,
+    correlation_id: call.correlationId ?? null,
+    idempotency_key: storedKey(call),
+    input,
+    account_id: account?.id ?? null,
+    session_id: turn?.sessionId ?? null,
+    turn_id: turn?.turnId ?? null,
+    tool_call_id: turn?.toolCallId ?? null,
+    interaction_id: hold?.interactionId ?? null,
+    definition_hash: hold?.definitionHash ?? null,
+    state: startsNow ? "running" : hold ? "waiting" : "queued",
+    attempt: Number(startsNow),
+    lease_token: startsNow ? randomUUID() : null,
+    cancel_requested_at: null,
+    cancel_reason: null,
+    outcome: null,
+    output: null,
+    error_type: null,
+    error_message: null,
+    http_status: null,
+    resolved_by: null,
+    resolution_note: null,
+    returned_context: null,
+    recorded: null,
+    decided_by: null,
+    finished_at: null,
+    created_at: 0,
+    started_at: null,
+    due_at: null,
+  };
 }
 
 /** The one way into a job, for every kind of caller and action: authorize, check the input, claim, execute, record. */
@@ -51,113 +98,104 @@ export class Pipeline {
 
   /** Every check that a call gets, and no job. */
   async dryRun(call: Call): Promise<void> {
-    authorize(call.caller, call.actionName);
-    const definition = await this.#check(call, JSON.stringify(call.input));
+    checkPermission(call.caller, call.actionName);
+    const { definition } = await this.#check(call);
     if (!definition.annotations.read_only) throw badField("dry_run", "is only for actions annotated read_only.");
   }
 
   /** Resolves once the job is durable. It goes on by itself from there. */
   async submit(call: Call): Promise<Submitted> {
-    authorize(call.caller, call.actionName);
-    const input = JSON.stringify(call.input);
-    let definition: Definition;
+    checkPermission(call.caller, call.actionName);
     try {
-      definition = await this.#check(call, input);
-      await this.#checkReady(call, definition);
+      const checked = await this.#check(call);
+      await this.#checkReady(checked);
+      return await this.#claimOrJoin({ ...checked, hold: holdFor(call, checked.definition, checked.input) });
     } catch (error) {
-      // A repeat gets its first answer even if the action has since changed, or gone.
-      const earlier = error instanceof ApiError && (await this.#earlierJob(call));
-      if (earlier && !mayTryAgain(earlier)) return { job: earlier, joined: true };
+      // A repeat gets its first answer even if the action has since changed or gone, or the turn has ended.
+      const earlier = error instanceof ApiError && (await earlierJob(this.#services.database, call));
+      if (earlier && !isSpent(earlier, call)) return { job: earlier, joined: true };
       throw error;
     }
-    // The insert comes first: its unique index, not a read, decides between callers with one key.
+  }
+
+  /** Submits a call and waits for its result. One that needs approval answers at once. */
+  async run(call: Call, timeoutMs: number): Promise<Submitted> {
+    const { job, joined } = await this.submit(call);
+    return { job: job.state === "waiting" ? job : await this.#watch.wait(job, timeoutMs), joined };
+  }
+
+  async #check(call: Call): Promise<Admitted> {
+    const definition = await resolveAction(this.#services.database, call.caller, call.actionName, call.accountId);
+    checkGrant(call.caller, definition);
+    const input = JSON.stringify(call.input);
+    const fault = definition.inputSchema && faultIn(definition.inputSchema, call.input, input.length);
+    if (fault) throw fault.refusal;
+    return { call, definition, input };
+  }
+
+  async #checkReady({ call, definition }: Admitted): Promise<void> {
+    const { kind, name, account } = definition;
+    if (kind === "provider" && !account)
+      throw conflict(`${name} has no account that you may use. Connect one at /v1/accounts.`, {
+        readiness: "needs_setup",
+      });
+    if (
+      kind !== "worker" ||
+      (await onlineWorkers(this.#services.database, call.caller.orgId)).some((worker) => serves(worker, definition))
+    )
+      return;
+    throw conflict(`No connected worker serves ${name}. Start one, and try again.`, { readiness: "needs_setup" });
+  }
+
+  /** The insert comes first: its unique index, not a read, decides between callers with one key. */
+  async #claimOrJoin(admitted: Admitted): Promise<Submitted> {
     for (let spent: JobRow | undefined; ; ) {
-      const job = await this.#claim(call, definition, input, spent);
+      const job = await this.#claim(admitted, spent);
       if (job) return { job, joined: false };
-      const earlier = await this.#earlierJob(call);
+      const earlier = await earlierJob(this.#services.database, admitted.call);
       // A job that is newer than the spent one is another caller's second try, which this one shares.
-      if (earlier && (spent || !mayTryAgain(earlier))) return { job: earlier, joined: true };
+      if (earlier && (spent || !isSpent(earlier, admitted.call))) return { job: earlier, joined: true };
+      if (!admitted.call.repeat) throw new Error("A job with no key could not be stored.");
       spent = earlier;
     }
   }
 
-  async #check({ caller, actionName, input }: Call, text: string): Promise<Definition> {
-    const definition = await resolveAction(this.#services.database, caller, actionName);
-    const fault = definition.inputSchema && faultIn(definition.inputSchema, input, text.length);
-    if (fault) throw fault.refusal;
-    return definition;
-  }
-
-  async #checkReady({ caller }: Call, definition: Definition): Promise<void> {
-    if (definition.kind !== "worker") return;
-    if ((await onlineWorkers(this.#services.database, caller.orgId)).some((worker) => serves(worker, definition)))
-      return;
-    throw conflict(`No connected worker serves ${definition.name}. Start one, and try again.`, {
-      readiness: "needs_setup",
-    });
-  }
-
-  async #earlierJob({ caller, actionName, idempotencyKey, input }: Call): Promise<JobRow | undefined> {
-    if (idempotencyKey === undefined) return undefined;
-    const job = await one<JobRow>(
-      this.#services.database,
-      sql`select * from jobs where caller_id = ${caller.id} and action_name = ${actionName} and idempotency_key = ${idempotencyKey}`,
-    );
-    if (!job || canonicalJson(JSON.parse(job.input)) === canonicalJson(input)) return job;
-    throw conflict("This Idempotency-Key was used with other input. Use a new key for a new request.", {
-      field: "Idempotency-Key",
-      job_id: job.id,
-    });
-  }
-
   /** Stores the job, already running if this node can start it now. Nothing if its key is taken. `spent` gives its key up. */
-  async #claim(
-    call: Call,
-    definition: Definition,
-    input: string,
-    spent: JobRow | undefined,
-  ): Promise<JobRow | undefined> {
+  async #claim(admitted: Admitted, spent: JobRow | undefined): Promise<JobRow | undefined> {
+    const { call, definition, hold } = admitted;
     const { database, settings } = this.#services;
-    const { caller } = call;
-    const lane = { org_id: caller.orgId, action_name: definition.name };
-    const startsNow = definition.kind !== "worker" && this.#runner.reserve(lane);
+    const lane = { org_id: call.caller.orgId, action_name: definition.name };
+    const startsNow = !hold && definition.kind !== "worker" && this.#runner.reserve(lane);
+    const draft = draftOf(admitted, startsNow);
+    const dueInMs = startsNow ? settings.nodeLeaseMs : (hold?.expiresInMs ?? settings.startDeadlineMs);
     const values = row({
-      id: newId("job"),
-      ...lane,
-      action_id: definition.custom?.id ?? null,
-      kind: definition.kind,
-      invocation_format: definition.custom?.invocation_format ?? null,
-      secret_version: definition.custom?.secret_version ?? null,
-      idempotent: Number(definition.annotations.idempotent === true),
-      private_to: privateTo(definition.custom),
-      caller_id: caller.id,
-      caller_kind: caller.kind,
-      key_id: caller.keyId,
-      origin: call.origin,
-      correlation_id: call.correlationId ?? null,
-      idempotency_key: call.idempotencyKey ?? null,
-      input,
+      ...draft,
       created_at: NOW,
-      ...(startsNow
-        ? {
-            state: "running",
-            attempt: 1,
-            lease_token: randomUUID(),
-            started_at: NOW,
-            due_at: sql`now_ms() + ${settings.nodeLeaseMs}`,
-          }
-        : { state: "queued", attempt: 0, run_at: NOW, due_at: sql`now_ms() + ${settings.startDeadlineMs}` }),
+      run_at: NOW,
+      started_at: startsNow ? NOW : null,
+      due_at: sql`now_ms() + ${dueInMs}`,
     });
-    const insert = (queries: Queries): Promise<JobRow | undefined> =>
-      one(queries, sql`insert into jobs ${values} on conflict do nothing returning *`);
+    const insert = async (queries: Queries): Promise<JobRow | undefined> => {
+      const times = await one<Times>(
+        queries,
+        sql`insert into jobs ${values} on conflict do nothing returning created_at, started_at, due_at`,
+      );
+      return times && Object.assign(draft, times);
+    };
+    const withItsRecords = async (transaction: Queries): Promise<JobRow> => {
+      await call.before?.(transaction);
+      if (spent) await transaction.query(sql`update jobs set idempotency_key = null where id = ${spent.id}`);
+      const stored = await insert(transaction);
+      if (!stored) throw new KeyTaken();
+      await hold?.ask(transaction, stored);
+      return stored;
+    };
+
     let job: JobRow | undefined;
     try {
-      job = await (spent
-        ? database.transaction(async (transaction) => {
-            await transaction.query(sql`update jobs set idempotency_key = null where id = ${spent.id}`);
-            return insert(transaction);
-          })
-        : insert(database));
+      job = await (spent || hold || call.before ? database.transaction(withItsRecords) : insert(database));
+    } catch (error) {
+      if (!(error instanceof KeyTaken)) throw error;
     } finally {
       if (startsNow && !job) this.#runner.release(lane);
     }

@@ -17,13 +17,18 @@ export async function prune(
   const jobIsOld = sql`finished_at < now_ms() - ${jobRetentionMs} and (idempotency_key is null or finished_at < now_ms() - ${KEY_LIFETIME_MS})`;
   const auditIsOld = sql`finished_at < now_ms() - ${auditRetentionMs}`;
   const batch = (keptAs: string, isOld: Sql): Sql => sql`
-    id in (select id from jobs where kept_as = ${keptAs} and finished_at is not null and ${isOld} and outcome <> 'unknown' limit ${BATCH}) returning id`;
+    id in (select id from jobs where kept_as = ${keptAs} and finished_at is not null and ${isOld} and outcome <> 'unknown'
+      and (turn_id is null or recorded is not null) limit ${BATCH}) returning id`;
   const summary = sql`case when length(output) > ${MAX_SUMMARY_LENGTH} then '{"truncated":true}' else output end`;
   for (const statement of [
     sql`update jobs set kept_as = 'audit', idempotency_key = null, output = ${summary} where ${batch("both", jobIsOld)}`,
     sql`update jobs set kept_as = 'job' where ${batch("both", auditIsOld)}`,
     sql`delete from jobs where ${batch("audit", auditIsOld)}`,
     sql`delete from jobs where ${batch("job", jobIsOld)}`,
+    sql`delete from sessions where id in (select id from sessions where updated_at < now_ms() - ${auditRetentionMs}
+  and not exists (select 1 from turns where session_id = sessions.id and status = 'running') limit ${BATCH}) returning id`,
+    sql`delete from interactions where id in (select id from interactions where status <> 'pending' and updated_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
+    sql`delete from audit_events where id in (select id from audit_events where created_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
   ]) {
     // In batches, so that calls are not held up behind one long write.
     for (let changed = BATCH; changed === BATCH && !isStopping(); ) changed = (await queries.query(statement)).length;

@@ -31,30 +31,31 @@ export async function unclaim(queries: Queries, job: JobRow, startDeadlineMs: nu
     where id = ${job.id} and lease_token = ${job.lease_token} and state = 'running'`);
 }
 
-function endingOf(job: JobRow, attempt: Attempt): Parameters<typeof assignments>[0] {
-  const facts = {
-    http_status: attempt.httpStatus ?? null,
-    secret_version: attempt.secretVersion ?? job.secret_version,
-  };
-  if ("output" in attempt) {
-    return {
-      ...facts,
-      state: "completed",
-      outcome: "sent",
-      output: JSON.stringify(attempt.output),
-      error_type: null,
-      error_message: null,
-    };
-  }
+type Ending = Pick<
+  JobRow,
+  | "state"
+  | "outcome"
+  | "output"
+  | "returned_context"
+  | "error_type"
+  | "error_message"
+  | "http_status"
+  | "secret_version"
+>;
+
+function endingOf(job: JobRow, attempt: Attempt): Ending {
+  const succeeded = "output" in attempt;
   // An earlier attempt that may have had an effect is not undone by a later one that had none.
   const earlier = job.attempt > 1 ? job.outcome : null;
-  const outcome = DOUBT.indexOf(earlier) > DOUBT.indexOf(attempt.outcome) ? earlier : attempt.outcome;
   return {
-    ...facts,
-    state: "failed",
-    outcome,
-    error_type: shorten(attempt.errorType, 100),
-    error_message: shorten(attempt.error, 2000),
+    state: succeeded ? "completed" : "failed",
+    outcome: DOUBT.indexOf(earlier) > DOUBT.indexOf(attempt.outcome) ? earlier : attempt.outcome,
+    output: succeeded ? JSON.stringify(attempt.output) : null,
+    returned_context: succeeded && attempt.context ? JSON.stringify(attempt.context) : null,
+    error_type: succeeded ? null : shorten(attempt.errorType, 100),
+    error_message: succeeded ? null : shorten(attempt.error, 2000),
+    http_status: attempt.httpStatus ?? null,
+    secret_version: attempt.secretVersion ?? job.secret_version,
   };
 }
 
@@ -62,7 +63,7 @@ function endingOf(job: JobRow, attempt: Attempt): Parameters<typeof assignments>
  * Running → completed, failed, or queued for a retry. Nothing if the lease has passed to another attempt.
  * A late result still counts while the job is unknown, or waits for a retry, for want of it.
  */
-export function recordAttempt(
+export async function recordAttempt(
   queries: Queries,
   job: JobRow,
   attempt: Attempt,
@@ -81,14 +82,39 @@ export function recordAttempt(
       }
     : { finished_at: NOW };
   const awaitsResult = sql`(state = 'running' or (outcome = 'unknown' and error_type = 'lease_expired'))`;
+  const ending = endingOf(job, attempt);
+  const stored = await one<Pick<JobRow, "state" | "finished_at">>(
+    queries,
+    sql`update jobs set ${assignments(Object.assign({ ...ending }, next))}
+      where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning state, finished_at`,
+  );
+  return stored && Object.assign({ ...job }, ending, stored);
+}
+
+/** Waiting → queued, or failed with a refusal. Nothing if the wait is over. */
+export function decideHeldJob(
+  queries: Queries,
+  id: string,
+  { by, refusal }: { by: string; refusal?: { type: string; message: string } },
+  startDeadlineMs: number,
+): Promise<JobRow | undefined> {
+  const next = refusal
+    ? {
+        state: "failed",
+        outcome: "not_sent",
+        error_type: refusal.type,
+        error_message: refusal.message,
+        finished_at: NOW,
+      }
+    : { state: "queued", run_at: NOW, due_at: sql`now_ms() + ${startDeadlineMs}` };
   return one(
     queries,
-    sql`update jobs set ${assignments({ ...endingOf(job, attempt), ...next })}
-      where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning *`,
+    sql`update jobs set ${assignments({ ...next, decided_by: by })}
+    where id = ${id} and state = 'waiting' and due_at > now_ms() and cancel_requested_at is null returning *`,
   );
 }
 
-/** Queued → failed. It is `not_sent`, unless an earlier attempt may have had an effect. */
+/** Waiting or queued → failed. It is `not_sent`, unless an earlier attempt may have had an effect. */
 export function endUnstarted(queries: Queries, which: Sql, errorType: string, message: string): Promise<JobRow[]> {
   return queries.query(sql`
     update jobs set state = 'failed', outcome = coalesce(outcome, 'not_sent'), error_type = ${errorType},
@@ -104,11 +130,15 @@ export async function settleOverdue(queries: Queries, startDeadlineMs: number): 
   const settled = await Promise.all(
     overdue.map(async (job) => {
       if (job.state !== "running") {
+        const [type, message] =
+          job.state === "waiting"
+            ? ["approval_expired", "Nobody approved the call in time."]
+            : ["start_deadline", "The job did not start before its deadline."];
         return endUnstarted(
           queries,
-          sql`id = ${job.id} and due_at <= now_ms()`,
-          "start_deadline",
-          "The job did not start before its deadline.",
+          sql`id = ${job.id} and state = ${job.state} and due_at <= now_ms()`,
+          type,
+          message,
         );
       }
       const error =

@@ -62,4 +62,68 @@ export const MIGRATIONS: readonly string[] = [
   create index jobs_unknown on jobs (org_id, id) where outcome = 'unknown';
   create index jobs_finished on jobs (kept_as, finished_at) where finished_at is not null;
   `,
+  `
+  alter table principals add column tool_selectors text;
+  alter table principals add column integration_access text;
+  alter table actions add column approval text;
+
+  alter table jobs add column driver_id text;
+  alter table jobs add column session_id text;
+  alter table jobs add column turn_id text;
+  alter table jobs add column tool_call_id text;
+  alter table jobs add column returned_context text;
+  alter table jobs add column recorded text;
+  alter table jobs add column account_id text;
+  alter table jobs add column interaction_id text;
+  alter table jobs add column definition_hash text;
+  alter table jobs add column decided_by text;
+  update jobs set idempotency_key = 'key ' || idempotency_key where idempotency_key is not null;
+  create unique index jobs_by_tool_call on jobs (turn_id, tool_call_id) where turn_id is not null;
+  create index jobs_unrecorded on jobs (session_id) where turn_id is not null and recorded is null;
+
+  create table sessions (
+    id text primary key, org_id text not null, agent_id text not null references principals, created_by text not null,
+    last_sequence bigint not null, covers_through_sequence bigint not null,
+    created_at bigint not null, updated_at bigint not null
+  );
+  create index sessions_by_org on sessions (org_id, id);
+  create index sessions_by_age on sessions (updated_at);
+
+  create table turns (
+    id text primary key, session_id text not null references sessions on delete cascade, status text not null,
+    idempotency_key text, context_bytes integer not null, single_call integer not null,
+    expires_at bigint not null, created_at bigint not null, finished_at bigint
+  );
+  create index turns_by_session on turns (session_id, id);
+  create unique index turns_open on turns (session_id) where status = 'running';
+
+  create table messages (
+    session_id text not null references sessions on delete cascade, sequence bigint not null, id text not null,
+    turn_id text, role text not null, context_name text, content text not null, created_at bigint not null,
+    primary key (session_id, sequence)
+  );
+  create index messages_context on messages (session_id, context_name, sequence) where context_name is not null;
+
+  create table accounts (
+    id text primary key, org_id text not null references organizations, provider text not null, name text not null,
+    prefix text not null, owner_kind text not null, owner_id text, sealed_credentials text not null, tools text,
+    created_at bigint not null, updated_at bigint not null
+  );
+  create index accounts_by_prefix on accounts (org_id, prefix);
+
+  create table interactions (
+    id text primary key, org_id text not null, kind text not null, status text not null, question text not null,
+    targets text not null, created_by text not null, driver_id text, job_id text, session_id text,
+    responses text not null, outcome text, cancel_reason text,
+    expires_at bigint not null, created_at bigint not null, updated_at bigint not null
+  );
+  create index interactions_by_org on interactions (org_id, id);
+  create index interactions_open on interactions (org_id) where status = 'pending';
+
+  create table audit_events (
+    id text primary key, org_id text not null, type text not null, actor_principal_id text not null,
+    subject_id text not null, details text not null, created_at bigint not null
+  );
+  create index audit_events_by_org on audit_events (org_id, id);
+  `,
 ];

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { messageOf } from "../../core/problem.ts";
 import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import { isRead, sharingReads } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 const CHANNEL = "foyer";
@@ -25,8 +26,7 @@ export class PostgresDatabase implements Database {
   readonly #config: pg.ClientConfig;
   readonly #pool: pg.Pool;
   readonly #prepared = new Map<string, { name?: string; text: string }>();
-  /** Reads that wait for the end of this event-loop turn. Equal ones share a trip. */
-  readonly #gathering = new Map<string, Promise<unknown[]>>();
+  readonly #read = sharingReads((statement) => this.#run(this.#pool, statement));
   readonly #listeners: ((message: string) => void)[] = [];
   readonly #outbox = new Set<string>();
   #listening: pg.Client | undefined;
@@ -49,17 +49,7 @@ export class PostgresDatabase implements Database {
   }
 
   query<Row>(statement: Sql): Promise<Row[]> {
-    if (!/^\s*select/.test(statement.text)) return this.#run(this.#pool, statement);
-    // The shared read starts after each of its callers asked, so none gets an answer from before its question.
-    const key = statement.text + JSON.stringify(statement.values);
-    const shared =
-      this.#gathering.get(key) ??
-      new Promise(setImmediate).then(() => {
-        this.#gathering.delete(key);
-        return this.#run(this.#pool, statement);
-      });
-    this.#gathering.set(key, shared);
-    return shared as Promise<Row[]>;
+    return isRead(statement) ? this.#read(statement) : this.#run(this.#pool, statement);
   }
 
   async transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {

@@ -13,25 +13,29 @@ export class Sql {
 
 type Part = SqlValue | undefined | Sql;
 
-/** One set of queries serves SQLite and PostgreSQL. Both have `now_ms()`, the database's clock. */
-export function sql(strings: TemplateStringsArray, ...parts: Part[]): Sql {
-  let text = strings[0] ?? "";
-  const values: SqlValue[] = [];
-  for (const [index, part] of parts.entries()) {
-    if (part instanceof Sql) values.push(...part.values);
-    // PostgreSQL refuses a NUL, and SQLite cuts text at it. JSON text holds none, so this touches only messages.
-    else values.push(typeof part === "string" ? part.replaceAll("\0", "\ufffd") : (part ?? null));
-    text += (part instanceof Sql ? part.text : "?") + strings[index + 1];
+/** Adds a part's values to a statement's, and gives the text that stands for it. */
+function place(part: Part, values: SqlValue[]): string {
+  if (part instanceof Sql) {
+    for (const value of part.values) values.push(value);
+    return part.text;
   }
-  return new Sql(text, values);
+  // PostgreSQL refuses a NUL, and SQLite cuts text at it. JSON text holds none, so this touches only messages.
+  values.push(typeof part === "string" && part.includes("\0") ? part.replaceAll("\0", "\ufffd") : (part ?? null));
+  return "?";
 }
 
-export function joined(parts: readonly Part[], separator = ", "): Sql {
-  const fragments = parts.map((part) => (part instanceof Sql ? part : sql`${part}`));
+/** One set of queries serves SQLite and PostgreSQL. Both have `now_ms()`, the database's clock. */
+export function sql(strings: TemplateStringsArray, ...parts: Part[]): Sql {
+  const values: SqlValue[] = [];
   return new Sql(
-    fragments.map(({ text }) => text).join(separator),
-    fragments.flatMap(({ values }) => values),
+    parts.reduce<string>((text, part, index) => text + place(part, values) + strings[index + 1], strings[0] ?? ""),
+    values,
   );
+}
+
+function joined(parts: readonly Part[], separator = ", "): Sql {
+  const values: SqlValue[] = [];
+  return new Sql(parts.map((part) => place(part, values)).join(separator), values);
 }
 
 /** For `in`. An empty list matches nothing. */
@@ -40,34 +44,35 @@ export function list(values: readonly SqlValue[]): Sql {
 }
 
 /** Column names come from our code, never from a request. Undefined values are left out. */
-type Columns = Readonly<Record<string, Part>>;
+export type Columns = Readonly<Record<string, Part>>;
 
-function given(columns: Columns): [string, Part][] {
-  return Object.entries(columns).filter(([, value]) => value !== undefined);
+function namesIn(columns: Columns): string[] {
+  return Object.keys(columns).filter((name) => columns[name] !== undefined);
 }
 
-/** For `insert into t ...`. */
+/** For `insert into t ...`. Nulls are left to the default. */
 export function row(columns: Columns): Sql {
-  const entries = given(columns);
-  return sql`(${new Sql(entries.map(([name]) => name).join(", "))}) values (${joined(entries.map(([, value]) => value))})`;
-}
-
-function pairs(columns: Columns): Sql[] {
-  return given(columns).map(([name, value]) => sql`${new Sql(name)} = ${value}`);
+  const names = namesIn(columns).filter((name) => columns[name] !== null);
+  const { text, values } = joined(names.map((name) => columns[name]));
+  return new Sql(`(${names.join(", ")}) values (${text})`, values);
 }
 
 /** For `set ...`. */
-export function assignments(columns: Columns): Sql {
-  return joined(pairs(columns));
+export function assignments(columns: Columns, separator = ", "): Sql {
+  const values: SqlValue[] = [];
+  return new Sql(
+    namesIn(columns)
+      .map((name) => `${name} = ${place(columns[name], values)}`)
+      .join(separator),
+    values,
+  );
 }
 
 /** For `where ...`: each given column equals its value, and each condition holds. */
 export function matching(columns: Columns, ...conditions: (Sql | false | undefined)[]): Sql {
+  const held = conditions.filter((condition) => condition instanceof Sql).map((condition) => sql`(${condition})`);
   return joined(
-    [
-      ...pairs(columns),
-      ...conditions.filter((condition) => condition instanceof Sql).map((condition) => sql`(${condition})`),
-    ],
+    [assignments(columns, " and "), ...held].filter(({ text }) => text),
     " and ",
   );
 }

@@ -4,6 +4,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../../core/problem.ts";
 import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import { isRead, sharingReads } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 /** Busy, locked, out of memory, read-only, I/O error, full, cannot open. */
@@ -21,7 +22,7 @@ class Connection implements Transaction {
   constructor(file: string) {
     this.handle = new DatabaseSync(file);
     this.handle.exec(
-      "pragma busy_timeout = 5000; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast",
+      "pragma busy_timeout = 5000; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast; pragma temp_store = memory",
     );
     this.handle.function("now_ms", () => Date.now());
   }
@@ -56,6 +57,7 @@ export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly #writer: Connection;
   readonly #reader: Connection;
+  readonly #read = sharingReads((statement) => this.#reader.query(statement));
   readonly #listeners: ((message: string) => void)[] = [];
   #waiting: Write[] = [];
   #committed: Promise<void> = Promise.resolve();
@@ -70,13 +72,12 @@ export class SqliteDatabase implements Database {
 
   /** This changes the file, so it waits until the version is known to be ours. */
   useWriteAheadLog(): void {
-    this.#writer.handle.exec("pragma journal_mode = wal");
+    // Fewer, larger checkpoints write each busy page once. Every commit is still synced.
+    this.#writer.handle.exec("pragma journal_mode = wal; pragma wal_autocheckpoint = 8000; pragma cache_size = -16000");
   }
 
   query<Row>(statement: Sql): Promise<Row[]> {
-    return /^\s*select/.test(statement.text)
-      ? this.#reader.query(statement)
-      : this.#write(() => this.#writer.query(statement));
+    return isRead(statement) ? this.#read(statement) : this.#write(() => this.#writer.query(statement));
   }
 
   transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {

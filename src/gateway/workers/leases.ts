@@ -3,7 +3,7 @@ import { asOutput, MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import type { ClaimedJob, LeaseTerms, WorkerFrame } from "../../sdk/wire/frames.ts";
 import type { Caller } from "../access/callers.ts";
 import { recheck } from "../jobs/dispatch.ts";
-import type { Attempt, JobRow } from "../jobs/job.ts";
+import { type Attempt, type JobRow, turnLinks } from "../jobs/job.ts";
 import { claimJobs, recordAttempt } from "../jobs/transitions.ts";
 import type { JobWatch } from "../jobs/waiting.ts";
 import type { Services } from "../services.ts";
@@ -35,6 +35,7 @@ export function claimedJob(services: Services, job: JobRow): ClaimedJob {
     spec: { parameters: JSON.parse(job.input) },
     lease_token: job.lease_token ?? "",
     claim_attempt: job.attempt,
+    ...turnLinks(job),
     ...leaseTerms(services),
   };
 }

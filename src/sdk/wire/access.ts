@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { actionName } from "./actions.ts";
 import { flag, id, jsonObject, label, tags, text, timestamp, timestamps } from "./common.ts";
 
 const description = text(2000).optional();
 const orgRole = z.enum(["Owner", "Admin", "User", "Viewer"]);
 const actionNames = z
-  .array(actionName)
+  .array(z.string().regex(/^[a-z0-9][\w.-]{0,127}$/, "must be an action's name"))
   .min(1)
   .max(500)
   .optional()

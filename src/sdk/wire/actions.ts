@@ -18,6 +18,19 @@ const annotations = z.strictObject({
   read_only: z.boolean().optional(),
 });
 
+const approval = z.strictObject({
+  approver_ids: z.array(id).min(1).max(100).describe("People, of whom any one but the caller can decide."),
+  expires_in_seconds: z
+    .int()
+    .min(1)
+    .max(30 * 86_400)
+    .optional()
+    .describe("Default: one day."),
+  when: jsonObject
+    .optional()
+    .describe("A JSON Schema. Only input that matches it waits. It may name only required, typed fields."),
+});
+
 const definition = {
   title: label.optional(),
   description: text(10_000).optional(),
@@ -27,6 +40,7 @@ const definition = {
   output_schema: jsonObject.optional().describe("Describes the output. It is not enforced."),
   annotations: annotations.optional(),
   tags: tags.optional(),
+  approval: approval.optional(),
 };
 
 export const customKind = z.enum(["http", "worker"]);
@@ -46,6 +60,7 @@ export const updateAction = z.strictObject({
   input_schema: jsonObject.nullish(),
   output_schema: jsonObject.nullish(),
   annotations: annotations.nullish(),
+  approval: approval.nullish(),
 });
 
 export const ownership = z.object({
@@ -82,6 +97,7 @@ export const catalogEntry = z.object({
   name: z.string(),
   ...definition,
   endpoint_kind: z.enum(["builtin", ...customKind.options]),
+  integration: z.string().optional(),
   source: definitionScope,
   definition_scope: definitionScope,
   readiness: z.enum(["ready", "needs_setup"]),
@@ -91,6 +107,7 @@ export const catalogEntry = z.object({
   ...ownership.partial().shape,
 });
 
+export type Approval = z.output<typeof approval>;
 export type CreateAction = z.input<typeof createAction>;
 export type UpdateAction = z.input<typeof updateAction>;
 export type ChangeOwnership = z.input<typeof changeOwnership>;

@@ -44,6 +44,9 @@ export interface ClaimedJob extends LeaseTerms {
   readonly spec: { readonly parameters: JsonObject };
   readonly lease_token: string;
   readonly claim_attempt: number;
+  readonly session_id?: string;
+  readonly agent_turn_id?: string;
+  readonly tool_call_id?: string;
 }
 
 export type ServerFrame = { readonly message_id?: string } & (

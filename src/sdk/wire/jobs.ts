@@ -16,30 +16,45 @@ export const invokeRequest = z.strictObject({
     .max(120)
     .default(30)
     .describe("How long to wait for the result. The job goes on after it."),
+  account_id: id.optional().describe("For a provider's action: the account to use."),
   dry_run: z.boolean().default(false).describe("Check the input and run nothing. For read-only actions."),
 });
 
 export const invokeResult = z.object({
   status: z.enum(["completed", "active", "failed"]),
   job_id: id.optional().describe("Absent for a dry run."),
+  interaction_id: id.optional().describe("The approval that the call needs."),
   outcome: outcome.optional(),
   output: jsonObject.optional(),
   error: z.string().optional(),
   error_type: z.string().optional(),
 });
 
+/** What a job and its audit record both tell. */
+const facts = z.object({
+  action_name: z.string(),
+  actor_principal_id: id,
+  agent_id: id.optional(),
+  driven_by: id.optional().describe("Whose key made an agent's call, if not the agent's own."),
+  session_id: id.optional(),
+  agent_turn_id: id.optional(),
+  tool_call_id: id.optional(),
+  account_id: id.optional(),
+  delivery_id: id.optional(),
+  interaction_id: id.optional(),
+  decided_by: id.optional().describe("Who approved or denied it."),
+  resolved_by: id.optional(),
+  resolution_note: z.string().optional(),
+});
+
 export const job = invokeResult.extend({
   id,
   job_id: id,
-  action_name: z.string(),
-  state: z.enum(["queued", "running", "completed", "failed"]),
+  ...facts.shape,
+  state: z.enum(["waiting", "queued", "running", "completed", "failed"]),
   input: jsonObject,
   attempts: z.int(),
-  actor_principal_id: id,
-  delivery_id: id.optional(),
   cancel_requested_at: timestamp.optional(),
-  resolved_by: id.optional(),
-  resolution_note: z.string().optional(),
   created_at: timestamp,
   finished_at: timestamp.optional(),
 });
@@ -64,7 +79,7 @@ export const resolveRequest = z.strictObject({
 export const invocation = z.object({
   id,
   job_id: id,
-  action_name: z.string(),
+  ...facts.shape,
   action_id: id.optional(),
   definition_scope: definitionScope,
   invocation_format: z.string().optional(),
@@ -73,18 +88,14 @@ export const invocation = z.object({
   status: z.enum(["success", "failed"]),
   outcome,
   retry_count: z.int(),
-  actor_principal_id: id,
   actor_principal_type: z.string(),
   correlation_id: id.optional(),
-  delivery_id: id.optional(),
   secret_version: z.int().optional(),
   http_status: z.int().optional(),
   parameters: jsonObject,
   output_summary: jsonObject.optional(),
   error_type: z.string().optional(),
   error_message: z.string().optional(),
-  resolved_by: id.optional(),
-  resolution_note: z.string().optional(),
   started_at: timestamp,
   finished_at: timestamp,
 });
@@ -103,6 +114,7 @@ export const invocationQuery = z.strictObject({
   ...pageQuery,
 });
 
+export type JobFacts = z.output<typeof facts>;
 export type InvokeResult = z.output<typeof invokeResult>;
 export type Job = z.output<typeof job>;
 export type JobQuery = z.input<typeof jobQuery>;

@@ -5,10 +5,11 @@ import { invokeRequest, invokeResult } from "../../../sdk/wire/jobs.ts";
 import { BUILD, USE } from "../../access/rights.ts";
 import { catalogEntry, listCatalog } from "../../catalog/catalog.ts";
 import * as custom from "../../catalog/custom-actions.ts";
+import { byKey } from "../../jobs/call.ts";
 import { resultOf } from "../../jobs/job.ts";
 import { route } from "../route.ts";
 
-export const idempotencyHeader = z.object({
+const idempotencyHeader = z.object({
   "Idempotency-Key": z
     .string()
     .min(1)
@@ -70,20 +71,19 @@ export const actionRoutes = [
     headers: idempotencyHeader,
     reply: invokeResult,
     isPending: ({ status }) => status === "active",
-    handle: async ({ caller, params, body, headers, requestId }, { pipeline, watch }) => {
+    handle: async ({ caller, params, body, headers, requestId }, { pipeline }) => {
       const call = {
         caller,
         actionName: params.action_name,
         input: body.input,
+        accountId: body.account_id,
         origin: "direct_action_invoke",
       } as const;
       if (body.dry_run) return pipeline.dryRun(call).then(() => ({ status: "completed" as const, output: {} }));
-      const { job } = await pipeline.submit({
-        ...call,
-        idempotencyKey: headers["Idempotency-Key"],
-        correlationId: requestId,
-      });
-      return resultOf(await watch.wait(job, body.timeout_seconds * 1000));
+      const repeat = byKey(headers["Idempotency-Key"]);
+      return resultOf(
+        (await pipeline.run({ ...call, repeat, correlationId: requestId }, body.timeout_seconds * 1000)).job,
+      );
     },
   }),
   route({

@@ -1,11 +1,19 @@
 import type { Route } from "../route.ts";
 import { accessRoutes } from "./access.ts";
+import { accountRoutes } from "./accounts.ts";
 import { actionRoutes } from "./actions.ts";
+import { agentRoutes } from "./agents.ts";
 import { jobRoutes } from "./jobs.ts";
+import { reviewRoutes } from "./review.ts";
+import { sessionRoutes } from "./sessions.ts";
 
 /** By the heading that each has in the reference. */
 export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Actions: actionRoutes,
   Jobs: jobRoutes,
+  Agents: agentRoutes,
+  Sessions: sessionRoutes,
+  Accounts: accountRoutes,
+  Review: reviewRoutes,
   Access: accessRoutes,
 };

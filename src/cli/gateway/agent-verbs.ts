@@ -1,0 +1,220 @@
+import type { Client, CreateAgent } from "../../sdk/client.ts";
+import type { InteractionQuery } from "../../sdk/wire/interactions.ts";
+import { idOf, principalId } from "./access-verbs.ts";
+import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+
+async function agentId(client: Client, wanted = ""): Promise<string> {
+  return idOf("agent", wanted, (await client.agents.list({ limit: 100 })).items);
+}
+
+async function accountId(client: Client, wanted = ""): Promise<string> {
+  return idOf("account", wanted, (await client.accounts.list()).items);
+}
+
+const AGENT_OPTIONS = {
+  "--tools <names...>": "its actions: names, groups such as crm.*, or * for all",
+  "--description <text>": "what it is for",
+  "--body <json>": "any other fields of the API, or @file",
+};
+
+function agentOf({ list, text, json }: Given): Omit<CreateAgent, "name"> {
+  const tool_selectors = list("tools")?.map((selector) => ({
+    selector,
+    selector_type: selector === "*" ? "wildcard" : selector.endsWith(".*") ? "group" : "exact",
+  }));
+  return { tool_selectors, description: text("description"), ...json("body") };
+}
+
+export const agentVerbs: Verb[] = [
+  {
+    usage: "list",
+    description: "list agents",
+    options: PAGE_OPTIONS,
+    columns: ["id", "name", "status", "description"],
+    run: (client, given) => client.agents.list(pageOf(given)),
+  },
+  {
+    usage: "create <name>",
+    description: "create an agent",
+    options: AGENT_OPTIONS,
+    run: (client, given) => client.agents.create({ name: given.args[0] ?? "", ...agentOf(given) }),
+  },
+  {
+    usage: "update <agent>",
+    description: "change an agent",
+    options: AGENT_OPTIONS,
+    run: async (client, given) => client.agents.update(await agentId(client, given.args[0]), agentOf(given)),
+  },
+  {
+    usage: "tools <agent>",
+    description: "list the actions that it is granted",
+    columns: ["name", "readiness", "description"],
+    run: async (client, { args }) => {
+      const { tools, warnings } = await client.agents.tools(await agentId(client, args[0]));
+      return { items: tools, warnings };
+    },
+  },
+  {
+    usage: "delete <agent>",
+    description: "delete an agent",
+    run: async (client, { args }) => client.agents.delete(await agentId(client, args[0])),
+  },
+];
+
+export const sessionVerbs: Verb[] = [
+  {
+    usage: "list",
+    description: "list sessions",
+    options: PAGE_OPTIONS,
+    columns: ["id", "agent_id", "last_sequence", "updated_at"],
+    run: (client, given) => client.sessions.list(pageOf(given)),
+  },
+  {
+    usage: "create <agent>",
+    description: "start a session",
+    run: async (client, { args }) => client.sessions.create(await agentId(client, args[0])),
+  },
+  {
+    usage: "messages <session>",
+    description: "show a transcript, with its context",
+    options: { "--cursor <cursor>": PAGE_OPTIONS["--cursor <cursor>"] },
+    columns: ["sequence", "role", "content"],
+    run: (client, { args: [id = ""], text }) =>
+      client.sessions.messages(id, { include: "context", cursor: Number(text("cursor") ?? 0) }),
+  },
+  {
+    usage: "compact <session> <summary>",
+    description: "replace the active window",
+    run: (client, { args: [id = "", summary = ""] }) => client.sessions.compact(id, summary),
+  },
+];
+
+export const turnVerbs: Verb[] = [
+  {
+    usage: "list <session>",
+    description: "list a session's turns",
+    columns: ["id", "status", "created_at"],
+    run: (client, { args: [id = ""] }) => client.turns.list(id),
+  },
+  {
+    usage: "start <session> [content]",
+    description: "open a turn",
+    options: { "--context <json>": "a list of {name, content}, or @file" },
+    run: async (client, { args: [id = "", content], json }) =>
+      (await client.turns.start(id, { content, context: json("context") })).turn,
+  },
+  {
+    usage: "call <session> <turn> <action>",
+    description: "run an action as the session's agent",
+    options: { "--input <json>": "the input, or @file", "--id <id>": "the call's id, which makes a repeat safe" },
+    run: (client, { args: [session_id = "", id = "", name = ""], json, text }) =>
+      client.turns.call({ session_id, id }, { id: text("id") ?? crypto.randomUUID(), name, input: json("input") }),
+  },
+  {
+    usage: "complete <session> <turn>",
+    description: "end a turn",
+    run: (client, { args: [session_id = "", id = ""] }) => client.turns.complete({ session_id, id }),
+  },
+  {
+    usage: "cancel <session> <turn>",
+    description: "cancel a turn and its calls",
+    run: (client, { args: [session_id = "", id = ""] }) => client.turns.cancel({ session_id, id }),
+  },
+];
+
+const CREDENTIALS_OPTION = { "--credentials <json>": "as JSON, or as @file to keep them out of the shell's history" };
+
+export const accountVerbs: Verb[] = [
+  {
+    usage: "list",
+    description: "list accounts",
+    columns: ["id", "name", "provider", "owner", "actions"],
+    run: (client) => client.accounts.list(),
+  },
+  {
+    usage: "create <provider> <name>",
+    description: "connect an email or mcp account, for the organization unless told otherwise",
+    options: {
+      ...CREDENTIALS_OPTION,
+      "--prefix <prefix>": "for mcp: what its tools' names begin with",
+      "--mine": "for you alone",
+      "--agent <agent>": "for this agent",
+    },
+    run: async (client, { args: [provider = "", name = ""], json, text, flags }) => {
+      const owner = text("agent")
+        ? ({ kind: "agent", id: await agentId(client, text("agent")) } as const)
+        : ({ kind: flags.mine ? "person" : "organization" } as const);
+      return client.accounts.create({
+        provider,
+        name,
+        owner,
+        prefix: text("prefix"),
+        credentials: json("credentials"),
+      });
+    },
+  },
+  {
+    usage: "update <account>",
+    description: "read its tools again, and replace its credentials if given",
+    options: CREDENTIALS_OPTION,
+    run: async (client, { args, json }) =>
+      client.accounts.update(await accountId(client, args[0]), { credentials: json("credentials") }),
+  },
+  {
+    usage: "revoke <account>",
+    description: "revoke an account",
+    run: async (client, { args }) => client.accounts.revoke(await accountId(client, args[0])),
+  },
+];
+
+function answering(usage: string, description: string, value?: boolean): Verb {
+  return {
+    usage,
+    description,
+    options: { "--comment <text>": "why" },
+    run: (client, { args: [id = "", answer = ""], text }) =>
+      client.interactions.respond(id, { value: value ?? answer, comment: text("comment") }),
+  };
+}
+
+export const interactionVerbs: Verb[] = [
+  {
+    usage: "list",
+    description: "list interactions, newest first",
+    options: {
+      "--status <status>": "pending, completed, expired or cancelled",
+      "--inbox": "only those addressed to you",
+      ...PAGE_OPTIONS,
+    },
+    columns: ["id", "status", "title", "expires_at"],
+    run: (client, given) =>
+      client.interactions.list({
+        status: given.text("status"),
+        inbox: given.flags.inbox,
+        ...pageOf(given),
+      } as InteractionQuery),
+  },
+  {
+    usage: "show <id>",
+    description: "show one, with the exact input of a held call",
+    run: (client, { args: [id = ""] }) => client.interactions.get(id),
+  },
+  {
+    usage: "create <title> <people...>",
+    description: "ask people for a yes or a no",
+    run: async (client, { args: [title = "", ...people] }) =>
+      client.interactions.create({
+        kind: "request_approval",
+        title,
+        target_user_ids: await Promise.all(people.map((person) => principalId(client, person))),
+      }),
+  },
+  answering("approve <id>", "say yes", true),
+  answering("deny <id>", "say no", false),
+  answering("respond <id> <value>", "answer a choice or a question"),
+  {
+    usage: "cancel <id>",
+    description: "withdraw one",
+    run: (client, { args: [id = ""] }) => client.interactions.cancel(id),
+  },
+];

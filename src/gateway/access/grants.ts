@@ -1,0 +1,32 @@
+import type { IntegrationAccess, Selector } from "../../sdk/wire/agents.ts";
+import { EXECUTE_ALL, executePermission } from "./rights.ts";
+
+/** What an agent has been given. */
+export interface Grant {
+  readonly selectors: readonly Selector[];
+  readonly integrations: readonly IntegrationAccess[];
+}
+
+/** A selector as a name or a `prefix.*` pattern. `parcel`, `parcel.*` and `platform.parcel.*` all name one group. */
+function patternOf({ selector_type: type, selector }: Selector): string {
+  if (type === "exact") return selector;
+  const name = selector.replace(new RegExp(`^${type}(?:\\.|$)`), "");
+  if (type === "wildcard" || name === "" || name === "*") return "*";
+  if (type === "custom") return name;
+  return `${(type === "group" ? selector : name).replace(/\.?\*?$/, "")}.*`;
+}
+
+export function selects(selector: Selector, action: { readonly name: string; readonly isCustom: boolean }): boolean {
+  if (selector.selector_type === (action.isCustom ? "platform" : "custom")) return false;
+  const pattern = patternOf(selector);
+  return selector.selector_type !== "exact" && pattern.endsWith("*")
+    ? action.name.startsWith(pattern.slice(0, -1))
+    : action.name === pattern;
+}
+
+/** What someone must hold to give these selectors to an agent, or to make its key. */
+export function permissionsBehind(selectors: readonly Selector[]): string[] {
+  return selectors.map((selector) =>
+    patternOf(selector) === "*" ? EXECUTE_ALL : executePermission(patternOf(selector)),
+  );
+}

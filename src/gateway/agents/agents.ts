@@ -1,0 +1,162 @@
+import type * as z from "zod";
+import { mention } from "../../core/text.ts";
+import type * as wire from "../../sdk/wire/agents.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import { actingAs, type Caller } from "../access/callers.ts";
+import { permissionsBehind, selects } from "../access/grants.ts";
+import { changePrincipal, insertPrincipal, retirePrincipal } from "../access/principals.ts";
+import { isPermission, USE } from "../access/rights.ts";
+import { listCatalog } from "../catalog/catalog.ts";
+import { alreadyExists, badField, notFound } from "../errors.ts";
+import { sha256 } from "../ids.ts";
+import { type Database, one, type Queries } from "../store/database.ts";
+import { fromJson, readPage, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { assignments, matching, NOW, sql } from "../store/sql.ts";
+
+// An agent is a principal with a grant, so it lives in the same table.
+interface AgentRow extends Stamped {
+  id: string;
+  name: string;
+  state: string;
+  description: string | null;
+  tool_selectors: string | null;
+  integration_access: string | null;
+  tags: string | null;
+}
+
+type Changes = z.output<typeof wire.updateAgent>;
+
+const AGENTS = sql`kind = 'agent' and state <> 'deleted'`;
+
+function present(agent: AgentRow): wire.Agent {
+  return {
+    id: agent.id,
+    principal_id: agent.id,
+    name: agent.name,
+    description: agent.description ?? undefined,
+    status: agent.state === "active" ? "active" : "inactive",
+    tool_selectors: fromJson(agent.tool_selectors) ?? [],
+    integration_access: fromJson(agent.integration_access) ?? [],
+    tags: fromJson(agent.tags),
+    ...timesOf(agent),
+  };
+}
+
+async function readAgent(queries: Queries, orgId: string, id: string): Promise<wire.Agent> {
+  const found = await one<AgentRow>(
+    queries,
+    sql`select * from principals where org_id = ${orgId} and id = ${id} and ${AGENTS}`,
+  );
+  if (!found) throw notFound("agent", id);
+  return present(found);
+}
+
+/** An agent may read itself. Anyone else needs to be able to use the catalog. */
+export function getAgent(queries: Queries, caller: Caller, id: string): Promise<wire.Agent> {
+  if (caller.id !== id) caller.rights.require(USE);
+  return readAgent(queries, caller.orgId, id);
+}
+
+export function listAgents(
+  queries: Queries,
+  caller: Caller,
+  query: z.output<typeof wire.agentQuery>,
+): Promise<Page<wire.Agent>> {
+  const state = query.status && (query.status === "active" ? "active" : "disabled");
+  return readPage(
+    queries,
+    "principals",
+    matching({ org_id: caller.orgId, name: query.name, id: query.principal_id, state }, AGENTS),
+    query,
+    present,
+  );
+}
+
+async function apply(transaction: Queries, caller: Caller, id: string, changes: Changes): Promise<wire.Agent> {
+  const { name, description, status, tool_selectors: selectors = [], integration_access: access = [] } = changes;
+  for (const [index, selector] of selectors.entries()) {
+    const [permission = ""] = permissionsBehind([selector]);
+    if (!isPermission(permission) || (selector.selector_type === "exact" && permission.endsWith("*"))) {
+      throw badField(
+        `tool_selectors.${index}.selector`,
+        `is not a name that a selector of the type ${selector.selector_type} takes, got ${mention(selector.selector)}.`,
+      );
+    }
+  }
+  caller.rights.requireAll(permissionsBehind(selectors));
+  for (const [index, { provider, pin }] of access.entries()) {
+    if (access.findIndex((other) => other.provider === provider) < index)
+      throw badField(`integration_access.${index}.provider`, "is named twice.");
+    const pinned = sql`select 1 from accounts where org_id = ${caller.orgId} and id = ${pin} and prefix = ${provider} and (owner_id is null or owner_id = ${id})`;
+    if (pin && !(await one(transaction, pinned)))
+      throw badField(
+        `integration_access.${index}.pin`,
+        `must be a ${provider} account of the organization or of this agent.`,
+      );
+  }
+  if (
+    name &&
+    (await one(
+      transaction,
+      sql`select 1 from principals where org_id = ${caller.orgId} and name = ${name} and id <> ${id} and ${AGENTS}`,
+    ))
+  ) {
+    throw alreadyExists("agent", name);
+  }
+  const columns = {
+    tool_selectors: toJson(changes.tool_selectors),
+    integration_access: toJson(changes.integration_access),
+    tags: toJson(changes.tags),
+  };
+  const state = status && (status === "active" ? "active" : "disabled");
+  await transaction.query(
+    sql`update principals set ${assignments({ name, description, state, ...columns, updated_at: NOW })} where id = ${id}`,
+  );
+  return readAgent(transaction, caller.orgId, id);
+}
+
+export function createAgent(
+  database: Database,
+  caller: Caller,
+  input: Changes & { name: string },
+): Promise<wire.Agent> {
+  return database.transaction(async (transaction) =>
+    apply(transaction, caller, await insertPrincipal(transaction, caller.orgId, "agent", { name: input.name }), input),
+  );
+}
+
+export async function updateAgent(
+  database: Database,
+  caller: Caller,
+  id: string,
+  changes: Changes,
+): Promise<wire.Agent> {
+  await readAgent(database, caller.orgId, id);
+  return changePrincipal(database, caller, id, (transaction) => apply(transaction, caller, id, changes));
+}
+
+export async function deleteAgent(database: Database, caller: Caller, id: string): Promise<void> {
+  await readAgent(database, caller.orgId, id);
+  await changePrincipal(database, caller, id, (transaction) => retirePrincipal(transaction, id));
+}
+
+/** The catalog as the agent has it now. */
+export async function agentTools(queries: Queries, caller: Caller, id: string): Promise<wire.AgentTools> {
+  const { tool_selectors: selectors, status } = await getAgent(queries, caller, id);
+  const catalog = status === "active" ? await listCatalog(queries, await actingAs(queries, caller, id)) : [];
+  const matches = selectors.map((selector) =>
+    catalog.filter(({ name, source }) => selects(selector, { name, isCustom: source === "custom" })),
+  );
+  const granted = new Set(matches.flat());
+  const tools = catalog.filter((entry) => granted.has(entry));
+  const warnings = selectors.flatMap(({ selector }, index) =>
+    matches[index]?.length ? [] : [`The selector ${mention(selector)} matches no action.`],
+  );
+  return {
+    agent_id: id,
+    policy_hash: sha256(JSON.stringify([selectors, tools.map(({ name }) => name)])),
+    tools,
+    skills: [],
+    warnings,
+  };
+}

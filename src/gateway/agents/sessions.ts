@@ -1,0 +1,84 @@
+import type * as z from "zod";
+import type * as wire from "../../sdk/wire/agents.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import { actingAs, type Caller } from "../access/callers.ts";
+import { ADMIN } from "../access/rights.ts";
+import { notFound } from "../errors.ts";
+import { newId } from "../ids.ts";
+import { type Database, one, only, type Queries } from "../store/database.ts";
+import { readPage, type Stamped, timesOf } from "../store/rows.ts";
+import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
+import { getAgent } from "./agents.ts";
+import { append, blocksOf } from "./transcript.ts";
+
+type SessionRow = Omit<wire.Session, keyof Stamped> & Stamped;
+
+function present({
+  id,
+  agent_id,
+  created_by,
+  last_sequence,
+  covers_through_sequence,
+  ...stamped
+}: SessionRow): wire.Session {
+  return { id, agent_id, created_by, last_sequence, covers_through_sequence, ...timesOf(stamped) };
+}
+
+/** A session is its creator's and its agent's. An admin can reach it too. */
+function visibleTo({ orgId, id, rights }: Caller): Sql {
+  return matching({ org_id: orgId }, !rights.has(ADMIN) && sql`created_by = ${id} or agent_id = ${id}`);
+}
+
+export async function insertSession(
+  queries: Queries,
+  caller: Caller,
+  agentId: string,
+  id = newId("ses"),
+): Promise<wire.Session> {
+  const session = {
+    id,
+    org_id: caller.orgId,
+    agent_id: agentId,
+    created_by: caller.id,
+    last_sequence: 0,
+    covers_through_sequence: 0,
+  };
+  return present(
+    await only(queries, sql`insert into sessions ${row({ ...session, created_at: NOW, updated_at: NOW })} returning *`),
+  );
+}
+
+export async function createSession(database: Database, caller: Caller, agentId: string): Promise<wire.Session> {
+  await getAgent(database, caller, agentId);
+  await actingAs(database, caller, agentId);
+  return insertSession(database, caller, agentId);
+}
+
+export async function getSession(queries: Queries, caller: Caller, id: string): Promise<wire.Session> {
+  const found = await one<SessionRow>(queries, sql`select * from sessions where id = ${id} and ${visibleTo(caller)}`);
+  if (!found) throw notFound("session", id);
+  return present(found);
+}
+
+export function listSessions(
+  queries: Queries,
+  caller: Caller,
+  query: z.output<typeof wire.sessionQuery>,
+): Promise<Page<wire.Session>> {
+  return readPage(queries, "sessions", matching({ agent_id: query.agent_id }, visibleTo(caller)), query, present);
+}
+
+/** Every change to a session's turns or transcript takes this first, so parallel calls on any node see each other. */
+export async function lockSession(transaction: Queries, id: string): Promise<void> {
+  await transaction.query(sql`select 1 from sessions where id = ${id} for update`);
+}
+
+/** The summary stands for everything before it, so context from before it is recorded again when next supplied. */
+export function compactSession(database: Database, caller: Caller, id: string, summary: string): Promise<wire.Session> {
+  return database.transaction(async (transaction) => {
+    await getSession(transaction, caller, id);
+    await transaction.query(sql`update sessions set covers_through_sequence = last_sequence where id = ${id}`);
+    await append(transaction, { sessionId: id }, "compaction", blocksOf(summary));
+    return getSession(transaction, caller, id);
+  });
+}

@@ -1,0 +1,148 @@
+import type * as wire from "../../sdk/wire/agents.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import { actingAs, type Caller } from "../access/callers.ts";
+import { ApiError, badField, conflict, notFound } from "../errors.ts";
+import { newId } from "../ids.ts";
+import type { Services } from "../services.ts";
+import { one, only, type Queries } from "../store/database.ts";
+import { isoTime, readPage } from "../store/rows.ts";
+import { NOW, row, type Sql, sql } from "../store/sql.ts";
+import { DROP_REASONS, screenContext } from "./context.ts";
+import { getSession, lockSession } from "./sessions.ts";
+import { append, appendContext, blocksOf, isUnchanged } from "./transcript.ts";
+
+export interface TurnRow extends Pick<wire.Turn, "id" | "session_id" | "status"> {
+  /** Of context that actions returned. */
+  readonly context_bytes: number;
+  /** Opened for one MCP call, and closed with it. */
+  readonly single_call: number;
+  readonly expires_at: number;
+  readonly created_at: number;
+  readonly finished_at: number | null;
+}
+
+export function presentTurn({ id, session_id, status, expires_at, created_at, finished_at }: TurnRow): wire.Turn {
+  const details =
+    status === "running"
+      ? { expires_at: isoTime(expires_at) }
+      : status === "failed"
+        ? { error_type: "expired" as const }
+        : {};
+  return { id, session_id, status, ...details, created_at: isoTime(created_at), finished_at: isoTime(finished_at) };
+}
+
+/** A turn whose call is still running, or waits for approval, is not abandoned. */
+export async function expireTurns(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
+  await queries.query(sql`
+    update turns set status = 'failed', finished_at = now_ms() where status = 'running' and expires_at <= now_ms() and ${which}
+    and not exists (select 1 from jobs where jobs.turn_id = turns.id and jobs.recorded is null)`);
+}
+
+export async function findTurn(queries: Queries, sessionId: string, id: string): Promise<TurnRow> {
+  const turn = await one<TurnRow>(queries, sql`select * from turns where id = ${id} and session_id = ${sessionId}`);
+  if (!turn) throw notFound("turn", id);
+  return turn;
+}
+
+export function listTurns(
+  queries: Queries,
+  sessionId: string,
+  page: { cursor?: string; limit: number },
+): Promise<Page<wire.Turn>> {
+  return readPage(queries, "turns", sql`session_id = ${sessionId}`, page, presentTurn);
+}
+
+export function turnEnded({ id, status }: TurnRow): ApiError {
+  return conflict(`The turn has ${status === "failed" ? "expired" : `been ${status}`}. Start a new one.`, {
+    turn_id: id,
+    status,
+  });
+}
+
+/** The session must be locked. */
+export async function openTurn(
+  transaction: Queries,
+  sessionId: string,
+  timeoutMs: number,
+  { id = newId("turn"), key, singleCall = false }: { id?: string; key?: string; singleCall?: boolean },
+): Promise<TurnRow> {
+  await expireTurns(transaction, sql`session_id = ${sessionId}`);
+  const open = await one<TurnRow>(
+    transaction,
+    sql`select * from turns where session_id = ${sessionId} and status = 'running'`,
+  );
+  if (open)
+    throw new ApiError(409, "session_turn_active", "This session has an open turn. Complete or cancel it first.", {
+      turn_id: open.id,
+      status: open.status,
+    });
+  const turn = {
+    id,
+    session_id: sessionId,
+    status: "running",
+    idempotency_key: key ?? null,
+    context_bytes: 0,
+    single_call: Number(singleCall),
+  };
+  return only(
+    transaction,
+    sql`insert into turns ${row({ ...turn, expires_at: sql`now_ms() + ${timeoutMs}`, created_at: NOW })} returning *`,
+  );
+}
+
+export function startTurn(
+  { database, settings }: Services,
+  caller: Caller,
+  sessionId: string,
+  input: wire.StartTurn,
+): Promise<wire.StartedTurn> {
+  const { items, dropped } = screenContext(input.context);
+  // The caller is there to be told, so a bad item is refused and not dropped.
+  if (dropped[0]) throw badField(`context.${dropped[0].index}`, `${DROP_REASONS[dropped[0].reason]}.`);
+  const key = input.idempotency_key;
+  return database.transaction(async (transaction) => {
+    await actingAs(transaction, caller, (await getSession(transaction, caller, sessionId)).agent_id);
+    await lockSession(transaction, sessionId);
+    const earlier = key
+      ? await one<TurnRow>(
+          transaction,
+          sql`select * from turns where session_id = ${sessionId} and idempotency_key = ${key}`,
+        )
+      : undefined;
+    const turn = earlier ?? (await openTurn(transaction, sessionId, settings.turnTimeoutMs, { key }));
+    if (!earlier) {
+      const spot = { sessionId, turnId: turn.id };
+      await append(transaction, spot, "user", blocksOf(input.content));
+      for (const item of items)
+        if (!(await isUnchanged(transaction, sessionId, item))) await appendContext(transaction, spot, item);
+    }
+    return {
+      session: await getSession(transaction, caller, sessionId),
+      turn: presentTurn(turn),
+      deduped: earlier && true,
+    };
+  });
+}
+
+/** Ending a turn in the same way again changes nothing. */
+export function endTurn(
+  { database }: Services,
+  sessionId: string,
+  turnId: string,
+  status: "completed" | "cancelled",
+  content?: wire.StartTurn["content"],
+): Promise<wire.Turn> {
+  return database.transaction(async (transaction) => {
+    await lockSession(transaction, sessionId);
+    const turn = await findTurn(transaction, sessionId, turnId);
+    if (turn.status === status) return presentTurn(turn);
+    if (turn.status !== "running") throw turnEnded(turn);
+    await append(transaction, { sessionId, turnId }, "assistant", blocksOf(content));
+    return presentTurn(
+      await only(
+        transaction,
+        sql`update turns set status = ${status}, finished_at = now_ms() where id = ${turnId} returning *`,
+      ),
+    );
+  });
+}

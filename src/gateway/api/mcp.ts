@@ -1,0 +1,27 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context } from "hono";
+import type { statelessHandler } from "../../transport/stateless-http.ts";
+import type { Caller } from "../access/callers.ts";
+import { forbidden } from "../errors.ts";
+import { GatewayTools } from "../tools/toolbox.ts";
+import { parseJson, readText } from "./input.ts";
+import type { Gateway } from "./route.ts";
+
+/** Serves /mcp to a caller whose key has been checked. */
+export function mcpEndpoint(
+  gateway: Gateway,
+): (context: Context<{ Bindings: HttpBindings }>, caller: Caller) => Promise<Response> {
+  let handler: Promise<ReturnType<typeof statelessHandler>> | undefined;
+  return async ({ req, env: { incoming } }, caller) => {
+    const { origin } = incoming.headers;
+    const own = [gateway.settings.publicUrl, req.url].flatMap((url) => (url ? [new URL(url).origin] : []));
+    if (origin !== undefined && !own.includes(origin)) throw forbidden("Pages of other origins cannot use /mcp.");
+    const body = req.method === "POST" ? parseJson(await readText(incoming)) : undefined;
+    handler ??= import("../../transport/stateless-http.ts").then((module) => module.statelessHandler());
+    return (await handler)(
+      new Request(req.url, { method: req.method, headers: req.raw.headers }),
+      body,
+      new GatewayTools(gateway, caller),
+    );
+  };
+}

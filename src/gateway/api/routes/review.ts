@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { pageOf, pageQuery } from "../../../sdk/wire/common.ts";
+import * as wire from "../../../sdk/wire/interactions.ts";
+import { cancelRequest } from "../../../sdk/wire/jobs.ts";
+import { listEvents } from "../../access/events.ts";
+import { ADMIN, USE } from "../../access/rights.ts";
+import * as review from "../../review/interactions.ts";
+import { route } from "../route.ts";
+
+export const reviewRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/interactions",
+    summary: "Ask people something. The answer authorizes nothing",
+    permission: USE,
+    body: wire.createInteraction,
+    reply: wire.interaction,
+    status: 201,
+    handle: ({ caller, body }, { database }) => review.createInteraction(database, caller, body),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/interactions",
+    summary: "List interactions, newest first",
+    permission: null,
+    query: wire.interactionQuery,
+    reply: pageOf(wire.interaction),
+    handle: ({ caller, query }, { database }) => review.listInteractions(database, caller, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/interactions/{id}",
+    summary: "Read an interaction",
+    permission: null,
+    reply: wire.interaction,
+    handle: ({ caller, params }, { database }) => review.getInteraction(database, caller, params.id),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/interactions/{id}/respond",
+    summary: "Answer an interaction that is addressed to you",
+    permission: null,
+    body: wire.respondRequest,
+    reply: wire.interaction,
+    handle: ({ caller, params, body }, gateway) => review.respond(gateway, gateway.watch, caller, params.id, body),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/interactions/{id}/cancel",
+    summary: "Withdraw an interaction",
+    permission: null,
+    body: cancelRequest,
+    reply: wire.interaction,
+    handle: ({ caller, params, body }, gateway) =>
+      review.cancelInteraction(gateway, gateway.watch, caller, params.id, body.reason),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/audit-events",
+    summary: "List changes to actions that need approval, and keys made for other people",
+    permission: ADMIN,
+    query: z.strictObject(pageQuery),
+    reply: pageOf(wire.auditEvent),
+    handle: ({ caller, query }, { database }) => listEvents(database, caller, query),
+  }),
+];

@@ -1,0 +1,10 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Toolbox } from "../core/tool.ts";
+import { serverFactory } from "./server.ts";
+
+/** Serves both protocol eras over Streamable HTTP with no sessions, so any node can take any request. Each brings its own tools. */
+export function statelessHandler(): (request: Request, parsedBody: unknown, toolbox: Toolbox) => Promise<Response> {
+  const handler = createMcpHandler((context) => serverFactory(context.authInfo?.extra?.toolbox as Toolbox)(context));
+  return (request, parsedBody, toolbox) =>
+    handler.fetch(request, { parsedBody, authInfo: { token: "", clientId: "", scopes: [], extra: { toolbox } } });
+}

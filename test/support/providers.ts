@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { SMTPServer } from "smtp-server";
+import { onTestFinished } from "vitest";
+import * as z from "zod";
+import { serve } from "./servers.ts";
+
+/** A real SMTP server. `onLogin` can hold a client up just before it sends. */
+export async function mailServer({ onLogin = async () => {} } = {}) {
+  const mails = [];
+  const server = new SMTPServer({
+    disabledCommands: ["STARTTLS"],
+    allowInsecureAuth: true,
+    disableReverseLookup: true,
+    closeTimeout: 1,
+    onAuth: ({ username, password }, _session, done) =>
+      onLogin().then(() =>
+        password === "mail-password" ? done(null, { user: username }) : done(new Error(`Wrong: ${password}`)),
+      ),
+    onRcptTo: ({ address }, _session, done) =>
+      done(address.startsWith("nobody@") ? new Error("No such user") : undefined),
+    onData: async (stream, { envelope, user }, done) => {
+      mails.push({ user, to: envelope.rcptTo.map(({ address }) => address), raw: await text(stream) });
+      done();
+    },
+  });
+  server.on("error", () => {});
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  const credentials = (user = "shop") => ({
+    host: "127.0.0.1",
+    port: server.server.address().port,
+    from: "shop@example.test",
+    user,
+    password: "mail-password",
+  });
+  return { mails, credentials };
+}
+
+/** A real MCP server over Streamable HTTP, behind a bearer token. */
+export async function upstreamServer({ onRequest = async () => {} } = {}) {
+  const calls = [];
+  const handler = createMcpHandler(() => {
+    const server = new McpServer({ name: "crm", version: "1.0.0" });
+    server.registerTool(
+      "addNote",
+      { description: "Add a note.", inputSchema: z.object({ text: z.string() }) },
+      ({ text: note }) => {
+        calls.push(note);
+        return { content: [{ type: "text", text: `Noted: ${note}` }], isError: note === "fail" };
+      },
+    );
+    return server;
+  });
+  const { url } = await serve(async ({ method, headers, body }, response) => {
+    await onRequest();
+    if (headers.authorization !== "Bearer crm-token") return response.writeHead(401).end();
+    if (body.includes('"drop"')) return response.destroy();
+    const answer = await handler.fetch(
+      new Request("http://127.0.0.1/mcp", { method, headers, body: body || undefined }),
+    );
+    return Readable.from(answer.body ?? []).pipe(response.writeHead(answer.status, Object.fromEntries(answer.headers)));
+  });
+  return { calls, credentials: { url, token: "crm-token" } };
+}
