@@ -1,21 +1,9 @@
 import { relative } from "node:path";
 import { type BuildOptions, type BuildReport, build } from "../build/build.ts";
 import { BuildFailure } from "../build/compile.ts";
-import { Failure, type Problem } from "../core/problem.ts";
+import { Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
-import { printProblems, printResult, tell } from "./terminal.ts";
-
-/** More would push the errors and the summary off the screen. */
-const WARNINGS_SHOWN_PER_KIND = 10;
-
-function printWarnings(warnings: readonly Problem[]): void {
-  for (const code of new Set(warnings.map((warning) => warning.code))) {
-    const ofKind = warnings.filter((warning) => warning.code === code);
-    printProblems("warning", ofKind.slice(0, WARNINGS_SHOWN_PER_KIND));
-    if (ofKind.length > WARNINGS_SHOWN_PER_KIND)
-      tell(`… and ${ofKind.length - WARNINGS_SHOWN_PER_KIND} more of this kind. --json lists them all.`);
-  }
-}
+import { printProblems, printResult, printWarnings, tell } from "./terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
   printWarnings(warnings);

@@ -3,7 +3,7 @@ import { VERSION } from "../core/version.ts";
 import { CLIENT_NAMES } from "./clients.ts";
 import { addGatewayCommands } from "./gateway/commands.ts";
 import { locationOf, withSiteOptions } from "./site-options.ts";
-import { wholeNumber } from "./values.ts";
+import { webAddress, wholeNumber } from "./values.ts";
 
 function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
@@ -28,6 +28,15 @@ export function createProgram(): Command {
     .option("--strict", "fail on broken links and missing images")
     .option("--json", "print the report as one line of JSON")
     .action(async (flags) => (await import("./build.ts")).runBuild(flags));
+
+  program
+    .command("index <folder>")
+    .description("add the agent files to a site that any generator built")
+    .option("--url <site>", "where the site is served (default: from its canonical links or sitemap)", webAddress)
+    .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
+    .option("--strict", "fail if a page's copy lost anything")
+    .option("--json", "print the report as one line of JSON")
+    .action(async (folder, flags) => (await import("./index-folder.ts")).runIndex(folder, flags));
 
   withSiteOptions(program.command("mcp").description("serve a site's tools over MCP, on standard input and output"))
     .addOption(

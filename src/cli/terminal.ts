@@ -27,3 +27,15 @@ export function printProblems(severity: "error" | "warning" | "left out", proble
     tell(`${place && `${place}: `}${problem.message}\n  ${problem.hint}`);
   }
 }
+
+/** More would push the errors and the summary off the screen. */
+const WARNINGS_SHOWN_PER_KIND = 10;
+
+export function printWarnings(warnings: readonly Problem[]): void {
+  for (const code of new Set(warnings.map((warning) => warning.code))) {
+    const ofKind = warnings.filter((warning) => warning.code === code);
+    printProblems("warning", ofKind.slice(0, WARNINGS_SHOWN_PER_KIND));
+    if (ofKind.length > WARNINGS_SHOWN_PER_KIND)
+      tell(`… and ${ofKind.length - WARNINGS_SHOWN_PER_KIND} more of this kind. --json lists them all.`);
+  }
+}

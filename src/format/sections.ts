@@ -1,3 +1,4 @@
+import { decodePath } from "./paths.ts";
 export interface Heading {
   readonly id: string;
   readonly level: number;
@@ -88,7 +89,7 @@ export function findHeading(headings: readonly Heading[], wanted: string): Headi
   const belowTitle = headings.filter(({ level }) => level > 1);
   const titleLast = [...belowTitle, ...headings];
   return (
-    titleLast.find(({ id }) => id === wanted) ??
+    titleLast.find(({ id }) => id === wanted || decodePath(id) === wanted) ??
     titleLast.find(({ text }) => text.toLowerCase() === wanted.toLowerCase()) ??
     (loose
       ? (titleLast.find(({ id, text }) => letters(id) === loose || letters(text) === loose) ??

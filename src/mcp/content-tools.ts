@@ -14,7 +14,11 @@ export const siteInfo = defineTool({
   input: {},
   async run(_input, { site, budget, refusalOf }) {
     const [content, pages, { actions, unusable }] = await Promise.all([site.content(), site.pages(), site.actions()]);
-    const info = { ...withoutKeys(content as JsonObject, ["redirects"]), page_count: pages.length };
+    const info = {
+      ...withoutKeys(content as JsonObject, ["redirects"]),
+      ...(await site.coverage()),
+      page_count: pages.length,
+    };
     const shown = abridge(info, budget);
     const refused = actions.flatMap((action) =>
       refusalOf(action) ? [`${mention(action.name)}: ${refusalOf(action)}.`] : [],

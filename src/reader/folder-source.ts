@@ -11,7 +11,7 @@ import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles,
 export type Rebuild = () => Promise<{ readonly folder: string; readonly notes: readonly string[] }>;
 
 async function adviceOnMissing(): Promise<string> {
-  return "Give --dir the folder that a build wrote, or use --root for the sources.";
+  return "Give --dir the folder that `foyer build` wrote, run `foyer index` on a folder of HTML, or use --root for the sources.";
 }
 
 export class FolderSource implements FileSource {
@@ -33,7 +33,8 @@ export class FolderSource implements FileSource {
   async use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       const { folder, notes } = await this.#rebuild();
-      const result = answer({ notes, adviceOnMissing, read: (path) => this.#read(folder, path) });
+      const read = (path: string): Promise<SiteFile | undefined> => this.#read(folder, path);
+      const result = answer({ notes, adviceOnMissing, read, readOnHost: read });
       await Promise.allSettled([result]);
       // A newer build by another server may have replaced the folder during the answer.
       if (attempt === 3 || existsSync(folder)) return result;

@@ -43,12 +43,15 @@ export async function readJson<T>(files: SiteFiles, path: string, shape: z.ZodTy
   return file && (parsed.get(file) as T);
 }
 
-/** The same for a file that a site need not have, where a host's catch-all page can only mean that it has none. */
+/** For `catch`: gives back the failures with which some hosts answer for a missing file, and throws any other. */
+export function orMissing(error: unknown): Failure {
+  if (error instanceof Failure && ["fallback_page", "redirect_elsewhere"].includes(error.problems[0]?.code ?? ""))
+    return error;
+  throw error;
+}
+
+/** The same for a file that a site need not have. */
 export async function readOptionalJson<T>(files: SiteFiles, path: string, shape: z.ZodType<T>): Promise<T | undefined> {
-  try {
-    return await readJson(files, path, shape);
-  } catch (error) {
-    if (error instanceof Failure && error.problems[0]?.code === "fallback_page") return undefined;
-    throw error;
-  }
+  const value = await readJson(files, path, shape).catch(orMissing);
+  return value instanceof Failure ? undefined : value;
 }

@@ -6,9 +6,12 @@ import { type Action, readPublishedAction } from "../format/action.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
-import { type Hit, SearchIndex } from "../search/index.ts";
-import { pageKey, parsePageAddress, searchable } from "./pages.ts";
-import { memoize, readJson, readOptionalJson } from "./published.ts";
+import type { Hit } from "../search/index.ts";
+import { LlmsPages } from "./llms-pages.ts";
+import { miraPages } from "./mira-pages.ts";
+import type { PageListing, PageSet } from "./page-set.ts";
+import { pageKey, parsePageAddress } from "./pages.ts";
+import { memoize, orMissing, readJson, readOptionalJson } from "./published.ts";
 import type { SiteFiles } from "./source.ts";
 
 export interface SiteActions {
@@ -19,23 +22,13 @@ export interface SiteActions {
 
 const NO_CONTENT: shapes.ContentIndex = { site: {}, collections: [], data: [] };
 
-const pagesByKey = memoize((records: readonly shapes.SearchRecord[]) => {
+const pagesByKey = memoize((records: readonly PageListing[]) => {
   const safe = records.filter(({ url }) => paths.isSitePath(url));
   return new Map([
     ...safe.map((record) => [pageKey(record.url), record] as const),
     ...safe.map((record) => [record.url, record] as const),
   ]);
 });
-
-const indexFor = memoize((records: readonly shapes.SearchRecord[]) =>
-  memoize(
-    ({ site }: shapes.ContentIndex) =>
-      new SearchIndex(
-        records.map((record) => searchable(record, site.description)),
-        site.lang ?? "en",
-      ),
-  ),
-);
 
 const actionsOf = memoize((items: readonly Json[]): SiteActions => {
   const actions = new Map<string, Action>();
@@ -52,6 +45,7 @@ const actionsOf = memoize((items: readonly Json[]): SiteActions => {
 export class SiteView {
   readonly #files: SiteFiles;
   readonly #location: string;
+  #pages: Promise<PageSet> | undefined;
 
   constructor(files: SiteFiles, location: string) {
     this.#files = files;
@@ -59,22 +53,50 @@ export class SiteView {
   }
 
   async content(): Promise<shapes.ContentIndex> {
-    const content = await readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
-    // Early versions of Mira publish none. The page list tells such a site from no site at all.
-    if (!content) await this.pages();
+    const content = await this.#contentFile();
+    // Early versions of Mira publish none. The pages tell such a site from no site at all.
+    if (!content) await this.#pageSet();
     return content ?? NO_CONTENT;
   }
 
-  async pages(): Promise<readonly shapes.SearchRecord[]> {
-    const records = await readJson(this.#files, paths.SEARCH_PATH, shapes.searchFile);
-    if (records) return records;
-    const message = `${this.#location} has no ${paths.SEARCH_PATH}.`;
-    throw new Failure({ code: "not_a_site", message, hint: await this.#files.adviceOnMissing(paths.SEARCH_PATH) });
+  async pages(): Promise<readonly PageListing[]> {
+    return (await this.#pageSet()).list();
   }
 
   async search(query: string, limit: number): Promise<Hit[]> {
-    const [records, content] = await Promise.all([this.pages(), this.content()]);
-    return indexFor(records)(content).search(query, limit);
+    return (await this.#pageSet()).search(query, limit);
+  }
+
+  /** What the site offers, where that is not all. */
+  async coverage(): Promise<JsonObject> {
+    return (await (await this.#pageSet()).describe?.()) ?? {};
+  }
+
+  #contentFile(): Promise<shapes.ContentIndex | undefined> {
+    return readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
+  }
+
+  #pageSet(): Promise<PageSet> {
+    this.#pages ??= this.#openPages();
+    return this.#pages;
+  }
+
+  async #openPages(): Promise<PageSet> {
+    const files = this.#files;
+    const content = await this.#contentFile();
+    const records = await readJson(files, paths.SEARCH_PATH, shapes.searchFile).catch(orMissing);
+    if (records && !(records instanceof Failure)) return miraPages(files, records, content ?? NO_CONTENT);
+    const llms = await files.read(paths.LLMS_PATH).catch(orMissing);
+    // An llms.txt that names /_mira/ is ours or Mira's, and then the fault is the host's.
+    if (llms && !(llms instanceof Failure) && !llms.text.includes(paths.SEARCH_PATH)) {
+      return LlmsPages.open(files, llms, /^https?:/.test(this.#location) ? this.#location : "https://site.invalid");
+    }
+    const advice = await files.adviceOnMissing(paths.SEARCH_PATH);
+    throw new Failure({
+      code: "not_a_site",
+      message: records?.message ?? `${this.#location} has no ${paths.SEARCH_PATH}.`,
+      hint: advice,
+    });
   }
 
   /** The page that an agent means, and the section that its address names. */
@@ -106,11 +128,7 @@ export class SiteView {
   }
 
   async copyOf(pageUrl: string): Promise<string> {
-    const file = await this.#files.read(paths.copyPath(pageUrl));
-    if (file) return file.text;
-    const hint =
-      "The site may set agents.twins to false, or its host may not serve .md files. search still gives snippets.";
-    throw new Failure({ code: "no_copy", message: `The page ${mention(pageUrl)} has no Markdown copy.`, hint });
+    return (await this.#pageSet()).copyOf(pageUrl);
   }
 
   async entries(name: string): Promise<readonly JsonObject[]> {
@@ -126,13 +144,13 @@ export class SiteView {
   }
 
   async media(): Promise<readonly JsonObject[]> {
-    if ((await this.content()).media === null) return [];
+    // A site with only llms.txt may have a media.json of its own.
+    if ((await this.content()).media === null || (await this.#pageSet()) instanceof LlmsPages) return [];
     return (await readOptionalJson(this.#files, paths.MEDIA_PATH, shapes.mediaFile)) ?? [];
   }
 
   async actions(): Promise<SiteActions> {
-    const content = await readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
-    if (content?.actions === null) return actionsOf([]);
+    if ((await this.#contentFile())?.actions === null) return actionsOf([]);
     return actionsOf((await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile))?.actions ?? []);
   }
 

@@ -30,7 +30,7 @@ function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failu
     ? `If you trust that address, use it instead: --url ${shorten(target.slice(0, -ending.length), 300)}/`
     : "Check the site's address, and that it needs no sign-in.";
   const message = `${url} redirects${target ? ` to ${mention(target)}` : ""}, and redirects are not followed.`;
-  return new Failure({ code: "redirect", message, hint });
+  return new Failure({ code: target?.endsWith(ending) ? "redirect" : "redirect_elsewhere", message, hint });
 }
 
 export class WebSource implements FileSource {
@@ -58,6 +58,7 @@ export class WebSource implements FileSource {
       notes: [],
       adviceOnMissing: (path) => this.#adviceOnMissing(path),
       read: (path) => this.#read(path),
+      readOnHost: (path) => this.#read(path, new URL(this.location).origin),
     });
   }
 
@@ -79,25 +80,26 @@ export class WebSource implements FileSource {
     const llms = await this.#read(LLMS_PATH).catch(() => undefined);
     const hiding = "folders that start with _, as Jekyll does on GitHub Pages: deploy the build's .nojekyll file too.";
     if (llms?.text.includes("/_mira/")) return `Its llms.txt names that folder, so the host probably hides ${hiding}`;
-    const status = this.#cache.get(path)?.status;
+    const status = this.#cache.get(this.location + path)?.status;
     const cause = status === 403 ? "The host answered 403, so it may be private or behind a firewall. " : "";
-    return `${cause}Check that this is the root of a site that Foyer or Mira built, with any base path. A host may also hide ${hiding}`;
+    return `${cause}It has no llms.txt either. Its owner can run \`foyer index <built folder>\` and deploy again. Check that this is the site's root, with any base path. A host may also hide ${hiding}`;
   }
 
-  async #read(path: string): Promise<SiteFile | undefined> {
+  async #read(path: string, root = this.location): Promise<SiteFile | undefined> {
     // The watcher reads these two by itself.
     if (path !== ACTIONS_PATH && path !== CONTENT_PATH) this.#lastUsed = Date.now();
-    const cached = this.#cache.get(path);
+    const url = new URL(root + linkTo(path));
+    const cached = this.#cache.get(url.href);
     if (cached && Math.abs(Date.now() - cached.at) < FRESH_MS) return cached.file;
-    const fetching = this.#underWay.get(path) ?? this.#fetch(path, cached).finally(() => this.#underWay.delete(path));
-    this.#underWay.set(path, fetching);
+    const fetching =
+      this.#underWay.get(url.href) ?? this.#fetch(url, path, cached).finally(() => this.#underWay.delete(url.href));
+    this.#underWay.set(url.href, fetching);
     const fetched = await fetching;
-    this.#cache.set(path, fetched);
+    this.#cache.set(url.href, fetched);
     return fetched.file;
   }
 
-  async #fetch(path: string, cached: Fetched | undefined): Promise<Fetched> {
-    const url = new URL(this.location + linkTo(path));
+  async #fetch(url: URL, path: string, cached: Fetched | undefined): Promise<Fetched> {
     const request = {
       method: "GET",
       url,

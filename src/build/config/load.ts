@@ -12,7 +12,15 @@ import type { ProjectFiles } from "../input/files.ts";
 import { parseJson } from "../input/json.ts";
 import type { Site } from "../site.ts";
 import { ConfigChecker } from "./checker.ts";
-import { actionSection, agentsSection, collectionSection, configFile, siteSection } from "./schema.ts";
+import {
+  actionSection,
+  agentsSection,
+  collectionSection,
+  configFile,
+  foyerSection,
+  indexSection,
+  siteSection,
+} from "./schema.ts";
 
 export interface CollectionSchema {
   readonly fields: readonly Field[];
@@ -26,12 +34,19 @@ export interface Redirect {
   readonly place: Place;
 }
 
+export interface IndexOptions {
+  readonly content?: string;
+  readonly drop: readonly string[];
+  readonly exclude: readonly string[];
+}
+
 export interface Config {
+  readonly index: IndexOptions;
   readonly site: {
     readonly title?: string;
     readonly description?: string;
     readonly url?: string;
-    readonly lang: string;
+    readonly lang?: string;
   };
   readonly agents: Site["agents"];
   readonly collections: ReadonlyMap<string, CollectionSchema>;
@@ -106,25 +121,27 @@ function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[
 }
 
 /** Reports every fault, and returns what is sound, so that the pages can be checked in the same run. */
-export function loadConfig(files: ProjectFiles, findings: Findings): Config {
+export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFIG_FILE): Config {
   let text = "{}";
   let json: Json = {};
   try {
-    if (files.stat(CONFIG_FILE)) text = files.text(CONFIG_FILE);
-    json = parseJson(text, CONFIG_FILE);
+    if (files.stat(file)) text = files.text(file);
+    json = parseJson(text, file);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     findings.errors.push(...error.problems);
   }
-  const check = new ConfigChecker(CONFIG_FILE, text, findings);
+  const check = new ConfigChecker(file, text, findings);
   const top = new Map(check.members([], json, configFile.shape));
-  check.members(["foyer"], top.get("foyer"), {});
-  const { title, description, url, lang = "en" } = check.section(["site"], top.get("site"), siteSection);
+  const own = new Map(check.members(["foyer"], top.get("foyer"), foyerSection.shape));
+  const { drop = [], exclude = [], ...index } = check.section(["foyer", "index"], own.get("index"), indexSection);
+  const { title, description, url, lang } = check.section(["site"], top.get("site"), siteSection);
   const { twins = true, content = true } = check.section(["agents"], top.get("agents"), agentsSection);
   const collections = check.members(["collections"], top.get("collections"));
   return {
     site: { title, description, url, lang },
     agents: { twins, content },
+    index: { ...index, drop, exclude },
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), url),
     redirects: readRedirects(check, top.get("redirects")),

@@ -1,3 +1,4 @@
+import { compile } from "css-select";
 import * as z from "zod";
 import { TYPE_NAMES } from "../../core/fields/types.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
@@ -36,6 +37,14 @@ const unused = z
   .optional()
   .describe("Mira's option. Foyer accepts it with a warning, and does not act on it.");
 
+function isSelector(text: string): boolean {
+  try {
+    return Boolean(text.trim() && compile(text));
+  } catch {
+    return false;
+  }
+}
+
 function isSiteAddress(address: string): boolean {
   return /^https?:\/\/[^\s\\?#@]+$/.test(address) && URL.canParse(address);
 }
@@ -51,7 +60,7 @@ export const siteSection = z.strictObject({
     )
     .optional()
     .describe("Where the site is served. Its path becomes the base path."),
-  lang: z.string().default("en").describe("The site's language, such as en or pt-BR."),
+  lang: z.string().optional().describe("The site's language, such as pt-BR. Default: en."),
   image: unused,
   image_alt: unused,
   twitter: unused,
@@ -83,6 +92,16 @@ export const actionSection = z.strictObject({
   confirm: z.boolean().default(true).describe("Ask the person first. Only --root honours false."),
 });
 
+const selector = z.string().refine(isSelector, "must be a CSS selector");
+
+export const indexSection = z.strictObject({
+  content: selector.optional().describe("The elements that hold a page's content, where the usual rules choose badly."),
+  drop: z.array(selector).default([]).describe("Elements to leave out."),
+  exclude: z.array(z.string().min(1)).default([]).describe("Files and folders to leave out, as globs."),
+});
+
+export const foyerSection = z.strictObject({ index: indexSection.optional().describe("Options of `foyer index`.") });
+
 export const configFile = z.strictObject({
   $schema: z.string().optional(),
   site: siteSection.optional(),
@@ -90,7 +109,7 @@ export const configFile = z.strictObject({
   collections: z.record(z.string(), collectionSection).optional(),
   actions: z.record(z.string(), actionSection).optional(),
   redirects: z.record(z.string(), z.string()).optional().describe("Old path to new path or address."),
-  foyer: z.strictObject({}).optional().describe("Options that only Foyer has."),
+  foyer: foyerSection.optional().describe("Options that only Foyer has."),
   scheme: unused,
   theme: unused,
   fonts: unused,

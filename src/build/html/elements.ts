@@ -1,4 +1,4 @@
-import { type Element, isComment, isTag, type ParentNode } from "domhandler";
+import { type ChildNode, type Element, isComment, isTag, type ParentNode } from "domhandler";
 import { parseDocument } from "htmlparser2";
 import { applyEdits, type Edit } from "../edits.ts";
 import type { Attributes } from "./tags.ts";
@@ -9,7 +9,7 @@ function names(list: string): ReadonlySet<string> {
 
 export const BLOCK_ELEMENTS = names(
   "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form " +
-    "h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr ul",
+    "h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr ul foyer-block foyer-note",
 );
 
 export const INLINE_ELEMENTS = names(
@@ -23,7 +23,19 @@ export function isUnseen(name: string, attributes: Attributes): boolean {
   return (
     NEVER_SHOWN.has(name) ||
     (attributes.hidden !== undefined && attributes.hidden !== "until-found") ||
-    /display\s*:\s*none/i.test(attributes.style ?? "")
+    (attributes.style !== undefined && /display\s*:\s*none/i.test(attributes.style))
+  );
+}
+
+/** Controls and menus: seen, but not what the page says. */
+const NOT_CONTENT = names("nav svg button dialog select textarea noscript");
+
+export function isContent(node: ChildNode): node is Element {
+  return (
+    isTag(node) &&
+    !NOT_CONTENT.has(node.name) &&
+    !isUnseen(node.name, node.attribs) &&
+    node.attribs["aria-hidden"] !== "true"
   );
 }
 

@@ -34,7 +34,7 @@ export class ProjectFiles {
 
   constructor(root: string) {
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new Failure({ code: "no_project", message: `There is no folder at ${root}.`, hint: "Check --root." });
+      throw new Failure({ code: "no_project", message: `There is no folder at ${root}.`, hint: "Check the path." });
     }
     this.root = realpathSync.native(root);
   }

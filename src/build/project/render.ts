@@ -34,7 +34,7 @@ export interface Rendered {
 
 function siteInfo({ config, plans, kind }: Sources, findings: Findings): SiteInfo {
   const isPlainFolder = kind === "folder";
-  const { title, description = null, url = null, lang } = config.site;
+  const { title, description = null, url = null, lang = "en" } = config.site;
   const home = isPlainFolder ? plans.find((plan) => plan.url === "/" && !isNoindex(plan.route.meta))?.route : undefined;
   const homeTitle =
     home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body, true));

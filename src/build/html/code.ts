@@ -1,0 +1,81 @@
+import { type ChildNode, type Element, isTag, isText } from "domhandler";
+import { childElements, isUnseen } from "./elements.ts";
+import { classWords, closest, descendants, discard, holds, textIn } from "./tree.ts";
+
+const isGutter = classWords("linenos?|linenodiv|ln|lnt|line numbers?|linenumber|gutter");
+const isLanguageLabel = classWords("lang|language");
+
+function isNumbering(element: Element): boolean {
+  return /^[\s\d]*\d[\s\d.]*$/.test(textIn(element));
+}
+
+/** Code exactly as a reader would copy it, however a highlighter has marked up its lines. */
+export function codeIn(nodes: readonly ChildNode[]): string {
+  let code = "";
+  for (const node of nodes) {
+    if (isText(node)) code += node.data;
+    else if (!isTag(node) || node.name === "button" || node.name === "svg" || isUnseen(node.name, node.attribs))
+      continue;
+    else if (node.name === "br") code += "\n";
+    else if (node.name === "div" || node.name === "li" || node.name === "p") {
+      const line = isGutter(node) && isNumbering(node) ? undefined : codeIn(node.children);
+      // A newline in the source between two lines that are blocks already is not a third.
+      const next = node.next && isText(node.next) && node.next.data.startsWith("\n");
+      if (line !== undefined) code += line.endsWith("\n") || next ? line : `${line}\n`;
+    } else if (!((isGutter(node) || /user-select:\s*none/.test(node.attribs.style ?? "")) && isNumbering(node)))
+      code += codeIn(node.children);
+  }
+  return code;
+}
+
+export function codeOfBlock(pre: Element): string {
+  // HTML drops a newline that directly follows <pre>.
+  const [first] = pre.children;
+  const code = codeIn(pre.children);
+  return (first && isText(first) ? code.replace(/^\n/, "") : code).replace(/\n$/, "");
+}
+
+export function languageOf(pre: Element): string {
+  const marked = [...childElements(pre, "code"), pre];
+  for (let at = pre.parent; at && isTag(at) && marked.length < 9 && at.name !== "section"; at = at.parent)
+    marked.push(at);
+  for (const { attribs } of marked) {
+    const name =
+      attribs["data-language"] ??
+      attribs["data-lang"] ??
+      /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#.-]+)/.exec(
+        attribs.class ?? "",
+      )?.[1];
+    if (name) return /^(?:default|none|plaintext|fallback)$/.test(name) ? "" : name.replace(/[\s`]/g, "");
+  }
+  return "";
+}
+
+/** Removes what highlighters put around a block of code: a table with line numbers, a gutter, a label. */
+export function tidyCode(pre: Element): void {
+  const table = closest(pre, ({ name }) => name === "table");
+  const cells = table && isNumbering(pre) ? descendants(table).filter(({ name }) => name === "td") : [];
+  const [numbers, code] = cells;
+  if (
+    table &&
+    cells.length === 2 &&
+    numbers &&
+    code &&
+    holds(code, /^pre$/) &&
+    /\n|^\s*1\s*$/.test(textIn(numbers)) &&
+    !holds(table, /^th$/)
+  ) {
+    discard(numbers);
+    table.attribs.role = "presentation";
+    return;
+  }
+  // Among a few siblings only, as in a highlighter's wrapper.
+  const siblings = pre.parent && pre.parent.children.length < 12 ? pre.parent.children.filter(isTag) : [];
+  for (const sibling of siblings.filter(({ name }) => name !== "pre")) {
+    if (
+      (isGutter(sibling) && isNumbering(sibling)) ||
+      (isLanguageLabel(sibling) && textIn(sibling).trim() === languageOf(pre))
+    )
+      discard(sibling);
+  }
+}

@@ -1,0 +1,58 @@
+import { type Element, isTag, type ParentNode } from "domhandler";
+import { DomUtils } from "htmlparser2";
+import { oneLine } from "../../core/text.ts";
+import { decodePath } from "../../format/paths.ts";
+import { become, closest, descendants, discard, made, textIn } from "./tree.ts";
+
+/** A link to a place on the page that shows only a mark, such as ¶ or #. */
+export function isPermalink(link: Element): boolean {
+  return (
+    link.attribs.href?.includes("#") === true &&
+    /^[\s¶#§🔗⚓\p{DI}\p{Co}]*$/u.test(textIn(link)) &&
+    !link.children.some((child) => isTag(child) && child.name === "img")
+  );
+}
+
+/** Whether no text of `ancestor` comes before `element`. */
+function leads(element: Element): boolean {
+  for (let before = element.prev; before; before = before.prev) if (textIn(before).trim()) return false;
+  return true;
+}
+
+/** The id that a browser scrolls to this heading by: its own, its section's, or an anchor's in or just before it. */
+function idOf(heading: Element, root: ParentNode): string | undefined {
+  if (heading.attribs.id) return heading.attribs.id;
+  const inside = descendants(heading);
+  const permalink = inside
+    .find((link) => link.attribs.href?.startsWith("#") && isPermalink(link))
+    ?.attribs.href?.slice(1);
+  if (permalink) return decodePath(permalink);
+  for (let at = heading; leads(at) && at.parent && at.parent !== root && isTag(at.parent); at = at.parent) {
+    if (at.parent.attribs.id) return at.parent.attribs.id;
+  }
+  const before = DomUtils.prevElementSibling(heading);
+  const anchors = [...inside, ...(before && !textIn(before).trim() ? [before] : [])];
+  return anchors.map(({ name, attribs }) => attribs.id ?? (name === "a" ? attribs.name : undefined)).find(Boolean);
+}
+
+export function tidyHeading(heading: Element, root: ParentNode): void {
+  const id = idOf(heading, root);
+  if (id) heading.attribs.id = id;
+  for (const link of descendants(heading).filter(({ attribs }) => attribs.href?.startsWith("#"))) {
+    if (isPermalink(link)) discard(link);
+    else link.name = "foyer-mark";
+  }
+}
+
+/** An API's signature with an id of its own, as Sphinx writes it, is what readers link to and search for. So it gets a section. */
+export function tidySignature(term: Element, level: number): void {
+  for (const link of descendants(term))
+    if (link.name === "a" && (isPermalink(link) || /^\[\w+\]$/.test(textIn(link)))) discard(link);
+  const signature = oneLine(textIn(term));
+  // A cell or a quote cannot begin a section.
+  const id = closest(term, ({ name }) => name === "td" || name === "th" || name === "blockquote")
+    ? undefined
+    : term.attribs.id;
+  become(term, id ? `h${Math.min(6, level + 1)}` : "dt", "", id ? { id } : {});
+  DomUtils.appendChild(term, made("code", signature));
+}

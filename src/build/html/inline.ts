@@ -1,0 +1,124 @@
+import { type ChildNode, type Element, isTag, isText } from "domhandler";
+import { oneLine } from "../../core/text.ts";
+import { codeSpan, escapeInline, linkTarget } from "../markdown/syntax.ts";
+import { codeIn, codeOfBlock } from "./code.ts";
+import { BLOCK_ELEMENTS, isContent } from "./elements.ts";
+import { descendants, textIn } from "./tree.ts";
+
+/** Makes an address work from anywhere. */
+export type Resolve = (url: string) => string;
+
+const MARKS = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~" }));
+/** Elements that style part of a word. Any two others that touch are laid out apart. */
+const WITHIN_WORDS = new Set(["b", "strong", "i", "em", "u", "mark", "wbr", "ins", "font"]);
+
+/** Puts marks around text, and its outer spaces outside them. */
+export function wrap(text: string, before: string, after: string): string {
+  const inner = text.trim();
+  if (!inner) return text;
+  const start = text.indexOf(inner);
+  return `${text.slice(0, start)}${before}${inner}${after}${text.slice(start + inner.length)}`;
+}
+
+/** As `<span>Set menu 2</span><span>18.50</span>`, which must not read 218.50. */
+function wouldRunTogether(first: Element, second: Element): boolean {
+  if (/^(?:su[bp]|foyer-)/.test(second.name)) return false;
+  const seam = textIn(first).slice(-1) + textIn(second).charAt(0);
+  return WITHIN_WORDS.has(first.name) && WITHIN_WORDS.has(second.name)
+    ? /^\p{N}{2}$/u.test(seam)
+    : /^[\p{L}\p{N}\p{Sc}%)][\p{L}\p{N}\p{Sc}]$/u.test(seam);
+}
+
+/** Lazy loaders keep the real address aside. */
+export function mediaSource(element: Element): string | undefined {
+  const { name, attribs } = element;
+  const fromChild =
+    name === "img" ? undefined : descendants(element).find((child) => child.name === "source")?.attribs.src;
+  return [attribs["data-src"], attribs.src, attribs.srcset?.trim().split(/[\s,]/)[0], fromChild].find(
+    (url) => url && !url.startsWith("data:"),
+  );
+}
+
+function labelOf({ attribs }: Element): string {
+  return escapeInline(oneLine(attribs.alt ?? attribs["aria-label"] ?? attribs.title ?? ""));
+}
+
+function elementText(element: Element, resolve: Resolve, open: string): string {
+  const { name, attribs, children } = element;
+  switch (name) {
+    case "br":
+      return "\n";
+    case "foyer-inline":
+      return textIn(element);
+    case "foyer-block":
+      return ` ${oneLine(textIn(element))} `;
+    case "input":
+      return attribs.type === "checkbox" && attribs.disabled !== undefined
+        ? `[${attribs.checked === undefined ? " " : "x"}] `
+        : "";
+    case "img":
+    case "video":
+    case "audio":
+    case "iframe": {
+      const source = mediaSource(element);
+      if (!source) return labelOf(element);
+      return name === "img"
+        ? `![${labelOf(element)}](${linkTarget(resolve(source))})`
+        : `[${labelOf(element) || name}](${linkTarget(resolve(source))})`;
+    }
+    case "pre":
+      return `\n${codeOfBlock(element)
+        .split("\n")
+        .map((line) => line.trim() && codeSpan(line.trimEnd()))
+        .join("\n")}\n`;
+    case "code":
+    case "kbd":
+    case "samp":
+    case "tt": {
+      const code = codeIn(children).replace(/\s*\n\s*/g, " ");
+      return code.trim() ? code.replace(code.trim(), () => codeSpan(code.trim())) : code;
+    }
+  }
+  // Marks do not nest in themselves, and nor do links.
+  const mark = name === "a" && attribs.href && !attribs.href.startsWith("javascript:") ? "[" : MARKS.get(name);
+  const isNew = mark !== undefined && !open.includes(` ${mark} `);
+  const inner = inlineText(children, resolve, isNew ? `${open} ${mark} ` : open);
+  if (isNew && mark === "[")
+    return wrap(
+      (inner.trim() ? inner : labelOf(element)).replaceAll("\n", " "),
+      "[",
+      `](${linkTarget(resolve(attribs.href ?? ""))})`,
+    );
+  if (isNew)
+    return inner
+      .split("\n")
+      .map((line) => wrap(line, mark, mark))
+      .join("\n");
+  if (name === "sup" || name === "sub") return wrap(inner, `<${name}>`, `</${name}>`);
+  if (name === "q") return wrap(inner, "“", "”");
+  return name === "td" || name === "th" ? ` ${inner} ` : BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
+}
+
+/** Inline Markdown, with a newline for each break. `open` lists the marks that are already around it. */
+export function inlineText(nodes: readonly ChildNode[], resolve: Resolve, open = ""): string {
+  let text = "";
+  let last = "";
+  let previous: ChildNode | undefined;
+  for (const node of nodes) {
+    const piece = isText(node)
+      ? escapeInline(node.data.replace(/[ \t\n\f]{2,}|[\t\n\f]/g, " "))
+      : isContent(node)
+        ? elementText(node, resolve, open)
+        : "";
+    if (!piece) continue;
+    if (piece[0] === "[" && last === "!") text = `${text.slice(0, -1)}\\!`;
+    const marksCollide = piece[0] === last && (last === "`" || last === "*");
+    text +=
+      marksCollide || (previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node))
+        ? ` ${piece}`
+        : piece;
+    last = piece.slice(-1);
+    previous = node;
+  }
+  return text;
+}

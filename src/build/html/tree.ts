@@ -1,0 +1,101 @@
+import { type ChildNode, type Document, DomHandler, Element, isTag, isText, type ParentNode, Text } from "domhandler";
+import { DomUtils, Parser } from "htmlparser2";
+import { Failure } from "../../core/problem.ts";
+
+const MAX_DEPTH = 512;
+
+/** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
+export function parseHtml(html: string, file: string): Document {
+  const handler = new (class extends DomHandler {
+    override onopentag(name: string, attributes: Record<string, string>): void {
+      if (this.tagStack.length > MAX_DEPTH) {
+        const [message, hint] = [`Elements nest over ${MAX_DEPTH} deep.`, "Check for tags that are never closed."];
+        throw new Failure({ code: "html_too_deep", file, message, hint });
+      }
+      super.onopentag(name, attributes);
+    }
+  })();
+  new Parser(handler).end(html);
+  return handler.root;
+}
+
+/** The elements below a node, in document order. `enter` can keep the walk out of one. */
+export function descendants(
+  parent: ParentNode,
+  enter: (element: Element) => boolean = () => true,
+  found: Element[] = [],
+): Element[] {
+  for (const child of parent.children) {
+    if (!isTag(child)) continue;
+    found.push(child);
+    if (enter(child)) descendants(child, enter, found);
+  }
+  return found;
+}
+
+export function closest(node: ChildNode, test: (element: Element) => boolean): Element | undefined {
+  for (let at = node.parent; at && isTag(at); at = at.parent) if (test(at)) return at;
+  return undefined;
+}
+
+export function holds(element: ParentNode, names: RegExp): boolean {
+  return element.children.some((child) => isTag(child) && (names.test(child.name) || holds(child, names)));
+}
+
+/** Its text as written, without scripts and styles. */
+export function textIn(node: ChildNode): string {
+  if (isText(node)) return node.data;
+  if (!isTag(node) || node.name === "script" || node.name === "style") return "";
+  let text = "";
+  for (const child of node.children) text += textIn(child);
+  return text;
+}
+
+/** Tests an element's classes for words, however a generator joins them: `nav`, `md-nav__list`, `VPNavBar`. */
+export function classWords(words: string): (element: Element) => boolean {
+  const pattern = new RegExp(`(?:^| )(?:${words})(?: |$)`);
+  const verdicts = new Map<string, boolean>();
+  return ({ attribs: { class: classes } }) => {
+    if (!classes) return false;
+    let verdict = verdicts.get(classes);
+    if (verdict === undefined) {
+      if (verdicts.size > 10_000) verdicts.clear();
+      verdict = pattern.test(
+        classes.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_-]+/g, " ").toLowerCase(),
+      );
+      verdicts.set(classes, verdict);
+    }
+    return verdict;
+  };
+}
+
+/** An element that stands for something already understood, such as a formula or a footnote's mark. */
+export function made(name: string, text: string, attributes: Record<string, string> = {}): Element {
+  const element = new Element(name, attributes);
+  DomUtils.appendChild(element, new Text(text));
+  return element;
+}
+
+/** Takes an element out of the content at no cost to its siblings, of which there can be thousands. */
+export function discard(element: Element): void {
+  element.name = "template";
+  element.attribs = {};
+  for (const child of element.children) child.parent = null;
+  element.children = [];
+}
+
+export function become(element: Element, name: string, text: string, attributes: Record<string, string> = {}): void {
+  discard(element);
+  Object.assign(element, { name, attribs: attributes });
+  DomUtils.appendChild(element, new Text(text));
+}
+
+export function isWithin(element: Element, root: ParentNode): boolean {
+  let at: ParentNode | null = element;
+  while (at && at !== root) at = at.parent;
+  return at === root && element.name !== "template";
+}
+
+export function reveal({ attribs }: Element): void {
+  for (const name of ["hidden", "aria-hidden", "style"]) delete attribs[name];
+}

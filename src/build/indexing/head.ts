@@ -1,0 +1,56 @@
+import type { Document, Element } from "domhandler";
+import { DomUtils } from "htmlparser2";
+import { oneLine } from "../../core/text.ts";
+import { refreshTarget } from "../html/tags.ts";
+import { closest, descendants } from "../html/tree.ts";
+import { forbidsIndexing } from "../input/front-matter.ts";
+
+/** What a page says about itself. */
+export interface Head {
+  readonly title: string;
+  readonly siteName?: string;
+  readonly description?: string;
+  readonly date?: string;
+  readonly lang?: string;
+  readonly canonical?: string;
+  readonly base?: string;
+  readonly noindex: boolean;
+  readonly refreshTo?: string;
+  readonly hasScripts: boolean;
+  readonly jsonLd: readonly string[];
+}
+
+const WANTED = new Set(["html", "title", "meta", "link", "base", "script"]);
+
+export function headOf(document: Document): Head {
+  const elements = descendants(document, ({ name }) => name !== "pre" && name !== "svg" && name !== "p").filter(
+    ({ name }) => WANTED.has(name),
+  );
+  const all = (wanted: string): Element[] => elements.filter(({ name }) => name === wanted);
+  const metas = all("meta");
+  const contents = (key: string): string[] =>
+    metas.flatMap(({ attribs }) =>
+      (attribs.name ?? attribs.property)?.toLowerCase() === key ? (attribs.content ?? []) : [],
+    );
+  const meta = (...keys: string[]): string | undefined => oneLine(keys.flatMap(contents)[0] ?? "") || undefined;
+  const isData = ({ attribs }: Element): boolean => attribs.type?.toLowerCase().includes("ld+json") === true;
+  return {
+    title: oneLine(DomUtils.textContent(all("title").slice(0, 1))),
+    siteName: meta("og:site_name"),
+    description: meta("description", "og:description"),
+    date: meta("article:published_time"),
+    lang: all("html")[0]?.attribs.lang || undefined,
+    canonical: all("link").find(({ attribs }) => attribs.rel?.toLowerCase() === "canonical")?.attribs.href,
+    base: all("base")[0]?.attribs.href,
+    noindex: contents("robots").some(forbidsIndexing),
+    // A refresh in <noscript> is for visitors with no script only.
+    refreshTo: metas
+      .filter((element) => !closest(element, ({ name }) => name === "noscript"))
+      .map(({ name, attribs }) => refreshTarget({ name, attributes: attribs, offset: 0 }))
+      .find(Boolean),
+    hasScripts: all("script").some((script) => !isData(script)),
+    jsonLd: all("script")
+      .filter(isData)
+      .map((script) => DomUtils.textContent(script)),
+  };
+}

@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { isList, isObject } from "../../core/json.ts";
+import { Failure } from "../../core/problem.ts";
+import { isSitePath } from "../../format/paths.ts";
+import { isWithin } from "../input/files.ts";
+
+/** Each file that the last run wrote, with a hash of it. */
+const RECORD_PATH = "/_mira/written.json";
+
+function hashOf(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+}
+
+/** The files that we wrote into someone else's folder. One that has been edited since is theirs. */
+export class OwnFiles {
+  readonly #root: string;
+  readonly #recorded: ReadonlyMap<string, readonly unknown[]>;
+
+  constructor(root: string) {
+    this.#root = root;
+    let record: unknown = {};
+    try {
+      if (!this.#staysInside(RECORD_PATH)) throw new Error("it leads out of the folder");
+      if (existsSync(join(root, RECORD_PATH))) record = JSON.parse(readFileSync(join(root, RECORD_PATH), "utf8"));
+    } catch {
+      throw new Failure({
+        code: "damaged_record",
+        file: RECORD_PATH.slice(1),
+        message: "This cannot be read.",
+        hint: "Build the site again into an empty folder.",
+      });
+    }
+    this.#recorded = new Map(
+      Object.entries(isObject(record) ? record : {}).flatMap(([path, hashes]) =>
+        isSitePath(path) && isList(hashes) ? [[path, hashes]] : [],
+      ),
+    );
+  }
+
+  /** Whether something that is not ours, and not what we would write, is at this path. */
+  isTaken(path: string, text?: string): boolean {
+    if (!this.#staysInside(path)) return true;
+    const stats = lstatSync(join(this.#root, path), { throwIfNoEntry: false });
+    if (!stats?.isFile()) return stats !== undefined;
+    const hash = hashOf(readFileSync(join(this.#root, path)));
+    return !this.#recorded.get(path)?.includes(hash) && (text === undefined || hash !== hashOf(text));
+  }
+
+  /** Writes these, and removes the rest of what the last run wrote. */
+  replaceWith(files: readonly { path: string; text: string }[]): void {
+    const next = new Map(files.map(({ path, text }) => [path, [hashOf(text)]]));
+    // Old and new hashes are both recorded first, so a run that is killed halfway still knows its files.
+    const both = [...new Set([...this.#recorded.keys(), ...next.keys()])].map((path) => [
+      path,
+      [...(this.#recorded.get(path) ?? []), ...(next.get(path) ?? [])],
+    ]);
+    this.#write(RECORD_PATH, JSON.stringify(Object.fromEntries(both)));
+    for (const path of this.#recorded.keys())
+      if (!next.has(path) && !this.isTaken(path)) rmSync(join(this.#root, path), { force: true });
+    for (const { path, text } of files) this.#write(path, text);
+    this.#write(RECORD_PATH, JSON.stringify(Object.fromEntries(next)));
+  }
+
+  #staysInside(path: string): boolean {
+    let folder = dirname(join(this.#root, path));
+    while (!existsSync(folder)) folder = dirname(folder);
+    return isWithin(this.#root, realpathSync.native(folder));
+  }
+
+  #write(path: string, text: string): void {
+    const target = join(this.#root, path);
+    const partial = join(dirname(target), ".foyer-partial");
+    mkdirSync(dirname(target), { recursive: true });
+    rmSync(partial, { force: true });
+    writeFileSync(partial, text, { flag: "wx" });
+    renameSync(partial, target);
+  }
+}
