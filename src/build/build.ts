@@ -4,7 +4,7 @@ import { errorCode, Failure, messageOf, type Problem } from "../core/problem.ts"
 import { type CompileOptions, compile } from "./compile.ts";
 import type { LeftOut } from "./findings.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
-import { checkReplaceable, replaceOutput } from "./output.ts";
+import { checkReplaceable, replaceOutput } from "./output/folder.ts";
 import { isProject } from "./project/routes.ts";
 
 export interface BuildOptions extends CompileOptions {
@@ -47,10 +47,8 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const outDir = realPathOf(resolve(project.root, options.out ?? "dist"));
   checkApart(project, outDir);
   checkReplaceable(outDir);
-  const { site, pages, files, warnings, leftOut } = compile(project, options);
-  try {
-    replaceOutput(outDir, files.values());
-  } catch (error) {
+  const written = replaceOutput(outDir, (output) => compile(project, options, { output, audience: "everyone" }));
+  const { site, pages, warnings, leftOut } = await written.catch((error) => {
     if (!errorCode(error)) throw error;
     const message = `${outDir} could not be written (${messageOf(error)}), and is unchanged.`;
     throw new Failure({
@@ -58,7 +56,7 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
       message,
       hint: "Check the free space, and that its parent folder is writable.",
     });
-  }
+  });
   const collections = Object.fromEntries(site.collections.map(({ name, entries }) => [name, entries.length]));
   return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut };
 }

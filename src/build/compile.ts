@@ -2,10 +2,11 @@ import { compareText } from "../core/json.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import { Findings, type LeftOut } from "./findings.ts";
 import type { ProjectFiles } from "./input/files.ts";
+import { checkPaths } from "./output/paths.ts";
 import { brokenLinks, STRICT_CODES } from "./project/links.ts";
 import { type LoadedProject, loadProject } from "./project/load.ts";
-import { publish } from "./publish/publish.ts";
-import type { OutputFile } from "./site.ts";
+import { type Audience, publish } from "./publish/publish.ts";
+import type { Output } from "./site.ts";
 
 export interface CompileOptions {
   /** Leave out broken pages and data files, where they would fail the build. */
@@ -15,11 +16,14 @@ export interface CompileOptions {
 }
 
 export interface Compiled extends Pick<LoadedProject, "site" | "pages"> {
-  readonly files: ReadonlyMap<string, OutputFile>;
-  /** The paths of the files that agents read. */
-  readonly agentPaths: readonly string[];
   readonly warnings: readonly Problem[];
   readonly leftOut: readonly LeftOut[];
+}
+
+export interface Destination {
+  readonly output: Output;
+  /** Our own reader needs neither the visitors' files nor those that are there for other readers. */
+  readonly audience: Audience;
 }
 
 /** A build that failed, with the warnings that it also had. */
@@ -32,58 +36,36 @@ export class BuildFailure extends Failure {
   }
 }
 
-function mergeFiles(
-  generated: readonly OutputFile[],
-  overriding: readonly OutputFile[],
-  findings: Findings,
-): Map<string, OutputFile> {
-  const files = new Map<string, OutputFile>();
-  const refuse = (message: string): void => {
-    findings.errors.push({
-      code: "duplicate_output",
-      message,
-      hint: "Rename the page or the file that it comes from.",
-    });
-  };
-  for (const file of generated) {
-    if (files.has(file.path)) refuse(`Two sources would both be published as ${file.path}.`);
-    files.set(file.path, file);
-  }
-  for (const file of overriding) files.set(file.path, file);
-
-  const folded = new Map<string, string>();
-  for (const path of files.keys()) {
-    for (let slash = path.indexOf("/", 1); slash !== -1; slash = path.indexOf("/", slash + 1)) {
-      if (files.has(path.slice(0, slash)))
-        refuse(`${path.slice(0, slash)} would be both a file and the folder of ${path}.`);
-    }
-    const twin = folded.get(path.toLowerCase());
-    folded.set(path.toLowerCase(), path);
-    if (!twin) continue;
-    const message = `${twin} and ${path} differ only in case, so one is lost on macOS and Windows.`;
-    findings.warn({ code: "case_clash", message, hint: "Rename one of their sources." });
-  }
-  return files;
-}
-
 /** A broken layout breaks each of its pages, and is told once. */
 function distinctCauses(leftOut: readonly LeftOut[]): Problem[] {
   const causes = leftOut.flatMap(({ problems }) => problems).filter(({ code }) => code !== "broken_dependency");
   return [...new Map(causes.map((problem) => [JSON.stringify(problem), problem])).values()];
 }
 
-/** Turns a project into files, in memory. It throws a BuildFailure that holds every error. */
-export function compile(project: ProjectFiles, { keepGoing, strict }: CompileOptions): Compiled {
+/** Turns a project into files. It throws a BuildFailure that holds every error, and the files so far are then of no use. */
+export async function compile(
+  project: ProjectFiles,
+  { keepGoing, strict }: CompileOptions,
+  { output, audience }: Destination,
+): Promise<Compiled> {
   const findings = new Findings();
-  const loaded = loadProject(project, findings);
-  const agentFiles = publish(loaded.site, findings);
+  const generated: string[] = [];
+  const generate: Output = (file) => {
+    generated.push(file.path);
+    output(file);
+  };
+  const forVisitors = audience === "everyone" ? generate : undefined;
+  const loaded = loadProject(project, findings, forVisitors);
+  await publish(loaded.site, findings, { output: generate, audience, memory: project.memory });
   // Without .nojekyll, GitHub Pages hides /_mira/.
-  const files = mergeFiles(
-    [...loaded.files, ...agentFiles, { path: "/.nojekyll", text: "" }],
-    loaded.publicFiles,
-    findings,
-  );
-  for (const problem of brokenLinks(loaded.links, new Set(files.keys()), loaded.anchors)) findings.warn(problem);
+  forVisitors?.({ path: "/.nojekyll", text: "" });
+
+  const paths = checkPaths(generated, forVisitors ? loaded.publicPaths : [], findings);
+  for (const path of loaded.publicPaths) {
+    // Its contents are an input too.
+    if (paths.has(path) && project.exists(`public${path}`)) output({ path, copyOf: project.absolute(`public${path}`) });
+  }
+  if (forVisitors) for (const problem of brokenLinks(loaded.links(), paths, loaded.anchors())) findings.warn(problem);
 
   const leftOut = findings.leftOut.toSorted((a, b) => compareText(a.file, b.file));
   const isFatal = ({ code }: Problem): boolean => strict === true && STRICT_CODES.includes(code);
@@ -101,8 +83,7 @@ export function compile(project: ProjectFiles, { keepGoing, strict }: CompileOpt
   return {
     site: loaded.site,
     pages: loaded.pages,
-    files,
-    agentPaths: agentFiles.map(({ path }) => path),
+
     warnings,
     leftOut,
   };

@@ -1,12 +1,24 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { describeProblem, Failure } from "../core/problem.ts";
 import { VERSION } from "../core/version.ts";
-import { LLMS_FULL_PATH, LLMS_PATH } from "../format/paths.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
 import { type Observation, stillHolds } from "./input/input-log.ts";
-import { abandonedFolders, removeFolder, writeFiles } from "./output.ts";
+import { BuildMemory } from "./memory.ts";
+import { abandonedFolders, removeFolder, workFolder } from "./output/folder.ts";
+import { type Write, writerInto } from "./output/write.ts";
+import type { Output } from "./site.ts";
 
 /** A finished build of a project's agent files. It never changes, so that several servers can share it. */
 export interface PrivateBuild {
@@ -32,75 +44,105 @@ const WORK_PREFIX = ".work-";
 /** Keeps a build of a project under .mira/mcp/, and makes a new one only when a source has changed. */
 export class PrivateBuilder {
   readonly #root: string;
+  readonly #memory = new BuildMemory();
   #latest: Finished | undefined;
+  /** What this builder last wrote, and where. */
+  #written: { readonly folder: string; readonly files: ReadonlyMap<string, Write> } | undefined;
+  #lastCheck: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {
     this.#root = root;
   }
 
-  async current(): Promise<PrivateBuild> {
-    let build = this.#fresh();
-    if (!build) {
-      const { compile } = await import("./compile.ts");
-      // Checked again after the wait, so that calls that arrive together make one build.
-      build = this.#fresh() ?? this.#build(compile);
-    }
-    this.#latest = build;
-    return { folder: build.folder, leftOut: build.record.leftOut };
+  /** Calls take turns, so that those that arrive together make one build. */
+  current(): Promise<PrivateBuild> {
+    const check = this.#lastCheck.then(async () => {
+      this.#latest = this.#fresh() ?? (await this.#build());
+      return { folder: this.#latest.folder, leftOut: this.#latest.record.leftOut };
+    });
+    this.#lastCheck = check.catch(() => {});
+    return check;
   }
 
   #fresh(): Finished | undefined {
     const { root } = new ProjectFiles(this.#root);
+    const latest = this.#latest;
     const holds = ({ folder, record }: Finished): boolean =>
       record.version === VERSION && record.root === root && existsSync(folder) && record.inputs.every(stillHolds);
-    return this.#latest && holds(this.#latest) ? this.#latest : finishedBuilds(join(root, ".mira", "mcp")).find(holds);
+    return latest && holds(latest) ? latest : finishedBuilds(join(root, ".mira", "mcp"), latest?.folder).find(holds);
   }
 
-  #build(compile: typeof import("./compile.ts").compile): Finished {
-    const project = new ProjectFiles(this.#root);
-    const { files, agentPaths, leftOut } = compile(project, { keepGoing: true });
-    const agentFiles = agentPaths.flatMap((path) =>
-      path === LLMS_PATH || path === LLMS_FULL_PATH ? [] : (files.get(path) ?? []),
-    );
-    // A file in public/ can stand in for one of these.
-    for (const file of agentFiles) if ("copyOf" in file) project.exists(`public${file.path}`);
+  async #build(): Promise<Finished> {
+    const { compile } = await import("./compile.ts");
+    const project = new ProjectFiles(this.#root, this.#memory);
+    const files = new Map<string, Write>();
+    const output: Output = (file) =>
+      void files.set(file.path, "parts" in file ? { path: file.path, text: file.parts.join("") } : file);
+    const { leftOut } = await compile(project, { keepGoing: true }, { output, audience: "our_reader" });
+    this.#memory.sweep();
     const record: BuildRecord = {
       version: VERSION,
       root: project.root,
       inputs: project.observations,
       leftOut: leftOut
         .filter(({ isDraft }) => !isDraft)
-        .map(({ file, problems }) => ({
-          file,
-          reason: problems.slice(0, 3).map(describeProblem).join(" "),
-        })),
+        .map(({ file, problems }) => ({ file, reason: problems.slice(0, 3).map(describeProblem).join(" ") })),
     };
     const text = JSON.stringify(record);
+    files.set(RECORD_FILE, { path: RECORD_FILE, text });
     const home = prepareHome(project.root);
     const folder = join(home, createHash("sha256").update(text).digest("hex").slice(0, 16));
-    const work = join(home, `${WORK_PREFIX}${process.pid}`);
+    this.#write(folder, files);
+
+    for (const other of finishedBuilds(home, folder)) {
+      if (other.record.root === project.root && other.record.inputs.every(stillHolds)) continue;
+      const work = workFolder(home, WORK_PREFIX);
+      if (claim(other.folder, work)) removeFolder(work);
+    }
+    return { folder, record };
+  }
+
+  /** Takes over the folder of its last build if that is still there, and writes only what differs. */
+  #write(folder: string, files: ReadonlyMap<string, Write>): void {
+    const work = workFolder(dirname(folder), WORK_PREFIX);
+    const before = this.#written && claim(this.#written.folder, work) ? this.#written.files : new Map<string, Write>();
+    this.#written = undefined;
     try {
-      writeFiles(work, [...agentFiles, { path: RECORD_FILE, text }]);
+      for (const path of before.keys()) if (!files.has(path)) removeFile(work, path);
+      const write = writerInto(work);
+      for (const [path, file] of files) {
+        const old = before.get(path);
+        if (!(old && "text" in old && "text" in file && old.text === file.text)) write(file);
+      }
       renameSync(work, folder);
+      this.#written = { folder, files };
     } catch (error) {
       removeFolder(work);
       // Another server may have finished the same build first.
       if (!existsSync(folder)) throw error;
     }
-
-    for (const other of finishedBuilds(home)) {
-      if (other.folder === folder || (other.record.root === project.root && other.record.inputs.every(stillHolds)))
-        continue;
-      // Moved first, so that a server still reading it sees it whole or gone.
-      try {
-        renameSync(other.folder, work);
-      } catch {
-        continue;
-      }
-      removeFolder(work);
-    }
-    return { folder, record };
   }
+}
+
+/** Moves a build aside before it is changed, so that a server still reading it sees it whole or gone. */
+function claim(folder: string, work: string): boolean {
+  try {
+    renameSync(folder, work);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** With the folders that this leaves empty, since their names tell of pages too. */
+function removeFile(root: string, path: string): void {
+  rmSync(join(root, path), { force: true });
+  for (
+    let folder = dirname(join(root, path));
+    folder !== root && readdirSync(folder).length === 0;
+    folder = dirname(folder)
+  )
+    rmdirSync(folder);
 }
 
 function prepareHome(root: string): string {
@@ -119,14 +161,16 @@ function prepareHome(root: string): string {
   return home;
 }
 
-function finishedBuilds(home: string): Finished[] {
+function finishedBuilds(home: string, except: string | undefined): Finished[] {
   const names = existsSync(home) ? readdirSync(home).filter((name) => /^[\da-f]{16}$/.test(name)) : [];
-  return names.flatMap((name) => {
-    try {
-      return [{ folder: join(home, name), record: JSON.parse(readFileSync(join(home, name, RECORD_FILE), "utf8")) }];
-    } catch {
-      // Another server has just removed it.
-      return [];
-    }
-  });
+  return names
+    .filter((name) => join(home, name) !== except)
+    .flatMap((name) => {
+      try {
+        return [{ folder: join(home, name), record: JSON.parse(readFileSync(join(home, name, RECORD_FILE), "utf8")) }];
+      } catch {
+        // Another server has just removed it.
+        return [];
+      }
+    });
 }

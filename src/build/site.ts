@@ -28,6 +28,8 @@ export interface Page {
   readonly title: string;
   readonly description?: string;
   readonly date?: string;
+  /** Where it is not the site's. */
+  readonly lang?: string;
   readonly collection?: string;
   /** The body of its Markdown copy. */
   readonly markdown: string;
@@ -39,5 +41,12 @@ export interface Collection {
   readonly entries: readonly JsonObject[];
 }
 
-/** A file to publish, at a site path: either its text, or the file to copy. */
-export type OutputFile = { readonly path: string } & ({ readonly text: string } | { readonly copyOf: string });
+/** A file to publish, at a site path: its text, the parts of a text that may be too long for one string, or the file to copy. */
+export type OutputFile = { readonly path: string } & (
+  | { readonly text: string }
+  | { readonly parts: readonly string[] }
+  | { readonly copyOf: string }
+);
+
+/** Takes each file as it is made, so that a build need not hold them all. A later file replaces an earlier one. */
+export type Output = (file: OutputFile) => void;

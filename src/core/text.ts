@@ -22,7 +22,8 @@ export function shorten(text: string, length: number): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  // A lone space is left alone, since replacing each one is most of the cost.
+  return text.replace(/(?: [\s\p{Cc}]|[^\S ]|\p{Cc})[\s\p{Cc}]*/gu, " ").trim();
 }
 
 // Line breaks that JSON leaves raw, invisible and direction-changing characters, and whatever would start a tag or a

@@ -6,3 +6,9 @@ export const MAX_ACTION_REPLY_BYTES = 4 * 1024;
 export const MAX_ACTIONS = 100;
 export const MAX_NESTING = 100;
 export const REQUEST_TIMEOUT_MS = 20_000;
+
+/** Pages and entries in one index. A search takes four bytes for each. */
+export const MAX_DOCUMENTS = 10_000_000;
+
+/** Each is 4 MB, and a reader holds them all to filter and sort. */
+export const MAX_COLLECTION_PARTS = 100;

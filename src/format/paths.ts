@@ -4,12 +4,18 @@ export const CONFIG_FILE = "mira.config.json";
 export const SEARCH_PATH = "/_mira/search.json";
 export const CONTENT_PATH = "/_mira/content.json";
 export const ACTIONS_PATH = "/_mira/actions.json";
+export const INDEX_PATH = "/_mira/index/manifest.json";
 export const MEDIA_PATH = "/media.json";
 export const LLMS_PATH = "/llms.txt";
 export const LLMS_FULL_PATH = "/llms-full.txt";
 
 export function collectionPath(name: string): string {
   return `/_mira/collections/${name}.json`;
+}
+
+/** A piece of the index, or a part of a collection. Its name is a hash of its text. */
+export function piecePath(name: string): string {
+  return `/_mira/index/${name}.json`;
 }
 
 export function dataPath(name: string): string {

@@ -12,7 +12,8 @@ export interface Heading {
 export const EXPLICIT_ID = /\{[ \t]*#([^\s{}]+)(?:[ \t][^{}]*)?\}$/;
 
 export function slugOf(text: string): string {
-  const words = text.toLowerCase().match(/[\p{Alphabetic}\p{N}]+/gu);
+  // Every heading comes here several times, and most are ASCII, for which a simpler pattern is far quicker.
+  const words = text.toLowerCase().match(/[^ -~]/.test(text) ? /[\p{Alphabetic}\p{N}]+/gu : /[a-z\d]+/g);
   return words?.join("-") ?? "section";
 }
 
@@ -40,36 +41,51 @@ const HEADING = /^(#{1,6})(?:[ \t]|$)/;
 const FENCE = /^((?:[ \t]|(?:[-*+]|\d{1,9}[.)])[ \t])*)(`{3,}(?=[^`]*$)|~{3,})/;
 const LITERAL_HTML = /^ {0,3}<(pre|script|style|textarea|mira-code)(?:[\s>]|$)/i;
 
-/** If this line opens code or literal HTML, the test for the line that ends it. */
-function literalBlockEnd(line: string): ((line: string) => "inside" | "last" | "after") | undefined {
+/** Only a line that begins like this can be a heading, or open code or literal HTML. */
+const LINE_OF_NOTE = /(?:^|\n)(?=#| {0,3}<|[-*+\d.) \t]*(?:```|~~~))/g;
+
+function lineEnd(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end === -1 ? text.length : end;
+}
+
+const fenceEnds = new Map<string, RegExp>();
+
+/** Matches a fence's closing line, or the line break before a line that ends the list item around it. */
+function fenceEnd(indent: string, fence: string): RegExp {
+  const nested = indent.length > 3 || /[^ ]/.test(indent);
+  const source = `\\n[ \\t]{0,${indent.length + 3}}${fence}+[^\\S\\n]*(?![^\\n])`;
+  const pattern = nested ? `(?=\\n\\S)|${source}` : source;
+  if (fenceEnds.size > 100) fenceEnds.clear();
+  if (!fenceEnds.has(pattern)) fenceEnds.set(pattern, new RegExp(pattern, "g"));
+  return fenceEnds.get(pattern) as RegExp;
+}
+
+/** Where a line ends or, if it opens code or literal HTML, where that does. */
+function blockEnd(markdown: string, line: string, end: number): number {
   const [, indent = "", fence] = FENCE.exec(line) ?? [];
-  if (fence) {
-    // A fence in a list item cannot outlast the item.
-    const nested = indent.length > 3 || /[^ ]/.test(indent);
-    const closing = new RegExp(`^[ \\t]{0,${indent.length + 3}}${fence}+[ \\t]*$`);
-    return (next) => (nested && /^\S/.test(next) ? "after" : closing.test(next) ? "last" : "inside");
-  }
-  const tag = LITERAL_HTML.exec(line)?.[1];
-  const closing = tag ? `</${tag.toLowerCase()}>` : line.startsWith("<!--") ? "-->" : undefined;
-  if (!closing || line.toLowerCase().includes(closing)) return undefined;
-  return (next) => (next.toLowerCase().includes(closing) ? "last" : "inside");
+  const tag = fence ? undefined : LITERAL_HTML.exec(line)?.[1];
+  const closing = fence
+    ? fenceEnd(indent, fence)
+    : tag
+      ? new RegExp(`</${tag}>`, "gi")
+      : line.startsWith("<!--") && /-->/g;
+  if (!closing || (!fence && closing.test(line))) return end;
+  closing.lastIndex = end;
+  return closing.test(markdown) ? lineEnd(markdown, closing.lastIndex) : markdown.length;
 }
 
 /** The `#` headings of a Markdown copy. Writer and reader both use this, so they agree on every id. */
-export function headingsOf(markdown: string): Heading[] {
-  const headings: Heading[] = [];
+export function* eachHeading(markdown: string): Generator<Heading> {
   const ids = new HeadingIds();
-  let literal: ReturnType<typeof literalBlockEnd>;
-  let next = 0;
-  for (const rawLine of markdown.split("\n")) {
-    const start = next;
-    next += rawLine.length + 1;
-    const line = rawLine.trimEnd();
-    const position = literal?.(line) ?? "after";
-    if (position === "last") literal = undefined;
-    if (position !== "after") continue;
-    literal = literalBlockEnd(line);
+  for (let from = 0; from < markdown.length; ) {
+    LINE_OF_NOTE.lastIndex = from;
+    if (!LINE_OF_NOTE.test(markdown)) return;
+    const start = LINE_OF_NOTE.lastIndex;
+    const end = lineEnd(markdown, start);
+    const line = markdown.slice(start, end).trimEnd();
     const level = HEADING.exec(line)?.[1]?.length;
+    from = level ? end : blockEnd(markdown, line, end);
     if (!level) continue;
     const written = line
       .slice(level)
@@ -77,9 +93,12 @@ export function headingsOf(markdown: string): Heading[] {
       .trim();
     const explicit = EXPLICIT_ID.exec(written);
     const text = written.slice(0, explicit?.index).trim();
-    headings.push({ id: ids.take(explicit?.[1] ?? ids.peek(text)), level, text, start });
+    yield { id: ids.take(explicit?.[1] ?? ids.peek(text)), level, text, start };
   }
-  return headings;
+}
+
+export function headingsOf(markdown: string): Heading[] {
+  return [...eachHeading(markdown)];
 }
 
 /** Finds a heading by its id or its text, forgiving case and punctuation, and last by a part of its text. */

@@ -1,10 +1,15 @@
 import * as z from "zod";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { MAX_COLLECTION_PARTS, MAX_DOCUMENTS } from "./limits.ts";
+import { PIECE_NAME } from "./piece-name.ts";
 
 // What a reader needs of each published file. Other keys pass through, since the format grows by adding keys.
 
 const object = z.custom<JsonObject>(isObject, "expected an object");
 const named = z.looseObject({ name: z.string() });
+const count = z.int().nonnegative();
+const section = z.object({ id: z.string(), start: count, end: count });
+const pieceName = z.string().regex(PIECE_NAME);
 
 export const searchFile = z.array(
   z.object({
@@ -13,8 +18,10 @@ export const searchFile = z.array(
     description: z.string().nullish(),
     headings: z.array(z.object({ id: z.string(), text: z.string() })).catch([]),
     text: z.string().catch(""),
-    /** Where each section begins in `text`, in UTF-16 units. Mira does not write this. */
-    sections: z.array(z.object({ id: z.string(), start: z.number() })).optional(),
+    /** Where each section's heading begins and ends in `text`, in UTF-16 units. Mira does not write this. */
+    sections: z.array(section).optional(),
+    /** Where it is not the site's. Mira does not write this. */
+    lang: z.string().optional(),
     /** Set when `text` was cut to keep the file within its limit. */
     shortened: z.boolean().optional(),
   }),
@@ -23,12 +30,54 @@ export type SearchRecord = z.infer<typeof searchFile>[number];
 
 export const contentFile = z.looseObject({
   site: z.looseObject({ url: z.string().nullish(), lang: z.string().nullish() }).default({}),
-  collections: z.array(named).default([]),
+  /** One that passes 16 MB has `parts` in place of a file. */
+  collections: z.array(named.extend({ parts: z.array(pieceName).max(MAX_COLLECTION_PARTS).optional() })).default([]),
   data: z.array(named).default([]),
   /** Old path to new address. Mira does not write this. */
   redirects: z.record(z.string(), z.string()).optional(),
 });
 export type ContentIndex = z.infer<typeof contentFile>;
+
+const directory = z.array(z.tuple([z.string(), pieceName], count));
+
+/** Any other version is for a later reader, and leaves this one with search.json. */
+export const manifestFile = z.union([
+  z.object({
+    version: z.literal(1),
+    documents: count.max(MAX_DOCUMENTS),
+    page_count: count,
+    languages: z.array(z.string()).max(100),
+    terms: directory,
+    words: directory,
+    texts: z.array(z.tuple([count, pieceName])),
+    pages: directory,
+  }),
+  z.object({ version: z.number().gt(1) }).transform(() => undefined),
+]);
+
+/** Checked by hand, because these two have thousands of rows. */
+function pairs<Second>(type: "string" | "number"): z.ZodType<[string, Second][]> {
+  const isPair = (row: unknown): boolean => Array.isArray(row) && typeof row[0] === "string" && typeof row[1] === type;
+  return z.custom<[string, Second][]>((rows) => Array.isArray(rows) && rows.every(isPair), "expected a list of pairs");
+}
+
+export const pieceFiles = {
+  terms: pairs<string>("string"),
+  words: pairs<number>("number"),
+  texts: z.array(
+    z.object({
+      url: z.string().nullable(),
+      collection: z.string().optional(),
+      slug: z.string().optional(),
+      title: z.string(),
+      description: z.string(),
+      language: z.string(),
+      text: z.string(),
+      sections: z.array(section),
+    }),
+  ),
+  pages: z.array(z.object({ url: z.string(), title: z.string(), description: z.string().nullish(), order: count })),
+};
 
 export const actionsFile = z.object({ actions: z.array(z.custom<Json>()) });
 export const collectionFile = z.array(object);

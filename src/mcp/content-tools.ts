@@ -13,11 +13,15 @@ export const siteInfo = defineTool({
     "Describe the site: its title, address and number of pages, its collections with their fields, and its data files.",
   input: {},
   async run(_input, { site, budget, refusalOf }) {
-    const [content, pages, { actions, unusable }] = await Promise.all([site.content(), site.pages(), site.actions()]);
+    const [content, page_count, { actions, unusable }] = await Promise.all([
+      site.content(),
+      site.pageCount(),
+      site.actions(),
+    ]);
     const info = {
-      ...withoutKeys(content as JsonObject, ["redirects"]),
+      ...withoutKeys(content as JsonObject, ["redirects", "search_index"]),
       ...(await site.coverage()),
-      page_count: pages.length,
+      page_count,
     };
     const shown = abridge(info, budget);
     const refused = actions.flatMap((action) =>

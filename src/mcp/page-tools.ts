@@ -1,10 +1,22 @@
 import { Failure } from "../core/problem.ts";
 import { nearest } from "../core/suggest.ts";
 import { count, mention, shorten } from "../core/text.ts";
-import { decodePath } from "../format/paths.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../format/sections.ts";
+import type { SiteView } from "../reader/site-view.ts";
 import { PAGING_ARGUMENTS, pieceOf, sliceOf } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
+
+async function unknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
+  if ((await site.pagesUnder(prefix)).length > 0) return [];
+  const near = nearest(
+    prefix,
+    (await site.pages()).map(({ url }) => url),
+    3,
+  );
+  return near.length > 0
+    ? [`No page's URL begins with ${mention(prefix)}. The nearest are ${near.map(mention).join(", ")}.`]
+    : [];
+}
 
 export const listPages = defineTool({
   name: "list_pages",
@@ -14,21 +26,16 @@ export const listPages = defineTool({
     ...PAGING_ARGUMENTS,
   },
   async run({ prefix = "", ...window }, { site, budget }) {
-    const start = decodePath(prefix.startsWith("/") ? prefix : `/${prefix}`);
-    const all = await site.pages();
-    const pages = all.flatMap(({ url, title, description = null }) =>
-      decodePath(url).startsWith(start) ? [{ url, title, description }] : [],
-    );
+    const pages = (await site.pagesUnder(prefix)).map(({ url, title, description = null }) => ({
+      url,
+      title,
+      description,
+    }));
     const { items, notes } = sliceOf(pages, window, budget, { noun: "pages", whenCut: "Use read_page." });
-    if (pages.length === 0 && all.length > 0) {
-      const near = nearest(
-        start,
-        all.map(({ url }) => url),
-        3,
-      );
-      notes.push(`No page's URL begins with ${mention(start)}. The nearest are ${near.map(mention).join(", ")}.`);
-    }
-    return { text: JSON.stringify(items), notes };
+    return {
+      text: JSON.stringify(items),
+      notes: pages.length > 0 ? notes : [...notes, ...(await unknownPrefix(site, prefix))],
+    };
   },
 });
 
@@ -90,17 +97,33 @@ export const readPage = defineTool({
 
 export const search = defineTool({
   name: "search",
-  description: "Search the site's pages, with keywords or a whole question. Pass a hit's url and section to read_page.",
+  description:
+    "Search the site, with keywords or a whole question. Pass a hit's url and section to read_page. A hit with no url is an entry: use list_entries.",
   input: {
-    query: { type: "string", required: true, max_length: 2000, description: "Keywords, or a question." },
+    query: {
+      type: "string",
+      required: true,
+      max_length: 2000,
+      description: 'Keywords, or a question. Put "an exact phrase" in quotes.',
+    },
+    prefix: { type: "string", description: "Only pages whose URL begins with this, such as /v2/ or /fr/." },
     limit: { type: "integer", description: "How many hits, from 1 to 25. Default 8." },
   },
-  async run({ query, limit = 8 }, { site, budget }) {
+  async run({ query, prefix, limit = 8 }, { site, budget }) {
     if (!query.trim())
       throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
-    const hits = await site.search(query, clamp(limit, 1, 25));
+    const { hits, guesses, gaveUpAfter } = await site.search({ query, prefix, limit: clamp(limit, 1, 25) });
     const { items } = sliceOf(hits, {}, budget, { noun: "hits", whenCut: "" });
-    const notes = items.length < hits.length ? [`Only the best ${items.length} of ${hits.length} hits fit.`] : [];
-    return { text: JSON.stringify(items), notes };
+    const notes = [
+      ...[...guesses].map(
+        ([word, instead]) =>
+          `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
+      ),
+      gaveUpAfter &&
+        `Only the likeliest ${gaveUpAfter} pages were checked for the phrase. Add words or a prefix to narrow them.`,
+      items.length < hits.length && `Only the best ${items.length} of ${hits.length} hits fit.`,
+      ...(prefix && hits.length === 0 ? await unknownPrefix(site, prefix) : []),
+    ];
+    return { text: JSON.stringify(items), notes: notes.filter((note) => typeof note === "string") };
   },
 });

@@ -1,5 +1,5 @@
-import { existsSync, unwatchFile, watchFile } from "node:fs";
-import { readFile, realpath, stat } from "node:fs/promises";
+import { existsSync, readFileSync, realpathSync, statSync, unwatchFile, watchFile } from "node:fs";
+
 import { join, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import { errorCode, Failure } from "../core/problem.ts";
@@ -33,8 +33,8 @@ export class FolderSource implements FileSource {
   async use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       const { folder, notes } = await this.#rebuild();
-      const read = (path: string): Promise<SiteFile | undefined> => this.#read(folder, path);
-      const result = answer({ notes, adviceOnMissing, read, readOnHost: read });
+      const read = async (path: string): Promise<SiteFile | undefined> => this.#read(folder, path);
+      const result = answer({ notes, adviceOnMissing, read, readAfresh: read, readOnHost: read });
       await Promise.allSettled([result]);
       // A newer build by another server may have replaced the folder during the answer.
       if (attempt === 3 || existsSync(folder)) return result;
@@ -50,9 +50,10 @@ export class FolderSource implements FileSource {
     this.#cache.clear();
   }
 
-  async #read(folder: string, path: string): Promise<SiteFile | undefined> {
+  /** Not through the thread pool, whose round trips would take longer than a search. */
+  #read(folder: string, path: string): SiteFile | undefined {
     try {
-      const [root, real] = await Promise.all([realpath(folder), realpath(join(folder, path))]);
+      const [root, real] = [realpathSync.native(folder), realpathSync.native(join(folder, path))];
       if (!real.startsWith(root.endsWith(sep) ? root : root + sep)) {
         throw new Failure({
           code: "outside_site",
@@ -60,13 +61,13 @@ export class FolderSource implements FileSource {
           hint: "It is not read.",
         });
       }
-      const stats = await stat(real);
+      const stats = statSync(real);
       if (!stats.isFile()) return undefined;
       if (stats.size > MAX_FILE_BYTES) throw tooLarge(path);
       const stamp = `${real} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
       const cached = this.#cache.get(path);
       if (cached?.stamp === stamp) return cached.file;
-      const fresh = decodeFile(await readFile(real), path);
+      const fresh = decodeFile(readFileSync(real), path);
       const file = cached?.file.text === fresh.text ? cached.file : fresh;
       this.#cache.set(path, { stamp, file });
       return file;

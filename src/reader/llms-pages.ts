@@ -2,7 +2,9 @@ import type { JsonObject } from "../core/json.ts";
 import { Failure } from "../core/problem.ts";
 import { mention } from "../core/text.ts";
 import { basePathOf, decodePath, isSitePath, LLMS_FULL_PATH, LLMS_PATH } from "../format/paths.ts";
-import { type Hit, SearchIndex } from "../search/index.ts";
+import { pageDocument } from "../search/documents.ts";
+import { searcherInMemory } from "../search/in-memory.ts";
+import type { Found, Searcher, SearchRequest } from "../search/searcher.ts";
 import { type FullPart, parseLlms, splitFull, wordsOf } from "./llms-text.ts";
 import type { PageListing, PageSet } from "./page-set.ts";
 import { pageKey } from "./pages.ts";
@@ -24,7 +26,7 @@ interface Outline {
   readonly site: JsonObject;
   readonly pages: readonly LlmsPage[];
   readonly linksElsewhere: number;
-  latest?: { readonly texts: readonly (string | undefined)[]; readonly index: SearchIndex };
+  latest?: { readonly texts: readonly (string | undefined)[]; readonly searcher: Promise<Searcher> };
 }
 
 function outlineOf(llms: string, full: string, address: string): Outline {
@@ -115,7 +117,7 @@ export class LlmsPages implements PageSet {
     return this.#outline.pages;
   }
 
-  async search(query: string, limit: number): Promise<Hit[]> {
+  async search(request: SearchRequest): Promise<Found> {
     const texts = await this.#gather();
     const outline = this.#outline;
     if (!outline.latest?.texts.every((text, index) => text === texts[index])) {
@@ -123,11 +125,12 @@ export class LlmsPages implements PageSet {
       const pages = outline.pages.map(({ url, title, description }, index) => {
         const text =
           index === 0 && outline.pages.length > 1 ? (texts[0] ?? "").replace(/^\s*[-*] .*\]\(.*/gm, "") : texts[index];
-        return { url, title, description: description ?? "", ...wordsOf(text ?? description ?? "") };
+        const listing = { url, title, description };
+        return { listing, document: pageDocument({ ...listing, ...wordsOf(text ?? description ?? "") }, {}) };
       });
-      outline.latest = { texts, index: new SearchIndex(pages, "en") };
+      outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }) };
     }
-    return outline.latest.index.search(query, limit);
+    return (await outline.latest.searcher).search(request);
   }
 
   async copyOf(url: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { oneLine } from "../core/text.ts";
 import { headingsOf } from "../format/sections.ts";
-import type { Searchable } from "../search/index.ts";
+import type { Searchable } from "../search/pieces.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
 
@@ -53,16 +53,16 @@ export function splitFull(text: string): FullPart[] {
 }
 
 /** A page's words, near enough for search, without a Markdown parser. */
-export function wordsOf(markdown: string): Pick<Searchable, "text" | "sections" | "headings"> {
+export function wordsOf(markdown: string): Pick<Searchable, "text" | "sections"> {
   const body = markdown.replace(/^---\r?\n[\s\S]*?\n---\r?\n/, "");
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));
   const headings = headingsOf(body).filter(({ level }, index) => level > 1 || index > 0);
   let text = plain(body.slice(0, headings[0]?.start));
-  const sections = headings.map(({ id, start }, index) => {
-    const section = { id, start: text.length + 1 };
+  const sections = headings.map(({ id, start, text: heading }, index) => {
+    const section = { id, start: text.length + 1, end: text.length + 1 + plain(heading).length };
     text += ` ${plain(body.slice(start, headings[index + 1]?.start))}`;
     return section;
   });
-  return { text, sections, headings };
+  return { text, sections };
 }

@@ -1,22 +1,40 @@
+import type { JsonObject } from "../core/json.ts";
 import { Failure } from "../core/problem.ts";
 import { mention } from "../core/text.ts";
 import { copyPath } from "../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../format/shapes.ts";
-import { SearchIndex } from "../search/index.ts";
+import { entryDocuments, pageDocument } from "../search/documents.ts";
+import { searcherInMemory } from "../search/in-memory.ts";
+import type { Searcher } from "../search/searcher.ts";
+import { wordsOf } from "./llms-text.ts";
 import type { PageSet } from "./page-set.ts";
-import { searchable } from "./pages.ts";
-import { memoize } from "./published.ts";
+import { withSections } from "./pages.ts";
 import type { SiteFiles } from "./source.ts";
 
-const indexFor = memoize((records: readonly SearchRecord[]) =>
-  memoize(
-    ({ site }: ContentIndex) =>
-      new SearchIndex(
-        records.map((record) => searchable(record, site.description)),
-        site.lang ?? "en",
-      ),
-  ),
-);
+type Entries = ReadonlyMap<string, readonly JsonObject[]>;
+
+const latestSearchers = new WeakMap<
+  readonly SearchRecord[],
+  { inputs: readonly unknown[]; searcher: Promise<Searcher> }
+>();
+
+function searcherFor(
+  records: readonly SearchRecord[],
+  { site }: ContentIndex,
+  collections: Entries,
+): Promise<Searcher> {
+  const inputs = [site, ...collections.values()];
+  const latest = latestSearchers.get(records);
+  if (latest && inputs.every((input, at) => input === latest.inputs[at])) return latest.searcher;
+  const searcher = searcherInMemory({
+    pages: records.map((record) => ({ listing: record, document: pageDocument(withSections(record), site) })),
+    entries: [...collections].flatMap(([name, entries]) =>
+      entryDocuments(name, entries, site, (markdown) => wordsOf(markdown).text),
+    ),
+  });
+  latestSearchers.set(records, { inputs, searcher });
+  return searcher;
+}
 
 export async function readCopy(files: SiteFiles, url: string): Promise<string> {
   const file = await files.read(copyPath(url));
@@ -27,10 +45,15 @@ export async function readCopy(files: SiteFiles, url: string): Promise<string> {
 }
 
 /** Pages as search.json has them. */
-export function miraPages(files: SiteFiles, records: readonly SearchRecord[], content: ContentIndex): PageSet {
+export function miraPages(
+  files: SiteFiles,
+  records: readonly SearchRecord[],
+  content: ContentIndex,
+  collections: () => Promise<Entries>,
+): PageSet {
   return {
     list: async () => records,
-    search: async (query, limit) => indexFor(records)(content).search(query, limit),
+    search: async (request) => (await searcherFor(records, content, await collections())).search(request),
     copyOf: (url) => readCopy(files, url),
   };
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/json.ts";
-import type { Hit } from "../search/index.ts";
+import type { Found, SearchRequest } from "../search/searcher.ts";
 
 export interface PageListing {
   readonly url: string;
@@ -11,8 +11,12 @@ export interface PageListing {
 export interface PageSet {
   /** The same array for as long as the site is unchanged. */
   list(): Promise<readonly PageListing[]>;
-  search(query: string, limit: number): Promise<Hit[]>;
+  search(request: SearchRequest): Promise<Found>;
   copyOf(url: string): Promise<string>;
+  /** Shortcuts, for a form that can answer without its whole list. */
+  count?(): Promise<number>;
+  has?(url: string): Promise<boolean>;
+  listUnder?(prefix: string): Promise<readonly PageListing[]>;
   /** What site_info should add about this form. */
   describe?(): Promise<JsonObject>;
 }

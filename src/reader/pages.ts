@@ -2,7 +2,7 @@ import { Failure } from "../core/problem.ts";
 import { mention } from "../core/text.ts";
 import { basePathOf, decodePath, isSitePath } from "../format/paths.ts";
 import type { SearchRecord } from "../format/shapes.ts";
-import type { Searchable } from "../search/index.ts";
+import type { PageText } from "../search/documents.ts";
 
 /** One key for the ways of writing a page's path: `/a/`, `/a`, `/a.md`, `/a.html`, `/a/index.html`. */
 export function pageKey(path: string): string {
@@ -45,22 +45,21 @@ export function parsePageAddress(given: string, siteUrls: readonly string[]): Pa
 }
 
 /** Mira does not record where sections begin, so there each heading is looked for in the text. */
-function guessSections({ headings, text }: SearchRecord): Searchable["sections"] {
-  return headings
-    .slice(0, 200)
-    .map(({ id, text: heading }) => ({ id, start: text.indexOf(heading, 1) }))
-    .filter(({ start }) => start > 0)
-    .sort((a, b) => a.start - b.start);
-}
-
-export function searchable(record: SearchRecord, siteDescription: unknown): Searchable {
-  // The site's description stands in on every page that has none, and would match them all.
-  const description = record.description === siteDescription && record.url !== "/" ? "" : (record.description ?? "");
-  if (record.sections) return { ...record, description, sections: record.sections };
+export function withSections(record: SearchRecord): PageText {
+  if (record.sections) return { ...record, sections: record.sections };
+  const headings = record.headings.slice(0, 200);
   // Mira keeps 1600 bytes of text, so later headings are all that is known of their sections.
   const text = [
     record.text,
-    ...record.headings.slice(0, 200).flatMap((heading) => (record.text.includes(heading.text) ? [] : heading.text)),
+    ...headings.flatMap((heading) => (record.text.includes(heading.text) ? [] : heading.text)),
   ].join(" ");
-  return { ...record, description, text, sections: guessSections({ ...record, text }) };
+  const sections = headings
+    .map(({ id, text: heading }) => ({
+      id,
+      start: text.indexOf(heading, 1),
+      end: text.indexOf(heading, 1) + heading.length,
+    }))
+    .filter(({ start }) => start > 0)
+    .sort((a, b) => a.start - b.start);
+  return { ...record, text, sections };
 }

@@ -16,13 +16,16 @@ export function memoize<Key extends object, Value>(derive: (key: Key) => Value):
 
 const parsed = new WeakMap<SiteFile, unknown>();
 
-function parse<T>(text: string, path: string, shape: z.ZodType<T>): T {
-  const damaged = (reason: string): Failure =>
-    new Failure({
-      code: "damaged_file",
-      message: `The site's ${path} is damaged: ${reason}.`,
-      hint: "Its owner must build and deploy it again.",
-    });
+export function damagedFile(path: string, reason: string): Failure {
+  return new Failure({
+    code: "damaged_file",
+    message: `The site's ${path} is damaged: ${reason}.`,
+    hint: "Its owner must build and deploy it again.",
+  });
+}
+
+export function parseFile<T>(text: string, path: string, shape: z.ZodType<T>): T {
+  const damaged = (reason: string): Failure => damagedFile(path, reason);
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -39,7 +42,7 @@ function parse<T>(text: string, path: string, shape: z.ZodType<T>): T {
 /** A published JSON file, checked against its shape once for each version of it. */
 export async function readJson<T>(files: SiteFiles, path: string, shape: z.ZodType<T>): Promise<T | undefined> {
   const file = await files.read(path);
-  if (file && !parsed.has(file)) parsed.set(file, parse(file.text, path, shape));
+  if (file && !parsed.has(file)) parsed.set(file, parseFile(file.text, path, shape));
   return file && (parsed.get(file) as T);
 }
 

@@ -6,11 +6,13 @@ import { type Action, readPublishedAction } from "../format/action.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
-import type { Hit } from "../search/index.ts";
+import type { Found, SearchRequest } from "../search/searcher.ts";
+import { indexedPages } from "./indexed-pages.ts";
 import { LlmsPages } from "./llms-pages.ts";
 import { miraPages } from "./mira-pages.ts";
 import type { PageListing, PageSet } from "./page-set.ts";
-import { pageKey, parsePageAddress } from "./pages.ts";
+import { type PageAddress, pageKey, parsePageAddress } from "./pages.ts";
+import { acrossDeploys, readPiece } from "./piece-files.ts";
 import { memoize, orMissing, readJson, readOptionalJson } from "./published.ts";
 import type { SiteFiles } from "./source.ts";
 
@@ -20,6 +22,8 @@ export interface SiteActions {
   readonly unusable: readonly string[];
 }
 
+/** Where a site has no index, search fetches this many at most. */
+const MAX_SEARCHED_COLLECTIONS = 20;
 const NO_CONTENT: shapes.ContentIndex = { site: {}, collections: [], data: [] };
 
 const pagesByKey = memoize((records: readonly PageListing[]) => {
@@ -63,8 +67,33 @@ export class SiteView {
     return (await this.#pageSet()).list();
   }
 
-  async search(query: string, limit: number): Promise<Hit[]> {
-    return (await this.#pageSet()).search(query, limit);
+  async pageCount(): Promise<number> {
+    return (await (await this.#pageSet()).count?.()) ?? (await this.pages()).length;
+  }
+
+  async pagesUnder(given: string): Promise<readonly PageListing[]> {
+    const [set, prefix] = await Promise.all([this.#pageSet(), this.#prefixOf(given)]);
+    if (prefix === "/") return set.list();
+    return set.listUnder?.(prefix) ?? (await set.list()).filter(({ url }) => paths.decodePath(url).startsWith(prefix));
+  }
+
+  async search({ prefix: given, ...request }: SearchRequest): Promise<Found> {
+    const prefix = given ? await this.#prefixOf(given) : "/";
+    return (await this.#pageSet()).search(prefix === "/" ? request : { ...request, prefix });
+  }
+
+  /** The start of a page's URL, from a path or a full address. */
+  async #prefixOf(given: string): Promise<string> {
+    if (!/^https?:/.test(given)) return paths.decodePath(given.startsWith("/") ? given : `/${given}`);
+    return (await this.#addressOf(given)).paths.at(-1) ?? "/";
+  }
+
+  async #addressOf(given: string): Promise<PageAddress> {
+    const { site } = await this.content();
+    return parsePageAddress(
+      given,
+      [site.url ?? "", this.#location].filter((url) => /^https?:/.test(url)),
+    );
   }
 
   /** What the site offers, where that is not all. */
@@ -84,8 +113,11 @@ export class SiteView {
   async #openPages(): Promise<PageSet> {
     const files = this.#files;
     const content = await this.#contentFile();
+    const indexed = content?.search_index ? await indexedPages(files) : undefined;
+    if (indexed) return indexed;
     const records = await readJson(files, paths.SEARCH_PATH, shapes.searchFile).catch(orMissing);
-    if (records && !(records instanceof Failure)) return miraPages(files, records, content ?? NO_CONTENT);
+    if (records && !(records instanceof Failure))
+      return miraPages(files, records, content ?? NO_CONTENT, () => this.#readableCollections());
     const llms = await files.read(paths.LLMS_PATH).catch(orMissing);
     // An llms.txt that names /_mira/ is ours or Mira's, and then the fault is the host's.
     if (llms && !(llms instanceof Failure) && !llms.text.includes(paths.SEARCH_PATH)) {
@@ -101,11 +133,12 @@ export class SiteView {
 
   /** The page that an agent means, and the section that its address names. */
   async findPage(given: string): Promise<{ url: string; section?: string }> {
-    const [records, { site, redirects = {} }] = await Promise.all([this.pages(), this.content()]);
-    const address = parsePageAddress(
-      given,
-      [site.url ?? "", this.#location].filter((url) => /^https?:/.test(url)),
-    );
+    const address = await this.#addressOf(given);
+    const [exact = ""] = address.paths;
+    // Most addresses come from a search, and need no list of all pages.
+    if (await (await this.#pageSet()).has?.(exact))
+      return { url: exact, section: exact === given ? undefined : address.section };
+    const [records, { redirects = {} }] = await Promise.all([this.pages(), this.content()]);
     const byKey = pagesByKey(records);
     const page = address.paths.map((path) => byKey.get(path) ?? byKey.get(pageKey(path))).find(Boolean);
     if (page) return { url: page.url, section: page.url === given ? undefined : address.section };
@@ -132,8 +165,27 @@ export class SiteView {
   }
 
   async entries(name: string): Promise<readonly JsonObject[]> {
-    await this.#checkListed("collection", name, "collections");
-    return this.#required(await readJson(this.#files, paths.collectionPath(name), shapes.collectionFile), name);
+    return acrossDeploys(this.#files, paths.CONTENT_PATH, async () => {
+      await this.#checkListed("collection", name, "collections");
+      const parts = (await this.content()).collections.find((collection) => collection.name === name)?.parts;
+      if (!parts)
+        return this.#required(await readJson(this.#files, paths.collectionPath(name), shapes.collectionFile), name);
+      const all: (readonly JsonObject[])[] = [];
+      for (const part of parts) all.push(await readPiece(this.#files, part, shapes.collectionFile));
+      return all.flat();
+    });
+  }
+
+  /** One that cannot be read costs only its own entries. list_entries tells what is wrong with it. */
+  async #readableCollections(): Promise<Map<string, readonly JsonObject[]>> {
+    const collections = new Map<string, readonly JsonObject[]>();
+    for (const { name, parts } of (await this.content()).collections.slice(0, MAX_SEARCHED_COLLECTIONS)) {
+      const entries = parts
+        ? undefined
+        : await this.entries(name).catch((error) => (error instanceof Failure ? undefined : Promise.reject(error)));
+      if (entries) collections.set(name, entries);
+    }
+    return collections;
   }
 
   async data(name: string): Promise<Json> {

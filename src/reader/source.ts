@@ -9,6 +9,8 @@ export interface SiteFile {
 export interface SiteFiles {
   /** Nothing if the site has no such file. */
   read(path: string): Promise<SiteFile | undefined>;
+  /** The same, past any cache. */
+  readAfresh(path: string): Promise<SiteFile | undefined>;
   /** The same for a path from the host's root, which may lie outside the site's base path. */
   readOnHost(path: string): Promise<SiteFile | undefined>;
   /** What to do about a file that the site must have and lacks. */

@@ -1,9 +1,10 @@
+import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { Failure } from "../core/problem.ts";
 import { mention, shorten } from "../core/text.ts";
 import { addressFault } from "../format/address.ts";
 import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
-import { ACTIONS_PATH, CONTENT_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
+import { ACTIONS_PATH, CONTENT_PATH, INDEX_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
 import { ANY_ADDRESS } from "../net/guard.ts";
 import { type HttpAnswer, HttpClient } from "../net/http-client.ts";
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
@@ -50,7 +51,7 @@ export class WebSource implements FileSource {
       const hint = "Give the site's address, such as https://example.com/docs/.";
       throw new Failure({ code: "invalid_url", message: `${mention(address)} ${fault}.`, hint });
     }
-    this.location = new URL(address).href.replace(/\/+$/, "");
+    this.location = new URL(address).href.replace(/\/+(?:llms(?:-full)?\.txt)?$/, "");
   }
 
   use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
@@ -58,6 +59,10 @@ export class WebSource implements FileSource {
       notes: [],
       adviceOnMissing: (path) => this.#adviceOnMissing(path),
       read: (path) => this.#read(path),
+      readAfresh: (path) => {
+        this.#cache.delete(new URL(this.location + linkTo(path)).href);
+        return this.#read(path);
+      },
       readOnHost: (path) => this.#read(path, new URL(this.location).origin),
     });
   }
@@ -95,7 +100,9 @@ export class WebSource implements FileSource {
       this.#underWay.get(url.href) ?? this.#fetch(url, path, cached).finally(() => this.#underWay.delete(url.href));
     this.#underWay.set(url.href, fetching);
     const fetched = await fetching;
-    this.#cache.set(url.href, fetched);
+    // A piece that is missing during a deploy may be there a moment later.
+    if (fetched.file || !path.startsWith(posix.dirname(INDEX_PATH)) || path === INDEX_PATH)
+      this.#cache.set(url.href, fetched);
     return fetched.file;
   }
 

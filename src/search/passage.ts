@@ -1,79 +1,70 @@
-import { characterStart } from "../core/text.ts";
-import type { Analyzer } from "./analyze.ts";
+import type { Matches } from "./matches.ts";
+import type { Searchable } from "./pieces.ts";
+import type { Clause } from "./query.ts";
 
-export interface SectionMark {
-  readonly id: string;
-  /** Where its heading begins in the page's text. */
+/** The part of a text before its first section, or one section. */
+export interface Passage {
+  readonly section: string | undefined;
   readonly start: number;
+  readonly end: number;
+  /** Its matches are those from `first` up to `last`. */
+  readonly first: number;
+  readonly last: number;
+  readonly score: number;
 }
 
-interface Match {
-  readonly term: string;
-  readonly start: number;
-}
+/** What a word in a section's heading is worth, beside one in its text. */
+const HEADING_WEIGHT = 3;
+/** In characters. */
+const USUAL_SECTION_LENGTH = 1000;
+const NEAR = 30;
+/** Beside 1 for two words in the query's own order. */
+const REVERSED_WEIGHT = 0.5;
 
-/** Each query term, with how much finding it tells. */
-export type TermWeights = ReadonlyMap<string, number>;
-
-const SNIPPET_LENGTH = 200;
-/** A section with less than this is little more than its heading, so its snippet runs on into the next. */
-const SHORTEST_SNIPPET = 40;
-const LEAD_IN = 50;
-/** Matches this near a section's start are in its heading or its opening words. */
-const OPENING_LENGTH = 60;
-
-function sectionScore(matches: readonly Match[], start: number, length: number, weights: TermWeights): number {
-  const counts = new Map<string, number>();
-  for (const match of matches)
-    counts.set(match.term, (counts.get(match.term) ?? 0) + (match.start - start < OPENING_LENGTH ? 3 : 1));
-  const damping = 0.8 + length / 2500;
-  return [...counts].reduce((sum, [term, found]) => sum + ((weights.get(term) ?? 0) * found) / (found + damping), 0);
-}
-
-/** The start of the stretch that holds the most telling terms. */
-function densestStart(matches: readonly Match[], weights: TermWeights): number | undefined {
-  let best: { start: number; score: number } | undefined;
-  for (const [index, { start }] of matches.entries()) {
-    const near = matches.slice(index, index + 40).filter((match) => match.start < start + SNIPPET_LENGTH - LEAD_IN);
-    const score = [...new Set(near.map(({ term }) => term))].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
-    if (!best || score > best.score) best = { start, score };
+/** The passage that best answers a query, or the one that holds `within`. */
+export function bestPassage(document: Searchable, matches: Matches, clauses: readonly Clause[], within = -1): Passage {
+  const { text, title, sections } = document;
+  const found = new Float32Array(clauses.length);
+  let best: Passage = { section: undefined, start: 0, end: text.length, first: 0, last: 0, score: -1 };
+  let last = 0;
+  for (let place = -1; place < sections.length; place++) {
+    const section = place < 0 ? undefined : sections[place];
+    const start = section?.start ?? 0;
+    const end = sections[place + 1]?.start ?? text.length;
+    const headingEnd = section?.end ?? (text.startsWith(title) ? title.length : 0);
+    const dilution = 0.5 + (0.5 * (end - start)) / USUAL_SECTION_LENGTH;
+    const first = last;
+    for (; last < matches.starts.length && (matches.starts[last] ?? end) < end; last++) {
+      const clause = matches.clauses[last] ?? 0;
+      found[clause] = (found[clause] ?? 0) + ((matches.starts[last] ?? 0) < headingEnd ? HEADING_WEIGHT : 1 / dilution);
+    }
+    let score = 0;
+    for (let clause = 0; last > first && clause < found.length; clause++) {
+      const count = found[clause] ?? 0;
+      score += ((clauses[clause]?.weight ?? 0) * count) / (count + 1);
+      found[clause] = 0;
+    }
+    if (within < 0 ? score > best.score : start <= within)
+      best = { section: section?.id, start, end, first, last, score };
   }
-  return best?.start;
+  return best;
 }
 
-function snippetAt(text: string, focus: number, floor: number): string {
-  const earliest = Math.max(floor, focus - LEAD_IN);
-  const space = text.indexOf(" ", earliest);
-  const start = earliest > floor && space !== -1 && space < focus ? space + 1 : characterStart(text, earliest);
-  const latest = start + SNIPPET_LENGTH;
-  const lastSpace = text.lastIndexOf(" ", latest);
-  const end = latest >= text.length ? text.length : lastSpace > latest - 30 ? lastSpace : characterStart(text, latest);
-  return `${start > floor ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
-}
-
-/** The section of a page that best answers a query, and a snippet around the match. */
-export function bestPassage(
-  page: { readonly text: string; readonly sections: readonly SectionMark[] },
-  weights: TermWeights,
-  analyzer: Analyzer,
-): { snippet: string; section?: string } {
-  const { text } = page;
-  const marks = [{ id: undefined, start: 0 }, ...page.sections];
-  const scored = marks.map(({ id, start }, index) => {
-    const end = marks[index + 1]?.start ?? text.length;
-    const matches: Match[] = [];
-    analyzer.eachTerm(text.slice(start, end), (term, at) => {
-      if (weights.has(term)) matches.push({ term, start: start + at });
-    });
-    return { id, start, end, matches, score: sectionScore(matches, start, end - start, weights) };
-  });
-  const { id, start, end, matches } = scored.reduce((best, next) => (next.score > best.score ? next : best));
-  return {
-    snippet: snippetAt(
-      end - start > SHORTEST_SNIPPET ? text.slice(0, end).trimEnd() : text,
-      densestStart(matches, weights) ?? start,
-      start,
-    ),
-    section: id,
-  };
+/** How much of a query's word order a text repeats: neighbours in the query that stand close together in it. */
+export function closeness({ clauses: found, starts }: Matches, clauses: readonly Clause[]): number {
+  const lastSeen = new Int32Array(clauses.length).fill(-NEAR - 1);
+  const pairs = new Float32Array(clauses.length);
+  for (let at = 0; at < found.length; at++) {
+    const [clause, start] = [found[at] ?? 0, starts[at] ?? 0];
+    lastSeen[clause] = start;
+    if (clause > 0 && start - (lastSeen[clause - 1] ?? 0) <= NEAR) pairs[clause] = (pairs[clause] ?? 0) + 1;
+    if (clause + 1 < clauses.length && start - (lastSeen[clause + 1] ?? 0) <= NEAR)
+      pairs[clause + 1] = (pairs[clause + 1] ?? 0) + REVERSED_WEIGHT;
+  }
+  return clauses.reduce((sum, clause, at) => {
+    const [before, count] = [clauses[at - 1], pairs[at] ?? 0];
+    // An identifier's parts are always together.
+    if (!before || before.position === clause.position) return sum;
+    return sum + (Math.min(before.weight, clause.weight) * count) / (count + 1);
+  }, 0);
 }

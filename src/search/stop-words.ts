@@ -7,3 +7,14 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
     "would you your"
   ).split(" "),
 );
+
+/** Words that are mostly grammar, but can be the subject, as `while` and `not` are in a programming manual. */
+export const WEAK_WORDS: ReadonlySet<string> = new Set(
+  (
+    "above after again against all already also although always among another anyone anything around because before " +
+    "below between both cannot don doesn down during each either else even ever every everything few here however inside " +
+    "instead isn its just like many more most much myself need no nor not now off once one only onto other out over own " +
+    "please possible same say says see since someone something still through thus too toward under until up upon use " +
+    "used using very via want way ways whether while within without yet"
+  ).split(" "),
+);

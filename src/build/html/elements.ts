@@ -39,9 +39,13 @@ export function isContent(node: ChildNode): node is Element {
   );
 }
 
+/** Anything that could make a comment, or an element unseen. */
+export const MAY_HIDE = /<[!?]|<\/[^a-z]|<(?:script|style|template|title)|hidden|style\s*=/i;
+
 /** The ranges of comments and unseen elements. */
 export function unseenRanges(html: string): Edit[] {
   const ranges: Edit[] = [];
+  if (!MAY_HIDE.test(html)) return ranges;
   const pending: ParentNode[] = [parseDocument(html, { withStartIndices: true, withEndIndices: true })];
   for (const parent of pending) {
     for (const node of parent.children) {

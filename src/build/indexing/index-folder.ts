@@ -7,6 +7,7 @@ import { Findings } from "../findings.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { loadData } from "../project/data.ts";
 import { publish } from "../publish/publish.ts";
+import type { Output } from "../site.ts";
 import { loadFolder, type PageNote } from "./load.ts";
 import { OwnFiles } from "./own-files.ts";
 
@@ -89,9 +90,11 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     });
   // A reader would take the site's own media.json for our list.
   const media = own.isTaken(MEDIA_PATH) ? [] : site.media;
-  const wanted = publish({ ...site, media, data, actions: config.actions }, findings).flatMap((file) =>
-    "text" in file ? [file] : [],
-  );
+  const wanted: { path: string; text: string }[] = [];
+  const output: Output = (file) => {
+    if (!("copyOf" in file)) wanted.push({ path: file.path, text: "text" in file ? file.text : file.parts.join("") });
+  };
+  await publish({ ...site, media, data, actions: config.actions }, findings, { output });
   const free = wanted.filter(({ path, text }) => {
     if (!own.isTaken(path, text)) return true;
     findings.warn({

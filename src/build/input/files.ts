@@ -2,6 +2,7 @@ import { type Dirent, readFileSync, realpathSync, type Stats, statSync } from "n
 import { isAbsolute, join, relative, sep } from "node:path";
 import { errorCode, Failure, messageOf, type Problem } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
+import { BuildMemory } from "../memory.ts";
 import { InputLog, listFolder, type Observation } from "./input-log.ts";
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
@@ -30,9 +31,14 @@ export interface WalkRules {
 /** A build's only way to its sources. Paths are relative and use `/`. It reads nothing outside the root, and logs what it saw. */
 export class ProjectFiles {
   readonly root: string;
-  readonly #log = new InputLog();
+  readonly memory: BuildMemory;
+  readonly #log: InputLog;
+  /** Files that a walk met as plain files in a folder of the project, so that no link can lead from them. */
+  readonly #plainFiles = new Set<string>();
 
-  constructor(root: string) {
+  constructor(root: string, memory = BuildMemory.NONE) {
+    this.memory = memory;
+    this.#log = new InputLog(memory);
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Failure({ code: "no_project", message: `There is no folder at ${root}.`, hint: "Check the path." });
     }
@@ -46,8 +52,16 @@ export class ProjectFiles {
   /** Follows links, and refuses those that leave the project. */
   stat(path: string): Stats | undefined {
     const stats = this.#log.stat(this.absolute(path));
-    if (stats && !isWithin(this.root, realpathSync.native(this.absolute(path)))) throw new Failure(leavesProject(path));
+    if (stats && !this.#plainFiles.has(path) && !isWithin(this.root, realpathSync.native(this.absolute(path))))
+      throw new Failure(leavesProject(path));
     return stats;
+  }
+
+  /** What `make` made of a file in the last build, if the file is unchanged. */
+  derive<T>(kind: string, path: string, make: () => T): T {
+    if (!this.memory.isKept) return make();
+    this.stat(path);
+    return this.memory.recall(`${kind} ${path}`, [this.#log.observationOf(this.absolute(path))], make);
   }
 
   bytes(path: string, maxBytes = 2 ** 31 - 1): Buffer {
@@ -68,7 +82,8 @@ export class ProjectFiles {
   text(path: string): string {
     const bytes = this.bytes(path, MAX_TEXT_BYTES);
     try {
-      if (!bytes.includes(0)) return utf8.decode(bytes).replace(/\r\n?/g, "\n");
+      if (!bytes.includes(0))
+        return bytes.includes(13) ? utf8.decode(bytes).replace(/\r\n?/g, "\n") : utf8.decode(bytes);
     } catch {
       // Told below, with its line.
     }
@@ -130,8 +145,10 @@ export class ProjectFiles {
         for (const entry of this.#list(path, rules.onProblem)) {
           const child = path ? `${path}/${entry.name}` : entry.name;
           if (rules.skip(entry.name, child, !entry.isFile())) continue;
-          if (entry.isFile()) found.push(child);
-          else visit(child, [...ancestors, real]);
+          if (entry.isFile()) {
+            found.push(child);
+            this.#plainFiles.add(child);
+          } else visit(child, [...ancestors, real]);
         }
       }
     };

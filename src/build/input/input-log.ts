@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { compareText } from "../../core/json.ts";
+import type { BuildMemory } from "../memory.ts";
 
 /** How one path looked to a build. */
 export interface Observation {
@@ -51,6 +52,17 @@ function hashOf(path: string): string {
 export class InputLog {
   readonly #seen = new Map<string, Observation>();
 
+  readonly #memory: BuildMemory;
+
+  constructor(memory: BuildMemory) {
+    this.#memory = memory;
+  }
+
+  /** For a file, the same object as in the last build if it has not changed. */
+  observationOf(path: string): Observation | undefined {
+    return this.#seen.get(path);
+  }
+
   get observations(): Observation[] {
     return [...this.#seen.values()];
   }
@@ -58,11 +70,15 @@ export class InputLog {
   /** Keeps the first sight of a path, so that a save during the build counts as a change. */
   stat(path: string): Stats | undefined {
     const stats = statIfThere(path);
-    if (!this.#seen.has(path)) {
+    if (!this.#memory.isKept || this.#seen.has(path)) return stats;
+    const state = stateOf(stats);
+    const observe = (): Observation => {
       const recent =
         stats?.isFile() && stats.size <= MAX_HASHED_BYTES && Date.now() - stats.ctimeMs < TIMESTAMP_GRAIN_MS;
-      this.#seen.set(path, { path, state: stateOf(stats), hash: recent ? hashOf(path) : undefined });
-    }
+      return { path, state, hash: recent ? hashOf(path) : undefined };
+    };
+    const holds = (seen: Observation): boolean => seen.hash === undefined || stillHolds(seen);
+    this.#seen.set(path, stats?.isFile() ? this.#memory.recall(`file ${path}`, [state], observe, holds) : observe());
     return stats;
   }
 

@@ -1,5 +1,13 @@
 import type { Nodes, Root } from "mdast";
-import { type MdastVisitorContext, markdownToHtml, markdownToMdast } from "satteri";
+import {
+  createMdastHandle,
+  dropHandle,
+  MdastReader,
+  type MdastVisitorContext,
+  markdownToHtml,
+  markdownToMdast,
+  serializeHandle,
+} from "satteri";
 
 // The only module that knows which Markdown library is in use.
 
@@ -36,4 +44,55 @@ export function markdownAsHtml<Type extends Nodes["type"]>(
 
 export function rangeOf(node: Pick<Nodes, "position">): { start: number; end: number } {
   return { start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 };
+}
+
+export interface TextVisitor {
+  text(text: string): void;
+  html(html: string): void;
+  /** Around a heading that is not inside anything. `start` is where it stands in the source. */
+  openHeading(start: number, level: number): void;
+  closeHeading(): void;
+}
+
+// The parser's numbers for its node types, and where its nodes keep their fields.
+const NODE = {
+  heading: 2,
+  html: 7,
+  code: 8,
+  text: 10,
+  emphasis: 11,
+  strong: 12,
+  inlineCode: 13,
+  link: 15,
+  image: 16,
+  linkReference: 17,
+  delete: 24,
+} as const;
+const FIELD = { value: 0, depth: 0, code: 16, alt: 8, title: 16 } as const;
+const WITHIN_LINE = new Set<number>([NODE.emphasis, NODE.strong, NODE.delete, NODE.link, NODE.linkReference]);
+
+/** Gives what a text says, in order. It reads the parser's own buffer, at a third of the cost of making a tree of it. */
+export function visitText(source: string, visitor: TextVisitor): void {
+  const handle = createMdastHandle(source, FEATURES, true);
+  const tree = new MdastReader(serializeHandle(handle));
+  dropHandle(handle);
+  // A stack, because quotes can nest deeper than calls can.
+  const pending: number[] = [];
+  for (const block of tree.getChildIds(0)) {
+    const isHeading = tree.getNodeType(block) === NODE.heading;
+    if (isHeading) visitor.openHeading(tree.getPosition(block)?.start.offset ?? 0, tree.fieldU8(block, FIELD.depth, 1));
+    for (let node: number | undefined = block; node !== undefined; node = pending.pop()) {
+      const type = tree.getNodeType(node);
+      if (type === NODE.text || type === NODE.inlineCode) visitor.text(tree.fieldString(node, FIELD.value));
+      else if (type === NODE.code) visitor.text(` ${tree.fieldString(node, FIELD.code)}`);
+      else if (type === NODE.image)
+        visitor.text(` ${tree.fieldString(node, FIELD.alt)} ${tree.fieldString(node, FIELD.title)} `);
+      else if (type === NODE.html) visitor.html(`${node === block ? " " : ""}${tree.fieldString(node, FIELD.value)}`);
+      else {
+        if (!WITHIN_LINE.has(type)) visitor.text(" ");
+        tree.pushChildIds(node, pending);
+      }
+    }
+    if (isHeading) visitor.closeHeading();
+  }
 }

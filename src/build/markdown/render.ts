@@ -2,7 +2,7 @@ import type { Blockquote, Definition, Heading, Html, Image, ImageReference, Link
 import { oneLine } from "../../core/text.ts";
 import { EXPLICIT_ID, HeadingIds } from "../../format/sections.ts";
 import { applyEdits, type Edit } from "../edits.ts";
-import { unseenRanges } from "../html/elements.ts";
+import { MAY_HIDE, unseenRanges } from "../html/elements.ts";
 import { openTag } from "../html/tags.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
@@ -43,6 +43,9 @@ const NODE_TYPES = [
   "blockquote",
 ] as const;
 const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:\n|$)/i;
+
+/** Words with single spaces between them, and nothing that is markup or that smart punctuation would change. */
+const PLAIN_HEADING = /^#{1,6} (?!.*(?:--|\.\.| {2}))([A-Za-z\d(-](?:[A-Za-z\d ,.:;?()/-]*[A-Za-z\d.:?)])?)$/;
 
 function lineOf(node: Nodes): number {
   return node.position?.start.line ?? 1;
@@ -105,8 +108,9 @@ class Rendering {
     if (html !== node.url) editor.setProperty(node, "url", html);
     if (copy === node.url) return;
     const { start, end } = rangeOf(node);
-    const label = node.children.at(-1);
-    const target = this.#source.indexOf("](", label ? rangeOf(label).end : start);
+    const plain = `](${node.url})`;
+    const labelEnd = (): number => (node.children.length > 0 ? rangeOf(node.children.at(-1) ?? node).end : start);
+    const target = this.#source.endsWith(plain, end) ? end - plain.length : this.#source.indexOf("](", labelEnd());
     if (target !== -1 && target < end)
       this.edits.push({ start: target, end, text: `](${linkTarget(copy, node.title)})` });
   }
@@ -154,7 +158,7 @@ class Rendering {
 
   /** A hidden element may open in one piece of raw HTML and close in a later one, with Markdown between. */
   #hideUnseen(pieces: readonly Html[]): void {
-    if (pieces.length === 0) return;
+    if (!pieces.some(({ value }) => MAY_HIDE.test(value.replace(/<!--(?:(?!-->).){0,500}-->/g, "")))) return;
     let onlyHtml = "";
     for (const { start, end } of pieces.map(rangeOf))
       onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
@@ -182,35 +186,50 @@ class Rendering {
     this.edits.push({ ...rangeOf(node), text: `${"#".repeat(Number(level))} ${text.trim()}${id ? ` {#${id}}` : ""}` });
   }
 
-  /** The edits inside the heading are those from `firstEdit` on. */
-  #heading(node: Heading, firstEdit: number, editor: TreeEditor): void {
+  /** A heading's words as written and as shown. The edits inside it are those from `firstEdit` on. */
+  #wordsOf(node: Heading, firstEdit: number, editor: TreeEditor): { label: string; text: string; explicitId?: string } {
     const { start, end } = rangeOf(node);
-    const [first, last] = [node.children[0], node.children.at(-1)];
+    const source = this.#source.slice(start, end);
+    // Most headings have no markup, and asking the parser for their parts would double the time of a page.
+    const plain = PLAIN_HEADING.exec(source)?.[1];
+    if (plain) return { label: plain, text: plain };
+
     const inside = this.edits
       .slice(firstEdit, firstEdit + end - start)
       .filter((edit) => edit.start >= start && edit.end <= end);
-    const shifted = inside.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
-    const line = applyEdits(this.#source.slice(start, end), shifted);
+    const line = applyEdits(
+      source,
+      inside.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start })),
+    );
     const isAtx = /^#{1,6}(?:\s|$)/.test(line) && !line.includes("\n");
     const written = oneLine(isAtx ? line.replace(/^#+|\s#+\s*$/g, "") : line.replace(/\n[^\n]*$/, ""));
+    const text = oneLine(editor.textContent(node, { includeHtml: false }));
+    const explicit = EXPLICIT_ID.exec(written);
+    const last = explicit && node.children.at(-1);
+    if (!explicit || last?.type !== "text") return { label: written, text };
+    editor.setProperty(last, "value", last.value.replace(EXPLICIT_ID, "").trimEnd());
+    return {
+      label: written.slice(0, explicit.index).trimEnd(),
+      text: text.replace(EXPLICIT_ID, "").trimEnd(),
+      explicitId: explicit[1],
+    };
+  }
 
-    const explicit = last?.type === "text" ? EXPLICIT_ID.exec(written) : null;
-    if (explicit && last?.type === "text")
-      editor.setProperty(last, "value", last.value.replace(EXPLICIT_ID, "").trimEnd());
-    const fullText = oneLine(first ? editor.textContent(node, { includeHtml: false }) : "");
-    const text = explicit ? fullText.replace(EXPLICIT_ID, "").trimEnd() : fullText;
-    const id = this.#pageIds.take(explicit?.[1] ?? this.#pageIds.peek(text));
+  #heading(node: Heading, firstEdit: number, editor: TreeEditor): void {
+    const { start, end } = rangeOf(node);
+    const { label, text, explicitId } = this.#wordsOf(node, firstEdit, editor);
+    const id = this.#pageIds.take(explicitId ?? this.#pageIds.peek(text));
     editor.setProperty(node, "data", { hProperties: { id } });
     this.headings.push({ level: node.depth, id, text });
     this.#addAlias(node, id, text, editor);
 
-    if (editor.parent(node).type !== "root") return;
+    const lineStart = start === 0 ? 0 : this.#source.lastIndexOf("\n", start) + 1;
+    if (lineStart !== start && editor.parent(node).type !== "root") return;
     // Readers find sections by `#` lines, and derive ids from the line as written.
-    const label = written.slice(0, explicit?.index).trimEnd();
-    const suffix = explicit || this.#copyIds.peek(label) !== id ? ` {#${id}}` : "";
+    const suffix = explicitId || this.#copyIds.peek(label) !== id ? ` {#${id}}` : "";
     this.#copyIds.take(id);
-    const lineStart = this.#source.lastIndexOf("\n", start) + 1;
-    this.edits.push({ start: lineStart, end, text: `${"#".repeat(node.depth)} ${label}${suffix}`.trimEnd() });
+    const line = `${"#".repeat(node.depth)} ${label}${suffix}`.trimEnd();
+    if (line !== this.#source.slice(lineStart, end)) this.edits.push({ start: lineStart, end, text: line });
   }
 
   /** Links in a plain folder were written for GitHub, whose ids differ from ours around punctuation. */

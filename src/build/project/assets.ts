@@ -65,18 +65,24 @@ export class AssetLibrary {
   }
 
   #load(file: string): Asset {
-    const bytes = this.#files.bytes(file);
     const { name, ext } = posix.parse(file);
     const format = ext.slice(1).toLowerCase();
-    const digest = createHash("sha256").update(bytes).digest();
+    const kind = MEDIA_FORMATS.get(format);
+    const { digest, ...facts } = this.#files.derive("digest", file, () => {
+      const bytes = this.#files.bytes(file);
+      return {
+        digest: createHash("sha256").update(bytes).digest(),
+        bytes: bytes.length,
+        size: kind && measure(bytes, format),
+      };
+    });
     const idOf = (length: number): string =>
       `${slugOf(name)}-${[...digest.subarray(0, length)].map((byte) => ID_ALPHABET[byte % 32]).join("")}`;
     // Four characters can collide among thousands of files called cover.jpg.
     const id = this.#digests.get(idOf(4))?.equals(digest) === false ? idOf(16) : idOf(4);
     this.#digests.set(id, digest);
-    const kind = MEDIA_FORMATS.get(format);
     const path = `/media/${id}${ext.toLowerCase()}`;
-    return { id, file, path, format, bytes: bytes.length, kind, size: kind && measure(bytes, format) };
+    return this.#files.memory.recall(`asset ${file}`, [digest, id], () => ({ id, file, path, format, kind, ...facts }));
   }
 }
 

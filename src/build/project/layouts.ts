@@ -8,6 +8,8 @@ import { parseTemplate, type Template } from "../template/parse.ts";
 import { readDocument, sourceFiles, stemOf } from "./sources.ts";
 
 export class Layouts {
+  /** What they were made from. */
+  readonly documents: SourceDocument[] = [];
   /** A layout that does not parse is known by name, with no template. */
   readonly #byName = new Map<string, Template | undefined>();
 
@@ -15,7 +17,11 @@ export class Layouts {
     for (const file of sourceFiles(files, findings, "layouts", /^layouts\/[^/]+\.mira$/i)) {
       this.#byName.set(
         stemOf(file),
-        findings.attempt(file, () => parseTemplate(readDocument(files, file))),
+        findings.attempt(file, () => {
+          const document = readDocument(files, file);
+          this.documents.push(document);
+          return parseTemplate(document);
+        }),
       );
     }
   }

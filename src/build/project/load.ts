@@ -2,7 +2,7 @@ import { basePathOf } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import type { OutputFile, Site } from "../site.ts";
+import type { Output, OutputFile, Site } from "../site.ts";
 import { AssetLibrary } from "./assets.ts";
 import { loadCollections } from "./collections.ts";
 import { loadData } from "./data.ts";
@@ -19,13 +19,12 @@ import { openEntries, siteForAgents } from "./visibility.ts";
 export interface LoadedProject {
   readonly site: Site;
   readonly kind: Sources["kind"];
-  /** What visitors get: HTML and media. */
-  readonly files: readonly OutputFile[];
-  /** These beat any generated file of the same path. */
-  readonly publicFiles: readonly OutputFile[];
+  /** The files in public/. They beat any generated file of the same path. */
+  readonly publicPaths: readonly string[];
   readonly pages: readonly { readonly url: string; readonly source: string }[];
-  readonly links: readonly LinkUse[];
-  readonly anchors: ReadonlyMap<string, ReadonlySet<string>>;
+  links(): LinkUse[];
+  /** The ids on each page. */
+  anchors(): Map<string, ReadonlySet<string>>;
 }
 
 function readProject(files: ProjectFiles, config: Config, findings: Findings): Sources {
@@ -66,7 +65,7 @@ function readPlainFolder(files: ProjectFiles, config: Config, findings: Findings
 
 /** Redirects, a 404 page and, for a folder with no README, a list of its pages. */
 function supportingFiles({ config, kind }: Sources, { info, pages }: Rendered, findings: Findings): OutputFile[] {
-  const taken = new Set(pages.map(({ html }) => html.path));
+  const taken = new Set(pages.map(({ plan }) => htmlPath(plan.url)));
   for (const { from, place } of config.redirects.filter((redirect) => taken.has(htmlPath(redirect.from)))) {
     findings.errors.push({
       code: "invalid_config",
@@ -84,36 +83,38 @@ function supportingFiles({ config, kind }: Sources, { info, pages }: Rendered, f
   return wanted.filter(({ path }) => !taken.has(path) && taken.add(path));
 }
 
-/** Loads a Mira project or, where routes/ holds no page, a plain folder of Markdown. */
-export function loadProject(files: ProjectFiles, findings: Findings): LoadedProject {
+/** Loads a Mira project or, where routes/ holds no page, a plain folder of Markdown. `output` gets the HTML and media. */
+export function loadProject(files: ProjectFiles, findings: Findings, output: Output | undefined): LoadedProject {
   const config = loadConfig(files, findings);
   const sources = (isProject(files) ? readProject : readPlainFolder)(files, config, findings);
   const map = new SiteMap(basePathOf(config.site.url), sources.kind === "folder");
   for (const plan of sources.plans) map.addPage(fileOf(plan), plan.url);
   for (const path of sources.publicPaths) map.addFile(path);
 
-  const rendered = renderSources(sources, { map, assets: new AssetLibrary(files) }, findings);
+  const rendered = renderSources(
+    sources,
+    { map, assets: new AssetLibrary(files) },
+    { findings, memory: files.memory, output },
+  );
   const { pages } = rendered;
   const unrouted = [...openEntries(sources, rendered).values()].flat().filter(({ url }) => url === null);
-  const traces = [
-    ...pages.flatMap((page) => page.traces.map((trace) => ({ trace, url: page.plan.url }))),
-    ...unrouted.map(({ body }) => ({ trace: body.trace, url: null })),
-  ];
+  const traces = [...pages.flatMap((page) => page.traces), ...unrouted.map(({ body }) => body.trace)];
 
-  const anchors = new Map<string, Set<string>>();
-  const assetFiles = new Map<string, OutputFile>();
-  for (const { trace, url } of traces) {
-    for (const warning of trace.warnings) findings.warn(warning);
-    for (const { asset, path } of trace.assets) assetFiles.set(path, { path, copyOf: files.absolute(asset.file) });
-    if (url) anchors.set(url, new Set([...(anchors.get(url) ?? []), ...trace.ids]));
+  const supporting = supportingFiles(sources, rendered, findings);
+  if (output) {
+    const assetFiles = new Map(
+      traces.flatMap((trace) => trace.assets.map(({ asset, path }) => [path, asset.file] as const)),
+    );
+    for (const [path, file] of assetFiles) output({ path, copyOf: files.absolute(file) });
+    supporting.forEach(output);
+    for (const trace of traces) for (const warning of trace.warnings) findings.warn(warning);
   }
   return {
     site: siteForAgents(sources, rendered),
     kind: sources.kind,
-    files: [...pages.map(({ html }) => html), ...supportingFiles(sources, rendered, findings), ...assetFiles.values()],
-    publicFiles: sources.publicPaths.map((path) => ({ path, copyOf: files.absolute(`public${path}`) })),
+    publicPaths: sources.publicPaths,
     pages: pages.map(({ plan }) => ({ url: plan.url, source: fileOf(plan) })),
-    links: traces.flatMap(({ trace }) => trace.links),
-    anchors,
+    links: () => traces.flatMap((trace) => trace.links),
+    anchors: () => new Map(pages.map((page) => [page.plan.url, new Set(page.traces.flatMap(({ ids }) => [...ids]))])),
   };
 }

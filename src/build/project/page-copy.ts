@@ -1,6 +1,6 @@
 import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
 import { oneLine } from "../../core/text.ts";
-import { headingsOf, slugOf } from "../../format/sections.ts";
+import { eachHeading, type Heading, headingsOf, slugOf } from "../../format/sections.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import { codeSpan, escapeInline } from "../markdown/syntax.ts";
 
@@ -29,22 +29,29 @@ export function fieldList(meta: JsonObject, names: Iterable<string>): string {
 
 /** The body of a copy: a title unless the text has one, then the fields, then the text. */
 export function composeCopy(title: string, markdown: string, fields = ""): string {
+  if (/^#(?:\s|$)/.test(markdown)) {
+    const [firstLine = ""] = markdown.split("\n", 1);
+    if (!fields && /^\n\n[^\n]/.test(markdown.slice(firstLine.length))) return markdown;
+    return [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")].filter(Boolean).join("\n\n");
+  }
   const headings = headingsOf(markdown);
-  const own = headings.find(({ level }) => level === 1);
   // An added title must not take the id of a section, which would shift that section's.
   const titleId = headings.some(({ id }) => id === slugOf(title)) ? " {#top}" : "";
-  const [firstLine = ""] = markdown.split("\n", 1);
-  const parts =
-    own?.start === 0
-      ? [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")]
-      : [own ? "" : `# ${escapeInline(oneLine(title))}${titleId}`, fields, markdown];
-  return parts.filter(Boolean).join("\n\n");
+  const added = headings.some(({ level }) => level === 1) ? "" : `# ${escapeInline(oneLine(title))}${titleId}`;
+  return [added, fields, markdown].filter(Boolean).join("\n\n");
+}
+
+function firstHeading(markdown: string, anyLevel: boolean): Heading | undefined {
+  for (const heading of eachHeading(markdown)) if (heading.text && (anyLevel || heading.level === 1)) return heading;
+  return undefined;
 }
 
 /** The first heading, for a page with no title. In a project only a top heading will do. */
 export function headingTitle(markdown: string, anyLevel: boolean): string | undefined {
-  const heading = headingsOf(markdown).find(({ level, text }) => text && (anyLevel || level === 1));
-  const inHtml = /<h1[\s>].{0,2000}?<\/h1>/is.exec(markdown.slice(0, Math.min(heading?.start ?? 4000, 4000)))?.[0];
-  const written = inHtml ?? (heading && `# ${heading.text}`) ?? /^(.+)\n=+[ \t]*$/m.exec(markdown)?.[1];
+  const heading = firstHeading(markdown, anyLevel);
+  // Only above any code, where neither of these would be a heading.
+  const opening = markdown.slice(0, Math.min(heading?.start ?? 4000, 4000)).split(/```|~~~/, 1)[0] ?? "";
+  const inHtml = /(?<!`)<h1[\s>].{0,2000}?<\/h1>/is.exec(opening)?.[0];
+  const written = inHtml ?? (heading && `# ${heading.text}`) ?? /^(\S.*)\n=+[ \t]*$/m.exec(opening)?.[1];
   return (written && plainTextOf(written).text) || undefined;
 }

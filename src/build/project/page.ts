@@ -29,7 +29,7 @@ export interface RenderContext extends FillContext {
 
 export interface RenderedPage {
   readonly plan: PagePlan;
-  readonly html: OutputFile;
+
   readonly traces: readonly Trace[];
   /** Absent if agents are not to know of the page. */
   readonly page?: Page;
@@ -97,7 +97,7 @@ export function renderPage(
   body: Body | undefined,
   entry: JsonObject | null,
   context: RenderContext,
-): RenderedPage {
+): RenderedPage & { html(): OutputFile } {
   const { url, route, template, collection } = plan;
   const { info, agents, agentScope, map } = context;
   const documents = plan.entry ? [plan.entry.document, route] : [route];
@@ -105,7 +105,12 @@ export function renderPage(
     documents.map((document) => textOfKey(document, key)).find(Boolean);
   const values = {
     entry,
-    page: { ...route.meta, ...(body && { toc: tableOfContents(body) }), ...entry, url } as JsonObject,
+    page: {
+      ...route.meta,
+      ...(body && context.layouts && { toc: tableOfContents(body) }),
+      ...entry,
+      url,
+    } as JsonObject,
   };
   const scope = { ...context.scope, ...values };
   const own = template && fill(template, scope, plan, context);
@@ -120,6 +125,12 @@ export function renderPage(
     headingTitle(markdown, map.isPlainFolder) ??
     (map.isPlainFolder && url !== "/" ? stemOf(url) : info.title);
   const description = textOf("description");
+  const lang = documents
+    .map(({ meta }) => meta.lang)
+    .find(
+      (tag): tag is string =>
+        typeof tag === "string" && tag !== info.lang && /^[a-z]{2,3}(?:[-_][a-z\d]+)*$/i.test(tag),
+    );
   const traces = [body?.trace, own?.resolver.trace, frame?.resolver.trace].filter((trace) => trace !== undefined);
   const noindex = documents.some(({ meta }) => isNoindex(meta)) || traces.some((trace) => trace.noindex);
   const refreshTo = body?.trace.refreshTo ?? own?.resolver.trace.refreshTo;
@@ -138,6 +149,7 @@ export function renderPage(
           title,
           description,
           date: textOf("date"),
+          lang,
           collection: collection?.name,
           markdown: composeCopy(title, markdown, fields),
         }
@@ -147,16 +159,17 @@ export function renderPage(
           (trace) => trace?.assets ?? [],
         )
       : [],
-    html: htmlDocument(info, context.icons, {
-      url,
-      title,
-      description,
-      noindex,
-      canonical: textOf("canonical"),
-      robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
-      hasCopy: isOpen && agents.twins,
-      css: { layout: frame?.css ?? "", page: own?.css ?? "" },
-      body: bodyHtml({ body, own, layout }, title, info),
-    }),
+    html: () =>
+      htmlDocument({ ...info, lang: lang ?? info.lang }, context.icons, {
+        url,
+        title,
+        description,
+        noindex,
+        canonical: textOf("canonical"),
+        robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
+        hasCopy: isOpen && agents.twins,
+        css: { layout: frame?.css ?? "", page: own?.css ?? "" },
+        body: bodyHtml({ body, own, layout }, title, info),
+      }),
   };
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { isDraft } from "../input/front-matter.ts";
-import { OUTPUT_MARKER } from "../output.ts";
+import { OUTPUT_MARKER } from "../output/folder.ts";
 import type { PagePlan } from "./routes.ts";
 import { pageUrl, readDocument, stemOf } from "./sources.ts";
 

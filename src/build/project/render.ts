@@ -1,14 +1,16 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
-import { isNoindex, textOfKey } from "../input/front-matter.ts";
-import type { SiteInfo } from "../site.ts";
+import { isNoindex, type SourceDocument, textOfKey } from "../input/front-matter.ts";
+import type { BuildMemory } from "../memory.ts";
+import type { Output, SiteInfo } from "../site.ts";
 import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
 import type { CollectionSource, EntrySource } from "./collections.ts";
 import type { DataFiles } from "./data.ts";
 import type { Layouts } from "./layouts.ts";
 import { type RenderedPage, renderPage } from "./page.ts";
 import { headingTitle } from "./page-copy.ts";
+import { recallRendering } from "./recall.ts";
 import type { LinkContext } from "./resolver.ts";
 import { fileOf, type PagePlan } from "./routes.ts";
 
@@ -41,8 +43,29 @@ function siteInfo({ config, plans, kind }: Sources, findings: Findings): SiteInf
   return { title: title ?? homeTitle ?? (isPlainFolder ? "Documentation" : "Mira site"), description, url, lang };
 }
 
-export function renderSources(sources: Sources, linkContext: LinkContext, findings: Findings): Rendered {
+export interface RenderTools {
+  readonly findings: Findings;
+  readonly memory: BuildMemory;
+  /** Gets each page's HTML, if that is wanted. */
+  readonly output: Output | undefined;
+}
+
+export function renderSources(
+  sources: Sources,
+  linkContext: LinkContext,
+  { findings, memory, output }: RenderTools,
+): Rendered {
   const { config, plans, collections, data, layouts, publicPaths } = sources;
+  const addresses = memory.tokenFor("addresses", [
+    config,
+    sources.kind,
+    publicPaths,
+    plans.map((plan) => [fileOf(plan), plan.url]),
+  ]);
+  const bodyOf = (document: SourceDocument, url: string): Body =>
+    recallRendering(memory, `body ${document.file}`, [document, url, addresses], linkContext, (context) =>
+      renderBody(document, url, context),
+    );
   // Of two routes for one collection, the later gives the entry its URL.
   const entryUrls = new Map(plans.map(({ entry, url }) => [entry, url]));
   const entries = new Map<CollectionSource, RenderedEntry[]>();
@@ -51,7 +74,7 @@ export function renderSources(sources: Sources, linkContext: LinkContext, findin
   for (const collection of collections) {
     const sound = collection.entries.flatMap((source) => {
       const url = entryUrls.get(source) ?? null;
-      const body = findings.attempt(source.document.file, () => renderBody(source.document, url ?? "/", linkContext));
+      const body = findings.attempt(source.document.file, () => bodyOf(source.document, url ?? "/"));
       return body ? [{ source, entry: { ...source, url, body } }] : [];
     });
     const all = sound.map(({ entry }) => entry);
@@ -83,14 +106,27 @@ export function renderSources(sources: Sources, linkContext: LinkContext, findin
       : undefined,
     brokenData: data.broken,
   };
+  const shared = memory.tokenFor("setting", [
+    setting.scope,
+    [...data.broken],
+    layouts?.documents,
+    collections.map(({ fields }) => fields),
+  ]);
   const pages = plans.flatMap((plan) => {
     const entry = plan.entry && known.get(plan.entry);
     if (plan.entry && !entry) return [];
     const page = findings.attempt(fileOf(plan), () => {
-      const body = plan.template ? entry?.body : renderBody(plan.route, plan.url, linkContext);
-      return renderPage(plan, body, entry?.value ?? null, setting);
+      const body = plan.template ? entry?.body : bodyOf(plan.route, plan.url);
+      const inputs = [addresses, shared, plan.route, plan.entry?.document, body];
+      return recallRendering(memory, `page ${plan.url}`, inputs, setting, (context) =>
+        renderPage(plan, body, entry?.value ?? null, context),
+      );
     });
-    return page ? [page] : [];
+    if (!page) return [];
+    // What is left of the page holds no HTML, so that can be freed.
+    const { html, ...rest } = page;
+    output?.(html());
+    return [{ ...rest, plan }];
   });
   return { info, pages, entries };
 }

@@ -21,7 +21,7 @@ export class Trace {
 
 export interface LinkContext {
   readonly map: SiteMap;
-  readonly assets: AssetLibrary;
+  readonly assets: Pick<AssetLibrary, "find">;
 }
 
 export type FrameRequest = Omit<Frame, "isVideo" | "alt"> & { readonly alt?: string };
@@ -30,7 +30,7 @@ export type FrameRequest = Omit<Frame, "isVideo" | "alt"> & { readonly alt?: str
 export class Resolver {
   readonly trace: Trace;
   readonly #map: SiteMap;
-  readonly #assets: AssetLibrary;
+  readonly #assets: LinkContext["assets"];
   readonly #file: string;
   readonly #pageUrl: string;
 

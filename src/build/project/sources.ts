@@ -22,7 +22,7 @@ export function readDocument(files: ProjectFiles, file: string): SourceDocument 
       hint: "Write the page as .md or .mira.",
     });
   }
-  return parseDocument(files.text(file), file);
+  return files.derive("document", file, () => parseDocument(files.text(file), file));
 }
 
 export function stemOf(file: string): string {

@@ -1,4 +1,5 @@
 import { copyPath, publicUrl } from "../../format/paths.ts";
+import type { BuildMemory } from "../memory.ts";
 import type { OutputFile, Page, Site } from "../site.ts";
 
 /** A page's Markdown copy, with its front matter. */
@@ -8,6 +9,10 @@ export function copyText(site: Site, { url, title, description, date, markdown }
   return `---\n${lines.join("")}---\n\n${markdown}\n`;
 }
 
-export function markdownCopies(site: Site): OutputFile[] {
-  return site.agents.twins ? site.pages.map((page) => ({ path: copyPath(page.url), text: copyText(site, page) })) : [];
+export function* markdownCopies(site: Site, memory: BuildMemory): Generator<OutputFile> {
+  for (const page of site.agents.twins ? site.pages : [])
+    yield memory.recall(`copy ${page.url}`, [page, site.info.url], () => ({
+      path: copyPath(page.url),
+      text: copyText(site, page),
+    }));
 }

@@ -5,11 +5,12 @@ import type { Action } from "../../format/action.ts";
 import * as paths from "../../format/paths.ts";
 import { escapeInline } from "../markdown/syntax.ts";
 import type { OutputFile, Site } from "../site.ts";
+import type { CollectionParts } from "./collections.ts";
 import { byName } from "./content.ts";
 import { copyText } from "./copies.ts";
 
-function tokens(text: string): string {
-  return `~${Math.ceil(text.length / 4)} tokens`;
+function tokens(characters: number): string {
+  return `~${Math.ceil(characters / 4)} tokens`;
 }
 
 function section(title: string, lines: readonly string[]): string[] {
@@ -21,7 +22,7 @@ function actionLine({ name, description, endpoint, fields }: Action): string {
   return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}`;
 }
 
-export function llmsFiles(site: Site): OutputFile[] {
+export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
   if (!site.agents.twins) return [];
   const { info } = site;
   const link = (label: string, path: string): string =>
@@ -34,20 +35,27 @@ export function llmsFiles(site: Site): OutputFile[] {
   const pageItems = (collection: string | undefined): string[] =>
     pages
       .filter((page) => page.collection === collection)
-      .map(({ title, url, description, copy }) => `${item(title, paths.copyPath(url), description)} (${tokens(copy)})`);
+      .map(
+        ({ title, url, description, copy }) =>
+          `${item(title, paths.copyPath(url), description)} (${tokens(copy.length)})`,
+      );
   const routed = [...new Set(pages.flatMap(({ collection }) => collection ?? []))].sort();
 
-  const full = `# ${oneLine(info.title)}\n\n${pages.map(({ copy }) => `---\n\n${copy}\n`).join("")}`;
+  const full = [`# ${oneLine(info.title)}\n\n`, ...pages.map(({ copy }) => `---\n\n${copy}\n`)];
   const index = [
     `# ${oneLine(info.title)}`,
     ...(info.description ? [`> ${oneLine(info.description)}`] : []),
-    `Each link below is a page as Markdown. ${link("llms-full.txt", paths.LLMS_FULL_PATH)} holds them all (${tokens(full)}).`,
+    `Each link below is a page as Markdown. ${link("llms-full.txt", paths.LLMS_FULL_PATH)} holds them all (${tokens(full.reduce((sum, part) => sum + part.length, 0))}).`,
     ...section("Pages", pageItems(undefined)),
     ...routed.flatMap((name) => section(name.charAt(0).toUpperCase() + name.slice(1), pageItems(name))),
     ...section("Data", [
       ...byName(site.collections).map(({ name, entries, fields }) => {
         const names = fields.length > 0 ? ` with ${fields.map((field) => field.name).join(", ")}` : "";
-        return item(name, paths.collectionPath(name), count(entries.length, "entry", "entries") + names);
+        const note = count(entries.length, "entry", "entries") + names;
+        const pieces = parts
+          .get(name)
+          ?.map((part, at) => item(`${name}, part ${at + 1}`, paths.piecePath(part), `of ${note}`));
+        return pieces?.join("\n") ?? item(name, paths.collectionPath(name), note);
       }),
       ...[...site.data.keys()].sort().map((name) => item(name, paths.dataPath(name))),
       item("Search index", paths.SEARCH_PATH),
@@ -68,6 +76,6 @@ export function llmsFiles(site: Site): OutputFile[] {
   ];
   return [
     { path: paths.LLMS_PATH, text: `${index.join("\n\n")}\n` },
-    { path: paths.LLMS_FULL_PATH, text: full },
+    { path: paths.LLMS_FULL_PATH, parts: full },
   ];
 }

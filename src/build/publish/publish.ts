@@ -1,35 +1,57 @@
 import { MAX_FILE_BYTES } from "../../format/limits.ts";
-import { LLMS_FULL_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
-import type { OutputFile, Site } from "../site.ts";
-import { actionList, collectionFiles, contentIndex, dataFiles, mediaList } from "./content.ts";
+import { BuildMemory } from "../memory.ts";
+import type { Output, Site } from "../site.ts";
+import { collectionFiles } from "./collections.ts";
+import { actionList, contentIndex, dataFiles, mediaList } from "./content.ts";
 import { markdownCopies } from "./copies.ts";
 import { llmsFiles } from "./llms.ts";
-import { searchIndex } from "./search.ts";
+import { pageRecords } from "./records.ts";
+import { searchFile } from "./search.ts";
+import { writeSearchIndex } from "./search-index.ts";
 
-const EMITTERS = [
-  markdownCopies,
-  searchIndex,
-  contentIndex,
-  collectionFiles,
-  dataFiles,
-  mediaList,
-  actionList,
-  llmsFiles,
-];
+export type Audience = "everyone" | "our_reader";
 
-/** The files that agents read. */
-export function publish(site: Site, findings: Findings): OutputFile[] {
-  const files = EMITTERS.flatMap((emit) => emit(site));
-  for (const file of files) {
-    if (!("text" in file) || file.path === LLMS_FULL_PATH) continue;
-    if (Buffer.byteLength(file.text) > MAX_FILE_BYTES) {
+export interface Publishing {
+  readonly output: Output;
+  readonly audience?: Audience;
+  readonly memory?: BuildMemory;
+}
+
+/** Makes the files that agents read. The largest go first, to be written while the index is made. */
+export async function publish(
+  site: Site,
+  findings: Findings,
+  { output, audience = "everyone", memory = BuildMemory.NONE }: Publishing,
+): Promise<void> {
+  const add: Output = (file) => {
+    if ("text" in file && file.text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(file.text) > MAX_FILE_BYTES) {
       const message = `${file.path} is larger than 16 MB, so readers will refuse it.`;
       findings.warn({ code: "file_too_large", message, hint: "Split its source into several." });
-    } else if (file.path === SEARCH_PATH && file.text.includes('"shortened":true')) {
-      const message = "The site's text passes 16 MB, so search covers only the start of the longest pages.";
-      findings.warn({ code: "search_shortened", message, hint: "They can still be read whole." });
     }
-  }
-  return files;
+    output(file);
+  };
+  for (const copy of markdownCopies(site, memory)) add(copy);
+  const collections = collectionFiles(site);
+  const parts = new Map(collections.map(({ name, parts }) => [name, parts]));
+  if (audience === "everyone") llmsFiles(site, parts).forEach(add);
+  const pieces = new Set<string>();
+  // Two pieces with the same text are one file.
+  const addOnce: Output = (file) => {
+    if (!pieces.has(file.path)) add(file);
+    pieces.add(file.path);
+  };
+  collections.flatMap(({ files }) => files).forEach(addOnce);
+  [...dataFiles(site), ...mediaList(site), ...actionList(site)].forEach(add);
+
+  const records = pageRecords(site, memory);
+  if (audience === "everyone")
+    add(
+      searchFile(
+        records.map(({ record }) => record),
+        findings,
+      ),
+    );
+  await writeSearchIndex(site, records, addOnce, memory);
+  add(contentIndex(site, parts));
 }

@@ -2,50 +2,51 @@ import { characterStart } from "../../core/text.ts";
 import { MAX_FILE_BYTES } from "../../format/limits.ts";
 import { SEARCH_PATH } from "../../format/paths.ts";
 import type { SearchRecord } from "../../format/shapes.ts";
-import { plainTextOf } from "../markdown/plain-text.ts";
-import type { OutputFile, Page, Site } from "../site.ts";
-
-function recordOf(site: Site, page: Page): SearchRecord {
-  const { text, headings } = plainTextOf(page.markdown);
-  const atLevel = (wanted: number): SearchRecord["headings"] =>
-    headings.flatMap(({ level, id, text: heading }) => (level === wanted ? [{ id, text: heading }] : []));
-  return {
-    url: page.url,
-    title: page.title,
-    description: page.description ?? site.info.description ?? undefined,
-    headings: [...atLevel(2), ...atLevel(3)],
-    text,
-    sections: headings.flatMap(({ id, level, start }, index) => (level === 1 && index === 0 ? [] : [{ id, start }])),
-  };
-}
+import type { Findings } from "../findings.ts";
+import type { OutputFile } from "../site.ts";
 
 function shortenedTo(record: SearchRecord, length: number): SearchRecord {
   if (record.text.length <= length) return record;
   const text = record.text.slice(0, characterStart(record.text, length));
-  return { ...record, text, sections: record.sections?.filter(({ start }) => start < text.length), shortened: true };
+  const sections = record.sections?.filter(({ end }) => end <= text.length);
+  const kept = new Set(sections?.map(({ id }) => id));
+  return { ...record, headings: record.headings.filter(({ id }) => kept.has(id)), text, sections, shortened: true };
 }
 
-/** Every page's whole text. If that is too much for a reader, the longest pages are cut to one length, as great as fits. */
-export function searchIndex(site: Site): OutputFile[] {
-  const records = site.pages.map((page) => recordOf(site, page));
-  const cutTo = (length: number): string => JSON.stringify(records.map((record) => shortenedTo(record, length)));
-  const fits = (json: string): boolean => Buffer.byteLength(json) <= MAX_FILE_BYTES;
-  const whole = records.reduce((sum, { text }) => sum + text.length, 0) <= MAX_FILE_BYTES && JSON.stringify(records);
-  if (whole && fits(whole)) return [{ path: SEARCH_PATH, text: whole }];
+/**
+ * search.json, for readers that do not know the index: every page's whole text. If that is too much for them, the
+ * longest pages are cut to one length, as great as fits.
+ */
+export function searchFile(records: readonly SearchRecord[], findings: Findings): OutputFile {
+  const textBytes = (length: number): number =>
+    records.reduce((sum, { text }) => sum + Math.min(text.length, length), 0);
+  const cutTo = (length: number): { text: string; bytes: number } => {
+    const text = JSON.stringify(records.map((record) => shortenedTo(record, length)));
+    return { text, bytes: Buffer.byteLength(text) };
+  };
+  const lengthFor = (characters: number): number => {
+    let [low, high] = [0, MAX_FILE_BYTES];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (textBytes(middle) <= characters) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  };
 
-  let [low, high] = [
-    0,
-    Math.min(
-      MAX_FILE_BYTES,
-      records.reduce((longest, { text }) => Math.max(longest, text.length), 0),
-    ),
-  ];
-  // Each try costs a pass over the text, so the search stops within half a percent.
-  while (high - low > Math.max(1, low / 200)) {
-    const middle = Math.floor((low + high) / 2);
-    const tooLong = records.reduce((sum, { text }) => sum + Math.min(text.length, middle), 0) > MAX_FILE_BYTES;
-    if (!tooLong && fits(cutTo(middle))) low = middle;
-    else high = middle;
+  // Headings, escapes and wide characters take room too. Each try shows how much, so few are needed.
+  let length = lengthFor(MAX_FILE_BYTES);
+  let file = cutTo(length);
+  const fixed = file.bytes > MAX_FILE_BYTES ? cutTo(0).bytes : 0;
+  while (file.bytes > MAX_FILE_BYTES && length > 0) {
+    const share = Math.max(0, MAX_FILE_BYTES - fixed) / Math.max(1, file.bytes - fixed);
+    length = Math.min(length - 1, lengthFor(textBytes(length) * share * 0.998));
+    file = cutTo(length);
   }
-  return [{ path: SEARCH_PATH, text: cutTo(low) }];
+  if (records.some(({ text }) => text.length > length)) {
+    const message =
+      "The site's text passes 16 MB, so search.json, which Mira's reader uses, holds only the start of the longest pages.";
+    findings.warn({ code: "search_shortened", message, hint: "Foyer's reader searches them whole." });
+  }
+  return { path: SEARCH_PATH, text: file.text };
 }

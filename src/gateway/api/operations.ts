@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
+import { packageFile } from "../../core/package-file.ts";
 import type { Services } from "../services.ts";
 import { sql } from "../store/sql.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -51,7 +52,7 @@ export function operationRoutes(
     .get("/docs/:file{swagger-ui(?:-bundle\\.js|\\.css)}", async (context) => {
       // Copied there when the package is built, so that the reference works offline.
       const file = context.req.param("file");
-      const text = await readFile(new URL(`../../assets/${file}`, import.meta.url), "utf8");
+      const text = await readFile(packageFile(`assets/${file}`), "utf8");
       return context.body(text, 200, {
         "content-type": `text/${file.endsWith(".css") ? "css" : "javascript"}; charset=utf-8`,
         "cache-control": "max-age=3600",

@@ -1,21 +1,12 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { errorCode, Failure } from "../core/problem.ts";
-import type { OutputFile } from "./site.ts";
+import { errorCode, Failure } from "../../core/problem.ts";
+import type { Output } from "../site.ts";
+import { FolderWriter } from "./writer.ts";
 
 /** Marks a folder as made by a build, and so safe to replace. Mira uses the same name. */
 export const OUTPUT_MARKER = ".mira-output";
-
-export function writeFiles(folder: string, files: Iterable<OutputFile>): void {
-  const made = new Set<string>();
-  for (const file of files) {
-    const path = join(folder, file.path);
-    if (!made.has(dirname(path))) mkdirSync(dirname(path), { recursive: true });
-    made.add(dirname(path));
-    if ("text" in file) writeFileSync(path, file.text);
-    else copyFileSync(file.copyOf, path);
-  }
-}
 
 function isRunning(pid: number): boolean {
   try {
@@ -29,11 +20,18 @@ export function removeFolder(path: string): void {
   rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** The working folders, named `<prefix><pid>`, of builds that were killed. */
+/** A name that no other build has, in this process or another. */
+export function workFolder(parent: string, prefix: string): string {
+  return join(parent, `${prefix}${process.pid}-${randomBytes(4).toString("hex")}`);
+}
+
+/** The working folders of builds that were killed. */
 export function abandonedFolders(parent: string, prefix: string): string[] {
   return readdirSync(parent)
-    .filter((name) => name.startsWith(prefix) && /^\d+$/.test(name.slice(prefix.length)))
-    .filter((name) => name === `${prefix}${process.pid}` || !isRunning(Number(name.slice(prefix.length))))
+    .filter((name) => {
+      const pid = name.startsWith(prefix) && /^(\d+)-[\da-f]{8}$/.exec(name.slice(prefix.length))?.[1];
+      return pid && !isRunning(Number(pid));
+    })
     .map((name) => join(parent, name));
 }
 
@@ -50,7 +48,7 @@ export function checkReplaceable(out: string): void {
 }
 
 /** Writes the new output beside the old, then swaps them, so that the old stays whole until the new is. */
-export function replaceOutput(out: string, files: Iterable<OutputFile>): void {
+export async function replaceOutput<T>(out: string, produce: (output: Output) => Promise<T>): Promise<T> {
   const [parent, prefix] = [dirname(out), `.${basename(out)}.foyer-`];
   const moveIfThere = (from: string, to: string): void => {
     if (existsSync(from) && !existsSync(to)) renameSync(from, to);
@@ -63,13 +61,18 @@ export function replaceOutput(out: string, files: Iterable<OutputFile>): void {
   };
   mkdirSync(parent, { recursive: true });
   abandonedFolders(parent, prefix).forEach(cleanUp);
-  const work = join(parent, `${prefix}${process.pid}`);
+  const work = workFolder(parent, prefix);
+  const writer = new FolderWriter(join(work, "new"));
   try {
-    writeFiles(join(work, "new"), [{ path: OUTPUT_MARKER, text: "A build replaces this whole folder.\n" }, ...files]);
+    writer.add({ path: OUTPUT_MARKER, text: "A build replaces this whole folder.\n" });
+    const result = await produce(writer.add);
+    await writer.finish();
     checkReplaceable(out);
     moveIfThere(out, join(work, "old"));
     renameSync(join(work, "new"), out);
+    return result;
   } finally {
+    await writer.abandon();
     cleanUp(work);
   }
 }

@@ -1,0 +1,40 @@
+// Search and build figures, each beside its peer.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { printMachine } from "../support/report.js";
+import { building } from "./building.js";
+import { copyCorpus, copyManyTimes } from "./data.js";
+import { ranking } from "./ranking.js";
+import { serving } from "./serving.js";
+
+const PARTS = { ranking, building, serving };
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: "string" },
+    times: { type: "string", default: "10" },
+    rounds: { type: "string", default: "5" },
+  },
+});
+const [source, ...judged] = positionals;
+if (!source || (flags.only && !PARTS[flags.only])) {
+  console.error(
+    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--only ranking|building|serving] [--times 10]",
+  );
+  console.error("It needs hugo and GNU time on PATH. docs/performance.md says where the data comes from.");
+  process.exit(2);
+}
+
+const scratch = mkdtempSync(join(tmpdir(), "foyer-bench-"));
+try {
+  const [times, rounds] = [Number(flags.times), Number(flags.rounds)];
+  const corpus = copyCorpus(source, join(scratch, "corpus"));
+  const large = flags.only === "ranking" ? undefined : copyManyTimes(corpus, join(scratch, "large"), times);
+  printMachine();
+  for (const [name, part] of Object.entries(PARTS))
+    if (!flags.only || flags.only === name) await part({ corpus, large, judged, times, rounds, scratch });
+} finally {
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+}

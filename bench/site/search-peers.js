@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { stem } from "porter2";
+import { plainTextOf } from "../../dist/build/markdown/plain-text.js";
+import { STOP_WORDS } from "../../dist/search/stop-words.js";
+import { installPeer, requirePeer } from "../support/peers.js";
+import { markdownFiles } from "./data.js";
+
+/** BM25 with k1 1.2 and b 0.75, Porter2, stop words, and the title twice. */
+export function plainBm25(documents) {
+  const termsOf = (text) =>
+    (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stem);
+  const postings = new Map();
+  const lengths = documents.map(({ title, text }, number) => {
+    const terms = termsOf(`${title} ${title} ${text}`);
+    for (const term of terms) {
+      if (!postings.has(term)) postings.set(term, new Map());
+      postings.get(term).set(number, (postings.get(term).get(number) ?? 0) + 1);
+    }
+    return terms.length;
+  });
+  const usual = lengths.reduce((sum, length) => sum + length) / lengths.length;
+  return (query) => {
+    const scores = new Map();
+    for (const found of termsOf(query).flatMap((term) => postings.get(term) ?? [])) {
+      const rarity = Math.log(1 + (documents.length - found.size + 0.5) / (found.size + 0.5));
+      for (const [number, count] of found)
+        scores.set(
+          number,
+          (scores.get(number) ?? 0) + (rarity * count) / (count + 1.2 * (0.25 + (0.75 * lengths[number]) / usual)),
+        );
+    }
+    return [...scores].sort((a, b) => b[1] - a[1]).map(([number]) => documents[number].id);
+  };
+}
+
+/** MiniSearch with stemming, stop words and a boosted title. Gives its ranked results. */
+export function tunedMiniSearch(documents) {
+  installPeer("minisearch", "7.2.0");
+  const MiniSearch = requirePeer("minisearch");
+  const processTerm = (word) => (STOP_WORDS.has(word.toLowerCase()) ? null : stem(word.toLowerCase()));
+  const index = new MiniSearch({
+    fields: ["title", "description", "text"],
+    processTerm,
+    searchOptions: { boost: { title: 2 } },
+  });
+  index.addAll(documents);
+  return (query) => index.search(query);
+}
+
+/** The same words that Foyer indexes. */
+export function documentsIn(root) {
+  return markdownFiles(root).map((file) => {
+    const [, header = "", body] = /^(?:---\n([\s\S]*?)\n---\n)?([\s\S]*)/.exec(readFileSync(join(root, file), "utf8"));
+    const field = (name) => new RegExp(`^${name}: (.*)`, "m").exec(header)?.[1] ?? "";
+    return {
+      id: file.replace(/\.md$/, ""),
+      title: field("title"),
+      description: field("description"),
+      text: plainTextOf(body).text,
+    };
+  });
+}

@@ -1,0 +1,36 @@
+import type { Findings } from "../findings.ts";
+
+/** Finds outputs that cannot exist side by side, on this file system or on another. `overriding` may repeat `generated`. */
+export function checkPaths(
+  generated: readonly string[],
+  overriding: readonly string[],
+  findings: Findings,
+): Set<string> {
+  const refuse = (message: string): void => {
+    findings.errors.push({
+      code: "duplicate_output",
+      message,
+      hint: "Rename the page or the file that it comes from.",
+    });
+  };
+  const paths = new Set<string>();
+  for (const path of generated) {
+    if (paths.has(path)) refuse(`Two sources would both be published as ${path}.`);
+    paths.add(path);
+  }
+  for (const path of overriding) paths.add(path);
+
+  const folded = new Map<string, string>();
+  for (const path of paths) {
+    for (let slash = path.indexOf("/", 1); slash !== -1; slash = path.indexOf("/", slash + 1)) {
+      if (paths.has(path.slice(0, slash)))
+        refuse(`${path.slice(0, slash)} would be both a file and the folder of ${path}.`);
+    }
+    const twin = folded.get(path.toLowerCase());
+    folded.set(path.toLowerCase(), path);
+    if (!twin) continue;
+    const message = `${twin} and ${path} differ only in case, so one is lost on macOS and Windows.`;
+    findings.warn({ code: "case_clash", message, hint: "Rename one of their sources." });
+  }
+  return paths;
+}

@@ -1,0 +1,20 @@
+import { appendFileSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+export type Write = { readonly path: string } & (
+  | { readonly text: string; readonly append?: boolean }
+  | { readonly copyOf: string }
+);
+
+/** Gives a function that writes below a folder, and makes the folders that it needs. */
+export function writerInto(folder: string): (write: Write) => void {
+  const made = new Set<string>();
+  return (write) => {
+    const path = join(folder, write.path);
+    const parent = dirname(path);
+    if (!made.has(parent)) mkdirSync(parent, { recursive: true });
+    made.add(parent);
+    if ("copyOf" in write) copyFileSync(write.copyOf, path);
+    else (write.append ? appendFileSync : writeFileSync)(path, write.text);
+  };
+}

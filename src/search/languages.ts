@@ -1,0 +1,60 @@
+import { stem as english } from "porter2";
+
+export type Stem = (word: string) => string;
+/** By language. One that is absent is not stemmed. */
+export type Stemmers = ReadonlyMap<string, Stem>;
+
+const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
+  ["en", async () => ({ stemmer: (word) => (/^[a-z]+$/.test(word) ? english(word) : word) })],
+  ["ar", () => import("@orama/stemmers/arabic")],
+  ["bg", () => import("@orama/stemmers/bulgarian")],
+  ["da", () => import("@orama/stemmers/danish")],
+  ["de", () => import("@orama/stemmers/german")],
+  ["el", () => import("@orama/stemmers/greek")],
+  ["es", () => import("@orama/stemmers/spanish")],
+  ["fi", () => import("@orama/stemmers/finnish")],
+  ["fr", () => import("@orama/stemmers/french")],
+  ["ga", () => import("@orama/stemmers/irish")],
+  ["hu", () => import("@orama/stemmers/hungarian")],
+  ["hy", () => import("@orama/stemmers/armenian")],
+  ["id", () => import("@orama/stemmers/indonesian")],
+  ["it", () => import("@orama/stemmers/italian")],
+  ["lt", () => import("@orama/stemmers/lithuanian")],
+  ["nb", () => import("@orama/stemmers/norwegian")],
+  ["nl", () => import("@orama/stemmers/dutch")],
+  ["no", () => import("@orama/stemmers/norwegian")],
+  ["pt", () => import("@orama/stemmers/portuguese")],
+  ["ro", () => import("@orama/stemmers/romanian")],
+  ["ru", () => import("@orama/stemmers/russian")],
+  ["sr", () => import("@orama/stemmers/serbian")],
+  ["sv", () => import("@orama/stemmers/swedish")],
+  ["ta", () => import("@orama/stemmers/tamil")],
+  ["tr", () => import("@orama/stemmers/turkish")],
+  ["uk", () => import("@orama/stemmers/ukrainian")],
+]);
+
+/** `pt` for `pt-BR`. Latin words in a language with no stemmer, such as Japanese, are mostly English. */
+export function languageOf(tag: string): string {
+  const language = tag.toLowerCase().split(/[-_]/)[0] ?? "";
+  return /^(?:ja|zh|ko|th)$/.test(language) ? "en" : LOADERS.has(language) ? language : "other";
+}
+
+/** A word comes back in other cases and in many identifiers. */
+function remembering(stem: Stem): Stem {
+  const stems = new Map<string, string>();
+  return (word) => {
+    const known = stems.get(word) ?? stem(word);
+    if (stems.size > 100_000) stems.clear();
+    stems.set(word, known);
+    return known;
+  };
+}
+
+export async function loadStemmers(languages: Iterable<string>): Promise<Stemmers> {
+  const stemmers = new Map<string, Stem>();
+  for (const language of new Set(languages)) {
+    const loaded = await LOADERS.get(language)?.();
+    if (loaded) stemmers.set(language, remembering(loaded.stemmer));
+  }
+  return stemmers;
+}

@@ -1,0 +1,69 @@
+// The index is a manifest and pieces of four kinds. Each kind is one sorted list, cut into pieces of about equal size.
+
+export const INDEX_VERSION = 1;
+
+export interface Section {
+  readonly id: string;
+  /** Where its heading begins and ends in the text. */
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A page, or an entry that has no page. */
+export interface Searchable {
+  readonly url: string | null;
+  readonly collection?: string;
+  readonly slug?: string;
+  readonly title: string;
+  readonly description: string;
+  readonly language: string;
+  readonly text: string;
+  readonly sections: readonly Section[];
+}
+
+export interface ListedPage {
+  readonly url: string;
+  readonly title: string;
+  readonly description?: string | null;
+  /** Its place in the site's own order. */
+  readonly order: number;
+}
+
+export interface Pieces {
+  /** Terms, each with its postings. */
+  readonly terms: readonly (readonly [string, string])[];
+  /** Spellings, each with a count of its uses. */
+  readonly words: readonly (readonly [string, number])[];
+  /** Documents by number: pages in the order of their URLs, then entries. */
+  readonly texts: readonly Searchable[];
+  /** Pages by number. */
+  readonly pages: readonly ListedPage[];
+}
+
+export type PieceKind = keyof Pieces;
+
+/** For each piece, the first key in it and its name. */
+export type Directory<Key> = readonly (readonly [Key, string, ...number[]])[];
+
+export interface Manifest {
+  readonly version: number;
+  readonly documents: number;
+  readonly page_count: number;
+  readonly languages: readonly string[];
+  readonly terms: Directory<string>;
+  readonly words: Directory<string>;
+  readonly texts: Directory<number>;
+  /** After the name comes the number of the piece's first page. */
+  readonly pages: Directory<string>;
+}
+
+/** In a list sorted by each row's first item, the place of the last row that is not after `key`, or -1. */
+export function placeOf<Key>(rows: readonly (readonly [Key, ...unknown[]])[], key: Key): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((rows[middle]?.[0] ?? key) <= key) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
