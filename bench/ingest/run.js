@@ -22,7 +22,7 @@ const MANUALS = [
     furniture: ".headerlink, script, .linenos",
     idOf: (heading) => heading.querySelector(".headerlink")?.getAttribute("href").slice(1),
     navigation:
-      /^#+ (?:Previous topic|Next topic|This Page|Navigation)$|\[(?:Show Source|Report a Bug|previous|next|modules)\]\(|\[¶\]/m,
+      /^#+ (?:Previous topic|Next topic|This Page|Navigation)$|\[(?:Show Source|Report a Bug|previous|next)\]\(|\[modules\]\([^)]*py-modindex|\[¶\]/m,
   },
   {
     name: "PostgreSQL",
