@@ -47,6 +47,12 @@ test("awkward markup keeps its meaning", async () => {
   expect(report.losses).toEqual([]);
 });
 
+test("a title is never taken from code", async () => {
+  const page = (code) => html(`<pre>${code}</pre>`, "<title>Spouts</title>");
+  const { copy } = await indexed({ "a.html": page("&lt;h1>Hello&lt;/h1>"), "b.html": page("Passed\n======") });
+  for (const path of ["a.html.md", "b.html.md"]) expect(copy(path)).toMatch(/^# Spouts\n/);
+});
+
 test("unclosed and stray tags lose no text", async () => {
   const body =
     "<title>T</title><p>one<b>two</i> three</div></span><h2>four<p>five<ul>six<li>seven<li><a href=x>eight</ul><table>nine<tr><td>ten<td>eleven<tr><td>x<td>y</table></p></body>twelve<pre>thirteen";

@@ -16,26 +16,41 @@ export const INLINE_ELEMENTS = names(
   "a abbr b bdi big br cite code del dfn em font i img ins kbd mark q s samp small span strong sub sup time tt u var wbr",
 );
 
-const NEVER_SHOWN = names("script style template title");
+const KNOWN_NAMES = new Map([...BLOCK_ELEMENTS, ...INLINE_ELEMENTS].map((name) => [name, name]));
+
+/** One string for each common name, so that the many comparisons of names need not read their letters. */
+export function internedName(name: string): string {
+  return KNOWN_NAMES.get(name) ?? name;
+}
 
 /** Whether a visitor cannot see this element. */
 export function isUnseen(name: string, attributes: Attributes): boolean {
   return (
-    NEVER_SHOWN.has(name) ||
+    name === "script" ||
+    name === "style" ||
+    name === "template" ||
+    name === "title" ||
     (attributes.hidden !== undefined && attributes.hidden !== "until-found") ||
     (attributes.style !== undefined && /display\s*:\s*none/i.test(attributes.style))
   );
 }
 
 /** Controls and menus: seen, but not what the page says. */
-const NOT_CONTENT = names("nav svg button dialog select textarea noscript");
+function isControl(name: string): boolean {
+  return (
+    name === "nav" ||
+    name === "svg" ||
+    name === "button" ||
+    name === "dialog" ||
+    name === "select" ||
+    name === "textarea" ||
+    name === "noscript"
+  );
+}
 
 export function isContent(node: ChildNode): node is Element {
   return (
-    isTag(node) &&
-    !NOT_CONTENT.has(node.name) &&
-    !isUnseen(node.name, node.attribs) &&
-    node.attribs["aria-hidden"] !== "true"
+    isTag(node) && !isControl(node.name) && !isUnseen(node.name, node.attribs) && node.attribs["aria-hidden"] !== "true"
   );
 }
 

@@ -99,17 +99,19 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
   return name === "td" || name === "th" ? ` ${inner} ` : BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
 }
 
+function plainText(written: string): string {
+  const text = written.replace(/[ \t\n\f]{2,}|[\t\n\f]/g, " ");
+  // Most text has nothing to escape, and this is much quicker to tell.
+  return /[^a-zA-Z\d ,.:;'"()/=+-]/.test(text) ? escapeInline(text) : text;
+}
+
 /** Inline Markdown, with a newline for each break. `open` lists the marks that are already around it. */
 export function inlineText(nodes: readonly ChildNode[], resolve: Resolve, open = ""): string {
   let text = "";
   let last = "";
   let previous: ChildNode | undefined;
   for (const node of nodes) {
-    const piece = isText(node)
-      ? escapeInline(node.data.replace(/[ \t\n\f]{2,}|[\t\n\f]/g, " "))
-      : isContent(node)
-        ? elementText(node, resolve, open)
-        : "";
+    const piece = isText(node) ? plainText(node.data) : isContent(node) ? elementText(node, resolve, open) : "";
     if (!piece) continue;
     if (piece[0] === "[" && last === "!") text = `${text.slice(0, -1)}\\!`;
     const marksCollide = piece[0] === last && (last === "`" || last === "*");

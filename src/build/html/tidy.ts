@@ -2,7 +2,7 @@ import type { Element, ParentNode } from "domhandler";
 import { tidyCode } from "./code.ts";
 import { isPermalink, tidyHeading, tidySignature } from "./headings.ts";
 import { tidyFormula } from "./maths.ts";
-import { classWords, descendants, discard } from "./tree.ts";
+import { classWords, descendants, discard, isHeading } from "./tree.ts";
 import { openDisclosure, openRadioTabs, openTabs, tidyCallout, tidyFootnotes } from "./widgets.ts";
 
 const isForScreenReaders = classWords("sr only|visually hidden|screen reader text");
@@ -30,7 +30,7 @@ export function tidy(root: ParentNode): void {
     else if (name === "dt" && isSignature(element)) tidySignature(element, level);
     else if (name === "a") {
       if (attribs.href?.includes("#")) pageLinks.push(element);
-    } else if (name.length === 2 && /^h[1-6]$/.test(name)) {
+    } else if (isHeading(element)) {
       level = Number(name[1]);
       tidyHeading(element, root);
     } else {

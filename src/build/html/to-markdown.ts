@@ -7,7 +7,7 @@ import { BLOCK_ELEMENTS, isContent } from "./elements.ts";
 import { inlineText, type Resolve, wrap } from "./inline.ts";
 import { isLayout, readTable, tableMarkdown } from "./tables.ts";
 import { tidy } from "./tidy.ts";
-import { descendants, discard, parseHtml, textIn } from "./tree.ts";
+import { descendants, discard, isHeading, parseHtml, textIn } from "./tree.ts";
 
 function holdsBlocks(node: ChildNode): boolean {
   return isContent(node) && (BLOCK_ELEMENTS.has(node.name) || node.children.some(holdsBlocks));
@@ -23,32 +23,32 @@ class Converter {
   }
 
   blocks(nodes: readonly ChildNode[], blocks: string[] = []): string[] {
-    let run: ChildNode[] = [];
-    const endParagraph = (): void => {
-      const text = run.length > 0 ? inlineText(run, this.#resolve).trim() : "";
-      run = [];
-      if (!text) return;
-      for (const lines of text
-        .replace(/(`+).*?\1| {2,}/g, (found, ticks) => (ticks ? found : " "))
-        .replace(/ ?\n ?/g, "\n")
-        .split(/\n{2,}/)) {
-        blocks.push(escapeLineStarts(lines).replaceAll("\n", "\\\n"));
-      }
-    };
-    for (const node of nodes) {
-      if (isTag(node) && holdsBlocks(node)) {
-        endParagraph();
-        this.#block(node, blocks);
-      } else run.push(node);
+    let start = 0;
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
+      if (!node || !isTag(node) || !holdsBlocks(node)) continue;
+      if (start < index) this.#paragraphs(nodes.slice(start, index), blocks);
+      this.#block(node, blocks);
+      start = index + 1;
     }
-    endParagraph();
+    if (start < nodes.length) this.#paragraphs(start > 0 ? nodes.slice(start) : nodes, blocks);
     return blocks;
+  }
+
+  #paragraphs(run: readonly ChildNode[], blocks: string[]): void {
+    let text = inlineText(run, this.#resolve).trim();
+    if (!text) return;
+    if (text.includes("  ")) text = text.replace(/(`+).*?\1| {2,}/g, (found, ticks) => (ticks ? found : " "));
+    if (!text.includes("\n")) blocks.push(/^[-#+>=|\d]/.test(text) ? escapeLineStarts(text) : text);
+    else
+      for (const lines of text.replace(/ ?\n ?/g, "\n").split(/\n{2,}/))
+        blocks.push(escapeLineStarts(lines).replaceAll("\n", "\\\n"));
   }
 
   #block(element: Element, blocks: string[]): void {
     const { name, children, attribs } = element;
     const add = (...made: string[]): void => void blocks.push(...made.filter(Boolean));
-    if (/^h[1-6]$/.test(name) || name === "dt" || name === "summary") {
+    if (isHeading(element) || name === "dt" || name === "summary") {
       // A title that is never closed holds the text after it.
       const end = children.findIndex(
         (child, index) => holdsBlocks(child) && children.slice(0, index).some((before) => textIn(before).trim()),

@@ -1,22 +1,67 @@
-import { type ChildNode, type Document, DomHandler, Element, isTag, isText, type ParentNode, Text } from "domhandler";
+import { type ChildNode, Document, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { DomUtils, Parser } from "htmlparser2";
 import { Failure } from "../../core/problem.ts";
+import { internedName } from "./elements.ts";
+import { newElement, newText } from "./nodes.ts";
 
 const MAX_DEPTH = 512;
 
+/** Builds a tree of elements and text from a parser's events. */
+class TreeBuilder {
+  readonly root = new Document([]);
+  readonly #file: string;
+  #open: ParentNode = this.root;
+  #last: ChildNode | null = null;
+  #depth = 0;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  onopentag(name: string, attributes: Record<string, string>): void {
+    if (++this.#depth > MAX_DEPTH) {
+      const [message, hint] = [`Elements nest over ${MAX_DEPTH} deep.`, "Check for tags that are never closed."];
+      throw new Failure({ code: "html_too_deep", file: this.#file, message, hint });
+    }
+    const element = newElement(internedName(name), attributes);
+    this.#add(element);
+    this.#open = element;
+    this.#last = null;
+  }
+
+  onclosetag(): void {
+    const closed = this.#open;
+    // A tag that is cut off by the end of the file is closed, but was never opened.
+    if (!isTag(closed)) return;
+    this.#depth--;
+    this.#last = closed;
+    this.#open = closed.parent ?? this.root;
+  }
+
+  ontext(text: string): void {
+    if (this.#last && isText(this.#last)) this.#last.data += text;
+    else this.#add(newText(text));
+  }
+
+  #add(node: ChildNode): void {
+    node.parent = this.#open;
+    node.prev = this.#last;
+    if (this.#last) {
+      this.#last.next = node;
+      this.#open.children.push(node);
+    } else {
+      // Most elements have one child, and a first push would reserve room for seventeen.
+      this.#open.children = [node];
+    }
+    this.#last = node;
+  }
+}
+
 /** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
 export function parseHtml(html: string, file: string): Document {
-  const handler = new (class extends DomHandler {
-    override onopentag(name: string, attributes: Record<string, string>): void {
-      if (this.tagStack.length > MAX_DEPTH) {
-        const [message, hint] = [`Elements nest over ${MAX_DEPTH} deep.`, "Check for tags that are never closed."];
-        throw new Failure({ code: "html_too_deep", file, message, hint });
-      }
-      super.onopentag(name, attributes);
-    }
-  })();
-  new Parser(handler).end(html);
-  return handler.root;
+  const builder = new TreeBuilder(file);
+  new Parser(builder).end(html);
+  return builder.root;
 }
 
 /** The elements below a node, in document order. `enter` can keep the walk out of one. */
@@ -36,6 +81,10 @@ export function descendants(
 export function closest(node: ChildNode, test: (element: Element) => boolean): Element | undefined {
   for (let at = node.parent; at && isTag(at); at = at.parent) if (test(at)) return at;
   return undefined;
+}
+
+export function isHeading({ name }: Element): boolean {
+  return name.length === 2 && /^h[1-6]$/.test(name);
 }
 
 export function holds(element: ParentNode, names: RegExp): boolean {
@@ -71,8 +120,8 @@ export function classWords(words: string): (element: Element) => boolean {
 
 /** An element that stands for something already understood, such as a formula or a footnote's mark. */
 export function made(name: string, text: string, attributes: Record<string, string> = {}): Element {
-  const element = new Element(name, attributes);
-  DomUtils.appendChild(element, new Text(text));
+  const element = newElement(name, attributes);
+  DomUtils.appendChild(element, newText(text));
   return element;
 }
 
@@ -87,7 +136,7 @@ export function discard(element: Element): void {
 export function become(element: Element, name: string, text: string, attributes: Record<string, string> = {}): void {
   discard(element);
   Object.assign(element, { name, attribs: attributes });
-  DomUtils.appendChild(element, new Text(text));
+  DomUtils.appendChild(element, newText(text));
 }
 
 export function isWithin(element: Element, root: ParentNode): boolean {

@@ -1,8 +1,9 @@
 import { selectAll } from "css-select";
-import { type AnyNode, type Document, Element, type ParentNode } from "domhandler";
+import type { AnyNode, Document, Element, ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import type { IndexOptions } from "../config/load.ts";
 import { isContent } from "../html/elements.ts";
+import { newElement } from "../html/nodes.ts";
 import { tidy } from "../html/tidy.ts";
 import { descendants, discard, holds } from "../html/tree.ts";
 import { dropFurniture, isFooter, isMostlyLinks, measure } from "./furniture.ts";
@@ -24,7 +25,7 @@ function outermost(root: ParentNode, test: (element: Element) => boolean): Eleme
 
 /** Moves elements out of their page, into a tree of their own. */
 function gathered(elements: readonly Element[]): Element {
-  const holder = new Element("div", {});
+  const holder = newElement("div");
   for (const element of elements) DomUtils.appendChild(holder, element);
   return holder;
 }

@@ -1,12 +1,13 @@
 import type { Document } from "domhandler";
 import { decodeBuffer } from "encoding-sniffer";
 import { basePathOf, linkTo } from "../../format/paths.ts";
+import { headingsOf } from "../../format/sections.ts";
 import type { IndexOptions } from "../config/load.ts";
 import type { Resolve } from "../html/inline.ts";
 import { treeToMarkdown } from "../html/to-markdown.ts";
 import { parseHtml } from "../html/tree.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import { headingTitle } from "../project/page-copy.ts";
+import { plainTextOf } from "../markdown/plain-text.ts";
 import type { SiteInfo } from "../site.ts";
 import { type Content, contentOf } from "./content.ts";
 import { type Head, headOf } from "./head.ts";
@@ -63,12 +64,19 @@ export interface ConvertedPage extends Content {
   readonly resolve: Resolve;
 }
 
+/** The words of a copy's first heading of this rank or a higher one. */
+function firstHeading(markdown: string, rank: number): string | undefined {
+  if (rank === 1 && !markdown.startsWith("# ") && !markdown.includes("\n# ")) return undefined;
+  const heading = headingsOf(markdown).find(({ level, text }) => text && level <= rank);
+  return heading && plainTextOf(`# ${heading.text}`).text;
+}
+
 export function convertPage(page: ParsedPage, site: SiteInfo, options: IndexOptions, repeats: Repeats): ConvertedPage {
   const content = contentOf(page.document, options, repeats);
   const resolve = resolverFor(page, site);
   const markdown = treeToMarkdown(content.main, resolve);
-  const heading = headingTitle(markdown, false);
+  const heading = firstHeading(markdown, 1);
   const title =
-    (heading !== site.title && heading) || ownTitle(page.head, site) || headingTitle(markdown, true) || page.url;
+    (heading !== site.title && heading) || ownTitle(page.head, site) || firstHeading(markdown, 6) || page.url;
   return { ...content, title, markdown, resolve };
 }
