@@ -1,5 +1,6 @@
 import { oneLine } from "../core/text.ts";
-import { headingsOf } from "../format/sections.ts";
+
+import { HeadingIds, headingsOf } from "../format/sections.ts";
 import type { Searchable } from "../search/pieces.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
@@ -10,20 +11,52 @@ export interface LlmsLink {
   readonly description: string | null;
 }
 
+/** The same text with fenced code blanked out, so that an example is not taken for a link or a page. */
+function withoutCode(text: string): string {
+  let fence: string | undefined;
+  return text.replace(/^.+/gm, (line) => {
+    const mark = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
+    if (!fence && !mark) return line;
+    if (!fence) fence = mark;
+    else if (mark?.startsWith(fence) && mark === line.trim()) fence = undefined;
+    return " ".repeat(line.length);
+  });
+}
+
+const LABEL = String.raw`(?<!!)\[(?<title>(?:\\.|[^\\[\]\n]|\[[^[\]\n]{0,100}\]){1,300})\]`;
+const TARGET = String.raw`\((?:<(?<spaced>[^<>\n]{1,2000})>|(?<plain>(?:[^\s()<>]|\([^\s()]{0,200}\)){1,2000}))(?: "[^"\n]{0,300}")?\)`;
+const REFERENCE = String.raw`\[(?<reference>[^[\]\n]{0,100})\]`;
+const BARE = String.raw`(?<=^|[\s<])(?<bare>https?://[^\s<>()]{1,2000}\.mdx?)(?![\w/-])`;
+/** Only looked at, since a note can hold more links. */
+const NOTE = String.raw`(?=[*_>]{0,3}[ \t]{0,9}[:–—-](?<note>[^\n]{0,1000})|)`;
+const LINK = new RegExp(`(?:${LABEL}(?:${TARGET}|${REFERENCE})|${BARE})${NOTE}`, "gm");
+const DEFINITION = /^ {0,3}\[([^[\]\n]{1,100})\]:[ \t]*<?([^\s<>]+).*/gm;
+
+function linksIn(text: string): LlmsLink[] {
+  const defined = new Map([...text.matchAll(DEFINITION)].map(([, name = "", href]) => [name.toLowerCase(), href]));
+  const [entries, mentions]: [LlmsLink[], LlmsLink[]] = [[], []];
+  let noteEnd = 0;
+  for (const { groups = {}, index, 0: written } of text.replace(DEFINITION, "").matchAll(LINK)) {
+    const { spaced, plain, bare, reference, note = "", title = bare?.replace(/^.*\//, "") ?? "" } = groups;
+    const href = spaced ?? plain ?? bare ?? defined.get((reference || title).toLowerCase());
+    if (!href) continue;
+    const link = { title: oneLine(title.replace(/\\(.)/g, "$1")), href, description: null };
+    if (index < noteEnd) mentions.push(link);
+    else {
+      entries.push({ ...link, description: oneLine(note) || null });
+      noteEnd = index + written.length + note.length;
+    }
+  }
+  // A page's own entry names it better than a mention in another's note.
+  return [...entries, ...mentions];
+}
+
 export function parseLlms(text: string): { title: string | null; description: string | null; links: LlmsLink[] } {
-  const links = [
-    ...text.matchAll(
-      /(?<!!)\[((?:\\.|[^\\\]\n]){1,300})\]\(<?((?:[^\s()<>]|\([^\s()]*\)){1,2000})>?(?: "[^"\n]*")?\)(?:[ \t]*[:–—-][ \t]*([^\n]*))?/g,
-    ),
-  ];
+  const prose = withoutCode(text);
   return {
-    title: /^# +(.+)/m.exec(text)?.[1]?.trim() ?? null,
-    description: oneLine(/^>.*(?:\r?\n>.*)*/m.exec(text)?.[0].replace(/^> ?/gm, "") ?? "") || null,
-    links: links.map(([, title = "", href = "", note = ""]) => ({
-      title: oneLine(title.replace(/\\(.)/g, "$1")),
-      href,
-      description: oneLine(note) || null,
-    })),
+    title: /^# +(.+)/m.exec(prose)?.[1]?.trim() ?? null,
+    description: oneLine(/^>.*(?:\r?\n>.*)*/m.exec(prose)?.[0].replace(/^> ?/gm, "") ?? "") || null,
+    links: linksIn(prose),
   };
 }
 
@@ -35,20 +68,32 @@ export interface FullPart {
   readonly text: string;
 }
 
-/** llms-full.txt has no standard form, but each page in it begins with a top heading. */
+const FRONT_MATTER = /^---\r?\n(?:(?:[\w-]+:| |- ).*\r?\n){1,100}---[ \t]*$/gm;
+
+/** llms-full.txt has no standard form, but each page in it begins with front matter or a top heading. */
 export function splitFull(text: string): FullPart[] {
-  const tops = headingsOf(text).filter(({ level }) => level === 1);
-  const starts = tops.map(({ start }, index) => {
-    const frontMatter =
-      /^---\r?\n(?:[\w-]+:.*\r?\n| .*\r?\n)+---\s*$(?![\s\S])/m.exec(
-        text.slice(Math.max(0, start - 2000), start),
-      )?.[0] ?? "";
-    return index === 0 ? 0 : start - frontMatter.length;
-  });
-  if (tops.length === 0) return text.trim() ? [{ id: "all", title: "llms-full.txt", text }] : [];
-  return tops.map(({ id, text: title }, index) => {
-    const part = text.slice(starts[index], starts[index + 1]);
-    return { id, title, text: part, href: /^(?:url|source): *["'<]?([^\s"'>]+)/im.exec(part.slice(0, 1500))?.[1] };
+  const marks = [
+    ...[...withoutCode(text).matchAll(FRONT_MATTER)]
+      .filter(([block]) => /^(?:title|url|source):/im.test(block))
+      .map(({ index, 0: block }) => ({
+        start: index,
+        level: 0,
+        text: /^title: *(["']?)(.*)\1/im.exec(block)?.[2] ?? "",
+      })),
+    ...headingsOf(text),
+  ].sort((a, b) => a.start - b.start);
+  const pages: { start: number; title: string }[] = [];
+  for (const [index, { start, level, text: title }] of marks.entries()) {
+    const opened = marks[index - 1]?.level === 0 ? pages.at(-1) : undefined;
+    if (level === 1 && opened) opened.title = title;
+    else if (level <= 1) pages.push({ start: pages.length === 0 ? 0 : start, title });
+  }
+  if (pages.length === 0) return text.trim() ? [{ id: "all", title: "llms-full.txt", text }] : [];
+  const ids = new HeadingIds();
+  return pages.map(({ start, title }, index) => {
+    const part = text.slice(start, pages[index + 1]?.start);
+    const href = /^(?:url|source): *["'<]?([^\s"'>]+)/im.exec(part.slice(0, 1500))?.[1];
+    return { id: ids.take(ids.peek(title)), title: title || (href ?? "Untitled"), text: part, href };
   });
 }
 
