@@ -1,12 +1,19 @@
 import { type ChildNode, type Element, isTag, isText } from "domhandler";
 import { childElements, isUnseen } from "./elements.ts";
-import { classWords, closest, descendants, discard, holds, textIn } from "./tree.ts";
+import { become, classWords, closest, descendants, discard, holds, textIn } from "./tree.ts";
 
 const isGutter = classWords("linenos?|linenodiv|ln|lnt|line numbers?|linenumber|gutter");
 const isLanguageLabel = classWords("lang|language");
 
 function isNumbering(element: Element): boolean {
   return /^[\s\d]*\d[\s\d.]*$/.test(textIn(element));
+}
+
+function mayNumberLines(element: Element): boolean {
+  const { name, attribs, prev, next } = element;
+  return (
+    isGutter(element) || (name === "td" && !prev && next !== null) || /user-select:\s*none/.test(attribs.style ?? "")
+  );
 }
 
 /** Code exactly as a reader would copy it, however a highlighter has marked up its lines. */
@@ -17,13 +24,12 @@ export function codeIn(nodes: readonly ChildNode[]): string {
     else if (!isTag(node) || node.name === "button" || node.name === "svg" || isUnseen(node.name, node.attribs))
       continue;
     else if (node.name === "br") code += "\n";
-    else if (node.name === "div" || node.name === "li" || node.name === "p") {
+    else if (node.name === "div" || node.name === "li" || node.name === "p" || node.name === "tr") {
       const line = isGutter(node) && isNumbering(node) ? undefined : codeIn(node.children);
       // A newline in the source between two lines that are blocks already is not a third.
       const next = node.next && isText(node.next) && node.next.data.startsWith("\n");
       if (line !== undefined) code += line.endsWith("\n") || next ? line : `${line}\n`;
-    } else if (!((isGutter(node) || /user-select:\s*none/.test(node.attribs.style ?? "")) && isNumbering(node)))
-      code += codeIn(node.children);
+    } else if (!(mayNumberLines(node) && isNumbering(node))) code += codeIn(node.children);
   }
   return code;
 }
@@ -36,19 +42,41 @@ export function codeOfBlock(pre: Element): string {
 }
 
 export function languageOf(pre: Element): string {
-  const marked = [...childElements(pre, "code"), pre];
+  const marked = [pre, ...childElements(pre, "pre")].flatMap((block) => [...childElements(block, "code"), block]);
   for (let at = pre.parent; at && isTag(at) && marked.length < 9 && at.name !== "section"; at = at.parent)
     marked.push(at);
   for (const { attribs } of marked) {
     const name =
       attribs["data-language"] ??
       attribs["data-lang"] ??
-      /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#.-]+)/.exec(
+      /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|(?:sourceCode|hljs)\s+(?!language-|lang-)|src src-)([\w+#.-]+)/.exec(
         attribs.class ?? "",
       )?.[1];
     if (name) return /^(?:default|none|plaintext|fallback)$/.test(name) ? "" : name.replace(/[\s`]/g, "");
   }
   return "";
+}
+
+const mayHoldLines = classWords("fragment|code|highlight|listing");
+
+/** Code that is not in a `<pre>`: its lines are blocks of their own, or a style keeps its spaces. */
+export function tidyListing(element: Element): void {
+  const { name, attribs, children } = element;
+  const isLine = (node: ChildNode | undefined): node is Element =>
+    node !== undefined && isTag(node) && node.name === "div" && node.attribs.class === "line";
+  if (name === "div" && mayHoldLines(element) && isLine(children.find(isTag)) && !holds(element, /^pre$/)) {
+    // A fixed space sets a line off from its number, or stands for an empty one.
+    const lines = children
+      .filter(isLine)
+      .map((line) => codeIn(line.children).replace(/^\s+$|^\u00a0(?!\u00a0)|\n$/g, ""));
+    become(element, "pre", lines.join("\n").replaceAll("\u00a0", " "), attribs);
+  } else if (
+    name === "xmp" ||
+    (attribs.style !== undefined &&
+      (name === "code" ? /white-space:\s*pre/ : /white-space:\s*pre\s*(?:;|$)/).test(attribs.style) &&
+      textIn(element).trim().includes("\n"))
+  )
+    element.name = "pre";
 }
 
 /** Removes what highlighters put around a block of code: a table with line numbers, a gutter, a label. */

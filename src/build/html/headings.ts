@@ -8,7 +8,7 @@ import { become, closest, descendants, discard, made, textIn } from "./tree.ts";
 export function isPermalink(link: Element): boolean {
   return (
     link.attribs.href?.includes("#") === true &&
-    /^[\s¶#§🔗⚓\p{DI}\p{Co}]*$/u.test(textIn(link)) &&
+    /^[\s¶#§◆🔗⚓\p{DI}\p{Co}]*$/u.test(textIn(link)) &&
     !link.children.some((child) => isTag(child) && child.name === "img")
   );
 }
@@ -31,7 +31,7 @@ function idOf(heading: Element, root: ParentNode): string | undefined {
     if (at.parent.attribs.id) return at.parent.attribs.id;
   }
   const before = DomUtils.prevElementSibling(heading);
-  const anchors = [...inside, ...(before && !textIn(before).trim() ? [before] : [])];
+  const anchors = [...inside, ...(before && !textIn(before).trim() ? [before, ...descendants(before)] : [])];
   return anchors.map(({ name, attribs }) => attribs.id ?? (name === "a" ? attribs.name : undefined)).find(Boolean);
 }
 

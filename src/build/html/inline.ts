@@ -8,7 +8,7 @@ import { descendants, textIn } from "./tree.ts";
 /** Makes an address work from anywhere. */
 export type Resolve = (url: string) => string;
 
-const MARKS = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~" }));
+const MARKS = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~", strike: "~~" }));
 /** Elements that style part of a word. Any two others that touch are laid out apart. */
 const WITHIN_WORDS = new Set(["b", "strong", "i", "em", "u", "mark", "wbr", "ins", "font"]);
 
@@ -22,7 +22,7 @@ export function wrap(text: string, before: string, after: string): string {
 
 /** As `<span>Set menu 2</span><span>18.50</span>`, which must not read 218.50. */
 function wouldRunTogether(first: Element, second: Element): boolean {
-  if (/^(?:su[bp]|foyer-)/.test(second.name)) return false;
+  if (/^(?:su[bp]|r[bt]|ruby|foyer-)/.test(second.name)) return false;
   const seam = textIn(first).slice(-1) + textIn(second).charAt(0);
   return WITHIN_WORDS.has(first.name) && WITHIN_WORDS.has(second.name)
     ? /^\p{N}{2}$/u.test(seam)
@@ -40,7 +40,8 @@ export function mediaSource(element: Element): string | undefined {
 }
 
 function labelOf({ attribs }: Element): string {
-  return escapeInline(oneLine(attribs.alt ?? attribs["aria-label"] ?? attribs.title ?? ""));
+  const contact = /^(?:tel|mailto):([^?]+)/i.exec(attribs.href ?? "")?.[1];
+  return escapeInline(oneLine(contact ?? attribs.alt ?? attribs["aria-label"] ?? attribs.title ?? ""));
 }
 
 function elementText(element: Element, resolve: Resolve, open: string): string {
@@ -48,6 +49,8 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
   switch (name) {
     case "br":
       return "\n";
+    case "rp":
+      return "";
     case "foyer-inline":
       return textIn(element);
     case "foyer-block":
@@ -76,7 +79,11 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
     case "samp":
     case "tt": {
       const code = codeIn(children).replace(/\s*\n\s*/g, " ");
-      return code.trim() ? code.replace(code.trim(), () => codeSpan(code.trim())) : code;
+      const span = code.trim() ? code.replace(code.trim(), () => codeSpan(code.trim())) : code;
+      // Code cannot hold a link, so a link that fills it goes around it.
+      const [only] = children;
+      const href = children.length === 1 && only && isTag(only) && only.name === "a" ? only.attribs.href : undefined;
+      return href && !open.includes(" [ ") ? wrap(span, "[", `](${linkTarget(resolve(href))})`) : span;
     }
   }
   // Marks do not nest in themselves, and nor do links.
@@ -95,6 +102,7 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
       .map((line) => wrap(line, mark, mark))
       .join("\n");
   if (name === "sup" || name === "sub") return wrap(inner, `<${name}>`, `</${name}>`);
+  if (name === "rt") return wrap(inner, "(", ")");
   if (name === "q") return wrap(inner, "“", "”");
   return name === "td" || name === "th" ? ` ${inner} ` : BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
 }

@@ -1,5 +1,5 @@
 import type { Element, ParentNode } from "domhandler";
-import { tidyCode } from "./code.ts";
+import { tidyCode, tidyListing } from "./code.ts";
 import { isPermalink, tidyHeading, tidySignature } from "./headings.ts";
 import { tidyFormula } from "./maths.ts";
 import { classWords, descendants, discard, isHeading } from "./tree.ts";
@@ -34,6 +34,7 @@ export function tidy(root: ParentNode): void {
       level = Number(name[1]);
       tidyHeading(element, root);
     } else {
+      tidyListing(element);
       tidyFormula(element);
       tidyCallout(element);
     }

@@ -5,9 +5,10 @@ import { codeBlock, escapeInline, escapeLineStarts, hang, linkTarget } from "../
 import { codeOfBlock, languageOf } from "./code.ts";
 import { BLOCK_ELEMENTS, isContent } from "./elements.ts";
 import { inlineText, type Resolve, wrap } from "./inline.ts";
+import { parseHtml } from "./parse.ts";
 import { isLayout, readTable, tableMarkdown } from "./tables.ts";
 import { tidy } from "./tidy.ts";
-import { descendants, discard, isHeading, parseHtml, textIn } from "./tree.ts";
+import { descendants, discard, holds, isHeading, textIn } from "./tree.ts";
 
 function holdsBlocks(node: ChildNode): boolean {
   return isContent(node) && (BLOCK_ELEMENTS.has(node.name) || node.children.some(holdsBlocks));
@@ -48,7 +49,7 @@ class Converter {
   #block(element: Element, blocks: string[]): void {
     const { name, children, attribs } = element;
     const add = (...made: string[]): void => void blocks.push(...made.filter(Boolean));
-    if (isHeading(element) || name === "dt" || name === "summary") {
+    if (isHeading(element) || ((name === "dt" || name === "summary") && !holds(element, /^h[1-6]$/))) {
       // A title that is never closed holds the text after it.
       const end = children.findIndex(
         (child, index) => holdsBlocks(child) && children.slice(0, index).some((before) => textIn(before).trim()),
@@ -91,7 +92,14 @@ class Converter {
 
   #list({ name, attribs, children }: Element, blocks: string[]): void {
     const first = /^\d{1,8}$/.test(attribs.start ?? "") ? Number(attribs.start) : 1;
-    const items = children.map((child) => this.blocks([child])).filter((item) => item.length > 0);
+    const items: string[][] = [];
+    for (const child of children) {
+      const item = this.blocks([child]);
+      // A list directly in a list is drawn as part of the item before it.
+      const owner = isTag(child) && (child.name === "ul" || child.name === "ol") ? items.at(-1) : undefined;
+      if (owner) owner.push(...item);
+      else if (item.length > 0) items.push(item);
+    }
     // A list of cards or steps with headings is laid out flat, so that each heading begins a section.
     if (items.some((item) => item.some((block) => /^#{1,6} /.test(block)))) {
       for (const item of items) blocks.push(...item);

@@ -2,6 +2,7 @@ import { type Element, isTag, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, childElements } from "./elements.ts";
+import { readTable } from "./tables.ts";
 import { become, classWords, closest, descendants, discard, holds, isWithin, made, reveal, textIn } from "./tree.ts";
 
 export type ElementsById = ReadonlyMap<string, Element>;
@@ -66,7 +67,7 @@ export function openDisclosure(button: Element, byId: ElementsById): void {
 }
 
 const hasCalloutClass = classWords(
-  "admonition|callout|alert|custom block|aside|note|tip|hint|important|caution|warning|danger",
+  "admonition|admonitionblock|callout|alert|custom block|aside|note|tip|hint|important|caution|warning|danger",
 );
 const isTitle = classWords("title|heading");
 
@@ -85,12 +86,15 @@ export function tidyCallout(element: Element): void {
   // Its sections would be out of reach inside a quote.
   if (descendants(element).some((inner) => inner !== title && /^h[1-6]$/.test(inner.name))) return;
   element.name = "blockquote";
+  // One row of a label and a text is how older generators lay a callout out.
+  if (first?.name === "table" && !holds(first, /^th$/) && readTable(first).rows.length === 1)
+    first.attribs.role = "presentation";
   if (title) become(title, "summary", oneLine(textIn(title)));
   else if (element.attribs["aria-label"]) label(element, undefined);
 }
 
 const isNoteLink = classWords("footnote|footnote ref|footnote reference|noteref");
-const isBackLink = classWords("backref|backrefs|footnote back|reversefootnote");
+const isBackLink = classWords("backref|backrefs|footnote back|reversefootnote|footnote definition label");
 
 /** Turns links to notes into Markdown footnotes, and marks each note with its number. */
 export function tidyFootnotes(links: readonly Element[], root: ParentNode, byId: ElementsById): void {

@@ -5,7 +5,7 @@ import type { IndexOptions } from "../config/load.ts";
 import { isContent } from "../html/elements.ts";
 import { newElement } from "../html/nodes.ts";
 import { tidy } from "../html/tidy.ts";
-import { descendants, discard, holds } from "../html/tree.ts";
+import { closest, descendants, discard, holds, isWithin } from "../html/tree.ts";
 import { dropFurniture, isFooter, isMostlyLinks, measure } from "./furniture.ts";
 import type { Repeats } from "./repeats.ts";
 
@@ -34,6 +34,14 @@ function isMain({ name, attribs }: Element): boolean {
   return name === "main" || attribs.role === "main";
 }
 
+/** The site's name as a top heading would pass for every page's title. The menus beside it go with it. */
+function bannerOf(document: Document, repeats: Repeats): Element | undefined {
+  const [heading] = outermost(document, ({ name }) => name === "h1");
+  if (!heading || !repeats.has(heading)) return undefined;
+  const banner = closest(heading, ({ name }) => name === "header");
+  return banner && isMostlyLinks(banner) ? banner : heading;
+}
+
 /** Finds a page's own content, and takes the furniture out of it. It changes the document. */
 export function contentOf(document: Document, options: IndexOptions, repeats: Repeats): Content {
   for (const selector of options.drop) selectAll<AnyNode, Element>(selector, document).forEach(discard);
@@ -52,12 +60,14 @@ export function contentOf(document: Document, options: IndexOptions, repeats: Re
     Object.assign(part, { name: part.name === "main" ? "div" : part.name, attribs: { class: "" } });
 
   // Before anything changes, since blocks are known by their words.
+  const banner = main === document ? bannerOf(document, repeats) : undefined;
   const siteWide =
     main === document
       ? repeats.atEdges(document)
       : outermost(document, (element) => isFooter(element) || (element.name === "header" && repeats.has(element)));
   const aside = gathered(siteWide.filter((block) => !isMostlyLinks(block) || isFooter(block)));
   for (const block of siteWide) if (block.parent !== aside) discard(block);
+  if (banner && isWithin(banner, document)) discard(banner);
   tidy(main);
   dropFurniture(main, repeats.has);
   if (main === document) for (const block of repeats.atEdges(document)) DomUtils.appendChild(aside, block);

@@ -22,6 +22,11 @@ export interface Head {
 
 const WANTED = new Set(["html", "title", "meta", "link", "base", "script"]);
 
+/** Where a script sends the visitor, if it names the address outright. */
+function scriptTarget(script: Element): string | undefined {
+  return /\blocation(?:(?:\.href)?\s*=|\.replace\()\s*["']([^"'\s]+)["']/.exec(DomUtils.textContent(script))?.[1];
+}
+
 export function headOf(document: Document): Head {
   const elements = descendants(document, ({ name }) => name !== "pre" && name !== "svg" && name !== "p").filter(
     ({ name }) => WANTED.has(name),
@@ -34,8 +39,9 @@ export function headOf(document: Document): Head {
     );
   const meta = (...keys: string[]): string | undefined => oneLine(keys.flatMap(contents)[0] ?? "") || undefined;
   const isData = ({ attribs }: Element): boolean => attribs.type?.toLowerCase().includes("ld+json") === true;
+  const title = oneLine(DomUtils.textContent(all("title").slice(0, 1)));
   return {
-    title: oneLine(DomUtils.textContent(all("title").slice(0, 1))),
+    title,
     siteName: meta("og:site_name"),
     description: meta("description", "og:description"),
     date: meta("article:published_time"),
@@ -44,10 +50,11 @@ export function headOf(document: Document): Head {
     base: all("base")[0]?.attribs.href,
     noindex: contents("robots").some(forbidsIndexing),
     // A refresh in <noscript> is for visitors with no script only.
-    refreshTo: metas
-      .filter((element) => !closest(element, ({ name }) => name === "noscript"))
-      .map(({ name, attribs }) => refreshTarget({ name, attributes: attribs, offset: 0 }))
-      .find(Boolean),
+    refreshTo:
+      metas
+        .filter((element) => !closest(element, ({ name }) => name === "noscript"))
+        .map(({ name, attribs }) => refreshTarget({ name, attributes: attribs, offset: 0 }))
+        .find(Boolean) ?? (/redirect|moved/i.test(title) ? all("script").map(scriptTarget).find(Boolean) : undefined),
     hasScripts: all("script").some((script) => !isData(script)),
     jsonLd: all("script")
       .filter(isData)

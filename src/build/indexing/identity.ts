@@ -40,7 +40,7 @@ function rootInSitemap(sitemap: string, pageUrls: readonly string[]): string | u
   );
 }
 
-const TITLE_SEPARATOR = /\s[|·•–—-]\s/;
+const TITLE_SEPARATOR = /\s(?:[|·•»–—-]|::)\s/;
 
 export interface Sample {
   readonly url: string;
@@ -64,7 +64,7 @@ export function identify(
     title:
       given.title ??
       commonest(heads.map(({ siteName }) => siteName)) ??
-      commonest(titleEnds, Math.max(2, heads.length / 2)) ??
+      commonest(titleEnds, Math.max(2, heads.length / 3)) ??
       (home?.title || "Website"),
     description: given.description ?? home?.description ?? null,
     url:

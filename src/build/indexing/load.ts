@@ -16,6 +16,7 @@ import { lossesOf } from "./losses.ts";
 import { mediaIn } from "./media.ts";
 import { convertPage, type ParsedPage, readPage, urlOfFile } from "./page.ts";
 import { Repeats } from "./repeats.ts";
+import { SiteFacts } from "./site-facts.ts";
 
 /** Enough pages to tell a site's template from its content. */
 const SAMPLE_SIZE = 20;
@@ -57,27 +58,13 @@ export function survey(
   const samples = names.flatMap((file, index) => {
     const page = (index % step === 0 || urlOfFile(file) === "/") && quiet.attempt(file, () => readPage(files, file));
     if (!page || page.head.noindex || page.head.refreshTo) return [];
-    repeats.learn(page.document);
+    repeats.learn(page.document, page.head.lang);
     return [{ url: page.url, head: page.head }];
   });
   const sitemap = ["sitemap.xml", "sitemap-0.xml"]
     .map((file) => (files.exists(file) && quiet.attempt(file, () => files.text(file))) || "")
     .join("");
   return { info: identify(given, samples, names.map(urlOfFile), sitemap), repeats };
-}
-
-/** Lines that most pages' footers and headers share. */
-function sharedFacts(perPage: readonly string[]): string {
-  const counts = new Map<string, number>();
-  for (const facts of perPage)
-    for (const block of new Set(facts.split("\n\n"))) counts.set(block, (counts.get(block) ?? 0) + 1);
-  return [...counts]
-    .flatMap(([block, pages]) =>
-      /[\p{L}\p{N}]/u.test(block.replace(/\[[^\]]*\]\((?!mailto:|tel:)[^)]*\)/g, "")) && pages >= perPage.length * 0.4
-        ? [block]
-        : [],
-    )
-    .join("\n\n");
 }
 
 /** Loads a site that any generator built. */
@@ -112,7 +99,7 @@ export function loadFolder(
   const pages = new Map<string, Page & { file: string; jsonLd: readonly string[] }>();
   const redirects = new Map<string, string>();
   const media: (AssetUse & { page: string })[] = [];
-  const facts: string[] = [];
+  const facts = new SiteFacts();
   /** Gives the reason if the page is left out at no loss. */
   const add = (file: string, page: ParsedPage): string | undefined => {
     const { url, head } = page;
@@ -123,7 +110,7 @@ export function loadFolder(
       redirects.set(url, target.startsWith(`${base}/`) ? target.slice(base.length) : target);
       return `It only redirects to ${target}.`;
     }
-    if (head.hasScripts && /^(?:loading\W*)?$/i.test(markdown))
+    if (head.hasScripts && /^(?:loading\b.{0,40})?$/i.test(markdown))
       return lose(file, "It has no text: it is probably drawn by script.");
     if (!markdown) return "It has no text.";
     if (pages.has(url)) return lose(file, `${pages.get(url)?.file} has the same address.`);
@@ -150,7 +137,7 @@ export function loadFolder(
       markdown: composeCopy(title, markdown),
     });
     media.push(...mediaIn(main, resolve, info.url, assets).map((use) => ({ ...use, page: url })));
-    if (facts.length < 200) facts.push(treeToMarkdown(factsIn(siteWide), resolve));
+    facts.learn(head.lang, () => treeToMarkdown(factsIn(siteWide), resolve));
     return undefined;
   };
   for (const [index, file] of names.entries()) {
@@ -165,7 +152,7 @@ export function loadFolder(
   }
 
   const sorted = [...pages.values()].sort((a, b) => compareText(a.url, b.url));
-  const shared = sharedFacts(facts);
+  const shared = facts.shared();
   // Kept once, on the home page or the first that there is.
   if (sorted[0] && shared)
     sorted[0] = { ...sorted[0], markdown: `${sorted[0].markdown}\n\n## On every page\n\n${shared}` };

@@ -1,11 +1,11 @@
 import type { Document } from "domhandler";
 import { decodeBuffer } from "encoding-sniffer";
 import { basePathOf, linkTo } from "../../format/paths.ts";
-import { headingsOf } from "../../format/sections.ts";
+import { type Heading, headingsOf, slugOf } from "../../format/sections.ts";
 import type { IndexOptions } from "../config/load.ts";
 import type { Resolve } from "../html/inline.ts";
+import { parseHtml } from "../html/parse.ts";
 import { treeToMarkdown } from "../html/to-markdown.ts";
-import { parseHtml } from "../html/tree.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { SiteInfo } from "../site.ts";
@@ -15,6 +15,8 @@ import { ownTitle } from "./identity.ts";
 import type { Repeats } from "./repeats.ts";
 
 const MAX_PAGE_BYTES = 16 * 1024 * 1024;
+/** Browsers honour a charset anywhere in the head, and not only in the first kilobyte. */
+const MAX_HEAD_BYTES = 32 * 1024;
 /** Stands for the site's own origin while it is unknown. */
 const OWN_ORIGIN = "https://site.invalid";
 
@@ -32,7 +34,7 @@ export function urlOfFile(file: string): string {
 
 export function readPage(files: ProjectFiles, file: string): ParsedPage {
   const bytes = files.bytes(file, MAX_PAGE_BYTES);
-  const html = decodeBuffer(bytes, { defaultEncoding: "utf-8" });
+  const html = decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: MAX_HEAD_BYTES });
   const document = parseHtml(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html, file);
   return {
     url: urlOfFile(file),
@@ -64,19 +66,24 @@ export interface ConvertedPage extends Content {
   readonly resolve: Resolve;
 }
 
-/** The words of a copy's first heading of this rank or a higher one. */
-function firstHeading(markdown: string, rank: number): string | undefined {
-  if (rank === 1 && !markdown.startsWith("# ") && !markdown.includes("\n# ")) return undefined;
-  const heading = headingsOf(markdown).find(({ level, text }) => text && level <= rank);
-  return heading && plainTextOf(`# ${heading.text}`).text;
+/** The first heading where that names the page, or else its `<title>`. */
+function titleOf(markdown: string, { head, url }: ParsedPage, site: SiteInfo): string {
+  const wordsOf = (heading: Heading | undefined): string => (heading ? plainTextOf(`# ${heading.text}`).text : "");
+  const own = ownTitle(head, site);
+  if (own && !markdown.startsWith("# ") && !markdown.includes("\n# ")) return own;
+  const headings = headingsOf(markdown);
+  const tops = headings.filter(({ level }) => level === 1);
+  const top = wordsOf(tops[0]);
+  // Where every chapter has a top heading, the first is only a chapter's.
+  const [inHeading, inTitle] = [slugOf(top), slugOf(own)];
+  const isChapter =
+    tops.length > 1 && own !== site.title && !inHeading.includes(inTitle) && !inTitle.includes(inHeading);
+  return (top !== site.title && !isChapter && top) || own || top || wordsOf(headings[0]) || url;
 }
 
 export function convertPage(page: ParsedPage, site: SiteInfo, options: IndexOptions, repeats: Repeats): ConvertedPage {
   const content = contentOf(page.document, options, repeats);
   const resolve = resolverFor(page, site);
   const markdown = treeToMarkdown(content.main, resolve);
-  const heading = firstHeading(markdown, 1);
-  const title =
-    (heading !== site.title && heading) || ownTitle(page.head, site) || firstHeading(markdown, 6) || page.url;
-  return { ...content, title, markdown, resolve };
+  return { ...content, title: titleOf(markdown, page, site), markdown, resolve };
 }

@@ -1,6 +1,6 @@
 import { type ChildNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
-import { descendants } from "../html/tree.ts";
+import { descendants, textIn } from "../html/tree.ts";
 
 const MAX_BLOCK_LENGTH = 4000;
 const PARTS_OF_CONTENT = /^(?:pre|li|dt|dd|tr|th|h[2-6])$/;
@@ -16,26 +16,47 @@ function wordsOf(element: Element, maxLength: number): string | undefined {
   return fits(element) && words ? words : undefined;
 }
 
+function isEmptyMount({ name, attribs, children }: Element): boolean {
+  return (
+    (name === "main" || (name === "div" && attribs.id !== undefined)) &&
+    children.every((child) => !textIn(child).trim())
+  );
+}
+
 /** The blocks that stand on most pages of a site, and so belong to its template. */
 export class Repeats {
-  readonly #pagesWith = new Map<string, number>();
-  #pages = 0;
+  /** Each language has a template of its own. */
+  readonly #languages = new Map<string, { pages: number; pagesWith: Map<string, number> }>();
+  readonly #landmarks = new Set<string>();
   #repeated = new Set<string>();
   /** Most blocks are longer than any that repeats, and need not be read to their end. */
   #longest = 0;
 
-  learn(page: ParentNode): void {
-    this.#pages++;
-    const blocks = descendants(page, ({ name }) => name !== "pre" && name !== "p");
-    for (const words of new Set(blocks.map((block) => wordsOf(block, MAX_BLOCK_LENGTH)))) {
-      if (words) this.#pagesWith.set(words, (this.#pagesWith.get(words) ?? 0) + 1);
+  learn(page: ParentNode, language = ""): void {
+    const seen = this.#languages.get(language) ?? { pages: 0, pagesWith: new Map<string, number>() };
+    this.#languages.set(language, seen);
+    seen.pages++;
+    const onPage = new Set<string>();
+    for (const block of descendants(page, ({ name }) => name !== "pre" && name !== "p")) {
+      const words = wordsOf(block, MAX_BLOCK_LENGTH);
+      if (!words) continue;
+      onPage.add(words);
+      if (block.name === "header" || block.name === "footer") this.#landmarks.add(words);
     }
+    for (const words of onPage) seen.pagesWith.set(words, (seen.pagesWith.get(words) ?? 0) + 1);
+    this.#settle();
+  }
+
+  #settle(): void {
     this.#repeated = new Set();
     this.#longest = 0;
-    for (const [words, pages] of this.#pagesWith) {
-      if (pages < Math.max(2, this.#pages * 0.6)) continue;
-      this.#repeated.add(words);
-      this.#longest = Math.max(this.#longest, words.length);
+    for (const { pages, pagesWith } of this.#languages.values()) {
+      for (const [words, count] of pagesWith) {
+        // A header or a footer has already said that it is not content.
+        if (count < 2 || count < pages * (this.#landmarks.has(words) ? 0.4 : 0.6)) continue;
+        this.#repeated.add(words);
+        this.#longest = Math.max(this.#longest, words.length);
+      }
     }
   }
 
@@ -53,7 +74,10 @@ export class Repeats {
         found.push(child);
         return false;
       });
-    // A page with no words of its own is a duplicate, not an empty one.
-    return reachesOwnWords(root, false) && reachesOwnWords(root, true) ? found : [];
+    if (reachesOwnWords(root, false)) return reachesOwnWords(root, true) ? found : [];
+    // With no words of its own, a page is a duplicate, unless it is the template around a place for a script to fill.
+    const isShell =
+      !found.some(({ name }) => name === "html" || name === "body") && descendants(root).some(isEmptyMount);
+    return isShell ? found : [];
   }
 }

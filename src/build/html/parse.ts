@@ -1,0 +1,99 @@
+import { type ChildNode, Document, type Element, isText, type ParentNode } from "domhandler";
+import { Parser } from "htmlparser2";
+import { Failure } from "../../core/problem.ts";
+import { internedName } from "./elements.ts";
+import { newElement, newText } from "./nodes.ts";
+import { holds } from "./tree.ts";
+
+const MAX_DEPTH = 512;
+
+/** Elements whose end tag is optional: which of them a new one ends, and where the search for those stops. */
+const ENDED_BY = new Map(
+  [
+    { names: ["td", "th"], within: ["tr", "table"] },
+    { names: ["tr"], within: ["tbody", "thead", "table"] },
+    { names: ["li"], within: ["ul", "ol", "menu", "table"] },
+    { names: ["dt", "dd"], within: ["dl", "table"] },
+  ].flatMap((rule) => rule.names.map((name) => [name, rule] as const)),
+);
+
+/** Left open, these would take the rest of the page with them, and they are not content. */
+const SWALLOWS = new Set(["nav", "button", "select", "svg"]);
+
+/** Builds a tree of elements and text from a parser's events. */
+class TreeBuilder {
+  readonly root = new Document([]);
+  readonly #file: string;
+  /** What the parser holds open, with a gap for each element that we have ended before it does. */
+  readonly #stack: (Element | undefined)[] = [];
+  #open: ParentNode = this.root;
+  #last: ChildNode | null = null;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  onopentag(name: string, attributes: Record<string, string>): void {
+    if (this.#stack.length >= MAX_DEPTH) {
+      const [message, hint] = [`Elements nest over ${MAX_DEPTH} deep.`, "Check for tags that are never closed."];
+      throw new Failure({ code: "html_too_deep", file: this.#file, message, hint });
+    }
+    const element = newElement(internedName(name), attributes);
+    if (name.length === 2) this.#endSibling(element);
+    this.#add(element);
+    this.#stack.push(element);
+    this.#open = element;
+    this.#last = null;
+  }
+
+  onclosetag(_name: string, isImplied: boolean): void {
+    const element = this.#stack.pop();
+    if (!element) return;
+    if (isImplied && SWALLOWS.has(element.name) && holds(element, /^(?:p|pre|table|h[1-6])$/)) element.name = "div";
+    this.#end(element);
+  }
+
+  ontext(text: string): void {
+    if (this.#last && isText(this.#last)) this.#last.data += text;
+    else this.#add(newText(text));
+  }
+
+  /** As a browser does for `<td><b>one<td>two`, where the parser would put the second cell in the first. */
+  #endSibling({ name }: Element): void {
+    const rule = ENDED_BY.get(name);
+    for (let index = this.#stack.length - 1; rule && index >= 0; index--) {
+      const open = this.#stack[index];
+      if (!open) continue;
+      if (rule.within.includes(open.name)) return;
+      if (!rule.names.includes(open.name)) continue;
+      this.#stack.fill(undefined, index);
+      this.#end(open);
+    }
+  }
+
+  #end(element: Element): void {
+    this.#open = element.parent ?? this.root;
+    this.#last = element;
+  }
+
+  #add(node: ChildNode): void {
+    node.parent = this.#open;
+    node.prev = this.#last;
+    if (this.#last) {
+      this.#last.next = node;
+      this.#open.children.push(node);
+    } else {
+      // Most elements have one child, and a first push would reserve room for seventeen.
+      this.#open.children = [node];
+    }
+    this.#last = node;
+  }
+}
+
+/** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
+export function parseHtml(html: string, file: string): Document {
+  const builder = new TreeBuilder(file);
+  // In XHTML, `<script src="a.js"/>` is a whole element.
+  new Parser(builder, { recognizeSelfClosing: html.startsWith("<?xml") }).end(html);
+  return builder.root;
+}
