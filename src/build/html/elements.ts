@@ -56,6 +56,15 @@ export function isContent(node: ChildNode): node is Element {
 
 /** Anything that could make a comment, or an element unseen. */
 export const MAY_HIDE = /<[!?]|<\/[^a-z]|<(?:script|style|template|title)|hidden|style\s*=/i;
+/** The content that passes a test, without looking inside what does, or inside code. */
+export function outermost(root: ParentNode, test: (element: Element) => boolean, found: Element[] = []): Element[] {
+  for (const child of root.children) {
+    if (!isContent(child)) continue;
+    if (test(child)) found.push(child);
+    else if (child.name !== "pre") outermost(child, test, found);
+  }
+  return found;
+}
 
 /** The ranges of comments and unseen elements. */
 export function unseenRanges(html: string): Edit[] {

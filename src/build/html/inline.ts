@@ -108,7 +108,7 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
 }
 
 function plainText(written: string): string {
-  const text = written.replace(/[ \t\n\f]{2,}|[\t\n\f]/g, " ");
+  const text = written.replace(/[\t\n\f][ \t\n\f]*| [ \t\n\f]+/g, " ");
   // Most text has nothing to escape, and this is much quicker to tell.
   return /[^a-zA-Z\d ,.:;'"()/=+-]/.test(text) ? escapeInline(text) : text;
 }

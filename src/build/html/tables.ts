@@ -42,18 +42,21 @@ export function isLayout(element: Element, { rows, hasHeader }: Table = readTabl
   return !hasHeader && (holds(element, /^(?:table|h[1-6])$/) || rows.flat().length === 1);
 }
 
+function spanOf(written: string | undefined): number {
+  return written === undefined ? 1 : Math.min(Math.max(Number.parseInt(written, 10) || 1, 1), 100);
+}
+
 export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element, row: number) => string): string {
   const grid: string[][] = rows.map(() => []);
   for (const [y, row] of rows.entries()) {
     let x = 0;
     for (const cell of row) {
       const text = textOf(cell, y + (hasHeader ? 0 : 1)).replaceAll("|", "\\|");
-      const span = (key: string): number =>
-        Math.min(Math.max(Number.parseInt(cell.attribs[key] ?? "", 10) || 1, 1), 100);
+      const [height, width] = [spanOf(cell.attribs.rowspan), spanOf(cell.attribs.colspan)];
       while (grid[y]?.[x] !== undefined) x++;
       // Markdown has no spans, so a spanning cell is repeated in each row that it belongs to.
-      for (const line of grid.slice(y, y + span("rowspan"))) {
-        for (let step = 0; step < span("colspan"); step++) line[x + step] = step === 0 ? text : "";
+      for (const line of grid.slice(y, y + height)) {
+        for (let step = 0; step < width; step++) line[x + step] = step === 0 ? text : "";
       }
     }
   }

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import { HeadingIds } from "../../format/sections.ts";
 import { codeBlock, escapeInline, escapeLineStarts, hang, linkTarget } from "../markdown/syntax.ts";
 import { codeOfBlock, languageOf } from "./code.ts";
-import { BLOCK_ELEMENTS, isContent } from "./elements.ts";
+import { BLOCK_ELEMENTS, isContent, outermost } from "./elements.ts";
 import { inlineText, type Resolve, wrap } from "./inline.ts";
 import { parseHtml } from "./parse.ts";
 import { isLayout, readTable, tableMarkdown } from "./tables.ts";
@@ -124,13 +124,13 @@ class Converter {
     const below: string[] = [];
     const isWhole = ({ name }: Element): boolean => name === "pre" || name === "table";
     const grid = tableMarkdown(table, (cell, row) => {
-      for (const inner of descendants(cell, (part) => isContent(part) && !isWhole(part)).filter(
-        (part) => isContent(part) && isWhole(part),
-      )) {
+      for (const inner of outermost(cell, isWhole)) {
         const whole = this.blocks([inner]);
         if (whole.length > 0) below.push(`From row ${row} of the table above:`, ...whole);
       }
-      return inlineText(cell.children, this.#resolve)
+      const text = inlineText(cell.children, this.#resolve).trim();
+      if (!text.includes("\n")) return text;
+      return text
         .split("\n")
         .map((line) => line.trim())
         .filter(Boolean)

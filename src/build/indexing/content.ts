@@ -2,7 +2,7 @@ import { selectAll } from "css-select";
 import type { AnyNode, Document, Element, ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import type { IndexOptions } from "../config/load.ts";
-import { isContent } from "../html/elements.ts";
+import { outermost } from "../html/elements.ts";
 import { newElement } from "../html/nodes.ts";
 import { tidy } from "../html/tidy.ts";
 import { closest, descendants, discard, holds, isWithin } from "../html/tree.ts";
@@ -15,12 +15,6 @@ export interface Content {
   readonly siteWide: Element;
   /** Set when `content` in the config matched nothing here. */
   readonly missedSelector?: boolean;
-}
-
-function outermost(root: ParentNode, test: (element: Element) => boolean): Element[] {
-  return descendants(root, (element) => isContent(element) && element.name !== "pre" && !test(element)).filter(
-    (element) => isContent(element) && test(element),
-  );
 }
 
 /** Moves elements out of their page, into a tree of their own. */
@@ -36,7 +30,7 @@ function isMain({ name, attribs }: Element): boolean {
 
 /** The site's name as a top heading would pass for every page's title. The menus beside it go with it. */
 function bannerOf(document: Document, repeats: Repeats): Element | undefined {
-  const [heading] = outermost(document, ({ name }) => name === "h1");
+  const [heading] = repeats.hasTopHeading ? outermost(document, ({ name }) => name === "h1") : [];
   if (!heading || !repeats.has(heading)) return undefined;
   const banner = closest(heading, ({ name }) => name === "header");
   return banner && isMostlyLinks(banner) ? banner : heading;

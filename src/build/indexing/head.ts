@@ -1,8 +1,8 @@
-import type { Document, Element } from "domhandler";
+import { type Document, type Element, isTag, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
 import { refreshTarget } from "../html/tags.ts";
-import { closest, descendants } from "../html/tree.ts";
+import { closest } from "../html/tree.ts";
 import { forbidsIndexing } from "../input/front-matter.ts";
 
 /** What a page says about itself. */
@@ -27,10 +27,17 @@ function scriptTarget(script: Element): string | undefined {
   return /\blocation(?:(?:\.href)?\s*=|\.replace\()\s*["']([^"'\s]+)["']/.exec(DomUtils.textContent(script))?.[1];
 }
 
+function wantedIn(parent: ParentNode, found: Element[] = []): Element[] {
+  for (const child of parent.children) {
+    if (!isTag(child) || child.name === "p" || child.name === "pre" || child.name === "svg") continue;
+    if (WANTED.has(child.name)) found.push(child);
+    wantedIn(child, found);
+  }
+  return found;
+}
+
 export function headOf(document: Document): Head {
-  const elements = descendants(document, ({ name }) => name !== "pre" && name !== "svg" && name !== "p").filter(
-    ({ name }) => WANTED.has(name),
-  );
+  const elements = wantedIn(document);
   const all = (wanted: string): Element[] => elements.filter(({ name }) => name === wanted);
   const metas = all("meta");
   const contents = (key: string): string[] =>

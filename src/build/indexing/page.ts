@@ -15,7 +15,6 @@ import { ownTitle } from "./identity.ts";
 import type { Repeats } from "./repeats.ts";
 
 const MAX_PAGE_BYTES = 16 * 1024 * 1024;
-/** Browsers honour a charset anywhere in the head, and not only in the first kilobyte. */
 const MAX_HEAD_BYTES = 32 * 1024;
 /** Stands for the site's own origin while it is unknown. */
 const OWN_ORIGIN = "https://site.invalid";
@@ -32,9 +31,15 @@ export function urlOfFile(file: string): string {
   return `/${file.replace(/(?<=^|\/)index\.html?$/i, "")}`;
 }
 
+/** Browsers honour a charset in the first kilobyte, and anywhere in the head. */
+function headLength(bytes: Buffer): number {
+  const end = bytes.subarray(0, MAX_HEAD_BYTES).indexOf("</head>");
+  return end === -1 ? MAX_HEAD_BYTES : Math.max(1024, end);
+}
+
 export function readPage(files: ProjectFiles, file: string): ParsedPage {
   const bytes = files.bytes(file, MAX_PAGE_BYTES);
-  const html = decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: MAX_HEAD_BYTES });
+  const html = decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: headLength(bytes) });
   const document = parseHtml(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html, file);
   return {
     url: urlOfFile(file),

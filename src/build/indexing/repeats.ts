@@ -28,6 +28,7 @@ export class Repeats {
   /** Each language has a template of its own. */
   readonly #languages = new Map<string, { pages: number; pagesWith: Map<string, number> }>();
   readonly #landmarks = new Set<string>();
+  readonly #topHeadings = new Set<string>();
   #repeated = new Set<string>();
   /** Most blocks are longer than any that repeats, and need not be read to their end. */
   #longest = 0;
@@ -41,6 +42,7 @@ export class Repeats {
       const words = wordsOf(block, MAX_BLOCK_LENGTH);
       if (!words) continue;
       onPage.add(words);
+      if (block.name === "h1") this.#topHeadings.add(words);
       if (block.name === "header" || block.name === "footer") this.#landmarks.add(words);
     }
     for (const words of onPage) seen.pagesWith.set(words, (seen.pagesWith.get(words) ?? 0) + 1);
@@ -58,6 +60,11 @@ export class Repeats {
         this.#longest = Math.max(this.#longest, words.length);
       }
     }
+  }
+
+  /** Whether the template has an `<h1>` of its own. */
+  get hasTopHeading(): boolean {
+    return [...this.#topHeadings].some((words) => this.#repeated.has(words));
   }
 
   readonly has = (element: Element): boolean =>
