@@ -46,6 +46,7 @@ test("headings, callouts, notes and marks keep their meaning", async () => {
   await expectCopies([
     ['<details><summary><h3 id="q">Dogs?</h3></summary>Yes.</details>', "### Dogs? {#q}\n\nYes."],
     ['<p><a name="d"></a></p><h2>Drinks</h2><h2><a href="#e">◆&nbsp;</a>Eggs</h2>', "## Drinks {#d}\n\n## Eggs {#e}"],
+    ['<section id="m.f">1.0<a href="#m.f">§</a><h4>fn f()</h4></section>', "1.0\n\n#### fn f() {#m.f}"],
     ['<div class="admonitionblock"><table><tr><td>Note</td><td>Hot.</td></tr></table></div>', "> Note\n>\n> Hot."],
     [
       'A<sup><a href="#1">1</a></sup><div id="1"><sup class="footnote-definition-label">1</sup><p>B</p></div>',

@@ -31,6 +31,9 @@ function idOf(heading: Element, root: ParentNode): string | undefined {
     if (at.parent.attribs.id) return at.parent.attribs.id;
   }
   const before = DomUtils.prevElementSibling(heading);
+  // A permalink beside the heading says that their wrapper's id is the heading's, whatever else comes first in it.
+  const wrapperId = heading.parent && isTag(heading.parent) ? heading.parent.attribs.id : undefined;
+  if (wrapperId && before?.attribs.href === `#${wrapperId}` && isPermalink(before)) return wrapperId;
   const anchors = [...inside, ...(before && !textIn(before).trim() ? [before, ...descendants(before)] : [])];
   return anchors.map(({ name, attribs }) => attribs.id ?? (name === "a" ? attribs.name : undefined)).find(Boolean);
 }
