@@ -5,10 +5,9 @@ import { codeBlock, escapeInline, escapeLineStarts, hang, linkTarget } from "../
 import { codeOfBlock, languageOf } from "./code.ts";
 import { BLOCK_ELEMENTS, isContent, outermost } from "./elements.ts";
 import { inlineText, type Resolve, wrap } from "./inline.ts";
-import { parseHtml } from "./parse.ts";
 import { isLayout, readTable, tableMarkdown } from "./tables.ts";
 import { tidy } from "./tidy.ts";
-import { descendants, discard, holds, isHeading, textIn } from "./tree.ts";
+import { descendants, discard, holds, isHeading, parseHtml, textIn } from "./tree.ts";
 
 function holdsBlocks(node: ChildNode): boolean {
   return isContent(node) && (BLOCK_ELEMENTS.has(node.name) || node.children.some(holdsBlocks));

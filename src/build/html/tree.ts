@@ -1,6 +1,15 @@
-import { type ChildNode, type Element, isTag, isText, type ParentNode } from "domhandler";
-import { DomUtils } from "htmlparser2";
+import { type ChildNode, type Document, type Element, isTag, isText, type ParentNode } from "domhandler";
+import { DomUtils, Parser } from "htmlparser2";
 import { newElement, newText } from "./nodes.ts";
+import { TreeBuilder } from "./tree-builder.ts";
+
+/** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
+export function parseHtml(html: string, file: string): Document {
+  const builder = new TreeBuilder(file);
+  // In XHTML, `<script src="a.js"/>` is a whole element.
+  new Parser(builder, { recognizeSelfClosing: html.startsWith("<?xml") }).end(html);
+  return builder.root;
+}
 
 /** The elements below a node, in document order. `enter` can keep the walk out of one. */
 export function descendants(

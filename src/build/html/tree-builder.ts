@@ -1,9 +1,8 @@
 import { type ChildNode, Document, type Element, isText, type ParentNode } from "domhandler";
-import { Parser } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
 import { Failure } from "../../core/problem.ts";
 import { internedName } from "./elements.ts";
 import { newElement, newText } from "./nodes.ts";
-import { holds } from "./tree.ts";
 
 const MAX_DEPTH = 512;
 
@@ -20,8 +19,12 @@ const ENDED_BY = new Map(
 /** Left open, these would take the rest of the page with them, and they are not content. */
 const SWALLOWS = new Set(["nav", "button", "select", "svg"]);
 
+function isProse({ name }: Element): boolean {
+  return /^(?:p|pre|table|h[1-6])$/.test(name);
+}
+
 /** Builds a tree of elements and text from a parser's events. */
-class TreeBuilder {
+export class TreeBuilder {
   readonly root = new Document([]);
   readonly #file: string;
   /** What the parser holds open, with a gap for each element that we have ended before it does. */
@@ -49,7 +52,7 @@ class TreeBuilder {
   onclosetag(_name: string, isImplied: boolean): void {
     const element = this.#stack.pop();
     if (!element) return;
-    if (isImplied && SWALLOWS.has(element.name) && holds(element, /^(?:p|pre|table|h[1-6])$/)) element.name = "div";
+    if (isImplied && SWALLOWS.has(element.name) && DomUtils.existsOne(isProse, element.children)) element.name = "div";
     this.#end(element);
   }
 
@@ -88,12 +91,4 @@ class TreeBuilder {
     }
     this.#last = node;
   }
-}
-
-/** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
-export function parseHtml(html: string, file: string): Document {
-  const builder = new TreeBuilder(file);
-  // In XHTML, `<script src="a.js"/>` is a whole element.
-  new Parser(builder, { recognizeSelfClosing: html.startsWith("<?xml") }).end(html);
-  return builder.root;
 }
