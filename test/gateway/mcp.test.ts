@@ -3,6 +3,7 @@ import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextproto
 import { expect, onTestFinished, test } from "vitest";
 import { CLIENT_KINDS, officialClient } from "../support/clients.ts";
 import { agentOn, gatewayOn, inDatabase, json, onEachStore, turnOf } from "../support/gateway.ts";
+import { mailServer } from "../support/providers.ts";
 
 async function connect(gateway, key, kind = "v2 modern") {
   const client = officialClient(kind);
@@ -65,6 +66,23 @@ onEachStore((store) => {
     expect(await call("pay", { cents: 1 })).toEqual(["{}"]);
     expect(requests).toHaveLength(3);
     expect(await call("uuid_generate")).not.toEqual(await call("uuid_generate"));
+  });
+
+  test("two people who drive one agent never share a job, since each may act through their own account", async () => {
+    const gateway = await gatewayOn(store);
+    const { mails, credentials } = await mailServer();
+    const agent = await agentOn(gateway, undefined, { integration_access: [{ provider: "email", act_as_user: true }] });
+    const mail = { to: "guest@example.test", subject: "Hello", text: "Hello" };
+    for (const name of ["ana", "ben"]) {
+      const person = await gateway.member("User", { kind: "human" });
+      const account = { provider: "email", name, credentials: credentials(name), owner: { kind: "person" } };
+      await person.post("/v1/accounts", account);
+      const { id: session_id } = await person.post("/v1/sessions", { agent_id: agent.id });
+      const { call } = await connect(gateway, person.key);
+      for (const idempotency_key of [undefined, undefined, "k", "k"])
+        await call("email_send", mail, { session_id, idempotency_key });
+    }
+    expect(mails.map(({ user }) => user)).toEqual(["ana", "ana", "ben", "ben"]);
   });
 });
 

@@ -33,9 +33,11 @@ export function byKey(key: string | undefined): Repeat | undefined {
 }
 
 /** The mark of its kind keeps a caller's own keys apart from the ones that we derive. */
-export function storedKey({ repeat, turn, input }: Call): string | null {
-  if (repeat?.by === "key") return `key ${repeat.key}`;
-  if (repeat?.by === "input") return `input ${sha256(canonicalJson(input))}`;
+export function storedKey({ caller, repeat, turn, input }: Call): string | null {
+  // People who drive one agent share its id, but not their accounts or results.
+  const driver = caller.driver ? `${caller.driver.id} ` : "";
+  if (repeat?.by === "key") return `${driver}key ${repeat.key}`;
+  if (repeat?.by === "input") return `${driver}input ${sha256(canonicalJson(input))}`;
   return repeat ? `call ${turn?.turnId} ${turn?.toolCallId}` : null;
 }
 
