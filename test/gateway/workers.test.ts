@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Client, Worker as StockWorker } from "@deepnoodle/mobius";
 import { expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
-import { gate, gatewayOn, onEachStore, startNode } from "../support/gateway.ts";
+import { agentOn, gate, gatewayOn, onEachStore, startNode } from "../support/gateway.ts";
 import { manualWorker, runWorker, untilReady } from "../support/workers.ts";
 
 // Node 20 has no WebSocket of its own. This one adds no header.
@@ -150,7 +150,8 @@ test("a socket needs a worker's key, and only a bare one may be in the path", as
     const socket = new WebSocket(`${gateway.url.replace("http", "ws")}${prefix}/v1/workers/socket`, {
       headers: key ? { authorization: `Bearer ${key}` } : {},
     });
-    return (await once(socket, "unexpected-response"))[1].statusCode;
+    onTestFinished(() => socket.on("error", () => {}).terminate());
+    return (await Promise.race([once(socket, "unexpected-response"), once(socket, "upgrade")])).at(-1).statusCode;
   };
   const user = await gateway.member("User");
   expect([
@@ -159,6 +160,14 @@ test("a socket needs a worker's key, and only a bare one may be in the path", as
     await statusOf("", orgKey),
     await statusOf(`/w/${gateway.key}`),
   ]).toEqual([401, 403, 403, 403]);
+
+  // A person can approve, an agent has its grant, and a capped key still reaches its principal's jobs.
+  const person = await gateway.member("Worker", { kind: "human" });
+  const agent = await agentOn(gateway);
+  await gateway.post("/v1/role-assignments", { principal_id: agent.id, role_name: "Worker" });
+  const capped = await gateway.member("Admin", { key: { scope_role_id: member.roleId } });
+  for (const { key } of [person, agent, capped])
+    expect([await statusOf(`/w/${key}`), await statusOf("", key)]).toEqual([403, 101]);
   expect((await fetch(`${gateway.url}/w/${member.key}/v1/jobs`)).status).toBe(404);
   expect((await runWorker(gateway.url, user.key, {}).ended).message).toContain("Worker role");
 });

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
 import { sleep } from "../../sdk/backoff.ts";
 import { MAX_PAYLOAD_BYTES } from "../../sdk/delivery.ts";
+import { rightsOf } from "../access/assignments.ts";
 import { authenticate, bearerToken, type Caller } from "../access/callers.ts";
 import { WORK } from "../access/rights.ts";
 import { ApiError, asApiError, forbidden } from "../errors.ts";
@@ -73,18 +74,26 @@ export class WorkerHub {
 
   async #admit({ url = "", headers }: IncomingMessage): Promise<Caller> {
     const [matched, pathToken] = SOCKET_PATH.exec(url) ?? [];
-    if (!matched) throw new ApiError(404, "not_found", "Only /v1/workers/socket takes an Upgrade header.");
+    if (!matched) throw new ApiError(404, "not_found", "Only /v1/workers/socket takes WebSocket connections.");
     const caller = await authenticate(this.#services.database, pathToken ?? bearerToken(headers.authorization));
     if (caller.kind === "system")
       throw forbidden("A worker needs a key that belongs to a principal. Create a principal with the Worker role.");
     if (!mayWork(caller)) caller.rights.require(WORK);
-    if (pathToken && !caller.rights.permissions.every((permission) => permission.startsWith(WORK))) {
-      throw forbidden("Addresses end up in logs, so a key in the path must have the Worker role and no other right.");
+    if (pathToken && !(await this.#canOnlyWork(caller))) {
+      throw forbidden(
+        "Addresses end up in logs, so a key in the path must belong to a service with the Worker role and no other right.",
+      );
     }
     const open = [...this.#sessions].filter(({ orgId }) => orgId === caller.orgId).length;
     if (this.#stopping || open >= MAX_SOCKETS_PER_ORGANIZATION)
       throw new ApiError(503, "service_unavailable", "This node takes no more workers.");
     return caller;
+  }
+
+  /** A key's cap is not enough: any key reaches its principal's jobs, a person's can approve, and an agent's has its grant. */
+  async #canOnlyWork({ id, kind }: Caller): Promise<boolean> {
+    const { permissions } = await rightsOf(this.#services.database, id);
+    return kind === "service" && permissions.every((permission) => permission === WORK);
   }
 
   async #prompt(): Promise<void> {
