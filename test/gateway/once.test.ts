@@ -82,6 +82,31 @@ onEachStore((store) => {
     expect(await gateway.get(`/v1/jobs/${vanished.body.job_id}`)).toMatchObject({ outcome: "unknown", attempts: 5 });
   });
 
+  test("a retry is not made once the action has lost its idempotent annotation", async () => {
+    const gateway = await gatewayOn(store);
+    const withdraw = (_request, response) =>
+      gateway.ok("PATCH", "/v1/actions/pay", { annotations: null }).then(() => response.destroy());
+    const { requests } = await gateway.httpAction("pay", withdraw, { annotations: { idempotent: true } });
+    expect((await gateway.invoke("pay")).body).toMatchObject({ status: "failed", outcome: "unknown" });
+    expect(requests).toHaveLength(1);
+  });
+
+  test("a cancel that was stored just before a crash holds, also against a repeat of the key", async () => {
+    const first = await gatewayOn(store);
+    const { id } = await first.member("User", { kind: "human" });
+    const { requests } = await first.httpAction("pay", undefined, { approval: { approver_ids: [id] } });
+    await first.invoke("pay", {}, "k");
+    await first.kill();
+    await inDatabase(first.database, "update jobs set state = 'queued', cancel_requested_at = now_ms()");
+    const gateway = await startNode(first.database);
+    for (const _ of [1, 2])
+      expect((await gateway.invoke("pay", {}, "k")).body).toMatchObject({
+        outcome: "not_sent",
+        error_type: "cancelled",
+      });
+    expect(requests).toEqual([]);
+  });
+
   test("a stop finishes the calls in flight, and work that never started runs after the restart", async () => {
     const first = await gatewayOn(store);
     const { open, opened } = gate();

@@ -35,6 +35,8 @@ export function mayCall(caller: Caller, action: { name: string; isCustom: boolea
 /** A job that waited runs only if its caller may still make the same call. Otherwise this gives the attempt to record. */
 export async function recheck(queries: Queries, job: JobRow): Promise<Definition | Attempt> {
   try {
+    // A cancel marks its job and then ends it, and a claim or a crash can come between the two.
+    if (job.cancel_requested_at !== null) throw new ApiError(409, "cancelled", "The job was cancelled.");
     const holder = await reloadCaller(queries, job.key_id ?? "");
     if (!holder) throw forbidden("The caller's key was revoked before this job could run.");
     const caller = job.driver_id ? await actingAs(queries, holder, job.caller_id) : holder;
@@ -43,6 +45,8 @@ export async function recheck(queries: Queries, job: JobRow): Promise<Definition
     checkGrant(caller, definition);
     if ((definition.custom?.id ?? null) !== job.action_id)
       throw conflict("Another action took this name before the job could run.");
+    if (job.attempt > 1 && !definition.annotations.idempotent)
+      throw conflict("The action is no longer annotated idempotent, so the call was not retried.");
     checkApproved(job, definition);
     if (
       job.turn_id &&
