@@ -60,6 +60,12 @@ function refusalOf(status: number, text: string): GatewayError {
   );
 }
 
+/** Fetch's own complaint about such a value names no header, and can quote a key. */
+function checkHeader(name: string, value: string | undefined): void {
+  if (/[^\t -~\xa0-\xff]/.test(value ?? ""))
+    throw new GatewayError(400, "bad_request", `The ${name} holds a character that a header cannot carry. Use ASCII.`);
+}
+
 /** Makes API requests, and repeats only those that cannot take effect twice. */
 export class Requester {
   readonly #options: ClientOptions;
@@ -72,7 +78,9 @@ export class Requester {
   }
 
   async send<Reply>(method: string, path: string, options: RequestOptions = {}): Promise<Reply> {
-    const { retries = 5 } = this.#options;
+    const { retries = 5, apiKey } = this.#options;
+    checkHeader("API key", apiKey.trim());
+    checkHeader("idempotency key", options.idempotencyKey);
     const repeatable = method === "GET" || options.idempotencyKey !== undefined || options.repeatable;
     for (let attempt = 1; ; attempt++) {
       const result = await this.#attempt(method, path, options);

@@ -179,6 +179,7 @@ onEachStore((store) => {
       "environment_id=e": 0,
     };
     for (const [query, count] of Object.entries(counts)) expect((await list(query)).items, query).toHaveLength(count);
+    expect((await gateway.send("GET", "/v1/action-invocations?secret_version=99999999999")).status).toBe(400);
   });
 });
 

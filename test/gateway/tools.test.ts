@@ -71,7 +71,7 @@ test("foyer gateway manages actions, keys and jobs, as tables or JSON", async ()
     (await cli("actions", "create", "refund", "--endpoint", endpoint.url, "--input-schema", "@schema.json")).stdout,
   ).toMatch(/^signing_secret +whsec_/m);
   expect((await cli("actions", "list")).stdout).toMatch(
-    /^NAME +ENDPOINT_KIND +READINESS.*\nrefund +http +ready +organization/,
+    /^NAME +ENDPOINT_KIND +READINESS.*\nemail\.send +builtin +needs_setup.*\nrefund +http +ready +organization/,
   );
   expect(await json("actions", "invoke", "refund", "cents=450", "order=007")).toMatchObject({ status: "completed" });
   expect(JSON.parse(endpoint.requests[0].body).parameters).toEqual({ cents: 450, order: "007" });
@@ -79,6 +79,12 @@ test("foyer gateway manages actions, keys and jobs, as tables or JSON", async ()
     code: 1,
     stderr: expect.stringContaining('input.cents must be integer, got "many"'),
   });
+  expect(await cli("actions", "invoke", "refund", "--idempotency-key", "山田")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: The idempotency key/),
+  });
+  const env = { FOYER_URL: gateway.url, FOYER_API_KEY: "mbx_…" };
+  expect((await foyer(["gateway", "actions", "list"], { env })).stderr).toMatch(/^error: The API key/);
 
   expect((await cli("actions", "invoke", "refund", "cents=13")).code).toBe(1);
   const [{ id }] = (await json("jobs", "list", "--outcome", "unknown")).items;

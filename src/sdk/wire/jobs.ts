@@ -106,7 +106,12 @@ export const invocationQuery = z.strictObject({
   action_name: id.optional(),
   action_id: id.optional(),
   definition_scope: definitionScope.optional(),
-  secret_version: z.coerce.number<number>().int().min(1).optional(),
+  secret_version: z.coerce
+    .number<number>()
+    .int()
+    .min(1)
+    .max(2 ** 31 - 1)
+    .optional(),
   delivery_id: id.optional(),
   correlation_id: id.optional(),
   status: id.optional().describe("success or failed."),
