@@ -8,6 +8,7 @@ import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts
 import { recordFinished } from "./agents/tool-results.ts";
 import { expireTurns } from "./agents/turns.ts";
 import { createApp } from "./api/app.ts";
+import { GatewayRequest } from "./api/request.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
 import { prune } from "./jobs/prune.ts";
@@ -92,6 +93,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const policy = endpointPolicy(options.allowPrivate);
   const database = await openDatabase(options.database);
   const server = createServer({
+    IncomingMessage: GatewayRequest,
     requestTimeout: 30_000,
     headersTimeout: 15_000,
     connectionsCheckingInterval: 5000,

@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { chmodSync, readFileSync, statSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { Client as MobiusClient } from "@deepnoodle/mobius";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
@@ -110,4 +113,14 @@ test("a key past its rate gets 429, in the form that the Mobius SDK reads", asyn
   for (let n = 0; n < 5; n++) await sdk.listActionInvocations();
   await expect(sdk.listActionInvocations()).rejects.toMatchObject({ name: "RateLimitError", limit: 5, scope: "key" });
   await gateway.get("/v1/me");
+});
+
+test("a request that offers HTTP/2, as Java's client and curl --http2 do, is served as any other", async () => {
+  const gateway = await gatewayOn("sqlite");
+  const headers = { authorization: `Bearer ${gateway.key}`, connection: "Upgrade, HTTP2-Settings", upgrade: "h2c" };
+  for (const time_zone of ["Europe/Lisbon", "Asia/Tokyo"]) {
+    const sent = request(`${gateway.url}/v1/actions/time.now/invoke`, { method: "POST", headers });
+    const [response] = await once(sent.end(JSON.stringify({ input: { time_zone } })), "response");
+    expect(await json(response)).toMatchObject({ status: "completed", output: { time_zone } });
+  }
 });
