@@ -9,6 +9,7 @@ export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
   readonly details: JsonObject | undefined;
+  readonly headers?: Record<string, string>;
 
   constructor(status: number, code: string, message: string, details?: JsonObject) {
     super(message);

@@ -10,6 +10,7 @@ import { expireTurns } from "./agents/turns.ts";
 import { createApp } from "./api/app.ts";
 import { GatewayRequest } from "./api/request.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
+import { SchemaTime } from "./catalog/schema-time.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
 import { prune } from "./jobs/prune.ts";
 import { Repeating } from "./jobs/repeating.ts";
@@ -107,7 +108,16 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     if (ownerKey) options.onOwnerKey(ownerKey);
     url = await listen(server, options);
     const settings = { ...DEFAULT_SETTINGS, ...options.settings };
-    services = { settings, database, vault, policy, log, http: new HttpClient(policy), metrics: new Metrics() };
+    services = {
+      settings,
+      database,
+      vault,
+      policy,
+      log,
+      http: new HttpClient(policy),
+      metrics: new Metrics(),
+      schemaTime: new SchemaTime(),
+    };
   } catch (error) {
     await database.close();
     throw error;

@@ -1,5 +1,6 @@
 import type { AddressPolicy } from "../net/guard.ts";
 import type { HttpClient } from "../net/http-client.ts";
+import type { SchemaTime } from "./catalog/schema-time.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
@@ -16,6 +17,7 @@ export interface Services {
   readonly http: HttpClient;
   readonly log: Log;
   readonly metrics: Metrics;
+  readonly schemaTime: SchemaTime;
 }
 
 /** What nodes tell each other. */

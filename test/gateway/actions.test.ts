@@ -245,3 +245,16 @@ test("no schema can stall the server, and none leaks into another", async () => 
   await register("old", { items: [{ format: "email" }] }, { $schema: "http://json-schema.org/draft-07/schema#" });
   expect(await refusal("old", ["x"])).toContain("email");
 });
+
+test("a caller whose checks keep running out of time is turned away, and others are not", async () => {
+  const gateway = await gatewayOn("sqlite");
+  await gateway.httpAction("costly", undefined, { input_schema: { properties: { a: { pattern: "^(?!x)(a+)+$" } } } });
+  const user = await gateway.member("User");
+  const answers = await Promise.all(
+    Array.from({ length: 24 }, () => user.invoke("costly", { a: `${"a".repeat(60)}!` })),
+  );
+  const refusal = answers.find(({ status }) => status === 429);
+  expect(refusal?.body.error.message).toContain("schemas");
+  expect(Number(refusal.headers.get("retry-after"))).toBeGreaterThan(0);
+  expect((await gateway.invoke("costly", { a: "aaa" })).body.status).toBe("completed");
+});

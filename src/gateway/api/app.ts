@@ -10,7 +10,7 @@ import { checked } from "../shape.ts";
 import { parseJsonBody, readText } from "./input.ts";
 import { mcpEndpoint } from "./mcp.ts";
 import { operationRoutes } from "./operations.ts";
-import { RateLimit, RateLimited } from "./rate-limit.ts";
+import { RateLimit } from "./rate-limit.ts";
 import type { Gateway, Route } from "./route.ts";
 import { ROUTES } from "./routes/all.ts";
 
@@ -29,7 +29,7 @@ export function errorResponse(error: ApiError, requestId: string = randomUUID())
   return jsonResponse(error.status, error.body, {
     "x-request-id": requestId,
     ...challenge,
-    ...(error instanceof RateLimited && error.headers),
+    ...error.headers,
   });
 }
 

@@ -3,8 +3,8 @@ import { ApiError } from "../errors.ts";
 
 const WINDOW_MS = 60_000;
 
-export class RateLimited extends ApiError {
-  readonly headers: Record<string, string>;
+class RateLimited extends ApiError {
+  override readonly headers: Record<string, string>;
 
   constructor(limit: number, resetsAt: number, scope: string) {
     const seconds = Math.max(1, Math.ceil((resetsAt - Date.now()) / 1000));

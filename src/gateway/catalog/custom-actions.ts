@@ -21,15 +21,23 @@ import { type ActionRow, ownershipOf, presentAction, privateTo, visibleActions }
 import { checkEndpoint } from "./endpoints.ts";
 import { checkSchema } from "./schemas.ts";
 
-function definitionColumns({ policy }: Services, kind: ActionRow["kind"], input: wire.UpdateAction): Columns {
+function definitionColumns(
+  { policy, schemaTime }: Services,
+  caller: Caller,
+  kind: ActionRow["kind"],
+  input: wire.UpdateAction,
+): Columns {
   const { title, description, endpoint_url, invocation_format, input_schema, output_schema, annotations, tags } = input;
   if (kind !== "http" && endpoint_url !== undefined)
     throw badField("endpoint_url", `is only for HTTP actions, and this one is of kind ${kind}.`);
   if (kind !== "http" && invocation_format === "signed_context_v1")
     throw badField("invocation_format", "signed_context_v1 is only for HTTP actions.");
   if (endpoint_url !== undefined) checkEndpoint("endpoint_url", endpoint_url, policy);
-  checkSchema("input_schema", input_schema);
-  checkSchema("output_schema", output_schema);
+  schemaTime.spend(caller, () => {
+    checkSchema("input_schema", input_schema);
+    checkSchema("output_schema", output_schema);
+    checkSchema("approval.when", input.approval?.when);
+  });
   const json = {
     input_schema: toJson(input_schema),
     output_schema: toJson(output_schema),
@@ -103,7 +111,7 @@ export async function createAction(
   const secret = kind === "http" ? newSecret(SECRET_PREFIX) : undefined;
   const values = row({
     ...{ id, org_id: caller.orgId, name, kind, created_at: NOW, ...ownership },
-    ...definitionColumns(services, kind, { invocation_format: "legacy", ...input }),
+    ...definitionColumns(services, caller, kind, { invocation_format: "legacy", ...input }),
     ...(secret && { sealed_secret: services.vault.seal(secret, id), secret_version: 1 }),
   });
   if (input.approval) await checkApprovalRule(services.database, caller.orgId, input.approval, input.input_schema);
@@ -156,7 +164,7 @@ export async function updateAction(
   input: wire.UpdateAction,
 ): Promise<wire.Action> {
   const action = await changeable(services, caller, name);
-  const columns = definitionColumns(services, action.kind, input);
+  const columns = definitionColumns(services, caller, action.kind, input);
   const {
     approval = fromJson<wire.Approval>(action.approval),
     input_schema: schema = fromJson<JsonObject>(action.input_schema),

@@ -109,7 +109,8 @@ export class Pipeline {
     try {
       const checked = await this.#check(call);
       await this.#checkReady(checked);
-      return await this.#claimOrJoin({ ...checked, hold: holdFor(call, checked.definition, checked.input) });
+      const hold = this.#services.schemaTime.spend(call.caller, () => holdFor(call, checked.definition, checked.input));
+      return await this.#claimOrJoin({ ...checked, hold });
     } catch (error) {
       // A repeat gets its first answer even if the action has since changed or gone, or the turn has ended.
       const earlier = error instanceof ApiError && (await earlierJob(this.#services.database, call));
@@ -128,7 +129,9 @@ export class Pipeline {
     const definition = await resolveAction(this.#services.database, call.caller, call.actionName, call.accountId);
     checkGrant(call.caller, definition);
     const input = JSON.stringify(call.input);
-    const fault = definition.inputSchema && faultIn(definition.inputSchema, call.input, input.length);
+    const { inputSchema } = definition;
+    const fault =
+      inputSchema && this.#services.schemaTime.spend(call.caller, () => faultIn(inputSchema, call.input, input.length));
     if (fault) throw fault.refusal;
     return { call, definition, input };
   }

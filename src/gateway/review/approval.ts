@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Approval } from "../../sdk/wire/actions.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import type { ActionRow, Definition } from "../catalog/definition.ts";
-import { checkSchema, faultIn } from "../catalog/schemas.ts";
+import { faultIn } from "../catalog/schemas.ts";
 import { ApiError, forbidden } from "../errors.ts";
 import { newId, sha256 } from "../ids.ts";
 import type { Call } from "../jobs/call.ts";
@@ -30,9 +30,7 @@ export async function checkApprovalRule(
 ): Promise<void> {
   for (const [index, id] of approval.approver_ids.entries())
     await checkIsPerson(queries, orgId, id, `approval.approver_ids.${index}`);
-  if (!approval.when) return;
-  checkSchema("approval.when", approval.when);
-  checkWhen(approval.when, inputSchema);
+  if (approval.when) checkWhen(approval.when, inputSchema);
 }
 
 /** Of all that an approver is shown or relies on. Rotating the secret or changing tags does not alter it. */
