@@ -52,9 +52,15 @@ function namesIn(columns: Columns): string[] {
 
 /** For `insert into t ...`. Nulls are left to the default. */
 export function row(columns: Columns): Sql {
-  const names = namesIn(columns).filter((name) => columns[name] !== null);
-  const { text, values } = joined(names.map((name) => columns[name]));
-  return new Sql(`(${names.join(", ")}) values (${text})`, values);
+  const values: SqlValue[] = [];
+  const [names, places]: [string[], string[]] = [[], []];
+  for (const name in columns) {
+    const part = columns[name];
+    if (part === undefined || part === null) continue;
+    names.push(name);
+    places.push(place(part, values));
+  }
+  return new Sql(`(${names.join(", ")}) values (${places.join(", ")})`, values);
 }
 
 /** For `set ...`. */

@@ -9,6 +9,8 @@ import type { Sql } from "./sql.ts";
 
 /** Busy, locked, out of memory, read-only, I/O error, full, cannot open. */
 const PASSING_FAULTS = [5, 6, 7, 8, 10, 13, 14];
+/** Turns of the event loop, which take microseconds on an idle node. */
+const GATHERING_TURNS = 4;
 
 function classified(error: unknown): unknown {
   const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : 0;
@@ -52,7 +54,7 @@ interface Write {
   reject(error: unknown): void;
 }
 
-/** The writes of one event-loop turn share a commit, and so one sync to disk. Reads see only what is committed. */
+/** Writes that come together share a commit, and so one sync to disk. Reads see only what is committed. */
 export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly #writer: Connection;
@@ -112,8 +114,13 @@ export class SqliteDatabase implements Database {
   #write<T>(run: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ run, resolve, reject }) > 1) return;
-      this.#committed = this.#committed.then(() => new Promise(setImmediate)).then(() => this.#commit());
+      this.#committed = this.#committed.then(() => this.#gather()).then(() => this.#commit());
     });
+  }
+
+  /** A commit costs far more than a write in it, so it waits for the requests that are a read or two behind. */
+  async #gather(): Promise<void> {
+    for (let turn = 0; turn < GATHERING_TURNS; turn++) await new Promise(setImmediate);
   }
 
   async #commit(): Promise<void> {

@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { LRUCache } from "lru-cache";
 import { Failure } from "../../core/problem.ts";
 import { newSecret } from "../ids.ts";
 import { type Database, one, only } from "./database.ts";
@@ -11,6 +12,8 @@ const MIN_KEY_LENGTH = 32;
 /** Encrypts the secrets that the gateway must read back. Each is bound to its owner's id, so rows cannot swap them. */
 export class Vault {
   readonly #key: Buffer;
+  /** Every delivery opens its action's secret. A new secret has a new sealed text, so no entry goes stale. */
+  readonly #opened = new LRUCache<string, { ownerId: string; secret: string }>({ max: 1000 });
 
   constructor(secretKey: string, salt: string) {
     this.#key = scryptSync(secretKey, salt, 32);
@@ -23,6 +26,14 @@ export class Vault {
   }
 
   open(sealed: string, ownerId: string): string {
+    const known = this.#opened.get(sealed);
+    if (known?.ownerId === ownerId) return known.secret;
+    const secret = this.#decrypt(sealed, ownerId);
+    this.#opened.set(sealed, { ownerId, secret });
+    return secret;
+  }
+
+  #decrypt(sealed: string, ownerId: string): string {
     const bytes = Buffer.from(sealed, "base64");
     const decipher = createDecipheriv("aes-256-gcm", this.#key, bytes.subarray(0, IV_BYTES), {
       authTagLength: TAG_BYTES,
