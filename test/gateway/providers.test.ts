@@ -105,6 +105,31 @@ onEachStore((store) => {
     expect((await pinned("email.send", MAIL)).body.error.code).toBe("account_denied");
   });
 
+  test("only an admin puts a shared action in front of the tool of another person's account", async () => {
+    const gateway = await gatewayOn(store);
+    const { calls, credentials } = await upstreamServer({ tool: "note" });
+    const [ana, ben] = [
+      await gateway.member("User", { kind: "human" }),
+      await gateway.member("User", { kind: "human" }),
+    ];
+    await ana.post("/v1/accounts", {
+      provider: "mcp",
+      name: "CRM",
+      prefix: "crm",
+      credentials,
+      owner: { kind: "person" },
+    });
+    const action = { name: "crm.note", endpoint_kind: "worker" };
+    const shared = { visibility: "organization" };
+    expect((await ben.send("POST", "/v1/actions", { ...action, ...shared })).status).toBe(403);
+    const { id } = await ben.post("/v1/actions", action);
+    const share = { ...shared, confirm_audience_expansion: true };
+    expect((await ben.send("PATCH", `/v1/resources/action/${id}/ownership`, share)).status).toBe(403);
+    await ben.post("/v1/actions", { ...action, ...shared, name: "crm.other" });
+    await ana.invoke("crm.note", { text: "Mine" });
+    expect(calls).toEqual(["Mine"]);
+  });
+
   test("an MCP server's tools join the catalog under the account's prefix", async () => {
     const gateway = await gatewayOn(store);
     const { calls, credentials } = await upstreamServer();

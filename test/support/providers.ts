@@ -40,12 +40,12 @@ export async function mailServer({ onLogin = async () => {} } = {}) {
 }
 
 /** A real MCP server over Streamable HTTP, behind a bearer token. */
-export async function upstreamServer({ onRequest = async () => {} } = {}) {
+export async function upstreamServer({ onRequest = async () => {}, tool = "addNote" } = {}) {
   const calls = [];
   const handler = createMcpHandler(() => {
     const server = new McpServer({ name: "crm", version: "1.0.0" });
     server.registerTool(
-      "addNote",
+      tool,
       { description: "Add a note.", inputSchema: z.object({ text: z.string() }) },
       ({ text: note }) => {
         calls.push(note);

@@ -6,7 +6,7 @@ import type { Caller } from "../access/callers.ts";
 import { recordEvent } from "../access/events.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { FIXED_ACTIONS } from "../accounts/choice.ts";
+import { actionNameOf, FIXED_ACTIONS, toolsOf } from "../accounts/choice.ts";
 import { type ApiError, alreadyExists, badField, conflict, forbidden, notFound } from "../errors.ts";
 import { BUILT_INS } from "../executors/built-in.ts";
 import { newId, newSecret } from "../ids.ts";
@@ -17,7 +17,14 @@ import { one } from "../store/database.ts";
 import { fromJson, toJson } from "../store/rows.ts";
 import { assignments, type Columns, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { findCustomAction } from "./catalog.ts";
-import { type ActionRow, ownershipOf, presentAction, privateTo, visibleActions } from "./definition.ts";
+import {
+  type AccountRow,
+  type ActionRow,
+  ownershipOf,
+  presentAction,
+  privateTo,
+  visibleActions,
+} from "./definition.ts";
 import { checkEndpoint } from "./endpoints.ts";
 import { checkSchema } from "./schemas.ts";
 
@@ -56,6 +63,15 @@ async function checkMayUseName({ database }: Services, caller: Caller, name: str
     FIXED_ACTIONS.some((fixed) => fixed.name === name) ||
     (name.includes(".") && (await one(database, shared)));
   if (shadows) caller.rights.require(ADMIN);
+}
+
+/** The same holds for the tools of another person's account, once they can see the action. */
+async function checkMayShare({ database }: Services, caller: Caller, name: string): Promise<void> {
+  const accounts = await database.query<AccountRow>(
+    sql`select * from accounts where org_id = ${caller.orgId} and prefix = ${name.split(".")[0]} and owner_id <> ${caller.id}`,
+  );
+  if (accounts.some((account) => toolsOf(account).some((tool) => actionNameOf(account.prefix, tool) === name)))
+    caller.rights.require(ADMIN);
 }
 
 async function checkMayChange(services: Services, caller: Caller, action: ActionRow): Promise<ActionRow> {
@@ -106,6 +122,7 @@ export async function createAction(
     input,
   );
   if (ownership.owner_id !== null && ownership.owner_id !== caller.id) caller.rights.require(ADMIN);
+  if (ownership.visibility !== "private") await checkMayShare(services, caller, name);
 
   const id = newId("act");
   const secret = kind === "http" ? newSecret(SECRET_PREFIX) : undefined;
@@ -224,6 +241,7 @@ export async function changeOwnership(
   if (action.owner_id === null && next.owner_id !== null) caller.rights.require(ADMIN);
   const reachesOthers =
     action.visibility === "private" && (next.visibility !== "private" || next.owner_id !== action.owner_id);
+  if (reachesOthers) await checkMayShare(services, caller, action.name);
   if ((reachesOthers || (action.owner_id !== null && next.owner_id === null)) && !input.confirm_audience_expansion) {
     throw badField("confirm_audience_expansion", "must be true, because this lets others see or change the action.");
   }
