@@ -1,4 +1,4 @@
-import type { Lexicon, Word } from "./lexicon.ts";
+import type { Lexicon } from "./lexicon.ts";
 import type { Searchable } from "./pieces.ts";
 
 /** What one document has of each term. It does not depend on the other documents, so it can be kept between builds. */
@@ -33,7 +33,9 @@ export class Counter {
   #terms: number[] = [];
   #spellings: number[] = [];
   /** The words of the field being counted. */
-  #words: Word[] = [];
+  #words: number[] = [];
+  /** By word, how often that field has it. */
+  readonly #tallies: number[] = [];
   #length = 0;
 
   constructor(lexicon: Lexicon) {
@@ -73,8 +75,10 @@ export class Counter {
     return { terms, sums, spellings, length };
   }
 
-  readonly #tally = (word: Word): void => {
-    if (word.tally++ === 0) this.#words.push(word);
+  readonly #tally = (word: number): void => {
+    const tally = this.#tallies[word] ?? 0;
+    if (tally === 0) this.#words.push(word);
+    this.#tallies[word] = tally + 1;
     this.#length++;
   };
 
@@ -93,13 +97,17 @@ export class Counter {
 
   #add(field: number, weight: number): void {
     const sums = this.#sums;
+    const { termsOfWords: terms, spellingsOfWords: spellings } = this.#lexicon;
     for (const word of this.#words) {
-      for (const { term, isHump } of word.terms) {
+      const worth = (this.#tallies[word] ?? 0) * weight;
+      this.#tallies[word] = 0;
+      for (let at = terms.starts[word] ?? 0; at < (terms.starts[word + 1] ?? 0); at += 3) {
+        const term = terms.values[at] ?? 0;
         if (sums[term * 2] === 0 && sums[term * 2 + 1] === 0) this.#terms.push(term);
-        sums[term * 2 + field] = (sums[term * 2 + field] ?? 0) + word.tally * weight * (isHump ? HUMP_WEIGHT : 1);
+        sums[term * 2 + field] = (sums[term * 2 + field] ?? 0) + worth * (terms.values[at + 2] ? HUMP_WEIGHT : 1);
       }
-      for (const spelling of word.spellings) this.#spellings.push(spelling);
-      word.tally = 0;
+      for (let at = spellings.starts[word] ?? 0; at < (spellings.starts[word + 1] ?? 0); at++)
+        this.#spellings.push(spellings.values[at] ?? 0);
     }
     this.#words = [];
   }

@@ -19,10 +19,11 @@ export interface Matches {
 
 export function analyse(document: Searchable, lexicon: Lexicon): Analysed {
   const [terms, starts]: [number[], number[]] = [[], []];
+  const known = lexicon.termsOfWords;
   lexicon.eachWord(document.text, document.language, (word, start) => {
-    for (const { term, offset } of word.terms) {
-      terms.push(term);
-      starts.push(start + offset);
+    for (let at = known.starts[word] ?? 0; at < (known.starts[word + 1] ?? 0); at += 3) {
+      terms.push(known.values[at] ?? 0);
+      starts.push(start + (known.values[at + 1] ?? 0));
     }
   });
   return { document, terms: new Int32Array(terms), starts: new Int32Array(starts), title: comparable(document.title) };
