@@ -44,7 +44,7 @@ export function copyCorpus(source, target) {
 
 export function markdownFiles(root) {
   return readdirSync(root, { recursive: true })
-    .filter((file) => file.endsWith(".md"))
+    .filter((file) => file.endsWith(".md") && !file.startsWith(".mira"))
     .sort();
 }
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BASE, buildAt, built, errorsOf, FOYER, filesIn, folder, foyer, page, save } from "../support/command.ts";
@@ -244,7 +244,8 @@ describe("the output folder", () => {
     const { root, dist, files } = await built(HOME);
     save(root, Object.fromEntries(Array.from({ length: 1500 }, (_, n) => [`routes/p${n}.md`, "Page"])));
     const child = spawn(process.execPath, [FOYER, "build", "--root", root]);
-    await expect.poll(() => existsSync(join(root, `.dist.foyer-${child.pid}`)), { interval: 1 }).toBe(true);
+    const isWriting = () => readdirSync(root).some((name) => name.startsWith(`.dist.foyer-${child.pid}`));
+    await expect.poll(isWriting, { interval: 1 }).toBe(true);
     child.kill("SIGKILL");
     await once(child, "exit");
     expect(filesIn(dist)).toEqual(files);

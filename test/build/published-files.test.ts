@@ -179,7 +179,7 @@ describe("what is left out", () => {
 
   test("agents.content false publishes only what a visitor sees", async () => {
     const { files, json } = await built(kettleSite({ agents: { content: false } }));
-    expect(Object.keys(files).filter((path) => path.startsWith("_mira/"))).toEqual([
+    expect(Object.keys(files).filter((path) => /^_mira\/(?!index\/)/.test(path))).toEqual([
       "_mira/content.json",
       "_mira/search.json",
     ]);

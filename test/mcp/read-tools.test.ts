@@ -42,7 +42,8 @@ test.each(CLIENT_KINDS)("a %s client gets the same answers from a project, a fol
   expect(answers[2]).toEqual(answers[0]);
 
   const [info, pages, copy, hits, entries, data, media, unknown] = answers[0];
-  expect(JSON.parse(info.text)).toEqual({ ...JSON.parse(files["_mira/content.json"]), page_count: 6 });
+  const { search_index: _onlyForReaders, ...content } = JSON.parse(files["_mira/content.json"]);
+  expect(JSON.parse(info.text)).toEqual({ ...content, page_count: 6 });
   expect(JSON.parse(pages.text)[0]).toEqual({
     url: "/guide/boil/",
     title: "Boiling",
@@ -158,10 +159,7 @@ test("no argument reaches outside the site", async () => {
     expect(await error("read_data", { name: "../../../private" })).toContain("no data file");
     expect(await error("list_entries", { collection: "../content" })).toContain("no collection");
   }
-  expect(site.requests.map(({ url }) => url).sort()).toEqual([
-    "/kettle/_mira/content.json",
-    "/kettle/_mira/search.json",
-  ]);
+  expect(site.requests.map(({ url }) => url)).toEqual(["/kettle/_mira/content.json"]);
 });
 
 test("unknown names and bad arguments are error results that say what to do", async () => {

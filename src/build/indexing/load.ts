@@ -133,6 +133,7 @@ export function loadFolder(
       title,
       description,
       date: head.date,
+      lang: head.lang === info.lang ? undefined : head.lang,
       jsonLd: head.jsonLd,
       markdown: composeCopy(title, markdown),
     });

@@ -170,6 +170,9 @@ class Rendering {
   }
 
   #alert(node: Blockquote, editor: TreeEditor): void {
+    // Asking the parser for a node's children is slow.
+    const { start, end } = rangeOf(node);
+    if (!this.#source.slice(start, end).includes("[!")) return;
     const first = node.children[0]?.type === "paragraph" ? node.children[0].children[0] : undefined;
     const [marker, kind] = (first?.type === "text" && ALERT.exec(first.value)) || [];
     if (first?.type !== "text" || !marker || !kind) return;

@@ -7,7 +7,7 @@ import { type Write, writerInto } from "./write.ts";
 const BATCH_SIZE = 500_000;
 const FILE_COST = 4000;
 /** A build that is faster than the disk waits, and does not fill the memory. */
-const MAX_BATCHES_WAITING = 100;
+const MAX_BATCHES_WAITING = 40;
 
 /** Writes files into a folder on a second thread, while the build goes on. */
 export class FolderWriter {

@@ -7,7 +7,7 @@ import { escapeInline } from "../markdown/syntax.ts";
 import type { OutputFile, Site } from "../site.ts";
 import type { CollectionParts } from "./collections.ts";
 import { byName } from "./content.ts";
-import { copyText } from "./copies.ts";
+import { copyHeader } from "./copies.ts";
 
 function tokens(characters: number): string {
   return `~${Math.ceil(characters / 4)} tokens`;
@@ -31,17 +31,21 @@ export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
     `- ${link(label, path)}${note ? `: ${oneLine(note)}` : ""}`;
   const pages = site.pages
     .toSorted((a, b) => compareText(a.url, b.url))
-    .map((page) => ({ ...page, copy: copyText(site, page) }));
+    .map((page) => ({ ...page, header: copyHeader(site, page) }));
   const pageItems = (collection: string | undefined): string[] =>
     pages
       .filter((page) => page.collection === collection)
       .map(
-        ({ title, url, description, copy }) =>
-          `${item(title, paths.copyPath(url), description)} (${tokens(copy.length)})`,
+        ({ title, url, description, header, markdown }) =>
+          `${item(title, paths.copyPath(url), description)} (${tokens(header.length + markdown.length + 1)})`,
       );
   const routed = [...new Set(pages.flatMap(({ collection }) => collection ?? []))].sort();
 
-  const full = [`# ${oneLine(info.title)}\n\n`, ...pages.map(({ copy }) => `---\n\n${copy}\n`)];
+  // In parts, so that no page's text is held twice.
+  const full = [
+    `# ${oneLine(info.title)}\n\n`,
+    ...pages.flatMap(({ header, markdown }) => ["---\n\n", header, markdown, "\n\n"]),
+  ];
   const index = [
     `# ${oneLine(info.title)}`,
     ...(info.description ? [`> ${oneLine(info.description)}`] : []),

@@ -1,0 +1,145 @@
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { connect } from "../support/clients.ts";
+import { buildAt, built, filesIn, folder, page, save } from "../support/command.ts";
+import { seeded } from "../support/random.ts";
+import { host } from "../support/servers.ts";
+import { kettleSite } from "../support/sites.ts";
+
+/** A site large enough for several pieces of each kind, with common and rare words. */
+function generatedSite(seed, pages) {
+  const random = seeded(seed);
+  const vocabulary = random.list(6000, () =>
+    random.list(3, () => random.pick("bdfgklmnprst") + random.pick("aeiou")).join(""),
+  );
+  const word = () => vocabulary[Math.floor(random.fraction() ** 3 * vocabulary.length)];
+  const words = (count) => random.list(count, word).join(" ");
+  const body = () => random.list(4, () => `## ${words(2)}\n\n${words(20 + random.below(200))}.`).join("\n\n");
+  const text = () => page({ title: words(3), description: words(6) }, body());
+  const sources = Object.fromEntries(random.list(pages, (n) => [`routes/v${n % 3}/p${n}.md`, text()]));
+  return { random, sources, words, text };
+}
+
+function piecesIn(dist) {
+  return readdirSync(join(dist, "_mira/index")).filter((name) => name !== "manifest.json");
+}
+
+test("the index in pieces gives the hits of the index in memory, and a query fetches few pieces", async () => {
+  const { sources, words, random } = generatedSite(1, 600);
+  const { dist, json } = await built({ ...sources, "content/tips/a.md": page({ title: words(2) }, words(30)) });
+  const plain = folder();
+  cpSync(dist, plain, { recursive: true });
+  rmSync(join(plain, "_mira/index"), { recursive: true });
+  save(plain, { "_mira/content.json": { ...json("_mira/content.json"), search_index: undefined } });
+
+  const site = await host(dist);
+  const [inPieces, inMemory] = await Promise.all([connect(["--url", site.url]), connect(["--dir", plain])]);
+  await inPieces.json("search", { query: words(2) });
+  expect(site.requests.length).toBeLessThan(piecesIn(dist).length / 2);
+  expect(site.requests.map(({ url }) => url)).not.toContain("/_mira/search.json");
+
+  const forms = [
+    () => words(1),
+    () => words(5),
+    () => `"${words(2)}"`,
+    () => words(1).slice(0, -1),
+    () => `${words(1)}x`,
+  ];
+  let found = 0;
+  for (let n = 0; n < 80; n++) {
+    const input = { query: random.pick(forms)(), ...(n % 4 === 0 && { prefix: "/v1/", limit: 20 }) };
+    const answer = await inPieces.call("search", input);
+    expect(answer, input.query).toEqual(await inMemory.call("search", input));
+    found += JSON.parse(answer.text).length;
+  }
+  expect(found).toBeGreaterThan(300);
+  expect(await inPieces.call("list_pages", { prefix: "/v2/" })).toEqual(
+    await inMemory.call("list_pages", { prefix: "/v2/" }),
+  );
+});
+
+test("an incremental build gives the bytes of a cold one", async () => {
+  const { sources, random, text, words } = generatedSite(2, 120);
+  const root = folder({ ...kettleSite(), ...sources });
+  const { json } = await connect(["--root", root]);
+  const somePage = () => random.pick(Object.keys(sources));
+  const edits = [
+    () => save(root, { [somePage()]: text() }),
+    () => save(root, { [`routes/v1/new-${random.below(1000)}.md`]: text() }),
+    () => rmSync(join(root, somePage()), { force: true }),
+    () => save(root, { [somePage()]: page({ draft: true }, words(9)) }),
+    () => save(root, { [somePage()]: page({ lang: "fr" }, `${words(9)} [Lid](../guide/lid.md)`) }),
+    () => save(root, { "content/teas/assam.md": page({ title: words(1), price: 4 }, words(9)) }),
+    () => save(root, { "content/tips/warm.md": page({ title: words(1) }, words(9)) }),
+    () =>
+      save(root, { "mira.config.json": { site: { title: words(1), url: `https://${words(1)}.test/${words(1)}/` } } }),
+    () => save(root, { "layouts/default.mira": `<main>${words(3)}<slot /></main>` }),
+    () => rmSync(join(root, "routes/guide/lid.md")),
+  ];
+  await json("site_info");
+  for (const [step, edit] of edits.entries()) {
+    edit();
+    await json("site_info");
+    await buildAt(root);
+    const cold = filesIn(join(root, "dist"));
+    const kept = Object.entries(filesIn(join(root, ".mira/mcp"))).flatMap(([path, content]) => {
+      const published = /\/((?:_mira|v\d|guide|teas)\/.*)$/.exec(path)?.[1];
+      return published ? [[published, content]] : [];
+    });
+    const forOurReader = Object.entries(cold).filter(([path]) =>
+      /^(?:_mira\/(?!search)|(?:v\d|guide|teas)\/.*\.md$)/.test(path),
+    );
+    expect(Object.fromEntries(kept), `after edit ${step}`).toEqual(Object.fromEntries(forOurReader));
+  }
+});
+
+test("when a deploy removes a piece, the answer comes wholly from the new index", async () => {
+  const { root, dist } = await built({ "routes/index.md": "# Home", "routes/a.md": "Old quokka." });
+  const { json } = await connect(["--url", (await host(dist)).url]);
+  await json("list_pages");
+  rmSync(join(root, "routes/a.md"));
+  save(root, { "routes/b.md": "# New\n\nA fresh quokka." });
+  await buildAt(root);
+  expect(await json("search", { query: "quokka" })).toMatchObject([
+    { url: "/b/", snippet: expect.stringContaining("fresh") },
+  ]);
+});
+
+test.each([
+  ["cut short", (path) => writeFileSync(path, readFileSync(path).subarray(0, 20)), "damaged"],
+  ["changed", (path) => writeFileSync(path, "[]"), "not the file that the build wrote"],
+  ["missing", (path) => rmSync(path), "which is missing"],
+])("a piece that is %s is a clear error", async (_name, damage, words) => {
+  const { dist } = await built(kettleSite());
+  for (const name of piecesIn(dist)) damage(join(dist, "_mira/index", name));
+  const { error } = await connect(["--url", (await host(dist)).url]);
+  expect(await error("search", { query: "kettle" })).toContain(words);
+});
+
+test("an index of a later version is passed over for search.json", async () => {
+  const { dist } = await built(kettleSite());
+  save(dist, { "_mira/index/manifest.json": { version: 99 } });
+  const { json } = await connect(["--dir", dist]);
+  expect(await json("search", { query: "limescale" })).toMatchObject([{ url: "/guide/boil/" }]);
+});
+
+test("a site whose text and collection pass 16 MB is searched and listed whole", async () => {
+  const filler = "Plain filler words in a long row. ".repeat(15_000);
+  const sources = Array.from({ length: 36 }, (_, n) => [
+    [`routes/p${n}.md`, `${filler}\n\n## End\n\nlast${n}x`],
+    [`content/notes/n${n}.md`, page({ title: `Note ${n}`, number: n }, filler)],
+  ]);
+  const { dist, files, report } = await built(Object.fromEntries(sources.flat()));
+  expect(report.warnings.map(({ code }) => code)).toEqual(["search_shortened"]);
+  for (const [path, text] of Object.entries(files))
+    if (path.startsWith("_mira/")) expect(text.length, path).toBeLessThanOrEqual(16 * 1024 * 1024);
+  const { json } = await connect(["--url", (await host(dist)).url]);
+  expect(await json("search", { query: "last35x" })).toMatchObject([{ url: "/p35/", section: "end" }]);
+  expect(
+    await json("list_entries", { collection: "notes", sort: "-number", fields: ["number"], limit: 1 }),
+  ).toMatchObject({
+    total: 36,
+    entries: [{ number: 35 }],
+  });
+});

@@ -1,0 +1,20 @@
+/** FOYER_FUZZ_RUNS makes the property tests run that many times as long, and FOYER_FUZZ_SEED starts them elsewhere. */
+export const RUNS = Number(process.env.FOYER_FUZZ_RUNS ?? 1);
+
+/** Random choices that are the same in every run. */
+export function seeded(seed) {
+  let state = Math.imul(seed + Number(process.env.FOYER_FUZZ_SEED ?? 0), 0x9e3779b1) || 1;
+  const fraction = () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  };
+  const below = (limit) => Math.floor(fraction() * limit);
+  return {
+    fraction,
+    below,
+    pick: (choices) => choices[below(choices.length)],
+    list: (length, make) => Array.from({ length }, (_, at) => make(at)),
+  };
+}
