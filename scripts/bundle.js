@@ -3,7 +3,14 @@ import { rolldown } from "rolldown";
 
 /** Loading these as hundreds of files would be most of the time that `foyer mcp` takes to start. */
 const AT_START =
-  /^(?:zod|commander|lru-cache|@modelcontextprotocol\/(?:server|core)|htmlparser2|dom\w+|dom-serializer|entities)(?:\/|$)/;
+  /^(?:zod|commander|porter2|@opentelemetry\/api|lru-cache|@modelcontextprotocol\/(?:server|core)|htmlparser2|dom\w+|dom-serializer|entities)(?:\/|$)/;
+
+/** Less text parses sooner. Names stay, so that a stack trace can be read. */
+const MINIFY = {
+  mangle: false,
+  compress: { keepNames: { function: true, class: true } },
+  codegen: { asciiOnly: true },
+};
 
 function noticesFor(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
@@ -22,7 +29,7 @@ export async function bundleCommand() {
     platform: "node",
     external: (id) => /^[@a-z]/.test(id) && !existsSync(id) && !AT_START.test(id),
   });
-  const { output } = await bundle.generate({ chunkFileNames: "[name]-[hash].js", comments: false });
+  const { output } = await bundle.generate({ chunkFileNames: "[name]-[hash].js", comments: false, minify: MINIFY });
   rmSync("dist/cli", { recursive: true });
   mkdirSync("dist/cli");
   for (const { fileName, code } of output)
