@@ -1,15 +1,28 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { startPostgres } from "../../scripts/postgres.js";
 
+const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
+
 export default async function setUp({ provide }) {
+  const chromium = CHROMIUM_NAMES.flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  ).find(existsSync);
   const postgres = await startPostgres();
+  provide("chromiumPath", chromium ?? "");
   provide("postgresUrl", postgres?.url ?? "");
-  if (postgres) return postgres.stop;
-  if (process.env.FOYER_REQUIRE_ALL_TESTS)
-    throw new Error("PostgreSQL is not installed, and FOYER_REQUIRE_ALL_TESTS forbids skipping its tests.");
-  const warn = () =>
-    console.warn(
-      `\n${"!".repeat(80)}\nPostgreSQL is not installed, so the gateway is tested on SQLite ONLY.\n${"!".repeat(80)}\n`,
-    );
+  const gaps = [
+    !postgres && "PostgreSQL is not installed, so the gateway is tested on SQLite ONLY.",
+    !chromium && "Chromium is not on PATH, so the tests in a browser are SKIPPED.",
+  ].filter(Boolean);
+  const warn = () => gaps.length > 0 && console.warn(`\n${"!".repeat(80)}\n${gaps.join("\n")}\n${"!".repeat(80)}\n`);
+  if (gaps.length > 0 && process.env.FOYER_REQUIRE_ALL_TESTS) {
+    postgres?.stop();
+    throw new Error(`FOYER_REQUIRE_ALL_TESTS forbids skipping tests. ${gaps.join(" ")}`);
+  }
   warn();
-  return warn;
+  return () => {
+    postgres?.stop();
+    warn();
+  };
 }
