@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { bundleCommand } from "./bundle.js";
+import { bundleCommand, bundleSearch } from "./bundle.js";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
 await bundleCommand();
 
 mkdirSync("dist/assets");
+await bundleSearch();
 for (const file of [
   "swagger-ui-bundle.js",
   "swagger-ui.css",

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { rolldown } from "rolldown";
 
 /** Loading these as hundreds of files would be most of the time that `foyer mcp` takes to start. */
@@ -12,6 +13,8 @@ const MINIFY = {
   codegen: { asciiOnly: true },
 };
 
+const NOTICE_RULE = `\n${"-".repeat(80)}\n`;
+
 function noticesFor(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
   const folders = new Set(ids.flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
@@ -22,6 +25,15 @@ function noticesFor(chunks) {
   });
 }
 
+/** What is bundled brings imports of its own, which a user's install need not have. */
+function checkImports(chunks) {
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const own = new Set(chunks.map(({ fileName }) => fileName));
+  for (const id of chunks.flatMap(({ imports }) => imports))
+    if (!own.has(id) && !isBuiltin(id) && !dependencies[/^(?:@[^/]+\/)?[^/]+/.exec(id)[0]])
+      throw new Error(`The bundled command imports ${id}, which is not a dependency.`);
+}
+
 /** Replaces the compiled command with a few chunks, each loaded by the commands that need it. */
 export async function bundleCommand() {
   const bundle = await rolldown({
@@ -30,9 +42,24 @@ export async function bundleCommand() {
     external: (id) => /^[@a-z]/.test(id) && !existsSync(id) && !AT_START.test(id),
   });
   const { output } = await bundle.generate({ chunkFileNames: "[name]-[hash].js", comments: false, minify: MINIFY });
+  checkImports(output);
   rmSync("dist/cli", { recursive: true });
   mkdirSync("dist/cli");
   for (const { fileName, code } of output)
     writeFileSync(`dist/cli/${fileName}`, code, { mode: fileName === "main.js" ? 0o755 : 0o644 });
-  writeFileSync("dist/cli/NOTICES.txt", noticesFor(output).join(`\n${"-".repeat(80)}\n`));
+  writeFileSync("dist/cli/NOTICES.txt", noticesFor(output).join(NOTICE_RULE));
+}
+
+/** The stemmers' package names these files after countries. */
+const LANGUAGE_OF_STEMMER = { am: "hy", dk: "da", gr: "el", ie: "ga", rs: "sr", se: "sv" };
+
+/** The script of `<mira-search>`, with a chunk for each language's stemmer. */
+export async function bundleSearch() {
+  const bundle = await rolldown({ input: "src/browser/search.ts", platform: "browser" });
+  const { output } = await bundle.generate({
+    chunkFileNames: ({ name }) => `search-${LANGUAGE_OF_STEMMER[name] ?? name}.js`,
+    minify: true,
+  });
+  for (const { fileName, code } of output) writeFileSync(`dist/assets/${fileName}`, code);
+  writeFileSync("dist/assets/search.LICENSE.txt", noticesFor(output).join(NOTICE_RULE));
 }

@@ -63,3 +63,10 @@ export function lineCounter(text: string): (offset: number) => number {
 export function lineAt(text: string, offset: number): number {
   return lineCounter(text)(offset);
 }
+
+/** Without the indent that all its lines share. */
+export function dedent(text: string): string {
+  const indents = text.match(/^[ \t]*(?=\S)/gm) ?? [];
+  const shared = indents.reduce((least, { length }) => Math.min(least, length), text.length);
+  return text.replace(/^[ \t]+/gm, (indent) => indent.slice(shared));
+}

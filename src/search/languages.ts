@@ -20,7 +20,7 @@ const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
   ["id", () => import("@orama/stemmers/indonesian")],
   ["it", () => import("@orama/stemmers/italian")],
   ["lt", () => import("@orama/stemmers/lithuanian")],
-  ["nb", () => import("@orama/stemmers/norwegian")],
+
   ["nl", () => import("@orama/stemmers/dutch")],
   ["no", () => import("@orama/stemmers/norwegian")],
   ["pt", () => import("@orama/stemmers/portuguese")],
@@ -35,7 +35,11 @@ const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
 
 /** `pt` for `pt-BR`. Latin words in a language with no stemmer, such as Japanese, are mostly English. */
 export function languageOf(tag: string): string {
-  const language = tag.toLowerCase().split(/[-_]/)[0] ?? "";
+  const language =
+    tag
+      .toLowerCase()
+      .split(/[-_]/)[0]
+      ?.replace(/^n[bn]$/, "no") ?? "";
   return /^(?:ja|zh|ko|th)$/.test(language) ? "en" : LOADERS.has(language) ? language : "other";
 }
 

@@ -190,7 +190,7 @@ describe("what is left out", () => {
 
   test("agents.twins false drops the copies and both llms files", async () => {
     const { files } = await built(kettleSite({ agents: { twins: false } }));
-    expect(Object.keys(files).filter((path) => /\.(md|txt)$/.test(path))).toEqual([]);
+    expect(Object.keys(files).filter((path) => /\.(md|txt)$/.test(path))).toEqual(["robots.txt"]);
     expect(files["index.html"]).not.toContain("text/markdown");
     expect(files["_mira/search.json"]).toContain("Vinegar");
   });

@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
@@ -12,6 +13,7 @@ import type { ProjectFiles } from "../input/files.ts";
 import { parseJson } from "../input/json.ts";
 import type { Site } from "../site.ts";
 import { ConfigChecker } from "./checker.ts";
+import { type Look, readLook } from "./look.ts";
 import {
   actionSection,
   agentsSection,
@@ -42,12 +44,9 @@ export interface IndexOptions {
 
 export interface Config {
   readonly index: IndexOptions;
-  readonly site: {
-    readonly title?: string;
-    readonly description?: string;
-    readonly url?: string;
-    readonly lang?: string;
-  };
+  readonly site: z.output<typeof siteSection>;
+  readonly look: Look;
+  readonly crawlers: Omit<z.output<typeof agentsSection>, "twins" | "content">;
   readonly agents: Site["agents"];
   readonly collections: ReadonlyMap<string, CollectionSchema>;
   readonly actions: readonly Action[];
@@ -135,15 +134,17 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
   const top = new Map(check.members([], json, configFile.shape));
   const own = new Map(check.members(["foyer"], top.get("foyer"), foyerSection.shape));
   const { drop = [], exclude = [], ...index } = check.section(["foyer", "index"], own.get("index"), indexSection);
-  const { title, description, url, lang } = check.section(["site"], top.get("site"), siteSection);
-  const { twins = true, content = true } = check.section(["agents"], top.get("agents"), agentsSection);
+  const site = check.section(["site"], top.get("site"), siteSection);
+  const { twins = true, content = true, ...crawlers } = check.section(["agents"], top.get("agents"), agentsSection);
   const collections = check.members(["collections"], top.get("collections"));
   return {
-    site: { title, description, url, lang },
+    site,
+    look: readLook(check, top, own),
+    crawlers,
     agents: { twins, content },
     index: { ...index, drop, exclude },
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
-    actions: readActions(check, top.get("actions"), url),
+    actions: readActions(check, top.get("actions"), site.url),
     redirects: readRedirects(check, top.get("redirects")),
   };
 }

@@ -49,6 +49,10 @@ function isSiteAddress(address: string): boolean {
   return /^https?:\/\/[^\s\\?#@]+$/.test(address) && URL.canParse(address);
 }
 
+const publicPath = z.string().regex(/^\/(?!\/)/, "must be a path in public/ that begins with /");
+const permission = z.enum(["allow", "disallow"], 'must be "allow" or "disallow"');
+const cssValue = z.string().regex(/^[^{};<]+$/, "must be a CSS value, with no {, }, ; or <");
+
 export const siteSection = z.strictObject({
   title: z.string().optional().describe("The site's name."),
   description: z.string().optional().describe("Stands in for a page's missing description."),
@@ -61,20 +65,27 @@ export const siteSection = z.strictObject({
     .optional()
     .describe("Where the site is served. Its path becomes the base path."),
   lang: z.string().optional().describe("The site's language, such as pt-BR. Default: en."),
-  image: unused,
-  image_alt: unused,
-  twitter: unused,
-  theme_color: unused,
-  same_as: unused,
+  image: publicPath.optional().describe("The picture for links to the site: a path in public/."),
+  image_alt: z.string().optional().describe("What that picture shows."),
+  twitter: z
+    .string()
+    .regex(/^@\S+$/, "must be a handle that begins with @")
+    .optional()
+    .describe("The site's handle on X."),
+  theme_color: z.string().optional().describe("The colour of the browser's own bars."),
+  same_as: z.array(z.string()).optional().describe("The addresses of the site's profiles elsewhere."),
 });
 
 export const agentsSection = z.strictObject({
   twins: z.boolean().default(true).describe("Publish Markdown copies, llms.txt and llms-full.txt."),
   content: z.boolean().default(true).describe("Publish collections and data files."),
-  robots: unused,
-  search: unused,
-  answers: unused,
-  training: unused,
+  robots: z
+    .record(z.string().regex(/^[^\n\r#:]+$/), permission, "must give a rule for each crawler's name")
+    .optional()
+    .describe("A rule in robots.txt for each crawler's name, or for *."),
+  search: permission.optional().describe("Whether search engines may index the site."),
+  answers: permission.optional().describe("Whether AI may use the site in its answers."),
+  training: permission.optional().describe("Whether AI may be trained on the site."),
 });
 
 export const collectionSection = z.strictObject({
@@ -100,7 +111,21 @@ export const indexSection = z.strictObject({
   exclude: z.array(z.string().min(1)).default([]).describe("Files and folders to leave out, as globs."),
 });
 
-export const foyerSection = z.strictObject({ index: indexSection.optional().describe("Options of `foyer index`.") });
+export const fontSection = z.strictObject({
+  family: cssValue.describe("The name that CSS uses for the font."),
+  src: publicPath.describe("The font's file: a path in public/."),
+  weight: z.union([cssValue, z.number()], 'must be a weight, such as "400"').default("400"),
+  style: cssValue.default("normal"),
+  preload: z.boolean().default(false).describe("Fetch it before the page needs it."),
+});
+
+export const foyerSection = z.strictObject({
+  highlight: z
+    .boolean()
+    .optional()
+    .describe("Colour code blocks. Default: true in a project, false in a plain folder."),
+  index: indexSection.optional().describe("Options of `foyer index`."),
+});
 
 export const configFile = z.strictObject({
   $schema: z.string().optional(),
@@ -110,9 +135,12 @@ export const configFile = z.strictObject({
   actions: z.record(z.string(), actionSection).optional(),
   redirects: z.record(z.string(), z.string()).optional().describe("Old path to new path or address."),
   foyer: foyerSection.optional().describe("Options that only Foyer has."),
-  scheme: unused,
-  theme: unused,
-  fonts: unused,
+  scheme: z
+    .enum(["dark", "light", "system"], 'must be "dark", "light" or "system"')
+    .optional()
+    .describe("The default style's colours. Default: dark in a project, system in a plain folder."),
+  theme: z.record(z.string(), z.unknown()).optional().describe("CSS custom properties. Nested names are joined by -."),
+  fonts: z.array(fontSection).optional().describe("Fonts that the site serves itself."),
   transitions: unused,
   prefetch: unused,
   budgets: unused,

@@ -64,7 +64,10 @@ export function parseJson(text: string, file: string): Json {
 export function lineOfKey(text: string, path: readonly (string | number)[]): number {
   const tree = parseTree(text);
   for (let depth = path.length; tree && depth > 0; depth--) {
-    const node = findNodeAtLocation(tree, path.slice(0, depth));
+    const node = findNodeAtLocation(
+      tree,
+      path.slice(0, depth).map((step) => (/^\d+$/.test(String(step)) ? Number(step) : step)),
+    );
     if (node) return lineAt(text, node.offset);
   }
   return 1;

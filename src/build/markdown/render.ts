@@ -141,10 +141,10 @@ class Rendering {
     const { html, copy } = this.#references.rawHtml(node.value, lineOf(node));
     if (html !== node.value) {
       const parent = editor.parent(node);
-      // A <figure> may not stand inside the <p> that Markdown puts around a lone pair of tags.
+      // A block may not stand inside the <p> that Markdown puts around a lone pair of tags.
       const alone =
         parent.type === "paragraph" &&
-        html.startsWith("<figure") &&
+        /^<(?:figure|div|mira-search)/.test(html) &&
         parent.children.every(({ type }) => type === "html");
       editor.replaceNode(node, { type: "html", value: html });
       if (alone) editor.setProperty(parent, "data", { hName: "div" });

@@ -1,25 +1,33 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
+import { lowerToMarkdown } from "../markdown/mdx.ts";
 import { type RenderedMarkdown, renderMarkdown } from "../markdown/render.ts";
 import type { EntrySource } from "./collections.ts";
+import { applyComponents } from "./components.ts";
 import { markdownReferences } from "./markup.ts";
 import { type LinkContext, Resolver, Trace } from "./resolver.ts";
+import type { TemplateFolder } from "./template-folder.ts";
 
 /** A Markdown file, rendered for one address. */
 export interface Body extends RenderedMarkdown {
   readonly trace: Trace;
+  /** Of the components that it uses. */
+  readonly css: string;
 }
 
 const WORDS_PER_MINUTE = 230;
 
-export function renderBody(document: SourceDocument, url: string, site: LinkContext): Body {
+export function renderBody(document: SourceDocument, url: string, site: LinkContext, components: TemplateFolder): Body {
   const trace = new Trace();
-  const references = markdownReferences(new Resolver(site, document.file, url, trace), document.bodyLine);
-  const rendered = renderMarkdown(document.body, references, { githubAnchors: site.map.isPlainFolder });
+  const resolverFor = (file: string): Resolver => new Resolver(site, file, url, trace);
+  const { markdown, uses, inFile } = lowerToMarkdown(document);
+  const references = markdownReferences(resolverFor(document.file), inFile);
+  const rendered = renderMarkdown(markdown, references, { githubAnchors: site.map.isPlainFolder });
+  const whole = uses.length > 0 && applyComponents(rendered, { file: document.file, uses }, components, resolverFor);
   if (trace.errors.length > 0) throw new Failure(trace.errors);
   for (const id of [...rendered.headings.map((heading) => heading.id), ...rendered.aliases]) trace.ids.add(id);
-  return { ...rendered, trace };
+  return { ...rendered, css: "", ...whole, trace };
 }
 
 export function tableOfContents({ headings }: Body): Json {

@@ -1,19 +1,22 @@
-import { basePathOf } from "../../format/paths.ts";
+import { basePathOf, CONFIG_FILE } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import type { Output, OutputFile, Site } from "../site.ts";
+import { htmlPath, redirectPage, supportingPage } from "../visitors/document.ts";
+import { feedFiles } from "../visitors/feeds.ts";
+import { robotsFile } from "../visitors/robots.ts";
+import { searchScriptFiles } from "../visitors/search-script.ts";
 import { AssetLibrary } from "./assets.ts";
 import { loadCollections } from "./collections.ts";
 import { loadData } from "./data.ts";
-import { htmlPath, redirectPage, supportingPage } from "./document.ts";
-import { Layouts } from "./layouts.ts";
 import type { LinkUse } from "./links.ts";
 import { planPlainFolder } from "./plain-folder.ts";
 import { type Rendered, renderSources, type Sources } from "./render.ts";
 import { fileOf, isProject, planRoutes, withoutRivals } from "./routes.ts";
 import { SiteMap } from "./site-map.ts";
 import { NOT_FOUND_URL } from "./sources.ts";
+import { TemplateFolder } from "./template-folder.ts";
 import { openEntries, siteForAgents } from "./visibility.ts";
 
 export interface LoadedProject {
@@ -40,7 +43,8 @@ function readProject(files: ProjectFiles, config: Config, findings: Findings): S
     collections,
     routed,
     data: loadData(files, findings),
-    layouts: new Layouts(files, findings),
+    layouts: new TemplateFolder("layouts", files, findings),
+    components: new TemplateFolder("components", files, findings),
     plans: withoutRivals(plans, findings),
     publicPaths: publicFiles.map((file) => file.slice("public".length)),
   };
@@ -56,6 +60,7 @@ function readPlainFolder(files: ProjectFiles, config: Config, findings: Findings
     kind: "folder",
     config,
     plans,
+    components: new TemplateFolder("components", files, findings),
     collections: [],
     routed: new Set(),
     data: { values: new Map(), broken: new Map() },
@@ -63,8 +68,27 @@ function readPlainFolder(files: ProjectFiles, config: Config, findings: Findings
   };
 }
 
-/** Redirects, a 404 page and, for a folder with no README, a list of its pages. */
-function supportingFiles({ config, kind }: Sources, { info, pages }: Rendered, findings: Findings): OutputFile[] {
+function checkPublicFiles({ config, publicPaths }: Sources, findings: Findings): void {
+  const named = [["site.image", config.site.image], ...config.look.fonts.map(({ src }) => ["fonts", src])];
+  for (const [key, path] of named) {
+    if (!path || publicPaths.includes(path)) continue;
+    const message = `${key} names ${path}, and there is no public${path}.`;
+    findings.errors.push({
+      code: "invalid_config",
+      file: CONFIG_FILE,
+      key,
+      message,
+      hint: "Add the file, or correct the path.",
+    });
+  }
+}
+
+/** Redirects, feeds, robots.txt, a 404 page and, for a folder with no README, a list of its pages. */
+function supportingFiles(
+  { config, kind }: Sources,
+  { info, dress, pages }: Rendered,
+  findings: Findings,
+): OutputFile[] {
   const taken = new Set(pages.map(({ plan }) => htmlPath(plan.url)));
   for (const { from, place } of config.redirects.filter((redirect) => taken.has(htmlPath(redirect.from)))) {
     findings.errors.push({
@@ -77,8 +101,13 @@ function supportingFiles({ config, kind }: Sources, { info, pages }: Rendered, f
   const listed = pages.flatMap(({ page }) => page ?? []);
   const wanted = [
     ...config.redirects.map(({ from, to }) => redirectPage(info, from, to)),
-    supportingPage(info, NOT_FOUND_URL, "Page not found", [{ url: "/", title: "Go to the home page" }]),
-    ...(kind === "folder" ? [supportingPage(info, "/", info.title, listed)] : []),
+    ...feedFiles(
+      info,
+      pages.flatMap((page) => page.listed ?? []),
+    ),
+    robotsFile(info, config.crawlers),
+    supportingPage(dress, NOT_FOUND_URL, "Page not found", [{ url: "/", title: "Go to the home page" }]),
+    ...(kind === "folder" ? [supportingPage(dress, "/", info.title, listed)] : []),
   ];
   return wanted.filter(({ path }) => !taken.has(path) && taken.add(path));
 }
@@ -87,13 +116,14 @@ function supportingFiles({ config, kind }: Sources, { info, pages }: Rendered, f
 export function loadProject(files: ProjectFiles, findings: Findings, output: Output | undefined): LoadedProject {
   const config = loadConfig(files, findings);
   const sources = (isProject(files) ? readProject : readPlainFolder)(files, config, findings);
+  checkPublicFiles(sources, findings);
   const map = new SiteMap(basePathOf(config.site.url), sources.kind === "folder");
   for (const plan of sources.plans) map.addPage(fileOf(plan), plan.url);
   for (const path of sources.publicPaths) map.addFile(path);
 
   const rendered = renderSources(
     sources,
-    { map, assets: new AssetLibrary(files) },
+    { map, assets: new AssetLibrary(files), actions: config.actions },
     { findings, memory: files.memory, output },
   );
   const { pages } = rendered;
@@ -101,16 +131,18 @@ export function loadProject(files: ProjectFiles, findings: Findings, output: Out
   const traces = [...pages.flatMap((page) => page.traces), ...unrouted.map(({ body }) => body.trace)];
 
   const supporting = supportingFiles(sources, rendered, findings);
+  const site = siteForAgents(sources, rendered);
   if (output) {
     const assetFiles = new Map(
       traces.flatMap((trace) => trace.assets.map(({ asset, path }) => [path, asset.file] as const)),
     );
     for (const [path, file] of assetFiles) output({ path, copyOf: files.absolute(file) });
     supporting.forEach(output);
+    if (traces.some(({ hasSearch }) => hasSearch)) searchScriptFiles(site).forEach(output);
     for (const trace of traces) for (const warning of trace.warnings) findings.warn(warning);
   }
   return {
-    site: siteForAgents(sources, rendered),
+    site,
     kind: sources.kind,
     publicPaths: sources.publicPaths,
     pages: pages.map(({ plan }) => ({ url: plan.url, source: fileOf(plan) })),

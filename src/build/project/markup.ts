@@ -3,20 +3,12 @@ import { withoutUnseen } from "../html/elements.ts";
 import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
 import { forbidsIndexing } from "../input/front-matter.ts";
 import type { HtmlAndCopy, References } from "../markdown/render.ts";
+import { BUILT_INS, SUPPORTED, withoutEndTags } from "./elements.ts";
 import { sizeAttributes } from "./frames.ts";
 import type { Resolver } from "./resolver.ts";
 
 /** How a tag changes on the page, and in raw HTML that the copy keeps. */
 type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
-
-const FRAME_END = /<\/mira-frame\s*>/gi;
-
-function frameTag({ attributes }: Tag, resolver: Resolver, line: number): HtmlAndCopy {
-  const { src = "", alt, caption, credit, poster } = attributes;
-  const [width, height] = [Number(attributes.width), Number(attributes.height)];
-  const size = width > 0 && height > 0 ? { width, height } : undefined;
-  return resolver.frame({ src, alt, caption, credit, poster, size, zoom: attributes.zoom !== undefined }, line);
-}
 
 function noteTag(tag: Tag, { trace }: Resolver, warn: (name: string) => void): void {
   const { name, attributes } = tag;
@@ -24,8 +16,8 @@ function noteTag(tag: Tag, { trace }: Resolver, warn: (name: string) => void): v
   if (name === "meta" && attributes.name?.toLowerCase() === "robots")
     trace.noindex ||= forbidsIndexing(attributes.content ?? "");
   trace.refreshTo ??= refreshTarget(tag);
-  if (name.startsWith("mira-") && name !== "mira-frame") warn(`<${name}>`);
-  for (const key of Object.keys(attributes)) if (key.startsWith("mira-")) warn(key);
+  if (name.startsWith("mira-") && !SUPPORTED.has(name)) warn(`<${name}>`);
+  for (const key of Object.keys(attributes)) if (key.startsWith("mira-") && !SUPPORTED.has(key)) warn(key);
 }
 
 function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
@@ -34,10 +26,11 @@ function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
     resolver.trace.warnings.push({ code: "unsupported", ...resolver.place(line), message, hint: "It can be removed." });
   });
   const { name, attributes } = tag;
-  if (name === "mira-frame") return frameTag(tag, resolver, line);
+  const builtIn = BUILT_INS.get(name);
+  if (builtIn) return builtIn(attributes, resolver, line);
 
   const html: Record<string, string | undefined> = {};
-  const copy: Record<string, string> = {};
+  const copy: Record<string, string | undefined> = {};
   const set = (key: string, forms: HtmlAndCopy): void => {
     if (forms.html !== attributes[key]) html[key] = forms.html;
     if (forms.copy !== attributes[key]) copy[key] = forms.copy;
@@ -46,6 +39,10 @@ function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
   const { href, src, poster, action, srcset, style } = attributes;
   const alt = attributes.alt ?? attributes["aria-label"] ?? "";
   if (href !== undefined && name !== "base") set("href", resolver.link(href, line));
+  if (attributes["mira-nav"] !== undefined) {
+    html["mira-nav"] = copy["mira-nav"] = undefined;
+    if (href && resolver.leadsHere(href)) html["aria-current"] = "page";
+  }
   if (action !== undefined) setBoth("action", resolver.withBase(action));
   if (poster) setBoth("poster", resolver.plainMedia(poster, { alt, isPoster: true }, line).url);
   if (src && ["img", "video", "source"].includes(name)) {
@@ -71,25 +68,25 @@ export function resolveCss(css: string, resolver: Resolver): string {
 
 /** Resolves the links, images and built-in elements of HTML that an author wrote. */
 export function resolveMarkup(html: string, resolver: Resolver, lineOf: (offset: number) => number): string {
-  return rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html).replace(FRAME_END, "");
+  return withoutEndTags(rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html));
 }
 
-/** The same for a Markdown text that begins on `firstLine` of its file. */
-export function markdownReferences(resolver: Resolver, firstLine: number): References {
+/** The same for a Markdown text. `inFile` gives the file's line for a line of the text. */
+export function markdownReferences(resolver: Resolver, inFile: (line: number) => number): References {
   return {
-    link: (url, line) => resolver.link(url, firstLine + line - 1),
+    link: (url, line) => resolver.link(url, inFile(line)),
     image: ({ url, alt, caption, alone }, line) =>
-      resolver.frame({ src: url, alt, caption, inline: !alone }, firstLine + line - 1),
+      resolver.frame({ src: url, alt, caption, inline: !alone }, inFile(line)),
     rawHtml: (source, line) => {
       const lineAt = lineCounter(source);
       const forCopy = new Map<number, Rewrites["copy"]>();
       const html = rewriteTags(source, (tag) => {
-        const rewrites = resolveTag(tag, resolver, firstLine + line + lineAt(tag.offset) - 2);
+        const rewrites = resolveTag(tag, resolver, inFile(line + lineAt(tag.offset) - 1));
         forCopy.set(tag.offset, rewrites.copy);
         return rewrites.html;
       });
       const copy = withoutUnseen(rewriteTags(source, ({ offset }) => forCopy.get(offset)));
-      return { html: html.replace(FRAME_END, ""), copy: copy.replace(FRAME_END, "") };
+      return { html: withoutEndTags(html), copy: withoutEndTags(copy) };
     },
   };
 }

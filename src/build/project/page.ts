@@ -5,23 +5,27 @@ import { isNoindex, placeOfKey, type SourceDocument, textOfKey } from "../input/
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { OutputFile, Page, Site, SiteInfo } from "../site.ts";
 import { SLOT } from "../template/render.ts";
+import { builtInLayout, htmlDocument } from "../visitors/document.ts";
+import type { Dress } from "../visitors/dress.ts";
+import type { ListedPage } from "../visitors/feeds.ts";
 import type { AssetUse } from "./assets.ts";
 import { type Body, tableOfContents } from "./bodies.ts";
-import { builtInLayout, htmlDocument } from "./document.ts";
 import { type FillContext, type Filled, fill } from "./fill.ts";
-import type { Layouts } from "./layouts.ts";
+import { chooseLayout } from "./layouts.ts";
 import { composeCopy, fieldList, headingTitle } from "./page-copy.ts";
+import { visitorFacts } from "./page-facts.ts";
 import type { Trace } from "./resolver.ts";
 import type { PagePlan } from "./routes.ts";
 import { NOT_FOUND_URL, stemOf } from "./sources.ts";
+import type { TemplateFolder } from "./template-folder.ts";
 
 /** What every page of a site is rendered with. */
 export interface RenderContext extends FillContext {
   readonly info: SiteInfo;
   readonly agents: Site["agents"];
   /** Absent in a plain folder, whose front matter may name another generator's layouts. */
-  readonly layouts?: Layouts;
-  readonly icons: readonly string[];
+  readonly layouts?: TemplateFolder;
+  readonly dress: Dress;
   readonly scope: JsonObject;
   /** The scope without noindex entries, if there are any, for a page's copy. */
   readonly agentScope?: JsonObject;
@@ -33,6 +37,8 @@ export interface RenderedPage {
   readonly traces: readonly Trace[];
   /** Absent if agents are not to know of the page. */
   readonly page?: Page;
+  /** The same page, for the sitemap and feeds. */
+  readonly listed?: ListedPage;
   /** The media that agents may know of. */
   readonly shown: readonly AssetUse[];
   readonly redirectsTo?: string;
@@ -114,7 +120,7 @@ export function renderPage(
   };
   const scope = { ...context.scope, ...values };
   const own = template && fill(template, scope, plan, context);
-  const choice = context.layouts?.choose(documents) ?? "built_in";
+  const choice = context.layouts ? chooseLayout(context.layouts, documents) : "built_in";
   const layout = typeof choice === "string" ? choice : fill(choice, scope, plan, context);
   const frame = typeof layout === "object" ? layout : undefined;
   const forAgents = template && agentScope && !body ? fill(template, { ...agentScope, ...values }, plan, context) : own;
@@ -139,6 +145,14 @@ export function renderPage(
   if (isOpen) warnOfOtherConventions(documents[0] ?? route, traces[0]);
 
   const { robots } = values.page;
+  const facts = {
+    url,
+    title,
+    description,
+    date: textOf("date"),
+    canonical: textOf("canonical"),
+    ...visitorFacts(plan, info, traces[0]),
+  };
   return {
     plan,
     traces,
@@ -148,27 +162,27 @@ export function renderPage(
           url,
           title,
           description,
-          date: textOf("date"),
+          date: facts.date,
           lang,
           collection: collection?.name,
           markdown: composeCopy(title, markdown, fields),
         }
       : undefined,
+    listed: isOpen ? { ...facts, collection: collection?.name } : undefined,
     shown: isOpen
       ? [markdown ? body?.trace : undefined, forAgents?.resolver.trace, frame?.resolver.trace].flatMap(
           (trace) => trace?.assets ?? [],
         )
       : [],
     html: () =>
-      htmlDocument({ ...info, lang: lang ?? info.lang }, context.icons, {
-        url,
-        title,
-        description,
+      htmlDocument(context.dress, {
+        ...facts,
+        lang,
         noindex,
-        canonical: textOf("canonical"),
+        feed: isOpen ? facts.feed : undefined,
         robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
         hasCopy: isOpen && agents.twins,
-        css: { layout: frame?.css ?? "", page: own?.css ?? "" },
+        css: { components: body?.css ?? "", layout: frame?.css ?? "", page: own?.css ?? "" },
         body: bodyHtml({ body, own, layout }, title, info),
       }),
   };

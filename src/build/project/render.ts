@@ -4,15 +4,16 @@ import type { Findings } from "../findings.ts";
 import { isNoindex, type SourceDocument, textOfKey } from "../input/front-matter.ts";
 import type { BuildMemory } from "../memory.ts";
 import type { Output, SiteInfo } from "../site.ts";
+import { type Dress, dressOf } from "../visitors/dress.ts";
 import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
 import type { CollectionSource, EntrySource } from "./collections.ts";
 import type { DataFiles } from "./data.ts";
-import type { Layouts } from "./layouts.ts";
 import { type RenderedPage, renderPage } from "./page.ts";
 import { headingTitle } from "./page-copy.ts";
 import { recallRendering } from "./recall.ts";
 import type { LinkContext } from "./resolver.ts";
 import { fileOf, type PagePlan } from "./routes.ts";
+import type { TemplateFolder } from "./template-folder.ts";
 
 /** A project's sources, read and checked. */
 export interface Sources {
@@ -23,13 +24,15 @@ export interface Sources {
   /** The collections that have a dynamic route. */
   readonly routed: ReadonlySet<string>;
   readonly data: DataFiles;
-  readonly layouts?: Layouts;
+  readonly layouts?: TemplateFolder;
+  readonly components: TemplateFolder;
   /** Paths of the site, for the files in public/. */
   readonly publicPaths: readonly string[];
 }
 
 export interface Rendered {
   readonly info: SiteInfo;
+  readonly dress: Dress;
   readonly pages: readonly RenderedPage[];
   readonly entries: ReadonlyMap<CollectionSource, readonly RenderedEntry[]>;
 }
@@ -55,16 +58,17 @@ export function renderSources(
   linkContext: LinkContext,
   { findings, memory, output }: RenderTools,
 ): Rendered {
-  const { config, plans, collections, data, layouts, publicPaths } = sources;
+  const { config, plans, collections, data, layouts, components, publicPaths } = sources;
   const addresses = memory.tokenFor("addresses", [
     config,
     sources.kind,
+    components.documents,
     publicPaths,
     plans.map((plan) => [fileOf(plan), plan.url]),
   ]);
   const bodyOf = (document: SourceDocument, url: string): Body =>
     recallRendering(memory, `body ${document.file}`, [document, url, addresses], linkContext, (context) =>
-      renderBody(document, url, context),
+      renderBody(document, url, context, components),
     );
   // Of two routes for one collection, the later gives the entry its URL.
   const entryUrls = new Map(plans.map(({ entry, url }) => [entry, url]));
@@ -88,6 +92,7 @@ export function renderSources(
   }
 
   const info = siteInfo(sources, findings);
+  const dress = dressOf(info, config, publicPaths, sources.kind === "project");
   const scopeWith = (lists: [string, JsonObject[]][]): JsonObject => ({
     site: { ...info },
     collections: Object.fromEntries(lists),
@@ -99,7 +104,7 @@ export function renderSources(
     info,
     agents: config.agents,
     layouts,
-    icons: ["/favicon.svg", "/apple-touch-icon.png"].filter((path) => publicPaths.includes(path)),
+    dress,
     scope: scopeWith(collectionValues),
     agentScope: hasNoindex
       ? scopeWith(collectionValues.map(([name, values]) => [name, values.filter((value) => !isNoindex(value))]))
@@ -128,5 +133,5 @@ export function renderSources(
     output?.(html());
     return [{ ...rest, plan }];
   });
-  return { info, pages, entries };
+  return { info, dress, pages, entries };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { Failure, type Place, type Problem } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
+import type { Action } from "../../format/action.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import { type Asset, type AssetLibrary, type AssetUse, MEDIA_FORMATS } from "./assets.ts";
 import { type Frame, frameForms } from "./frames.ts";
@@ -17,11 +18,13 @@ export class Trace {
   /** Set by the page's own meta tags. */
   noindex = false;
   refreshTo: string | undefined;
+  hasSearch = false;
 }
 
 export interface LinkContext {
   readonly map: SiteMap;
   readonly assets: Pick<AssetLibrary, "find">;
+  readonly actions: readonly Action[];
 }
 
 export type FrameRequest = Omit<Frame, "isVideo" | "alt"> & { readonly alt?: string };
@@ -29,13 +32,15 @@ export type FrameRequest = Omit<Frame, "isVideo" | "alt"> & { readonly alt?: str
 /** Resolves the links and media that one source file puts on one page. */
 export class Resolver {
   readonly trace: Trace;
+  readonly actions: readonly Action[];
   readonly #map: SiteMap;
   readonly #assets: LinkContext["assets"];
   readonly #file: string;
   readonly #pageUrl: string;
 
-  constructor({ map, assets }: LinkContext, file: string, pageUrl: string, trace: Trace) {
+  constructor({ map, assets, actions }: LinkContext, file: string, pageUrl: string, trace: Trace) {
     this.trace = trace;
+    this.actions = actions;
     this.#map = map;
     this.#assets = assets;
     this.#file = file;
@@ -70,6 +75,17 @@ export class Resolver {
     this.trace.links.push({ path, suffix, written: url, place: this.place(line) });
     const copy = this.#map.href({ path, suffix });
     return { html: path === asBrowser && !written.startsWith("/") ? url : copy, copy };
+  }
+
+  /** Whether a link leads to this page, or to a part of the site that holds it. */
+  leadsHere(url: string): boolean {
+    const { path: written, suffix } = splitUrl(url);
+    if (isExternal(url) || suffix.includes("#")) return false;
+    const path = posix.join(
+      this.#map.pageOfSource(written, this.#file) ?? this.#map.fromPage(written, this.#pageUrl),
+      "/",
+    );
+    return path === this.#pageUrl || (path !== "/" && this.#pageUrl.startsWith(path));
   }
 
   /** A Markdown image or a `<mira-frame>`. */

@@ -14,14 +14,6 @@ export function sourceFiles(files: ProjectFiles, findings: Findings, folder: str
 }
 
 export function readDocument(files: ProjectFiles, file: string): SourceDocument {
-  if (/\.mdx$/i.test(file)) {
-    throw new Failure({
-      code: "unsupported",
-      file,
-      message: "Foyer does not build MDX.",
-      hint: "Write the page as .md or .mira.",
-    });
-  }
   return files.derive("document", file, () => parseDocument(files.text(file), file));
 }
 

@@ -1,7 +1,9 @@
 import { Failure, type Problem } from "../../core/problem.ts";
 import { lineAt, mention } from "../../core/text.ts";
 import { MAX_NESTING } from "../../format/limits.ts";
+import { escapeHtml, openTag } from "../html/tags.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
+import { CODE_ELEMENT, readCodeElement } from "../markdown/code-element.ts";
 
 export type ValuePath = readonly string[];
 
@@ -38,6 +40,7 @@ const TAGS = {
   else: String.raw`\{:else\s*\}`,
   close: String.raw`\{/(if|each)\s*\}`,
   raw: String.raw`\{#raw\s*\}([^]*?)\{/raw\s*\}`,
+  code: CODE_ELEMENT,
   slot: String.raw`<slot(?:\s[^<>]*?)?(?:/>|>(?:\s*</slot\s*>)?)`,
 };
 const TAG_PATTERNS = Object.entries(TAGS).map(
@@ -97,10 +100,14 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
     advance(text);
   };
 
-  for (const { index } of markup.matchAll(/\{(?=[{#:/])|<slot[\s/>]/g)) {
+  for (const { index } of markup.matchAll(/\{(?=[{#:/])|<slot[\s/>]|<mira-code[\s>]/g)) {
     if (index < position) continue;
     addTextUpTo(index);
     const tag = tagAt(markup, index);
+    if (!tag && markup.startsWith("<mira-code", index)) {
+      refuse("This <mira-code> is never closed.", "Add </mira-code>.");
+      break;
+    }
     if (!tag) {
       const written = /^[^}\n]*\}{0,2}/.exec(markup.slice(index, index + 200))?.[0] ?? "{";
       refuse(
@@ -151,6 +158,15 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
       case "raw":
         add({ kind: "text", text: first, line });
         break;
+      case "code": {
+        const { language, code } = readCodeElement(first, second);
+        add({
+          kind: "text",
+          text: `<pre>${openTag("code", { class: language ? `language-${language}` : undefined })}${escapeHtml(code)}</code></pre>`,
+          line,
+        });
+        break;
+      }
       case "slot":
         add({ kind: "slot", line });
         break;

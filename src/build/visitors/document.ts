@@ -1,22 +1,22 @@
 import { basePathOf, copyPath, LLMS_PATH, linkTo, publicUrl } from "../../format/paths.ts";
 import { escapeHtml, openTag } from "../html/tags.ts";
 import type { OutputFile, SiteInfo } from "../site.ts";
-import { DEFAULT_STYLE } from "./default-style.ts";
+import { type Dress, hrefOf } from "./dress.ts";
+import { highlightBlocks } from "./highlight.ts";
+import { metadataTags, type PageFacts } from "./metadata.ts";
+import { SEARCH_SCRIPT_PATH } from "./search-script.ts";
+import { ELEMENT_STYLES } from "./styles.ts";
 
-export interface DocumentParts {
-  readonly url: string;
-  readonly title: string;
-  readonly description?: string;
+export interface DocumentParts extends PageFacts {
+  readonly lang?: string;
+  /** The path of its collection's feed. */
+  readonly feed?: string;
   readonly canonical?: string;
   readonly noindex: boolean;
   readonly robots?: string;
   readonly hasCopy: boolean;
-  readonly css?: { readonly layout: string; readonly page: string };
+  readonly css?: { readonly components: string; readonly layout: string; readonly page: string };
   readonly body: string;
-}
-
-function hrefOf(site: SiteInfo, path: string): string {
-  return linkTo(basePathOf(site.url) + path);
 }
 
 export function htmlPath(url: string): string {
@@ -29,16 +29,21 @@ export function builtInLayout(site: SiteInfo, content: string): string {
 }
 
 /** The whole HTML file around a page's body. */
-export function htmlDocument(site: SiteInfo, icons: readonly string[], page: DocumentParts): OutputFile {
+export function htmlDocument(dress: Dress, page: DocumentParts): OutputFile {
+  const { site } = dress;
+  const body = (dress.highlights ? highlightBlocks(page.body) : page.body).trim();
+  const elements = Object.entries(ELEMENT_STYLES)
+    .flatMap(([mark, css]) => (body.includes(mark) ? css : []))
+    .join("");
   const description = page.description ?? site.description;
   const canonical = page.canonical ?? (site.url && !page.noindex && publicUrl(site.url, page.url));
   const robots = page.robots ?? (page.noindex && "noindex");
-  const layers = Object.entries({ base: DEFAULT_STYLE, ...page.css }).flatMap(([name, css]) =>
-    css ? [`@layer ${name}{${css}}`] : [],
+  const layers = Object.entries({ base: dress.css.base + elements, theme: dress.css.theme, ...page.css }).flatMap(
+    ([name, css]) => (css ? [`@layer ${name}{${css}}`] : []),
   );
   const lines = [
     "<!doctype html>",
-    openTag("html", { lang: site.lang }),
+    openTag("html", { lang: page.lang ?? site.lang }),
     "<head>",
     '<meta charset="utf-8">',
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -49,12 +54,14 @@ export function htmlDocument(site: SiteInfo, icons: readonly string[], page: Doc
     page.hasCopy &&
       openTag("link", { rel: "alternate", type: "text/markdown", href: hrefOf(site, copyPath(page.url)) }),
     page.hasCopy && openTag("link", { rel: "describedby", href: hrefOf(site, LLMS_PATH) }),
-    ...icons.map((path) =>
-      openTag("link", { rel: path.endsWith(".svg") ? "icon" : "apple-touch-icon", href: hrefOf(site, path) }),
-    ),
+    page.feed && openTag("link", { rel: "alternate", type: "application/rss+xml", href: hrefOf(site, page.feed) }),
+    ...dress.tags,
+    ...(page.noindex ? [] : metadataTags(dress, page)),
+    body.includes("<mira-search ") &&
+      `${openTag("script", { type: "module", src: hrefOf(site, SEARCH_SCRIPT_PATH) })}</script>`,
     `<style>${layers.join("\n")}</style>`,
     "</head>",
-    `<body>\n${page.body.trim()}\n</body>`,
+    `<body>\n${body}\n</body>`,
     "</html>\n",
   ];
   return { path: htmlPath(page.url), text: lines.filter(Boolean).join("\n") };
@@ -62,16 +69,17 @@ export function htmlDocument(site: SiteInfo, icons: readonly string[], page: Doc
 
 /** A page that a visitor needs and the project lacks. It says nothing new, so agents are not told of it. */
 export function supportingPage(
-  site: SiteInfo,
+  dress: Dress,
   url: string,
   title: string,
   links: readonly { url: string; title: string }[],
 ): OutputFile {
+  const { site } = dress;
   const items = links.map(
     (link) => `<li>${openTag("a", { href: hrefOf(site, link.url) })}${escapeHtml(link.title)}</a></li>`,
   );
   const body = builtInLayout(site, `<h1>${escapeHtml(title)}</h1>\n<ul>\n${items.join("\n")}\n</ul>`);
-  return htmlDocument(site, [], { url, title, noindex: true, hasCopy: false, body });
+  return htmlDocument(dress, { url, title, noindex: true, hasCopy: false, body });
 }
 
 export function redirectPage(site: SiteInfo, from: string, to: string): OutputFile {

@@ -1,0 +1,91 @@
+import { linkTo } from "../format/paths.ts";
+import type { Hit } from "../search/searcher.ts";
+import { SITE_ROOT, searchSite } from "./site-search.ts";
+
+const TYPING_PAUSE_MS = 120;
+
+function create<Name extends keyof HTMLElementTagNameMap>(
+  name: Name,
+  properties: Partial<HTMLElementTagNameMap[Name]>,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Name] {
+  const element = Object.assign(document.createElement(name), properties);
+  element.append(...children);
+  return element;
+}
+
+function hitItem({ url, section, title, snippet }: Hit): HTMLElement {
+  const href = SITE_ROOT + linkTo(url ?? "/") + (section ? `#${encodeURIComponent(section)}` : "");
+  return create("li", {}, create("a", { href }, create("strong", {}, title), create("small", {}, snippet)));
+}
+
+class SearchBox extends HTMLElement {
+  readonly #input = create("input", { type: "search", autocomplete: "off" });
+  readonly #hits = create("ol", { hidden: true });
+  readonly #status = create("span", { className: "sr-only", role: "status" });
+  #pause: ReturnType<typeof setTimeout> | undefined;
+
+  constructor() {
+    super();
+    this.#input.addEventListener("input", () => {
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(() => void this.#search(), TYPING_PAUSE_MS);
+    });
+    this.#input.addEventListener("focus", () => this.#show(true));
+    this.addEventListener("keydown", (event) => this.#steer(event));
+    for (const type of ["click", "focusin"]) {
+      document.addEventListener(type, ({ target }) => {
+        const isLink = type === "click" && target instanceof Element && target.closest("a");
+        if (isLink || !this.contains(target as Node)) this.#show(false);
+      });
+    }
+  }
+
+  connectedCallback(): void {
+    this.role = "search";
+    this.#input.placeholder = this.#input.ariaLabel = this.getAttribute("placeholder") ?? "Search";
+    this.replaceChildren(this.#input, create("kbd", { ariaHidden: "true" }, "/"), this.#hits, this.#status);
+  }
+
+  #show(isWanted: boolean): void {
+    this.#hits.hidden = !isWanted || !this.#hits.hasChildNodes();
+  }
+
+  async #search(): Promise<void> {
+    const query = this.#input.value.trim();
+    const hits = query ? await searchSite(query, this.getAttribute("prefix") ?? "/").catch(reportError) : [];
+    if (query !== this.#input.value.trim()) return;
+    const remark = hits ? (this.getAttribute("empty") ?? "Nothing found.") : "Search is not available. Try again.";
+    const items = hits?.map(hitItem) ?? [];
+    this.#hits.replaceChildren(
+      ...(query && items.length === 0 ? [create("li", {}, create("span", {}, remark))] : items),
+    );
+    this.#status.textContent = query && (items.length > 0 ? `${query}: ${items.length}` : remark);
+    this.#show(true);
+  }
+
+  #steer(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    const stops: HTMLElement[] = [this.#input, ...Array.from(this.#hits.querySelectorAll("a"))];
+    const at = stops.indexOf(event.target as HTMLElement);
+    if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+      event.preventDefault();
+      this.#show(true);
+      stops.at((at + (event.key === "ArrowDown" ? 1 : -1)) % stops.length)?.focus();
+    } else if (event.key === "Enter" && at === 0) stops[1]?.click();
+    else if (event.key === "Escape") {
+      this.#input.focus();
+      this.#show(false);
+    }
+  }
+}
+
+customElements.define("mira-search", SearchBox);
+
+document.addEventListener("keydown", (event) => {
+  const isTyping =
+    event.target instanceof Element && event.target.closest("input, textarea, select, [contenteditable]");
+  if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  document.querySelector<HTMLElement>("mira-search input")?.focus();
+});

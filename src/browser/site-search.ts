@@ -1,0 +1,37 @@
+import { INDEX_PATH, piecePath } from "../format/paths.ts";
+import type { Manifest } from "../search/pieces.ts";
+import { type Hit, Searcher } from "../search/searcher.ts";
+import { StoredIndex } from "../search/stored-index.ts";
+
+/** The script is served from /_mira/, whatever the site's base path. */
+export const SITE_ROOT = import.meta.url.replace(/\/_mira\/[^/]*$/, "");
+
+let opened: Promise<Searcher> | undefined;
+
+async function fetchJson<T>(path: string, cache: RequestCache): Promise<T> {
+  const response = await fetch(SITE_ROOT + path, { cache });
+  if (!response.ok) throw new Error(`${path} answered ${response.status}.`);
+  return response.json();
+}
+
+async function openIndex(): Promise<Searcher> {
+  const pieces = new Map<string, Promise<never>>();
+  const index = new StoredIndex(await fetchJson<Manifest>(INDEX_PATH, "no-cache"), (_kind, name) => {
+    const piece = pieces.get(name) ?? fetchJson<never>(piecePath(name), "default");
+    pieces.set(name, piece);
+    return piece;
+  });
+  return new Searcher(index);
+}
+
+/** Searches the site's pages. After a failure it opens the index afresh, since a deploy may have replaced it. */
+export async function searchSite(query: string, prefix: string, isRetry = false): Promise<readonly Hit[]> {
+  opened ??= openIndex();
+  try {
+    return (await (await opened).search({ query, prefix, limit: 8 })).hits;
+  } catch (error) {
+    opened = undefined;
+    if (isRetry) throw error;
+    return searchSite(query, prefix, true);
+  }
+}

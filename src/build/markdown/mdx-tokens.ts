@@ -1,0 +1,57 @@
+import { CODE_ELEMENT } from "./code-element.ts";
+
+const NAME = String.raw`[A-Z]\w*`;
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+
+/** In the order that they are tried. Those called `literal` are passed over, so that nothing in them counts. */
+const PATTERNS = {
+  literalFence: String.raw`^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?<fence>\x60{3,}(?=[^\x60\n]*$)|~{3,})[^]*?(?:\n[ \t>]*\k<fence>[\x60~]*[ \t]*$|(?![^]))`,
+  literalSpan: String.raw`(?<ticks>\x60+)(?!\x60)(?:[^\n]|\n(?![ \t]*\n))*?(?<!\x60)\k<ticks>(?!\x60)|\x60+`,
+  literal: String.raw`\\[^\n]|<!--[^]*?-->|<style[\s>][^]*?</style>|<script[\s>][^]*?<[/]script>|\{#[^\s{}]+\}(?=[ \t]*$)`,
+  code: CODE_ELEMENT,
+  comment: String.raw`\{\s*/\*[^]*?\*/\s*\}`,
+  import: String.raw`^import (?:\{[^{}]*\}[^\n]*|[^\n]*["'];?[ \t]*$)`,
+  export: "^export (?=const |let |var |function |default |class |async |[{*])",
+  close: String.raw`</${NAME}\s*>`,
+  open: String.raw`<${NAME}(?=[\s/>])`,
+  brace: String.raw`\{`,
+};
+
+export type TokenKind = Exclude<keyof typeof PATTERNS, `literal${string}`>;
+
+export interface Token {
+  readonly kind: TokenKind;
+  readonly start: number;
+  readonly end: number;
+}
+
+const ANY_TOKEN = new RegExp(
+  Object.entries(PATTERNS)
+    .map(([kind, source]) => `(?<${kind}>${source})`)
+    .join("|"),
+  "gm",
+);
+const KINDS = Object.keys(PATTERNS).filter((kind): kind is TokenKind => !kind.startsWith("literal"));
+
+/** The next thing in an MDX text that is not Markdown. */
+export function nextToken(text: string, from: number): Token | undefined {
+  ANY_TOKEN.lastIndex = from;
+  for (let match = ANY_TOKEN.exec(text); match; match = ANY_TOKEN.exec(text)) {
+    const { groups = {}, index } = match;
+    const kind = KINDS.find((name) => groups[name] !== undefined);
+    if (kind) return { kind, start: index, end: ANY_TOKEN.lastIndex };
+  }
+  return undefined;
+}
+
+/** Where the braces that open at `start` close. */
+export function bracesEnd(text: string, start: number): number | undefined {
+  const parts = new RegExp(`${QUOTED}|[{}]`, "g");
+  parts.lastIndex = start;
+  let depth = 0;
+  for (let part = parts.exec(text); part; part = parts.exec(text)) {
+    depth += part[0] === "{" ? 1 : part[0] === "}" ? -1 : 0;
+    if (depth === 0) return parts.lastIndex;
+  }
+  return undefined;
+}

@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { packageFile } from "../../core/package-file.ts";
+import { languageOf } from "../../search/languages.ts";
+import type { OutputFile, Site } from "../site.ts";
+
+export const SEARCH_SCRIPT_PATH = "/_mira/search.js";
+
+/** The script behind `<mira-search>`, with the stemmers of the site's languages. */
+export function searchScriptFiles({ info, pages, collections }: Site): OutputFile[] {
+  const tags = [...pages, ...collections.flatMap(({ entries }) => entries), info].map(({ lang }) => String(lang));
+  const stemmers = [...new Set(tags.map(languageOf))].map((language) => `search-${language}.js`);
+  return ["search.js", "search.LICENSE.txt", ...stemmers]
+    .map((name) => ({ path: `/_mira/${name}`, copyOf: fileURLToPath(packageFile(`assets/${name}`)) }))
+    .filter(({ copyOf }) => existsSync(copyOf));
+}

@@ -1,0 +1,90 @@
+import { expect, test } from "vitest";
+import { built, errorsOf } from "../support/command.ts";
+
+const COMPONENTS = {
+  "components/Tip.mira":
+    '<template>\n<blockquote class="tip">\n\n    <strong>{{ props.title }}</strong>\n<slot /></blockquote>\n</template><style>.tip{color:red}</style>',
+  "components/Badge.mira": '<em class="badge"><slot />{#if props.loud}!{/if}</em>',
+  "components/List.mira": "<ul>{#each props.items as item}<li>{{ item.name }}{{ site.title }}</li>{/each}</ul>",
+};
+
+test("components wrap their children on the page, and become Markdown in the copy", async () => {
+  const { files, report } = await built({
+    ...COMPONENTS,
+    "routes/index.mdx": [
+      'import Tip from "./Tip"',
+      "",
+      "# Tea {#tea}",
+      "{/* A private\nremark */}",
+      '<Tip\n  title="Hot & fresh">',
+      "    Use *fresh* water, <Badge loud>always</Badge>.",
+      "",
+      "    <Tip title={'It\\'s inside'}>",
+      "      ```js",
+      "      boil({ <Tip> });",
+      "      ```",
+      "    </Tip>",
+      "</Tip>",
+      '<List items={[{"name": "<a>}"}]} />',
+      "A literal \\{brace} and `<Nothing {x}>`.",
+    ].join("\n"),
+  });
+  expect(report.warnings).toEqual([]);
+  const html = files["index.html"];
+  expect(html).toContain('<p>Use <em>fresh</em> water, <em class="badge">always!</em>.</p>');
+  expect(html.match(/<blockquote class="tip">/g)).toHaveLength(2);
+  expect(html).toContain("<ul><li>&lt;a&gt;}</li></ul>");
+  expect(html).toContain("@layer components{.tip{color:red}}");
+  expect(JSON.stringify(files)).not.toMatch(/private|import Tip|foyer-use/);
+  expect(
+    files["index.md"]
+      .split("---\n\n")[1]
+      .replace(/\n{3,}/g, "\n\n")
+      .replace(/ +$/gm, "")
+      .replace(/(?:>\n){2,}/g, ">\n"),
+  ).toBe(
+    [
+      "# Tea {#tea}",
+      "",
+      "> **Hot & fresh**",
+      ">",
+      "> Use *fresh* water, *always!*.",
+      ">",
+      "> > **It's inside**",
+      "> >",
+      "> > ```js",
+      "> > boil({ <Tip> });",
+      "> > ```",
+      "",
+      "- \\<a>}",
+      "",
+      "A literal \\{brace} and `<Nothing {x}>`.",
+      "",
+    ].join("\n"),
+  );
+});
+
+test("a component in a list stays in its item, and lines are told as the file has them", async () => {
+  const { files, report } = await built({
+    ...COMPONENTS,
+    "routes/index.mdx": '1. First\n\n   <Tip\n     title="T">\n   [gone](/gone/)\n   </Tip>\n\n2. [Second](/lost/)',
+  });
+  expect(files["index.html"].match(/<ol/g)).toHaveLength(1);
+  expect(files["index.md"]).toContain("   > [gone](/gone/)");
+  expect(report.warnings.map(({ line }) => line)).toEqual([5, 8]);
+});
+
+test.each([
+  ["export const a = 1", "An export is not run"],
+  ["Sum: {1 + 1}", "An expression in braces"],
+  ["<Tpi />", '"Tip"'],
+  ["<Tip>\nText", "never closed"],
+  ["</Tip>", "closes nothing"],
+  ["<Tip title={name} />", "not JSON or quoted text"],
+  ["<Tip {...props} />", "cannot be read"],
+  [`${"<Tip>".repeat(17)}${"</Tip>".repeat(17)}`, "nest over 16"],
+])("%s is an error with its line", async (text, words) => {
+  expect(await errorsOf({ ...COMPONENTS, "routes/index.mdx": `---\ntitle: A\n---\n${text}` })).toMatchObject([
+    { file: "routes/index.mdx", line: 4, message: expect.stringContaining(words) },
+  ]);
+});
