@@ -29,6 +29,25 @@ function wouldRunTogether(first: Element, second: Element): boolean {
     : /^[\p{L}\p{N}\p{Sc}%)][\p{L}\p{N}\p{Sc}]$/u.test(seam);
 }
 
+/** Markdown does not see a mark that has a letter outside it and punctuation inside, as in `**Note:**this`, or that touches its like. */
+function marksClash(before: string, after: string): boolean {
+  const [last, first] = [before.slice(-1), after.charAt(0)];
+  if (last === first) return last === "`" || last === "*" || last === "~";
+  if (first === "*" || first === "~")
+    return /[^\s\p{P}\p{S}]/u.test(last) && /^(?:\*+(?!\*)|~~)[\p{P}\p{S}]/u.test(after);
+  if (last !== "*" && last !== "~") return false;
+  return /[^\s\p{P}\p{S}]/u.test(first) && /[\p{P}\p{S}](?:(?<!\*)\*+|~~)$|\\\*{2,}$/u.test(before.slice(-8));
+}
+
+/** Between two other characters, a star within stars can be read as the end of the outer ones. */
+function wouldMispair(mark: string, inner: string): boolean {
+  return (
+    mark !== "~~" &&
+    inner.includes("*") &&
+    /[\p{P}\p{S}](?<!\*|\\)\*+(?!\*)[\p{P}\p{S}]|[^\s\\*]\*+[^\s*].*\*\s*$/u.test(inner.replace(/\\./g, "."))
+  );
+}
+
 /** Lazy loaders keep the real address aside. */
 export function mediaSource(element: Element): string | undefined {
   const { name, attribs } = element;
@@ -99,7 +118,7 @@ function elementText(element: Element, resolve: Resolve, open: string): string {
   if (isNew)
     return inner
       .split("\n")
-      .map((line) => wrap(line, mark, mark))
+      .map((line) => (wouldMispair(mark, line) ? wrap(line, `<${name}>`, `</${name}>`) : wrap(line, mark, mark)))
       .join("\n");
   if (name === "sup" || name === "sub") return wrap(inner, `<${name}>`, `</${name}>`);
   if (name === "rt") return wrap(inner, "(", ")");
@@ -116,18 +135,18 @@ function plainText(written: string): string {
 /** Inline Markdown, with a newline for each break. `open` lists the marks that are already around it. */
 export function inlineText(nodes: readonly ChildNode[], resolve: Resolve, open = ""): string {
   let text = "";
-  let last = "";
+  let before = "";
   let previous: ChildNode | undefined;
   for (const node of nodes) {
     const piece = isText(node) ? plainText(node.data) : isContent(node) ? elementText(node, resolve, open) : "";
     if (!piece) continue;
-    if (piece[0] === "[" && last === "!") text = `${text.slice(0, -1)}\\!`;
-    const marksCollide = piece[0] === last && (last === "`" || last === "*");
+    if (piece[0] === "[" && before.endsWith("!")) text = `${text.slice(0, -1)}\\!`;
+
     text +=
-      marksCollide || (previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node))
+      marksClash(before, piece) || (previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node))
         ? ` ${piece}`
         : piece;
-    last = piece.slice(-1);
+    before = piece;
     previous = node;
   }
   return text;

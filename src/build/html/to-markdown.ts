@@ -79,7 +79,7 @@ class Converter {
   }
 
   #heading({ name, attribs }: Element, title: readonly ChildNode[]): string {
-    const text = oneLine(inlineText(title, this.#resolve)).replace(/ (#+)$/, " \\$1");
+    const text = oneLine(inlineText(title, this.#resolve)).replace(/(?<=^| )#+$/, "\\$&");
     if (!text) return "";
     const derived = this.#ids.peek(text);
     // Without an id of its own, a heading is known by its words and not by the address of a link in it.

@@ -160,11 +160,13 @@ export function lowerToMarkdown({ file, body, bodyLine }: SourceDocument): Lower
     return { markdown: body, uses: [], inFile: (line) => bodyLine + line - 1 };
   const lowering = new Lowering(file);
   const marked = lowering.lower(body, bodyLine, 0);
-  const lines = [bodyLine];
-  let line = bodyLine;
-  for (const [mark] of marked.matchAll(/[\n\ufdd0\ufdd1]/g)) {
-    if (mark !== ADDED) line++;
-    if (mark !== REMOVED) lines.push(line);
+  const lines: number[] = [];
+  let line = bodyLine - 1;
+  // A line of the result is known by where its first word stood.
+  for (const [whole, opening = ""] of `\n${marked}`.matchAll(/([\n\ufdd0][ \t\ufdd1]*)[^\n\ufdd0]*/g)) {
+    const endsIn = (text: string): number => text.match(/[\n\ufdd1]/g)?.length ?? 0;
+    lines.push(line + endsIn(opening));
+    line += endsIn(whole);
   }
   const markdown = marked.replaceAll(REMOVED, "").replaceAll(ADDED, "\n");
   return { markdown, uses: lowering.uses, inFile: (wanted) => lines[wanted - 1] ?? line };

@@ -3,7 +3,7 @@
 /** Escapes only what would otherwise be read as markup, since an agent pays for every backslash. */
 export function escapeInline(text: string): string {
   return text.replace(
-    /[`*[\]~]|\\(?![\p{L}\p{N} ])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[a-z!/?])|&(?=#?\w+;)|\{(?=\s*#)/giu,
+    /[`*[\]~]|\\(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[a-z!/?])|&(?=#?\w+;)|\{(?=\s*#)/giu,
     "\\$&",
   );
 }
