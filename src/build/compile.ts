@@ -1,5 +1,6 @@
 import { compareText } from "../core/json.ts";
 import { Failure, type Problem } from "../core/problem.ts";
+import { type Config, loadConfig } from "./config/load.ts";
 import { Findings, type LeftOut } from "./findings.ts";
 import type { ProjectFiles } from "./input/files.ts";
 import { checkPaths } from "./output/paths.ts";
@@ -24,6 +25,8 @@ export interface Destination {
   readonly output: Output;
   /** Our own reader needs neither the visitors' files nor those that are there for other readers. */
   readonly audience: Audience;
+  /** Changes the config for this destination. */
+  readonly adjust?: (config: Config) => Promise<Config>;
 }
 
 /** A build that failed, with the warnings that it also had. */
@@ -37,7 +40,7 @@ export class BuildFailure extends Failure {
 }
 
 /** A broken layout breaks each of its pages, and is told once. */
-function distinctCauses(leftOut: readonly LeftOut[]): Problem[] {
+export function distinctCauses(leftOut: readonly LeftOut[]): Problem[] {
   const causes = leftOut.flatMap(({ problems }) => problems).filter(({ code }) => code !== "broken_dependency");
   return [...new Map(causes.map((problem) => [JSON.stringify(problem), problem])).values()];
 }
@@ -46,7 +49,7 @@ function distinctCauses(leftOut: readonly LeftOut[]): Problem[] {
 export async function compile(
   project: ProjectFiles,
   { keepGoing, strict }: CompileOptions,
-  { output, audience }: Destination,
+  { output, audience, adjust }: Destination,
 ): Promise<Compiled> {
   const findings = new Findings();
   const generated: string[] = [];
@@ -55,7 +58,8 @@ export async function compile(
     output(file);
   };
   const forVisitors = audience === "everyone" ? generate : undefined;
-  const loaded = loadProject(project, findings, forVisitors);
+  const config = loadConfig(project, findings);
+  const loaded = loadProject(project, (await adjust?.(config)) ?? config, findings, forVisitors);
   await publish(loaded.site, findings, { output: generate, audience, memory: project.memory });
   // Without .nojekyll, GitHub Pages hides /_mira/.
   forVisitors?.({ path: "/.nojekyll", text: "" });
@@ -69,9 +73,13 @@ export async function compile(
 
   const leftOut = findings.leftOut.toSorted((a, b) => compareText(a.file, b.file));
   const isFatal = ({ code }: Problem): boolean => strict === true && STRICT_CODES.includes(code);
+  // A fault in the config may be why an action is unknown.
+  const causes = distinctCauses(leftOut).filter(
+    ({ code }) => code !== "unknown_action" || findings.errors.length === 0,
+  );
   const errors = [
     ...findings.errors,
-    ...(keepGoing && loaded.pages.length > 0 ? [] : distinctCauses(leftOut)),
+    ...(keepGoing && loaded.pages.length > 0 ? [] : causes),
     ...findings.warnings.filter(isFatal),
   ];
   const warnings = findings.warnings.filter((warning) => !isFatal(warning));
@@ -80,11 +88,5 @@ export async function compile(
     errors.push({ code: "no_pages", message, hint: "Point --root at a Mira project, or at a folder of .md files." });
   }
   if (errors.length > 0) throw new BuildFailure(errors, warnings);
-  return {
-    site: loaded.site,
-    pages: loaded.pages,
-
-    warnings,
-    leftOut,
-  };
+  return { site: loaded.site, pages: loaded.pages, warnings, leftOut };
 }

@@ -33,7 +33,11 @@ export class Findings {
       return work();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.leftOut.push({ file, problems: error.problems, ...(isDraft && { isDraft }) });
+      this.leftOut.push({
+        file,
+        problems: error.problems.map((problem) => ({ ...problem, file: problem.file ?? file })),
+        ...(isDraft && { isDraft }),
+      });
       return undefined;
     }
   }

@@ -1,22 +1,13 @@
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describeProblem, Failure } from "../core/problem.ts";
+import { describeProblem } from "../core/problem.ts";
 import { VERSION } from "../core/version.ts";
-import { isWithin, ProjectFiles } from "./input/files.ts";
+import { ProjectFiles } from "./input/files.ts";
 import { type Observation, stillHolds } from "./input/input-log.ts";
 import { BuildMemory } from "./memory.ts";
 import { abandonedFolders, removeFolder, workFolder } from "./output/folder.ts";
+import { privateFolder } from "./output/private-folder.ts";
 import { type Write, writerInto } from "./output/write.ts";
 import type { Output } from "./site.ts";
 
@@ -90,7 +81,8 @@ export class PrivateBuilder {
     };
     const text = JSON.stringify(record);
     files.set(RECORD_FILE, { path: RECORD_FILE, text });
-    const home = prepareHome(project.root);
+    const home = privateFolder(project.root, "mcp");
+    abandonedFolders(home, WORK_PREFIX).forEach(removeFolder);
     const folder = join(home, createHash("sha256").update(text).digest("hex").slice(0, 16));
     this.#write(folder, files);
 
@@ -143,22 +135,6 @@ function removeFile(root: string, path: string): void {
     folder = dirname(folder)
   )
     rmdirSync(folder);
-}
-
-function prepareHome(root: string): string {
-  const home = join(root, ".mira", "mcp");
-  if ([join(root, ".mira"), home].some((path) => existsSync(path) && !isWithin(root, realpathSync.native(path)))) {
-    throw new Failure({
-      code: "outside_project",
-      file: ".mira",
-      message: "This leads out of the project.",
-      hint: "Remove the link.",
-    });
-  }
-  mkdirSync(home, { recursive: true });
-  if (!existsSync(join(home, ".gitignore"))) writeFileSync(join(home, ".gitignore"), "*\n", { flag: "a" });
-  abandonedFolders(home, WORK_PREFIX).forEach(removeFolder);
-  return home;
 }
 
 function finishedBuilds(home: string, except: string | undefined): Finished[] {

@@ -268,3 +268,16 @@ describe("the output folder", () => {
     expect(filesIn(dist)).toMatchObject({ ".git/HEAD": "ref", "llms.txt": "Mine", ".well-known/a": "A" });
   });
 });
+
+test.each(
+  [
+    ["routes/a.mira", '<mira-frame\xa0src="a.png" alt="" />', "no-break space"],
+    ["routes/a.mira", "<div>".repeat(100_000), "nest over 512"],
+    ["routes/a.md", "<div>".repeat(100_000), "nest over 512"],
+    ["routes/a.mira", "{#raw}".repeat(50_000), "has no {/raw}"],
+    ["routes/a.mira", "<mira-code>".repeat(50_000), "never closed"],
+    ["routes/a.md", "<mira-code>".repeat(50_000), "never closed"],
+  ].map(([file, text, words]) => ({ file, text, words })),
+)("$file gets one error that says $words", async ({ file, text, words }) => {
+  expect(await errorsOf({ [file]: text })).toMatchObject([{ file, message: expect.stringContaining(words) }]);
+});

@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { Failure } from "../../core/problem.ts";
 import { applyEdits, type Edit } from "../edits.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
@@ -10,6 +11,14 @@ export interface Tag {
 }
 
 const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+
+/** Browsers stop nesting here too. Past it, the parser's time grows with the square of the depth. */
+export const MAX_ELEMENT_DEPTH = 512;
+
+export function nestedTooDeep(file?: string): Failure {
+  const message = `Elements nest over ${MAX_ELEMENT_DEPTH} deep.`;
+  return new Failure({ code: "html_too_deep", file, message, hint: "Check for tags that are never closed." });
+}
 
 export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => ESCAPES[character] ?? character);
@@ -28,9 +37,12 @@ export type TagRewrite = (tag: Tag) => Attributes | string | undefined;
 /** Rewrites opening tags in place. Everything else keeps its bytes. */
 export function rewriteTags(html: string, rewrite: TagRewrite): string {
   const edits: Edit[] = [];
+  let depth = 0;
   const parser = new Parser(
     {
+      onclosetag: () => void depth--,
       onopentag: (name, parsed, implied) => {
+        if (++depth > MAX_ELEMENT_DEPTH) throw nestedTooDeep();
         if (implied) return;
         const [start, end] = [parser.startIndex, parser.endIndex + 1];
         const attributes = Object.fromEntries(Object.entries(parsed).map(([key, value]) => [key.toLowerCase(), value]));

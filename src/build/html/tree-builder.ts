@@ -1,10 +1,8 @@
 import { type ChildNode, Document, type Element, isText, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import { Failure } from "../../core/problem.ts";
 import { internedName } from "./elements.ts";
 import { newElement, newText } from "./nodes.ts";
-
-const MAX_DEPTH = 512;
+import { MAX_ELEMENT_DEPTH, nestedTooDeep } from "./tags.ts";
 
 /** Elements whose end tag is optional: which of them a new one ends, and where the search for those stops. */
 const ENDED_BY = new Map(
@@ -37,10 +35,7 @@ export class TreeBuilder {
   }
 
   onopentag(name: string, attributes: Record<string, string>): void {
-    if (this.#stack.length >= MAX_DEPTH) {
-      const [message, hint] = [`Elements nest over ${MAX_DEPTH} deep.`, "Check for tags that are never closed."];
-      throw new Failure({ code: "html_too_deep", file: this.#file, message, hint });
-    }
+    if (this.#stack.length >= MAX_ELEMENT_DEPTH) throw nestedTooDeep(this.#file);
     const element = newElement(internedName(name), attributes);
     if (name.length === 2) this.#endSibling(element);
     this.#add(element);

@@ -32,11 +32,14 @@ export interface WalkRules {
 export class ProjectFiles {
   readonly root: string;
   readonly memory: BuildMemory;
+  /** For a preview, which shows each draft to its author as a noindex page. */
+  readonly showsDrafts: boolean;
   readonly #log: InputLog;
   /** Files that a walk met as plain files in a folder of the project, so that no link can lead from them. */
   readonly #plainFiles = new Set<string>();
 
-  constructor(root: string, memory = BuildMemory.NONE) {
+  constructor(root: string, memory = BuildMemory.NONE, showsDrafts = false) {
+    this.showsDrafts = showsDrafts;
     this.memory = memory;
     this.#log = new InputLog(memory);
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {

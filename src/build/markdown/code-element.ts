@@ -1,7 +1,7 @@
 import { dedent } from "../../core/text.ts";
 
-/** `<mira-code>`, whose content is literal. It captures the attributes and the content. */
-export const CODE_ELEMENT = String.raw`<mira-code(\s[^<>]*)?>([^]*?)</mira-code\s*>`;
+/** `<mira-code>`, whose content is literal. It captures the attributes, the content and any closing tag. */
+export const CODE_ELEMENT = String.raw`<mira-code(\s[^<>]*)?>([^]*?)(</mira-code\s*>|(?![^]))`;
 
 export function readCodeElement(attributes: string, content: string): { language: string; code: string } {
   // A project may wrap it in {#raw}, which is not needed here.

@@ -7,10 +7,10 @@ const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 const PATTERNS = {
   literalFence: String.raw`^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?<fence>\x60{3,}(?=[^\x60\n]*$)|~{3,})[^]*?(?:\n[ \t>]*\k<fence>[\x60~]*[ \t]*$|(?![^]))`,
   literalSpan: String.raw`(?<ticks>\x60+)(?!\x60)(?:[^\n]|\n(?![ \t]*\n))*?(?<!\x60)\k<ticks>(?!\x60)|\x60+`,
-  literal: String.raw`\\[^\n]|<!--[^]*?-->|<style[\s>][^]*?</style>|<script[\s>][^]*?<[/]script>|\{#[^\s{}]+\}(?=[ \t]*$)`,
+  literal: String.raw`\\[^\n]|<!--[^]*?(?:-->|(?![^]))|^<(?<raw>style|script)[\s>][^]*?(?:</\k<raw>>|(?![^]))|\{#[^\s{}]+\}(?=[ \t]*$)`,
   code: CODE_ELEMENT,
   comment: String.raw`\{\s*/\*[^]*?\*/\s*\}`,
-  import: String.raw`^import (?:\{[^{}]*\}[^\n]*|[^\n]*["'];?[ \t]*$)`,
+  import: String.raw`^import[ \xa0](?:\{[^{}]*\}[^\n]*|[^\n]*["'];?[ \t]*$)`,
   export: "^export (?=const |let |var |function |default |class |async |[{*])",
   close: String.raw`</${NAME}\s*>`,
   open: String.raw`<${NAME}(?=[\s/>])`,

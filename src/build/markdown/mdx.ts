@@ -15,7 +15,7 @@ export interface ComponentUse {
   readonly hasBlocks: boolean;
 }
 
-/** Plain Markdown, in which the children of use number n stand in an element called `useTag(n)`. */
+/** Plain Markdown, in which the children of use number n stand between a pair of `USE_TAGS`. */
 export interface Lowered {
   readonly markdown: string;
   /** A use comes after those inside it. */
@@ -24,9 +24,7 @@ export interface Lowered {
   inFile(line: number): number;
 }
 
-export function useTag(number: number): string {
-  return `foyer-use-${number}`;
-}
+export const USE_TAGS = /<(\/?)foyer-use-(\d+)>/g;
 
 const MAX_DEPTH = 16;
 // While the text is rewritten, these keep count of the line ends that were added and removed.
@@ -71,7 +69,8 @@ class Lowering {
     const written = text.slice(start, end);
     const lead = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
     if (kind === "code") {
-      const [, attributes = "", content = ""] = new RegExp(CODE_ELEMENT).exec(written) ?? [];
+      const [, attributes = "", content = "", closing] = new RegExp(CODE_ELEMENT).exec(written) ?? [];
+      if (!closing) this.#refuse(line, "This <mira-code> is never closed.", "Add </mira-code>.");
       const { language, code } = readCodeElement(attributes, content);
       const fence = (code.match(/`{3,}/g) ?? []).reduce(
         (longest, run) => (run >= longest ? `${run}\`` : longest),
@@ -96,7 +95,7 @@ class Lowering {
     const isAlone = !lead.trim() && /^[ \t]*(?:\n|$)/.test(text.slice(close.end, close.end + 200));
     const inner = this.lower(isAlone ? dedent(children) : children, line + opening.length, depth + 1);
     const hasBlocks = isAlone && children.includes("\n");
-    const element = useTag(this.uses.push({ name, props: tag.props, line, hasBlocks }) - 1);
+    const element = `foyer-use-${this.uses.push({ name, props: tag.props, line, hasBlocks }) - 1}`;
     // Blank lines let Markdown see the tags as blocks, and what is between them as Markdown.
     const gap = isAlone ? ADDED + ADDED : "";
     const markdown = `${gap}<${element}>${opening}${gap}${inner}${gap}</${element}>${gap}`;

@@ -1,7 +1,7 @@
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { htmlToMarkdown } from "../html/to-markdown.ts";
-import { type ComponentUse, useTag } from "../markdown/mdx.ts";
+import { type ComponentUse, USE_TAGS } from "../markdown/mdx.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import type { Template } from "../template/parse.ts";
 import { renderTemplate, SLOT } from "../template/render.ts";
@@ -25,14 +25,23 @@ function templateFor({ name, line }: ComponentUse, file: string, components: Tem
   });
 }
 
-/** `wrap` gets what stands in a use's element, and what stands before the element on its line. */
-function replaceUse(text: string, number: number, wrap: (children: string, lead: string) => string): string {
-  const [open, close] = [`<${useTag(number)}>`, `</${useTag(number)}>`];
-  const [start, end] = [text.indexOf(open), text.indexOf(close)];
-  // It was inside something hidden.
-  if (start === -1 || end === -1) return text;
-  const lead = text.slice(text.lastIndexOf("\n", start) + 1, start);
-  return text.slice(0, start) + wrap(text.slice(start + open.length, end), lead) + text.slice(end + close.length);
+/** Puts `wrap`'s text in place of each use, innermost first. It gets the children, and what stands before the use on its line. */
+function replaceUses(text: string, wrap: (number: number, children: string, lead: string) => string): string {
+  const outer: { before: string; lead: string }[] = [];
+  let [current, position] = ["", 0];
+  for (const { 0: tag, 1: isEnd, 2: number, index } of text.matchAll(USE_TAGS)) {
+    const between = text.slice(position, index);
+    current += between;
+    const open = isEnd ? outer.pop() : undefined;
+    if (open) current = open.before + wrap(Number(number), current, open.lead);
+    else if (!isEnd) {
+      const lineStart = between.lastIndexOf("\n") + 1;
+      outer.push({ before: current, lead: lineStart > 0 || position === 0 ? between.slice(lineStart) : "…" });
+      current = "";
+    }
+    position = index + tag.length;
+  }
+  return outer.map(({ before }) => before).join("") + current + text.slice(position);
 }
 
 /** The later lines of a text need the markers of the quote or list that its first line is in. */
@@ -47,27 +56,29 @@ export function applyComponents(
   components: TemplateFolder,
   resolverFor: (file: string) => Resolver,
 ): HtmlAndCopy & { readonly css: string } {
-  let { html, copy } = body;
   const styles = new Set<string>();
-  for (const [number, use] of uses.entries()) {
+  const shells = uses.map((use) => {
     const template = templateFor(use, file, components);
     const resolver = resolverFor(template.file);
     const rendered = renderTemplate(template, { props: use.props });
-    const own = resolveMarkup(rendered.html, resolver, rendered.lineAt).trim();
+    const html = resolveMarkup(rendered.html, resolver, rendered.lineAt).trim();
     resolver.trace.warnings.push(...template.warnings);
     styles.add(resolveCss(template.css, resolver));
-    html = replaceUse(html, number, (children) =>
-      own.split(SLOT).join(use.hasBlocks ? children : children.replace(/^\s*<p>(.*)<\/p>\s*$/, "$1")),
-    );
     const placeholder = use.hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN;
-    const words = htmlToMarkdown(own.replaceAll(SLOT, placeholder), template.file, (url) => resolver.absolute(url));
-    copy = replaceUse(copy, number, (children, lead) => {
-      const flush = (lead.trim() ? children : children.replaceAll(`\n${lead}`, "\n")).trim();
-      const filled = words.replace(new RegExp(CHILDREN, "g"), (_found, at: number) =>
-        continued(flush, words.slice(words.lastIndexOf("\n", at) + 1, at)),
-      );
-      return continued(filled.trim(), lead);
-    });
-  }
+    const copy = htmlToMarkdown(html.replaceAll(SLOT, placeholder), template.file, (url) => resolver.absolute(url));
+    return { html, copy, hasBlocks: use.hasBlocks };
+  });
+  const html = replaceUses(body.html, (number, children) => {
+    const { html: shell = SLOT, hasBlocks } = shells[number] ?? {};
+    return shell.split(SLOT).join(hasBlocks ? children : children.replace(/^\s*<p>(.*)<\/p>\s*$/, "$1"));
+  });
+  const copy = replaceUses(body.copy, (number, children, lead) => {
+    const shell = shells[number]?.copy ?? CHILDREN;
+    const flush = (lead.trim() ? children : children.replaceAll(`\n${lead}`, "\n")).trim();
+    const filled = shell.replaceAll(CHILDREN, (_found, at: number) =>
+      continued(flush, shell.slice(shell.lastIndexOf("\n", at) + 1, at)),
+    );
+    return continued(filled.trim(), lead);
+  });
   return { html, copy: copy.trim(), css: [...styles].join("") };
 }

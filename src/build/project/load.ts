@@ -1,5 +1,5 @@
 import { basePathOf, CONFIG_FILE } from "../../format/paths.ts";
-import { type Config, loadConfig } from "../config/load.ts";
+import type { Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import type { Output, OutputFile, Site } from "../site.ts";
@@ -113,8 +113,12 @@ function supportingFiles(
 }
 
 /** Loads a Mira project or, where routes/ holds no page, a plain folder of Markdown. `output` gets the HTML and media. */
-export function loadProject(files: ProjectFiles, findings: Findings, output: Output | undefined): LoadedProject {
-  const config = loadConfig(files, findings);
+export function loadProject(
+  files: ProjectFiles,
+  config: Config,
+  findings: Findings,
+  output: Output | undefined,
+): LoadedProject {
   const sources = (isProject(files) ? readProject : readPlainFolder)(files, config, findings);
   checkPublicFiles(sources, findings);
   const map = new SiteMap(basePathOf(config.site.url), sources.kind === "folder");

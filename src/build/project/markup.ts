@@ -21,6 +21,15 @@ function noteTag(tag: Tag, { trace }: Resolver, warn: (name: string) => void): v
 }
 
 function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
+  if (tag.name.includes("\xa0")) {
+    const message = "This tag has a no-break space after its name, so it is not understood.";
+    resolver.trace.errors.push({
+      code: "invalid_html",
+      ...resolver.place(line),
+      message,
+      hint: "Type an ordinary space there.",
+    });
+  }
   noteTag(tag, resolver, (name) => {
     const message = `${name} is a feature of Mira that Foyer does not act on.`;
     resolver.trace.warnings.push({ code: "unsupported", ...resolver.place(line), message, hint: "It can be removed." });

@@ -43,7 +43,12 @@ function siteInfo({ config, plans, kind }: Sources, findings: Findings): SiteInf
   const home = isPlainFolder ? plans.find((plan) => plan.url === "/" && !isNoindex(plan.route.meta))?.route : undefined;
   const homeTitle =
     home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body, true));
-  return { title: title ?? homeTitle ?? (isPlainFolder ? "Documentation" : "Mira site"), description, url, lang };
+  return {
+    title: title?.trim() || homeTitle || (isPlainFolder ? "Documentation" : "Mira site"),
+    description,
+    url,
+    lang,
+  };
 }
 
 export interface RenderTools {

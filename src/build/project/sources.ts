@@ -3,7 +3,7 @@ import { Failure } from "../../core/problem.ts";
 import { isSitePath } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import { parseDocument, type SourceDocument } from "../input/front-matter.ts";
+import { isDraft, parseDocument, type SourceDocument } from "../input/front-matter.ts";
 
 export const NOT_FOUND_URL = "/404.html";
 
@@ -14,7 +14,12 @@ export function sourceFiles(files: ProjectFiles, findings: Findings, folder: str
 }
 
 export function readDocument(files: ProjectFiles, file: string): SourceDocument {
-  return files.derive("document", file, () => parseDocument(files.text(file), file));
+  return files.derive("document", file, () => {
+    const document = parseDocument(files.text(file), file);
+    if (!files.showsDrafts || !isDraft(document.meta)) return document;
+    const others = Object.entries(document.meta).filter(([key]) => !isDraft({ [key]: true }));
+    return { ...document, meta: { ...Object.fromEntries(others), robots: "noindex" } };
+  });
 }
 
 export function stemOf(file: string): string {

@@ -53,7 +53,7 @@ const SYNTAX =
 
 /** Separates the markup from the CSS. The markup keeps its place among the lines. */
 function splitParts(body: string): { markup: string; offset: number; css: string } {
-  const styles = /<style>([\s\S]*?)<\/style>/g;
+  const styles = /<style>([\s\S]*?)(?:<\/style>|$)/g;
   const cssOf = (text: string): string => [...text.matchAll(styles)].map(([, css = ""]) => css.trim()).join("\n");
   const start = body.indexOf("<template>");
   const end = body.lastIndexOf("</template>");
@@ -104,23 +104,21 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
     if (index < position) continue;
     addTextUpTo(index);
     const tag = tagAt(markup, index);
-    if (!tag && markup.startsWith("<mira-code", index)) {
-      refuse("This <mira-code> is never closed.", "Add </mira-code>.");
+    if (!tag && markup.startsWith("{#raw", index)) {
+      refuse("This {#raw} has no {/raw}.", "Add {/raw} where the literal text ends.");
       break;
     }
+    if (!tag && markup[index] === "<") continue;
     if (!tag) {
       const written = /^[^}\n]*\}{0,2}/.exec(markup.slice(index, index + 200))?.[0] ?? "{";
-      refuse(
-        written.startsWith("{#raw") ? "This {#raw} has no {/raw}." : `${mention(written)} is not a whole, valid tag.`,
-        SYNTAX,
-      );
+      refuse(`${mention(written)} is not a whole, valid tag.`, SYNTAX);
       // Opened all the same, so that its end is not reported too.
       if (written.startsWith("{#if")) add({ kind: "if", path: [], negated: false, body: [], line });
       if (written.startsWith("{#each")) add({ kind: "each", path: [], name: "", body: [], line });
       advance(written);
       continue;
     }
-    const [written, first = "", second = ""] = tag.match;
+    const [written, first = "", second = "", third] = tag.match;
     const block = open.at(-1);
     switch (tag.kind) {
       case "print":
@@ -159,6 +157,7 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
         add({ kind: "text", text: first, line });
         break;
       case "code": {
+        if (!third) refuse("This <mira-code> is never closed.", "Add </mira-code>.");
         const { language, code } = readCodeElement(first, second);
         add({
           kind: "text",
