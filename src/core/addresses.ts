@@ -24,3 +24,9 @@ export function isLocalAddress(url: string): boolean {
   const ip = fixedIpOf(new URL(url).hostname);
   return ip !== undefined && !isPublicIp(ip);
 }
+
+/** Whether a host is this machine's loopback interface, as far as its text tells. */
+export function isLoopback(hostname: string): boolean {
+  const ip = fixedIpOf(hostname);
+  return ip !== undefined && ipaddr.process(ip).range() === "loopback";
+}

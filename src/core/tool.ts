@@ -32,6 +32,8 @@ export interface Caller {
   readonly ask?: (summary: string) => Promise<Answer>;
   /** Whether the caller has stopped waiting, and so will never see the result. */
   readonly gaveUp?: () => boolean;
+  /** Aborts when the request that began the call is cancelled or cut off. */
+  readonly signal?: AbortSignal;
   /** The request's `_meta`. */
   readonly meta?: JsonObject;
 }

@@ -22,12 +22,17 @@ function toContent({ text, attachments = [], notes = [], isError }: ToolResult):
   return { content: blocks.map((block) => ({ type: "text", text: block })), ...(isError && { isError }) };
 }
 
+/** A session outlives its connections, but no stream can be resumed, so a call whose connection drops is over too. */
+function endOfCall({ mcpReq, http }: ServerContext): AbortSignal {
+  return http?.req ? AbortSignal.any([mcpReq.signal, http.req.signal]) : mcpReq.signal;
+}
+
 /** Before protocol 2026-07-28, the server sends the question as a request of its own. */
-async function askDirectly(summary: string, { mcpReq }: ServerContext): Promise<Answer> {
+async function askDirectly(summary: string, { mcpReq }: ServerContext, signal: AbortSignal): Promise<Answer> {
   try {
     const question = { method: "elicitation/create", params: consentForm(summary) } as const;
-    const response = await mcpReq.send(question, { signal: mcpReq.signal, timeout: QUESTION_LIFETIME_MS });
-    return mcpReq.signal.aborted ? "no" : answerIn(response);
+    const response = await mcpReq.send(question, { signal, timeout: QUESTION_LIFETIME_MS });
+    return signal.aborted ? "no" : answerIn(response);
   } catch (error) {
     return error instanceof ProtocolError && error.code === METHOD_NOT_FOUND ? "cannot_ask" : "no";
   }
@@ -36,7 +41,7 @@ async function askDirectly(summary: string, { mcpReq }: ServerContext): Promise<
 /** Makes an MCP server for each connection to a set of tools. */
 export function serverFactory(toolbox: Toolbox): McpServerFactory {
   const paused = new PausedCalls();
-  return ({ era }) => {
+  return ({ era, requestInfo }) => {
     // The low-level server, because the tools check their own input and their list changes.
     const server = new Server(
       { name: "foyer", version: VERSION },
@@ -45,27 +50,29 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
         instructions: toolbox.instructions,
       },
     );
-    server.onclose = toolbox.onToolsChanged?.(() => void server.sendToolListChanged().catch(() => {}));
+    // A server made for one HTTP request has nobody to tell, and may never be closed.
+    if (!requestInfo)
+      server.onclose = toolbox.onToolsChanged?.(() => void server.sendToolListChanged().catch(() => {}));
     server.setRequestHandler("tools/list", async () => ({ tools: (await toolbox.listTools()) as Tool[] }));
     server.setRequestHandler("tools/call", async ({ params }, context) => {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
-      const { signal } = context.mcpReq;
+      const signal = endOfCall(context);
       const gaveUp = (): boolean => signal.aborted;
       const meta = (context.mcpReq._meta ?? {}) as JsonObject;
       if (era === "legacy") {
         const ask = showsForms(server.getClientCapabilities())
-          ? (summary: string) => askDirectly(summary, context)
+          ? (summary: string) => askDirectly(summary, context, signal)
           : undefined;
-        return toContent(await toolbox.callTool(name, input, { ask, gaveUp, meta }));
+        return toContent(await toolbox.callTool(name, input, { ask, gaveUp, signal, meta }));
       }
       const { envelope, inputResponses, requestState } = context.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp, meta }));
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp, signal, meta }));
       const [call, state] = [canonicalJson([name, input]), requestState()];
       const step = await (typeof state === "string"
         ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
-        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, { ...caller, meta })));
+        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, { ...caller, signal, meta })));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

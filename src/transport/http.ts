@@ -1,0 +1,52 @@
+import { createMcpHandler, isLegacyRequest, PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
+import type { Json } from "../core/json.ts";
+import type { Toolbox } from "../core/tool.ts";
+import { LegacySessions } from "./legacy-sessions.ts";
+import { refusal } from "./refusal.ts";
+import { serverFactory } from "./server.ts";
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+export interface McpHttpOptions {
+  /** How many clients of the older protocols are remembered, and how many of the newer may listen. Default: 200. */
+  readonly maxSessions?: number;
+}
+
+export interface McpHttpHandler {
+  fetch(request: Request): Promise<Response>;
+  /** Ends every session and stream. The toolbox stays open. */
+  close(): Promise<void>;
+}
+
+async function readMessage(request: Request): Promise<Json | Response> {
+  try {
+    const body = await readRequestBody(request, MAX_BODY_BYTES);
+    return body.tooLarge ? refusal(413, "The request is larger than 1 MB.") : JSON.parse(body.text);
+  } catch {
+    return refusal(400, "The request's body is not JSON.", PARSE_ERROR);
+  }
+}
+
+/** Serves both protocol eras over Streamable HTTP. Whoever mounts it checks Host and Origin first. */
+export function mcpHttpHandler(toolbox: Toolbox, { maxSessions = 200 }: McpHttpOptions = {}): McpHttpHandler {
+  const factory = serverFactory(toolbox);
+  const modern = createMcpHandler(factory, { legacy: "reject", maxSubscriptions: maxSessions });
+  const legacy = new LegacySessions(factory, maxSessions);
+  const stopNotices = toolbox.onToolsChanged?.(() => modern.notify.toolsChanged());
+  let closed = false;
+  return {
+    async fetch(request): Promise<Response> {
+      const parsedBody = request.method === "POST" ? await readMessage(request) : undefined;
+      if (parsedBody instanceof Response) return parsedBody;
+      const isLegacy = await isLegacyRequest(request, parsedBody);
+      if (closed) return refusal(503, "The server is stopping.");
+      return isLegacy ? legacy.fetch(request, parsedBody) : modern.fetch(request, { parsedBody });
+    },
+    close(): Promise<void> {
+      closed = true;
+      stopNotices?.();
+      legacy.close();
+      return modern.close();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { type McpServerFactory, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import { LRUCache } from "lru-cache";
+import { childOf, type Json } from "../core/json.ts";
+import { refusal } from "./refusal.ts";
+
+const SESSION_NOT_FOUND = -32001;
+/** Long, because many clients do not begin again when their session is gone. The count is what bounds memory. */
+const IDLE_MS = 24 * 60 * 60_000;
+
+interface Session {
+  readonly transport: WebStandardStreamableHTTPServerTransport;
+  usedAt: number;
+}
+
+/** Before protocol 2026-07-28, a client can be asked a question only within a session. */
+export class LegacySessions {
+  readonly #factory: McpServerFactory;
+  readonly #open: LRUCache<string, Session>;
+
+  /** One session more than `max` ends the one that has been idle longest. */
+  constructor(factory: McpServerFactory, max: number) {
+    this.#factory = factory;
+    this.#open = new LRUCache({ max, disposeAfter: ({ transport }) => void transport.close() });
+  }
+
+  async fetch(request: Request, parsedBody: Json | undefined): Promise<Response> {
+    const id = request.headers.get("mcp-session-id");
+    if (id === null) return this.#begin(request, parsedBody);
+    const session = this.#open.get(id);
+    if (!session || Date.now() - session.usedAt > IDLE_MS) {
+      this.#open.delete(id);
+      return refusal(404, "This session has ended. Connect again.", SESSION_NOT_FOUND);
+    }
+    session.usedAt = Date.now();
+    const response = await session.transport.handleRequest(request, { parsedBody });
+    // A cancelled call gets no answer, so nothing else would end its stream.
+    const cancelled = childOf(childOf(parsedBody, "params"), "requestId");
+    if (response.ok && childOf(parsedBody, "method") === "notifications/cancelled") {
+      if (typeof cancelled === "string" || typeof cancelled === "number") session.transport.closeSSEStream(cancelled);
+    }
+    return response;
+  }
+
+  close(): void {
+    this.#open.clear();
+  }
+
+  async #begin(request: Request, parsedBody: Json | undefined): Promise<Response> {
+    const transport: Session["transport"] = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (id) => void this.#open.set(id, { transport, usedAt: Date.now() }),
+      onsessionclosed: (id) => void this.#open.delete(id),
+    });
+    await (await this.#factory({ era: "legacy" })).connect(transport);
+    const response = await transport.handleRequest(request, { parsedBody });
+    if (transport.sessionId === undefined) await transport.close();
+    return response;
+  }
+}
