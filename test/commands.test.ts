@@ -20,6 +20,9 @@ test.each([
   [["mcp"]],
   [["mcp", "--root", ".", "--dir", "."]],
   [["mcp", "--dir", ".", "--consent", "no"]],
+  [["mcp", "--dir", ".", "--http", "70000"]],
+  [["mcp", "--dir", ".", "--host", "127.0.0.1"]],
+  [["mcp", "--dir", ".", "--http", "0", "--allow-host", "https://example.test"]],
   [["call", "search", "word", "--dir", "."]],
 ])("the wrong call %j exits with 2", async (args) => {
   expect(await foyer(args)).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining("error:") });
@@ -68,8 +71,10 @@ describe("foyer connect", () => {
       (await foyer(["connect", "--url", "https://www.example.test/", "--client", client])).stdout;
     expect(JSON.parse(await configFor("cursor")).mcpServers["example-test"].args.slice(-2)).toEqual([
       "--consent",
-      "token",
+      "browser",
     ]);
+    const { stdout } = await foyer(["connect", "--dir", ".", "--client", "gemini"], { env: { BROWSER: "firefox" } });
+    expect(Object.values(JSON.parse(stdout).mcpServers)[0].env).toMatchObject({ BROWSER: "firefox" });
     expect(await configFor("codex")).toMatch(/^\[mcp_servers\.example-test\]\n.*"--max-result","9"\]\n$/s);
   });
 });

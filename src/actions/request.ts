@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { checkFields, withoutNulls } from "../core/fields/check.ts";
-import { canonicalJson, childOf, type JsonObject, nestsDeeperThan } from "../core/json.ts";
+import { canonicalJson, childOf, type Json, type JsonObject, nestsDeeperThan } from "../core/json.ts";
 import { oneLine, quote, shorten } from "../core/text.ts";
 import type { Action } from "../format/action.ts";
 import { MAX_ACTION_INPUT_BYTES, MAX_NESTING } from "../format/limits.ts";
@@ -29,16 +29,27 @@ export function prepareRequest(action: Action, given: JsonObject): ActionRequest
   return { action, input, body, identity };
 }
 
-/** What the person agrees to. Every word from the site or the agent is quoted, and no field's name holds a space. */
-export function summaryOf({ action, input }: ActionRequest, repeatsUnknown: boolean): string {
-  const fields = action.fields.flatMap(({ name }) => {
+export const REPEAT_WARNING = "Take care: this was sent before and no answer came, so it may already have happened.";
+
+export function descriptionOf({ description }: Action): string {
+  return shorten(oneLine(description), 1000);
+}
+
+/** The values that would be sent, in the order of the action's fields. */
+export function valuesOf({ action, input }: ActionRequest): [name: string, value: Json][] {
+  return action.fields.flatMap(({ name }) => {
     const value = childOf(input, name);
-    return value === undefined ? [] : [`${name}: ${quote(value)}`];
+    return value === undefined ? [] : [[name, value]];
   });
+}
+
+/** What the person agrees to. Every word from the site or the agent is quoted, and no field's name holds a space. */
+export function summaryOf(request: ActionRequest, repeatsUnknown: boolean): string {
+  const { action } = request;
   return [
-    `The site describes ${action.name} as ${quote(shorten(oneLine(action.description), 1000))}`,
+    `The site describes ${action.name} as ${quote(descriptionOf(action))}`,
     `Send to: ${new URL(action.endpoint).href.replaceAll("](", "]%28")}`,
-    ...fields,
-    ...(repeatsUnknown ? ["Take care: this was sent before and no answer came, so it may already have happened."] : []),
+    ...valuesOf(request).map(([name, value]) => `${name}: ${quote(value)}`),
+    ...(repeatsUnknown ? [REPEAT_WARNING] : []),
   ].join("\n");
 }

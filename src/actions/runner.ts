@@ -5,12 +5,13 @@ import type { Caller, ToolResult } from "../core/tool.ts";
 import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
 import { type AddressPolicy, refusalByName } from "../net/guard.ts";
 import { HttpClient } from "../net/http-client.ts";
+import type { BrowserConsent, BrowserVerdict } from "./browser-consent.ts";
 import { Confirmations } from "./confirmations.ts";
 import { type ActionRequest, prepareRequest, summaryOf } from "./request.ts";
 import { notSent, refusedEndpoint, send } from "./send.ts";
 
-/** `auto` asks through the client where it can. `token` always uses the one-time confirmation. */
-export type ConsentMode = "auto" | "token";
+/** `auto` asks through the client where it can. `token` always uses the one-time confirmation, and `browser` a local page. */
+export type ConsentMode = "auto" | "token" | "browser";
 
 export interface RunnerOptions {
   /** Whether the site's `confirm: false` counts. */
@@ -21,12 +22,29 @@ export interface RunnerOptions {
   readonly current: (name: string) => Promise<Action | undefined>;
 }
 
-const DECLINED: ToolResult = {
-  outcome: "not_sent",
-  text:
-    "Not sent: the person did not agree. Do not try again unless they ask. " +
-    "If they saw no question, their client cannot show one: they can start this server with --consent token.",
-};
+const DECLINED = "Not sent: the person did not agree. Do not try again unless they ask.";
+const UNSEEN_ADVICE =
+  "If they saw no question, their client cannot show one: they can start this server with --consent browser, " +
+  "or with --consent token where it runs on another machine.";
+
+/** Nothing for a yes. No other verdict gives a confirmation, or the agent could answer for the person. */
+function stoppedBy(verdict: BrowserVerdict): ToolResult | undefined {
+  switch (verdict.kind) {
+    case "yes":
+      return undefined;
+    case "no":
+      return { outcome: "not_sent", text: DECLINED };
+    case "expired":
+      return notSent("the person did not answer in their browser in time. Call again only if they ask.");
+    case "too_many":
+      return notSent("too many questions are open in the person's browser. Wait until they have answered those.");
+    case "no_browser":
+      return notSent(
+        `no browser could be opened to ask the person (${verdict.reason}). ` +
+          "They can name one in the BROWSER environment variable, or use another --consent mode.",
+      );
+  }
+}
 
 /** Runs a site's actions: the check, then the person's agreement, then one send. */
 export class ActionRunner {
@@ -35,6 +53,7 @@ export class ActionRunner {
   readonly #confirmations = new Confirmations();
   /** The Idempotency-Key of each request whose outcome is unknown, so that an endpoint can tell a repeat. */
   readonly #unknownKeys = new LRUCache<string, string>({ max: 1000 });
+  #browser: Promise<BrowserConsent> | undefined;
 
   constructor(options: RunnerOptions) {
     this.#options = options;
@@ -43,6 +62,11 @@ export class ActionRunner {
 
   needsConsent(action: Action): boolean {
     return action.confirm || !this.#options.trusted;
+  }
+
+  /** Whether an agent may ever be given a one-time confirmation to pass back. */
+  get takesConfirmations(): boolean {
+    return this.#options.consent !== "browser";
   }
 
   /** Why the endpoint is refused, if its text alone shows it. */
@@ -56,20 +80,23 @@ export class ActionRunner {
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
     const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], caller));
-    return stopped || this.#send(request, caller);
+    if (stopped) return stopped;
+    return caller.gaveUp?.() ? notSent("the call was cancelled.") : this.#send(request, caller);
   }
 
-  close(): Promise<void> {
-    return this.#client.close();
+  async close(): Promise<void> {
+    (await this.#browser)?.close();
+    await this.#client.close();
   }
 
   /** Nothing if the person agreed. Otherwise, what to tell the agent. */
-  async #seekConsent(request: ActionRequest, token: unknown, { ask }: Caller): Promise<ToolResult | undefined> {
+  async #seekConsent(request: ActionRequest, token: unknown, caller: Caller): Promise<ToolResult | undefined> {
+    if (this.#options.consent === "browser") return this.#askInBrowser(request, caller);
     if (typeof token === "string" && token !== "") return this.#redeem(token, request);
     const summary = summaryOf(request, this.#unknownKeys.has(request.identity));
-    const answer = ask && this.#options.consent === "auto" ? await ask(summary) : "cannot_ask";
+    const answer = caller.ask && this.#options.consent === "auto" ? await caller.ask(summary) : "cannot_ask";
     // No confirmation after a no, or the agent could overrule the person.
-    if (answer === "no") return DECLINED;
+    if (answer === "no") return { outcome: "not_sent", text: `${DECLINED} ${UNSEEN_ADVICE}` };
     if (answer === "yes") return this.#checkUnchanged(request);
     const steps =
       `Only if they agree, call ${request.action.name} again with the same input and ` +
@@ -78,6 +105,12 @@ export class ActionRunner {
       outcome: "not_sent",
       text: `Not sent yet. Show the person this, and ask whether to send it:\n\n${summary}\n\n${steps}`,
     };
+  }
+
+  async #askInBrowser(request: ActionRequest, { signal }: Caller): Promise<ToolResult | undefined> {
+    this.#browser ??= import("./browser-consent.ts").then(({ BrowserConsent }) => new BrowserConsent());
+    const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), signal);
+    return stoppedBy(verdict) ?? this.#checkUnchanged(request);
   }
 
   #redeem(token: string, request: ActionRequest): ToolResult | undefined {

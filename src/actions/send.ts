@@ -10,7 +10,7 @@ export function notSent(reason: string): ToolResult {
 
 export function refusedEndpoint(reason: string): ToolResult {
   return notSent(
-    `the endpoint is refused, because ${reason}. Only a project opened with --root may send to this machine or its network.`,
+    `the endpoint is refused, because ${reason}. Only a project opened with --root, and not served to other machines, may send to this machine or its network.`,
   );
 }
 

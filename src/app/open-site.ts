@@ -22,6 +22,8 @@ export interface OpenOptions {
   readonly maxResultKb?: number;
   /** The addresses that actions may be sent to. Default: any for a `root`, and public ones otherwise. */
   readonly addressPolicy?: AddressPolicy;
+  /** Whether other machines use the tools. Then even a `root` is untrusted, and its broken files are not named. */
+  readonly shared?: boolean;
 }
 
 export interface OpenSite extends Required<Toolbox> {
@@ -44,7 +46,7 @@ function leftOutNotes({ leftOut }: PrivateBuild): string[] {
   return [[`Left out as broken, ${count(leftOut.length, "file")}:`, ...reasons, ...rest].join("\n")];
 }
 
-function sourceFor(location: SiteLocation): FileSource {
+function sourceFor(location: SiteLocation, shared: boolean): FileSource {
   if ("url" in location) return new WebSource(location.url);
   if ("dir" in location) return new FolderSource(existingFolder(location.dir));
   const root = existingFolder(location.root);
@@ -53,15 +55,16 @@ function sourceFor(location: SiteLocation): FileSource {
     actionsFile: join(root, CONFIG_FILE),
     rebuild: async () => {
       const build = await builder.current();
-      return { folder: build.folder, notes: leftOutNotes(build) };
+      return { folder: build.folder, notes: shared ? [] : leftOutNotes(build) };
     },
   });
 }
 
 /** Opens a site's tools. Nothing is read until the first call. */
 export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
-  const trusted = !("url" in location || "dir" in location);
-  return new SiteTools(sourceFor(location), {
+  const { shared = false } = options;
+  const trusted = !(shared || "url" in location || "dir" in location);
+  return new SiteTools(sourceFor(location, shared), {
     trusted,
     policy: options.addressPolicy ?? (trusted ? ANY_ADDRESS : PUBLIC_ADDRESSES),
     consent: options.consent ?? "auto",

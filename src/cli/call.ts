@@ -40,7 +40,8 @@ export async function runCall(
   command: Command,
 ): Promise<void> {
   const texts = parsePairs(pairs, command);
-  const site = openSite(location, { maxResultKb: command.opts().maxResult });
+  const { consent, maxResult } = command.opts();
+  const site = openSite(location, { consent, maxResultKb: maxResult });
   try {
     const tool = (await site.listTools()).find((listing) => listing.name === name);
     const {
@@ -50,7 +51,8 @@ export async function runCall(
       outcome,
     } = await site.callTool(name, typedInput(texts, tool), { ask: askAtTerminal });
     const declined = outcome === "not_sent" && !isError;
-    if (declined) tell(process.stdin.isTTY ? "Not sent." : "Not sent: there is no terminal to ask at.");
+    if (declined)
+      tell(process.stdin.isTTY || consent === "browser" ? "Not sent." : "Not sent: there is no terminal to ask at.");
     else (isError ? tell : printResult)(text);
     notes.forEach(tell);
     if (isError || declined) process.exitCode = 1;

@@ -2,24 +2,31 @@ export interface Launch {
   readonly name: string;
   readonly command: string;
   readonly args: readonly string[];
+  readonly env?: Readonly<Record<string, string | undefined>>;
 }
 
 export interface ClientProfile {
   /** Where the config goes. */
   readonly place: string;
   /** What this client needs beyond the defaults, and why. */
-  readonly needs?: { readonly flags: readonly string[]; readonly because: string };
+  readonly needs?: {
+    readonly flags: readonly string[];
+    /** Copied into the config, since clients start a server with few of them. */
+    readonly variables?: readonly string[];
+    readonly because: string;
+  };
   format(launch: Launch): string;
 }
 
 function json(key: string, extra: object = {}): ClientProfile["format"] {
-  return ({ name, command, args }) => JSON.stringify({ [key]: { [name]: { ...extra, command, args } } }, null, 2);
+  return ({ name, ...launch }) => JSON.stringify({ [key]: { [name]: { ...extra, ...launch } } }, null, 2);
 }
 
-function byToken(because: string): ClientProfile["needs"] {
+function inBrowser(because: string): ClientProfile["needs"] {
   return {
-    flags: ["--consent", "token"],
-    because: `${because}, so actions use the one-time confirmation. Keep its tool approvals on.`,
+    flags: ["--consent", "browser"],
+    variables: ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"],
+    because: `${because}, so actions ask in your browser. On a machine with none, change "browser" to "token".`,
   };
 }
 
@@ -29,12 +36,12 @@ export const CLIENTS = {
   "claude-code-ide": {
     place: ".mcp.json in your project",
     format: json("mcpServers"),
-    needs: byToken("Outside the terminal, Claude Code is reported to decline questions unseen"),
+    needs: inBrowser("Outside the terminal, Claude Code is reported to decline questions unseen"),
   },
   "claude-desktop": {
     place: "claude_desktop_config.json (Settings, Developer, Edit Config)",
     format: json("mcpServers"),
-    needs: byToken("Claude Desktop is reported not to show a server's questions"),
+    needs: inBrowser("Claude Desktop is reported not to show a server's questions"),
   },
   codex: {
     place: "~/.codex/config.toml",
@@ -48,12 +55,12 @@ export const CLIENTS = {
   cursor: {
     place: ".cursor/mcp.json",
     format: json("mcpServers"),
-    needs: byToken("Cursor is reported to drop a server's questions"),
+    needs: inBrowser("Cursor is reported to drop a server's questions"),
   },
   gemini: {
     place: "~/.gemini/settings.json",
     format: json("mcpServers"),
-    needs: byToken("Gemini CLI cannot show a server's questions"),
+    needs: inBrowser("Gemini CLI cannot show a server's questions"),
   },
   vscode: { place: ".vscode/mcp.json", format: json("servers", { type: "stdio" }) },
 } satisfies Record<string, ClientProfile>;

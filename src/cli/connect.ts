@@ -30,6 +30,8 @@ export async function runConnect(location: SiteLocation, client: ClientName): Pr
   const { flag, value, label } = describe(location);
   // Absolute paths, since desktop clients start servers without the shell's PATH or working folder.
   const args = [realpathSync(process.argv[1] ?? ""), "mcp", flag, value, ...(needs?.flags ?? [])];
+  const variables = Object.entries(process.env).filter(([name, value]) => value && needs?.variables?.includes(name));
+  const env = variables.length > 0 ? Object.fromEntries(variables) : undefined;
   tell([`Add this to ${place}.`, needs?.because].filter(Boolean).join(" "));
-  printResult(format({ name: serverName(label), command: process.execPath, args }));
+  printResult(format({ name: serverName(label), command: process.execPath, args, env }));
 }

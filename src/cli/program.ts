@@ -3,7 +3,7 @@ import { VERSION } from "../core/version.ts";
 import { CLIENT_NAMES } from "./clients.ts";
 import { addGatewayCommands } from "./gateway/commands.ts";
 import { locationOf, withSiteOptions } from "./site-options.ts";
-import { webAddress, wholeNumber } from "./values.ts";
+import { hostName, webAddress, wholeNumber } from "./values.ts";
 
 function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
@@ -38,18 +38,32 @@ export function createProgram(): Command {
     .option("--json", "print the report as one line of JSON")
     .action(async (folder, flags) => (await import("./index-folder.ts")).runIndex(folder, flags));
 
-  withSiteOptions(program.command("mcp").description("serve a site's tools over MCP, on standard input and output"))
+  withSiteOptions(
+    program.command("mcp").description("serve a site's tools over MCP, on standard input and output or HTTP"),
+  )
+    .option("--http <port>", "serve at /mcp on this port, or on any free one for 0", wholeNumber(0, 65_535))
+    .option("--host <address>", "where --http listens (default: 127.0.0.1)", hostName)
+    .option(
+      "--allow-host <name>",
+      "a name by which other machines reach --http; may be repeated",
+      (name, names: string[] = []) => [...names, hostName(name)],
+    )
     .addOption(
-      new Option("--consent <mode>", "ask through the client where it can, or always by one-time confirmation")
-        .choices(["auto", "token"])
+      new Option("--consent <mode>", "ask through the client where it can, by one-time confirmation, or in the browser")
+        .choices(["auto", "token", "browser"])
         .default("auto"),
     )
     .addOption(maxResultOption())
-    .action(async (flags, command) => (await import("./mcp.ts")).runMcp(locationOf(flags, command), flags));
+    .action(async (flags, command) => (await import("./mcp.ts")).runMcp(locationOf(flags, command), flags, command));
 
   withSiteOptions(program.command("call").description("run one tool; an action asks here before it sends"))
     .argument("<tool>", "such as search, read_page or one of the site's actions")
     .argument("[arguments...]", "each as name=value")
+    .addOption(
+      new Option("--consent <mode>", "ask at the terminal, or in the browser")
+        .choices(["auto", "browser"])
+        .default("auto"),
+    )
     .addOption(maxResultOption())
     .action(async (tool, pairs, flags, command) =>
       (await import("./call.ts")).runCall(locationOf(flags, command), tool, pairs, command),

@@ -36,3 +36,11 @@ export function webAddress(text: string): string {
   if (/^https?:\/\/[^\s?#@]+$/.test(text) && URL.canParse(text)) return text.replace(/\/+$/, "");
   throw new InvalidArgumentError("Give an address such as https://example.com, with no query or user name.");
 }
+
+/** A name or an IP address, as a URL would hold it but with no brackets. */
+export function hostName(text: string): string {
+  const url = `http://${/^[\da-f]*:[\da-f.:]+$/i.test(text) ? `[${text}]` : text}`;
+  if (/^http:\/\/(?:[^\s/:@?#*,\\]+|\[[^\]]+\])$/.test(url) && URL.canParse(url))
+    return new URL(url).hostname.replace(/^\[|\]$/g, "");
+  throw new InvalidArgumentError("Give one name or IP address, with no scheme or port.");
+}

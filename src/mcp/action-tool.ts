@@ -20,13 +20,13 @@ function listedField({ description, enum: choices, ...field }: Field): Field {
   return { ...field, description: description && shorten(oneLine(description), 500), enum: fits ? choices : undefined };
 }
 
-export function actionListing(action: Action, needsConsent: boolean): ToolListing {
+export function actionListing(action: Action, needsConsent: boolean, takesConfirmation: boolean): ToolListing {
   const ours = `Sends to ${new URL(action.endpoint).host}${needsConsent ? ", once the person agrees" : ""}.`;
   return {
     name: action.name,
     // Clients cut a description at about 2,000 characters, and our sentence must survive.
     description: `${shorten(oneLine(action.description), 1600)} ${ours}`,
-    inputSchema: inputSchema([...action.fields.map(listedField), CONFIRM_FIELD]),
+    inputSchema: inputSchema([...action.fields.map(listedField), ...(takesConfirmation ? [CONFIRM_FIELD] : [])]),
     annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
   };
 }

@@ -122,7 +122,9 @@ export class SiteTools implements Toolbox {
 
   #actionListings(): ToolListing[] {
     const offered = this.#actions.filter((action) => !this.#runner.refusalOf(action));
-    return offered.map((action) => actionListing(action, this.#runner.needsConsent(action)));
+    return offered.map((action) =>
+      actionListing(action, this.#runner.needsConsent(action), this.#runner.takesConfirmations),
+    );
   }
 
   #announceChanges(): void {

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
@@ -5,11 +6,32 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StreamableHTTPClientTransport as StreamableHTTPClientTransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { onTestFinished } from "vitest";
 import { officialClient, sessionOf } from "./clients.ts";
+import { FOYER } from "./command.ts";
 
 export const INITIALIZE = {
   method: "initialize",
   params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } },
 };
+
+/** Starts `foyer mcp --http` with these flags. `stop` gives its exit code. */
+export async function startOverHttp(flags, env = {}) {
+  const child = spawn(process.execPath, [FOYER, "mcp", "--http", "0", ...flags], { env: { ...process.env, ...env } });
+  const closed = once(child, "close");
+  onTestFinished(() => child.kill("SIGKILL"));
+  let output = "";
+  const port = await new Promise((resolve, reject) => {
+    const gather = (chunk) => {
+      output += chunk;
+      const [, found] = /:(\d+)\/mcp\n/.exec(output) ?? [];
+      if (found) resolve(found);
+    };
+    child.stdout.on("data", gather);
+    child.stderr.on("data", gather);
+    closed.then(() => reject(new Error(output)), reject);
+  });
+  const stop = async () => child.kill("SIGTERM") && (await closed)[0];
+  return { url: `http://127.0.0.1:${port}/mcp`, port, output: () => output, stop };
+}
 
 /** Connects an official client over HTTP. */
 export async function connectTo(url, { kind = "v2 legacy", headers = {}, ...options } = {}) {

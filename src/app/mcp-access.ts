@@ -1,0 +1,27 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { mention } from "../core/text.ts";
+import type { Toolbox } from "../core/tool.ts";
+import { READ_TOOLS } from "../mcp/site-tools.ts";
+
+/** The site's tools for a client that may not act. Its list never changes. */
+export function readOnly(site: Toolbox): Toolbox {
+  const listings = READ_TOOLS.map(({ listing }) => listing);
+  const names = listings.map(({ name }) => name);
+  return {
+    instructions: site.instructions,
+    listTools: async () => listings,
+    callTool: async (name, input, caller) => {
+      if (names.includes(name)) return site.callTool(name, input, caller);
+      const text =
+        `Not sent: there is no tool ${mention(name)} for this client. It has ${names.join(", ")}. ` +
+        "A site's actions need the server's FOYER_MCP_TOKEN, sent as a bearer token.";
+      return { isError: true, outcome: "not_sent", text };
+    },
+  };
+}
+
+export function holdsToken(authorization: string, token: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  const given = /^bearer +(\S+)$/i.exec(authorization)?.[1];
+  return given !== undefined && timingSafeEqual(digest(given), digest(token));
+}

@@ -1,0 +1,100 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { fixedIpOf, isLoopback } from "../core/addresses.ts";
+import { errorCode, Failure, messageOf } from "../core/problem.ts";
+import { mcpHttpHandler } from "../transport/http.ts";
+import { refuseStrangers } from "../transport/local-guard.ts";
+import { refusal } from "../transport/refusal.ts";
+import { holdsToken, readOnly } from "./mcp-access.ts";
+import { type OpenOptions, openSite, type SiteLocation } from "./open-site.ts";
+
+const MAX_CONNECTIONS = 2000;
+
+export interface McpServerOptions extends Omit<OpenOptions, "shared"> {
+  /** 0 takes any free port. */
+  readonly port: number;
+  /** The address to listen on. Default: 127.0.0.1. */
+  readonly host?: string;
+  /** The names by which other machines reach the server, directly or through a proxy. */
+  readonly allowedHosts?: readonly string[];
+  /** The bearer token that a client needs for actions. A shared server with none offers no actions. */
+  readonly token?: string;
+}
+
+export interface McpServer {
+  readonly url: string;
+  /** Whether other machines can reach it. */
+  readonly shared: boolean;
+  close(): Promise<void>;
+}
+
+function checkOptions({ consent, token }: McpServerOptions, shared: boolean): void {
+  if (shared && consent === "browser") {
+    const message = "Browser consent is refused off loopback: the page would open here, not where the person is.";
+    throw new Failure({ code: "browser_consent_shared", message, hint: "Use --consent auto or --consent token." });
+  }
+  if (token !== undefined && !/^[!-~]+$/.test(token)) {
+    const message = "The bearer token holds a space or a character that a header cannot carry.";
+    const hint = "Set FOYER_MCP_TOKEN to a long random value, such as the output of `openssl rand -hex 32`.";
+    throw new Failure({ code: "invalid_token", message, hint });
+  }
+}
+
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  const name = isIPv6(host) ? `[${host}]` : host;
+  try {
+    // A name that means this machine is never left to the resolver, since trust rests on it.
+    await once(server.listen(port, fixedIpOf(host) ?? host), "listening");
+  } catch (error) {
+    const hint = ["EADDRINUSE", "EACCES"].includes(errorCode(error) ?? "")
+      ? "Give --http another port, or 0 for any free one."
+      : "Give --host an address of this machine.";
+    const message = `Cannot listen on ${name}:${port} (${messageOf(error)}).`;
+    throw new Failure({ code: "cannot_listen", message, hint });
+  }
+  return `http://${name}:${(server.address() as AddressInfo).port}/mcp`;
+}
+
+/** Serves a site's tools at /mcp. */
+export async function serveMcp(location: SiteLocation, options: McpServerOptions): Promise<McpServer> {
+  const { host = "127.0.0.1", port, allowedHosts = [], token } = options;
+  const shared = !isLoopback(host) || allowedHosts.length > 0;
+  checkOptions(options, shared);
+  const site = openSite(location, { ...options, shared });
+  // Two handlers, so that a client with no token can neither use nor crowd out the session of one that has it.
+  const [acting, reading] = [mcpHttpHandler(site), mcpHttpHandler(readOnly(site))];
+
+  const names = [host, ...allowedHosts].map((name) => name.toLowerCase());
+  // An address cannot be rebound, as a name can.
+  const isOwnName = (name: string): boolean =>
+    shared ? names.includes(name) || fixedIpOf(name) !== undefined : isLoopback(name);
+  const respond = (request: Request): Response | Promise<Response> => {
+    const refused = refuseStrangers(request, isOwnName, "Its owner can add a name with --allow-host.");
+    if (refused) return refused;
+    if (!/^\/mcp\/?$/.test(new URL(request.url).pathname)) return refusal(404, "MCP is served at /mcp.");
+    if (token === undefined) return (shared ? reading : acting).fetch(request);
+    const authorization = request.headers.get("authorization");
+    if (authorization === null) return reading.fetch(request);
+    if (holdsToken(authorization, token)) return acting.fetch(request);
+    const wrong = refusal(401, "The bearer token is wrong. Send the server's FOYER_MCP_TOKEN, or none to only read.");
+    wrong.headers.set("www-authenticate", 'Bearer error="invalid_token"');
+    return wrong;
+  };
+
+  const server = createServer(getRequestListener(respond, { overrideGlobalObjects: false }));
+  server.maxConnections = MAX_CONNECTIONS;
+  const close = async (): Promise<void> => {
+    server.close();
+    await Promise.all([acting.close(), reading.close()]);
+    server.closeAllConnections();
+    await site.close();
+  };
+  try {
+    return { url: await listen(server, host, port), shared, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
