@@ -11,6 +11,10 @@ export interface ServeFlags {
   readonly publicUrl?: string;
   readonly allowPrivate?: readonly string[];
   readonly rateLimit?: number;
+  readonly publicRateLimit?: number;
+  readonly publicDailyLimit?: number;
+  readonly emailDailyLimit?: number;
+  readonly trustProxy?: readonly string[];
   readonly startDeadline?: number;
   readonly deliveryTimeout?: number;
   readonly workerLease?: number;
@@ -28,6 +32,10 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   }
   const settings = {
     rateLimit: flags.rateLimit,
+    publicRateLimit: flags.publicRateLimit,
+    publicDailyLimit: flags.publicDailyLimit,
+    emailDailyLimit: flags.emailDailyLimit,
+    trustedProxies: flags.trustProxy?.flatMap((entry) => entry.split(",")),
     publicUrl: flags.publicUrl,
     startDeadlineMs: flags.startDeadline,
     deliveryTimeoutMs: flags.deliveryTimeout,

@@ -8,9 +8,11 @@ import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts
 import { recordFinished } from "./agents/tool-results.ts";
 import { expireTurns } from "./agents/turns.ts";
 import { createApp } from "./api/app.ts";
+import { ClientAddresses } from "./api/client-addresses.ts";
 import { GatewayRequest } from "./api/request.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
 import { SchemaTime } from "./catalog/schema-time.ts";
+import { startNotifier } from "./inbox/notifier.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
 import { prune } from "./jobs/prune.ts";
 import { Repeating } from "./jobs/repeating.ts";
@@ -92,6 +94,7 @@ function startUpkeep(services: Services, watch: JobWatch, isStopping: () => bool
 export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {
   const { log } = options;
   const policy = endpointPolicy(options.allowPrivate);
+  const clients = new ClientAddresses(options.settings?.trustedProxies ?? []);
   const database = await openDatabase(options.database);
   const server = createServer({
     IncomingMessage: GatewayRequest,
@@ -110,6 +113,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     const settings = { ...DEFAULT_SETTINGS, ...options.settings };
     services = {
       settings,
+      url: settings.publicUrl ?? url,
       database,
       vault,
       policy,
@@ -129,7 +133,9 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const runner = new Runner(services, watch);
   const workers = new WorkerHub(services, watch);
   const upkeep = startUpkeep(services, watch, isStopping);
-  const app = createApp({ ...services, watch, pipeline: new Pipeline(services, runner, watch) }, isStopping);
+  const pipeline = new Pipeline(services, runner, watch);
+  const notifier = startNotifier(services, pipeline);
+  const app = createApp({ ...services, watch, pipeline, clients }, isStopping);
   const respond = getRequestListener(app.fetch);
   server.on("request", (request, response) => {
     if (stopped) response.setHeader("connection", "close");
@@ -141,6 +147,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const stop = async (): Promise<void> => {
     log("info", "stopping");
     const closed = once(server.close(), "close");
+    await notifier.stop();
     await Promise.all([runner.stop(), workers.stop()]);
     watch.stop();
     // Answered requests leave their connections idle, and a client that never finishes its request is cut off.

@@ -10,6 +10,8 @@ import type { Vault } from "./store/vault.ts";
 /** What every part of one running gateway shares. */
 export interface Services {
   readonly settings: Settings;
+  /** Where others reach the gateway: its public address, or else the one that it listens on. */
+  readonly url: string;
   readonly database: Database;
   readonly vault: Vault;
   /** The addresses that endpoints may have, and the client that keeps to them. */
@@ -24,6 +26,8 @@ export interface Services {
 export const ANNOUNCEMENTS = {
   /** A job was queued. */
   work: "work",
+  /** A request in the inbox has an email to be sent. */
+  email: "email",
   /** A key, a role or a job changed in a way that open worker sockets must notice. */
   recheck: "recheck",
   finished: (jobId: string): string => `finished ${jobId}`,

@@ -3,6 +3,14 @@ export interface Settings {
   readonly publicUrl?: string;
   /** Requests per minute for each key, on each node. 0 turns the limit off. */
   readonly rateLimit: number;
+  /** Requests per minute from each client with no key, on each node. 0 turns the limit off. */
+  readonly publicRateLimit: number;
+  /** New requests that each public action takes in a UTC day. */
+  readonly publicDailyLimit: number;
+  /** Inbox requests that each organization is emailed about in a UTC day. */
+  readonly emailDailyLimit: number;
+  /** Addresses and ranges whose X-Forwarded-For is believed. */
+  readonly trustedProxies: readonly string[];
   /** How long accepted work may wait for its start. */
   readonly startDeadlineMs: number;
   /** How long an endpoint has to answer. */
@@ -17,10 +25,14 @@ export interface Settings {
   readonly auditRetentionMs: number;
 }
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 export const DEFAULT_SETTINGS: Settings = {
   rateLimit: 6000,
+  publicRateLimit: 20,
+  publicDailyLimit: 1000,
+  emailDailyLimit: 100,
+  trustedProxies: [],
   startDeadlineMs: 600_000,
   deliveryTimeoutMs: 120_000,
   workerLeaseMs: 60_000,

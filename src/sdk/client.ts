@@ -6,6 +6,7 @@ import type * as accounts from "./wire/accounts.ts";
 import type * as actions from "./wire/actions.ts";
 import type * as agents from "./wire/agents.ts";
 import type { Page } from "./wire/common.ts";
+import type * as inbox from "./wire/inbox.ts";
 import type * as review from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
 
@@ -15,6 +16,7 @@ export type { Account } from "./wire/accounts.ts";
 export type { Action, CatalogEntry, CreateAction, CreatedAction, UpdateAction } from "./wire/actions.ts";
 export type { Agent, ContextItem, CreateAgent, Message, Session, ToolCall, ToolResult, Turn } from "./wire/agents.ts";
 export type { Page } from "./wire/common.ts";
+export type { InboxQuery, InboxRequest } from "./wire/inbox.ts";
 export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
 
@@ -68,6 +70,15 @@ export class Client {
       this.#send("POST", at`/v1/actions/${name}/secret/rotate`),
     changeOwnership: (id: string, body: actions.ChangeOwnership): Promise<actions.Ownership> =>
       this.#send("PATCH", at`/v1/resources/action/${id}/ownership`, { body }),
+  };
+
+  /** A request is named by its id or its reference. */
+  readonly inbox = {
+    list: (query?: inbox.InboxQuery): Promise<Page<inbox.InboxRequest>> => this.#send("GET", "/v1/inbox", { query }),
+    get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", at`/v1/inbox/${id}`),
+    update: (id: string, body: inbox.UpdateRequest): Promise<inbox.InboxRequest> =>
+      this.#send("PATCH", at`/v1/inbox/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/inbox/${id}`),
   };
 
   readonly jobs = {

@@ -4,6 +4,7 @@ import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
 import type { InvocationQuery, JobQuery, ResolveRequest } from "../../sdk/wire/jobs.ts";
+import { NOTIFY_OPTION, notifyOf } from "./inbox-verbs.ts";
 import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
 
 const DEFINITION_OPTIONS = {
@@ -13,10 +14,14 @@ const DEFINITION_OPTIONS = {
   "--description <text>": "what it does",
   "--input-schema <json>": "a JSON Schema, or @file",
   "--annotate <names...>": "any of idempotent, destructive and read_only, or none",
+  "--public": "for an inbox action: anyone may send to it",
+  "--no-public": "for an inbox action: only those with a key may",
+  ...NOTIFY_OPTION,
   "--body <json>": "any other fields of the API, or @file",
 };
 
-function definitionOf({ text, list, json }: Given): UpdateAction {
+function definitionOf(given: Given): UpdateAction {
+  const { text, list, json, flags } = given;
   const annotations = list("annotate")?.filter((name) => name !== "none");
   const fromFlags = {
     endpoint_url: text("endpoint"),
@@ -24,6 +29,8 @@ function definitionOf({ text, list, json }: Given): UpdateAction {
     title: text("title"),
     description: text("description"),
     input_schema: json("inputSchema"),
+    public: flags.public,
+    notify: notifyOf(given),
     annotations: annotations && Object.fromEntries(annotations.map((name) => [name, true])),
   };
   return {
@@ -63,11 +70,17 @@ export const actionVerbs: Verb[] = [
   {
     usage: "create <name>",
     description: "register an action for the team, and print its signing secret",
-    options: { ...DEFINITION_OPTIONS, "--worker": "a worker serves it", "--private": "only you can see it" },
+    options: {
+      ...DEFINITION_OPTIONS,
+      "--worker": "a worker serves it",
+      "--inbox": "it stores each request in the inbox",
+      "--private": "only you can see it",
+    },
     run: (client, given) =>
       client.actions.create({
         name: given.args[0] ?? "",
         ...(given.flags.worker && { endpoint_kind: "worker" }),
+        ...(given.flags.inbox && { endpoint_kind: "inbox" }),
         ...(given.flags.private ? { visibility: "private" } : { owner: { kind: "team" } }),
         ...(definitionOf(given) as object),
       }),
@@ -159,7 +172,7 @@ export const auditVerbs: Verb[] = [
   },
   {
     usage: "events",
-    description: "list changes to actions that need approval, and keys made for other people",
+    description: "list changes to actions that need approval, keys made for other people, and deleted requests",
     options: PAGE_OPTIONS,
     columns: ["created_at", "type", "actor_principal_id", "details"],
     run: (client, given) => client.auditEvents.list(pageOf(given)),

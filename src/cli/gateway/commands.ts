@@ -3,10 +3,12 @@ import { databaseOption, duration, webAddress, wholeNumber } from "../values.ts"
 import { keyVerbs, principalVerbs, roleVerbs } from "./access-verbs.ts";
 import { actionVerbs, auditVerbs, jobVerbs, workerVerbs } from "./action-verbs.ts";
 import { accountVerbs, agentVerbs, interactionVerbs, sessionVerbs, turnVerbs } from "./agent-verbs.ts";
+import { inboxVerbs, pushVerb } from "./inbox-verbs.ts";
 import type { Verb } from "./verb.ts";
 
 const NOUNS: Record<string, readonly [description: string, verbs: readonly Verb[]]> = {
-  actions: ["register, change and run actions", actionVerbs],
+  actions: ["register, change and run actions", [...actionVerbs, pushVerb]],
+  inbox: ["read and delete the requests that visitors sent", inboxVerbs],
   jobs: ["follow, cancel and resolve jobs", jobVerbs],
   audit: ["read the audit list", auditVerbs],
   workers: ["see and drain workers", workerVerbs],
@@ -36,6 +38,14 @@ export function addGatewayCommands(program: Command): void {
       "requests a minute for each key, or 0 for no limit (default: 6000)",
       wholeNumber(0, 1e9),
     )
+    .option("--trust-proxy <addresses...>", "addresses or CIDR ranges of proxies whose X-Forwarded-For is believed")
+    .option(
+      "--public-rate-limit <n>",
+      "requests a minute from each client with no key, or 0 for no limit (default: 20)",
+      wholeNumber(0, 1e9),
+    )
+    .option("--public-daily-limit <n>", "requests a day for each public action (default: 1000)", wholeNumber(1, 1e9))
+    .option("--email-daily-limit <n>", "inbox emails a day for each organization (default: 100)", wholeNumber(1, 1e9))
     .option("--start-deadline <time>", "how long accepted work may wait to start (default: 10m)", duration("30d"))
     .option("--delivery-timeout <time>", "how long an endpoint has to answer (default: 2m)", duration("1h"))
     .option("--worker-lease <time>", "how long a worker may stay silent about a job (default: 60s)", duration("1h"))

@@ -33,7 +33,9 @@ export function printReply(reply: Json | undefined, columns: readonly string[] |
     printResult(
       table([
         columns.map((name) => name.toUpperCase()),
-        ...items.map((item) => columns.map((name) => shorten(cell(childOf(item, name)), 70))),
+        ...items.map((item) =>
+          columns.map((name) => shorten(cell(childOf(item, name)), name.endsWith("_url") ? 2000 : 70)),
+        ),
       ]),
     );
     if (reply.has_more) tell(`For more, add --cursor ${reply.next_cursor}`);

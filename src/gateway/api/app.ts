@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { mention } from "../../core/text.ts";
@@ -9,29 +7,13 @@ import { ANNOUNCEMENTS } from "../services.ts";
 import { checked } from "../shape.ts";
 import { parseJsonBody, readText } from "./input.ts";
 import { mcpEndpoint } from "./mcp.ts";
+import { observed } from "./observed.ts";
 import { operationRoutes } from "./operations.ts";
+import { publicRoutes } from "./public.ts";
 import { RateLimit } from "./rate-limit.ts";
+import { type Env, errorResponse, jsonResponse } from "./responses.ts";
 import type { Gateway, Route } from "./route.ts";
 import { ROUTES } from "./routes/all.ts";
-
-export type Env = { Bindings: HttpBindings };
-
-export function jsonResponse(status: number, body: unknown, headers: Record<string, string> = {}): Response {
-  if (body === undefined) return new Response(null, { status, headers });
-  return new Response(JSON.stringify(body), {
-    status,
-    headers: { "content-type": "application/json", "cache-control": "no-store", ...headers },
-  });
-}
-
-export function errorResponse(error: ApiError, requestId: string = randomUUID()): Response {
-  const challenge = error.status === 401 && { "www-authenticate": "Bearer" };
-  return jsonResponse(error.status, error.body, {
-    "x-request-id": requestId,
-    ...challenge,
-    ...error.headers,
-  });
-}
 
 type Handler = (context: Context<Env>, caller: Caller, requestId: string) => Promise<Response>;
 
@@ -66,37 +48,21 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
 
 /** What every route that needs a key has: the key's check, its rate limit, the error form, a metric and a log line. */
 function keyed(
-  { database, log, metrics }: Gateway,
+  gateway: Gateway,
   rateLimit: RateLimit,
   pattern: string,
   handle: Handler,
 ): (context: Context<Env>) => Promise<Response> {
-  return async (context) => {
-    const started = performance.now();
-    const { headers, method } = context.env.incoming;
-    const given = String(headers["x-request-id"] ?? "");
-    const requestId = /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID();
-    let caller: Caller | undefined;
-    let response: Response;
+  return observed(gateway, pattern, async (context, visit) => {
     try {
-      caller = await authenticate(database, bearerToken(headers.authorization));
+      const caller = await authenticate(gateway.database, bearerToken(context.env.incoming.headers.authorization));
+      visit.principalId = caller.id;
       rateLimit.take(caller.keyId);
-      response = await handle(context, caller, requestId);
+      return await handle(context, caller, visit.requestId);
     } catch (error) {
-      response = errorResponse(asApiError(error, log), requestId);
+      return errorResponse(asApiError(error, gateway.log), visit.requestId);
     }
-    // The route's pattern, never its URL, which can hold a key or a person's text.
-    const fields = { method, route: pattern, status: response.status };
-    const milliseconds = performance.now() - started;
-    metrics.requests.observe(fields, milliseconds / 1000);
-    log("info", "request", {
-      ...fields,
-      ms: Math.round(milliseconds),
-      request_id: requestId,
-      principal_id: caller?.id,
-    });
-    return response;
-  };
+  });
 }
 
 export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<Env> {
@@ -110,6 +76,7 @@ export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<Env
     );
   }
   app.on(["GET", "POST", "DELETE"], "/mcp", keyed(gateway, rateLimit, "/mcp", mcpEndpoint(gateway)));
+  app.route("/", publicRoutes(gateway));
   app.route("/", operationRoutes(gateway, isStopping));
   app.notFound(({ req }) => {
     const path = req.path.replace(/^\/w\/[^/]+/, "/w/<key>");

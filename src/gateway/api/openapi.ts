@@ -1,7 +1,10 @@
 import * as z from "zod";
 import { VERSION } from "../../core/version.ts";
 import { errorBody } from "../../sdk/wire/common.ts";
+import { receipt } from "../../sdk/wire/inbox.ts";
+import { PUBLIC_PATH } from "../inbox/public-actions.ts";
 import type { Route } from "./route.ts";
+import { idempotencyHeader } from "./routes/actions.ts";
 import { ROUTES } from "./routes/all.ts";
 
 function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
@@ -26,6 +29,15 @@ function parameters(schema: z.ZodType | undefined, place: "query" | "header"): o
   }));
 }
 
+function pathParameters(path: string): object[] {
+  return [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: { type: "string" },
+  }));
+}
+
 function json(schema: object): object {
   return { "application/json": { schema } };
 }
@@ -38,21 +50,36 @@ function operation(route: Route, tag: string): object {
     operationId: `${method.toLowerCase()}${path.slice(3).replace(/\W+/g, "_").replace(/_$/, "")}`,
     summary,
     description: permission ? `Needs the permission \`${permission}\`.` : undefined,
-    parameters: [
-      ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
-        name,
-        in: "path",
-        required: true,
-        schema: { type: "string" },
-      })),
-      ...parameters(query, "query"),
-      ...parameters(headers, "header"),
-    ],
+    parameters: [...pathParameters(path), ...parameters(query, "query"), ...parameters(headers, "header")],
     requestBody: body && { required: !body.safeParse({}).success, content: json(schemaOf(body, "input")) },
     responses: {
       [content ? status : 204]: { description: "Done.", content },
       ...(route.isPending && { 202: { description: "Accepted, and still going.", content } }),
       default: { description: "Refused, or failed.", content: json({ $ref: "#/components/schemas/Error" }) },
+    },
+  };
+}
+
+function publicOperation(): object {
+  const input = { schema: { type: "object" } };
+  const page = { "text/html": { schema: { type: "string" } } };
+  return {
+    tags: ["Inbox"],
+    operationId: "post_public_request",
+    summary: "Send a request to a public inbox action, with no key",
+    description: "The body is the action's input. JSON is answered with JSON, and a form with a page.",
+    security: [],
+    parameters: [...pathParameters(PUBLIC_PATH), ...parameters(idempotencyHeader, "header")],
+    requestBody: { required: true, content: { "application/json": input, "application/x-www-form-urlencoded": input } },
+    responses: {
+      200: {
+        description: "Stored, now or by an earlier copy.",
+        content: { ...json(schemaOf(receipt, "output")), ...page },
+      },
+      default: {
+        description: "Refused, or failed.",
+        content: { ...json({ $ref: "#/components/schemas/Error" }), ...page },
+      },
     },
   };
 }
@@ -63,6 +90,7 @@ export function openApiDocument(): object {
     for (const route of routes)
       paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route, tag) };
   }
+  paths[PUBLIC_PATH] = { post: publicOperation() };
   return {
     openapi: "3.1.0",
     info: {

@@ -3,10 +3,12 @@ import type { Caller } from "../access/callers.ts";
 import type { Pipeline } from "../jobs/pipeline.ts";
 import type { JobWatch } from "../jobs/waiting.ts";
 import type { Services } from "../services.ts";
+import type { ClientAddresses } from "./client-addresses.ts";
 
 export interface Gateway extends Services {
   readonly pipeline: Pipeline;
   readonly watch: JobWatch;
+  readonly clients: ClientAddresses;
 }
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathNames<Rest> : never;

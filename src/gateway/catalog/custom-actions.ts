@@ -26,6 +26,7 @@ import {
   visibleActions,
 } from "./definition.ts";
 import { checkEndpoint } from "./endpoints.ts";
+import { checkMayBePublic, inboxColumns, schemaIn } from "./inbox-options.ts";
 import { checkSchema } from "./schemas.ts";
 
 function definitionColumns(
@@ -76,7 +77,7 @@ async function checkMayShare({ database }: Services, caller: Caller, name: strin
 
 async function checkMayChange(services: Services, caller: Caller, action: ActionRow): Promise<ActionRow> {
   await checkMayUseName(services, caller, action.name);
-  if (action.approval) caller.rights.require(ADMIN);
+  if (action.approval || action.is_public || action.notify) caller.rights.require(ADMIN);
   if (action.owner_id === null || action.owner_id === caller.id || caller.rights.has(ADMIN)) return action;
   throw forbidden(`${action.name} belongs to another person. Only they or an admin can change it.`);
 }
@@ -114,7 +115,7 @@ export async function createAction(
       "endpoint_url",
       'is required for an HTTP action. For a worker action, set endpoint_kind to "worker".',
     );
-  const isPersonal = caller.kind === "human" && (!caller.forTeam || input.visibility === "private");
+  const isPersonal = caller.kind === "human" && (!(caller.forTeam || input.public) || input.visibility === "private");
   const ownership = await nextOwnership(
     services,
     caller,
@@ -123,15 +124,18 @@ export async function createAction(
   );
   if (ownership.owner_id !== null && ownership.owner_id !== caller.id) caller.rights.require(ADMIN);
   if (ownership.visibility !== "private") await checkMayShare(services, caller, name);
+  if (input.public) checkMayBePublic("public", { ...ownership, approval: toJson(input.approval) ?? null });
 
   const id = newId("act");
   const secret = kind === "http" ? newSecret(SECRET_PREFIX) : undefined;
   const values = row({
     ...{ id, org_id: caller.orgId, name, kind, created_at: NOW, ...ownership },
     ...definitionColumns(services, caller, kind, { invocation_format: "legacy", ...input }),
+    ...(await inboxColumns(services.database, caller, { kind, input_fields: null }, input)),
     ...(secret && { sealed_secret: services.vault.seal(secret, id), secret_version: 1 }),
   });
-  if (input.approval) await checkApprovalRule(services.database, caller.orgId, input.approval, input.input_schema);
+  if (input.approval)
+    await checkApprovalRule(services.database, caller.orgId, input.approval, schemaIn(input) ?? undefined);
   const created = await one<ActionRow>(
     services.database,
     sql`insert into actions ${values} on conflict do nothing returning *`,
@@ -140,9 +144,10 @@ export async function createAction(
   return { ...presentAction(created, caller), signing_secret: secret };
 }
 
-/** The row that `changeable` checked, and not one that has gained an approval rule since. */
-function asChecked({ id, approval }: ActionRow): Sql {
-  return sql`id = ${id} and coalesce(approval, '') = ${approval ?? ""}`;
+/** The row that `changeable` checked, and not one that has since come to need an admin, or changed its audience. */
+function asChecked({ id, approval, notify, is_public, visibility }: ActionRow): Sql {
+  return sql`id = ${id} and coalesce(approval, '') = ${approval ?? ""} and coalesce(notify, '') = ${notify ?? ""}
+    and is_public = ${is_public} and visibility = ${visibility}`;
 }
 
 function changedMeanwhile({ name }: ActionRow): ApiError {
@@ -181,12 +186,16 @@ export async function updateAction(
   input: wire.UpdateAction,
 ): Promise<wire.Action> {
   const action = await changeable(services, caller, name);
-  const columns = definitionColumns(services, caller, action.kind, input);
-  const {
-    approval = fromJson<wire.Approval>(action.approval),
-    input_schema: schema = fromJson<JsonObject>(action.input_schema),
-  } = input;
-  if (approval && (input.approval || input.input_schema !== undefined))
+  const columns = {
+    ...definitionColumns(services, caller, action.kind, input),
+    ...(await inboxColumns(services.database, caller, action, input)),
+  };
+  const { approval = fromJson<wire.Approval>(action.approval) } = input;
+  if (input.public ?? action.is_public)
+    checkMayBePublic(input.public ? "public" : "approval", { ...action, approval: toJson(approval) ?? null });
+  const newSchema = schemaIn(input);
+  const schema = newSchema === undefined ? fromJson<JsonObject>(action.input_schema) : newSchema;
+  if (approval && (input.approval || newSchema !== undefined))
     await checkApprovalRule(services.database, caller.orgId, approval, schema ?? undefined);
   return presentAction(await update(services, caller, action, columns), caller);
 }
@@ -237,6 +246,7 @@ export async function changeOwnership(
   if (!action) throw notFound("action with the id", id);
   await checkMayChange(services, caller, action);
   const next = await nextOwnership(services, caller, action, input);
+  if (action.is_public) checkMayBePublic("visibility", { ...action, ...next });
   // Otherwise any builder could take the team's action away from everyone.
   if (action.owner_id === null && next.owner_id !== null) caller.rights.require(ADMIN);
   const reachesOthers =
@@ -248,8 +258,11 @@ export async function changeOwnership(
   const updated = await update(services, caller, action, { ...next, updated_at: NOW });
   // Its past calls become private with it. Sharing it again does not reveal them.
   if (privateTo(updated)) {
+    const hide = sql`set private_to = ${updated.owner_id} where org_id = ${caller.orgId} and private_to is null`;
+    const requests = sql`select id from inbox_requests where action_id = ${id}`;
+    await services.database.query(sql`update inbox_requests ${hide} and action_id = ${id}`);
     await services.database.query(
-      sql`update jobs set private_to = ${updated.owner_id} where org_id = ${caller.orgId} and action_id = ${id} and private_to is null`,
+      sql`update jobs ${hide} and (action_id = ${id} or (origin = 'inbox_email' and correlation_id in (${requests})))`,
     );
   }
   return ownershipOf(updated, caller);

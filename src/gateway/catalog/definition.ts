@@ -23,6 +23,9 @@ export interface ActionRow extends Stamped {
   readonly sealed_secret: string | null;
   readonly secret_version: number | null;
   readonly approval: string | null;
+  readonly input_fields: string | null;
+  readonly notify: string | null;
+  readonly is_public: number;
 }
 
 /** A connected account as it is stored. */
@@ -64,6 +67,11 @@ export function definitionOf(custom: ActionRow): Definition {
   };
 }
 
+/** The inbox keeps one request for each job, however often it is tried. */
+export function isSafeToRetry({ kind, annotations }: Definition): boolean {
+  return kind === "inbox" || annotations.idempotent === true;
+}
+
 /** A private action is its owner's alone. Not even an admin sees it. */
 export function visibleActions(caller: Pick<Caller, "orgId" | "id">): Sql {
   return sql`org_id = ${caller.orgId} and (visibility = 'organization' or owner_id = ${caller.id})`;
@@ -97,6 +105,9 @@ export function presentAction(action: ActionRow, caller: Caller): wire.Action {
     annotations: fromJson(action.annotations),
     tags: fromJson(action.tags),
     approval: fromJson(action.approval),
+    input_fields: fromJson(action.input_fields),
+    notify: fromJson(action.notify),
+    public: action.kind === "inbox" ? action.is_public === 1 : undefined,
     ...ownershipOf(action, caller),
     ...timesOf(action),
   };

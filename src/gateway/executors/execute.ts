@@ -5,6 +5,7 @@ import { errorFields } from "../log.ts";
 import type { Services } from "../services.ts";
 import { BUILT_INS } from "./built-in.ts";
 import { deliver } from "./http.ts";
+import { storeRequest } from "./inbox.ts";
 import { callProvider } from "./provider.ts";
 
 /** Makes one attempt at a job, and says honestly how far it got. */
@@ -23,6 +24,7 @@ const runBuiltIn: Executor = async (_services, job) => {
 const EXECUTORS: Partial<Record<Definition["kind"], Executor>> = {
   builtin: runBuiltIn,
   http: deliver,
+  inbox: storeRequest,
   provider: callProvider,
 };
 

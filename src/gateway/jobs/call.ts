@@ -18,9 +18,11 @@ export interface Call {
   readonly caller: Caller;
   readonly actionName: string;
   readonly input: JsonObject;
-  readonly origin: "direct_action_invoke" | "agent_tool_call";
+  readonly origin: "direct_action_invoke" | "agent_tool_call" | "public_request" | "inbox_email";
   readonly repeat?: Repeat;
   readonly correlationId?: string;
+  /** Hides the job from all but this person, since its input comes from their private action. */
+  readonly privateTo?: string;
   /** For a provider's action: the account to use, among those that the caller may. */
   readonly accountId?: string;
   readonly turn?: { readonly sessionId: string; readonly turnId: string; readonly toolCallId: string };

@@ -1,8 +1,9 @@
 import { actingAs, type Caller, reloadCaller } from "../access/callers.ts";
 import { selects } from "../access/grants.ts";
+import { KEYLESS, keylessCaller } from "../access/keyless.ts";
 import { executePermission } from "../access/rights.ts";
 import { resolveAction } from "../catalog/catalog.ts";
-import type { Definition } from "../catalog/definition.ts";
+import { type Definition, isSafeToRetry } from "../catalog/definition.ts";
 import { ApiError, conflict, forbidden } from "../errors.ts";
 import { checkApproved } from "../review/approval.ts";
 import { one, type Queries } from "../store/database.ts";
@@ -37,7 +38,10 @@ export async function recheck(queries: Queries, job: JobRow): Promise<Definition
   try {
     // A cancel marks its job and then ends it, and a claim or a crash can come between the two.
     if (job.cancel_requested_at !== null) throw new ApiError(409, "cancelled", "The job was cancelled.");
-    const holder = await reloadCaller(queries, job.key_id ?? "");
+    const holder =
+      job.key_id === KEYLESS
+        ? keylessCaller(job.org_id, job.action_name)
+        : await reloadCaller(queries, job.key_id ?? "");
     if (!holder) throw forbidden("The caller's key was revoked before this job could run.");
     const caller = job.driver_id ? await actingAs(queries, holder, job.caller_id) : holder;
     checkPermission(caller, job.action_name);
@@ -45,7 +49,9 @@ export async function recheck(queries: Queries, job: JobRow): Promise<Definition
     checkGrant(caller, definition);
     if ((definition.custom?.id ?? null) !== job.action_id)
       throw conflict("Another action took this name before the job could run.");
-    if (job.attempt > 1 && !definition.annotations.idempotent)
+    if (job.origin === "public_request" && !definition.custom?.is_public)
+      throw conflict("The action stopped being public before the job could run.");
+    if (job.attempt > 1 && !isSafeToRetry(definition))
       throw conflict("The action is no longer annotated idempotent, so the call was not retried.");
     checkApproved(job, definition);
     if (

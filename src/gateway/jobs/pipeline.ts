@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resolveAction } from "../catalog/catalog.ts";
-import { type Definition, privateTo } from "../catalog/definition.ts";
-import { faultIn } from "../catalog/schemas.ts";
+import { type Definition, isSafeToRetry, privateTo } from "../catalog/definition.ts";
+import { checkInput } from "../catalog/input.ts";
 import { ApiError, badField, conflict } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { type Hold, holdFor } from "../review/approval.ts";
@@ -46,8 +46,8 @@ function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean
     kind: definition.kind,
     invocation_format: custom?.invocation_format ?? null,
     secret_version: custom?.secret_version ?? null,
-    idempotent: Number(definition.annotations.idempotent === true),
-    private_to: privateTo(custom) ?? (account?.owner_kind === "person" ? account.owner_id : null),
+    idempotent: Number(isSafeToRetry(definition)),
+    private_to: call.privateTo ?? privateTo(custom) ?? (account?.owner_kind === "person" ? account.owner_id : null),
     caller_id: caller.id,
     caller_kind: caller.kind,
     key_id: caller.keyId,
@@ -129,10 +129,8 @@ export class Pipeline {
     const definition = await resolveAction(this.#services.database, call.caller, call.actionName, call.accountId);
     checkGrant(call.caller, definition);
     const input = JSON.stringify(call.input);
-    const { inputSchema } = definition;
-    const fault =
-      inputSchema && this.#services.schemaTime.spend(call.caller, () => faultIn(inputSchema, call.input, input.length));
-    if (fault) throw fault.refusal;
+    if (definition.inputSchema)
+      this.#services.schemaTime.spend(call.caller, () => checkInput(definition, call.input, input.length));
     return { call, definition, input };
   }
 

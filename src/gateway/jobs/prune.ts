@@ -1,4 +1,4 @@
-import { KEY_LIFETIME_MS, type Settings } from "../settings.ts";
+import { DAY_MS, KEY_LIFETIME_MS, type Settings } from "../settings.ts";
 import type { Queries } from "../store/database.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { MAX_SUMMARY_LENGTH } from "./job.ts";
@@ -29,6 +29,8 @@ export async function prune(
   and not exists (select 1 from turns where session_id = sessions.id and status = 'running') limit ${BATCH}) returning id`,
     sql`delete from interactions where id in (select id from interactions where status <> 'pending' and updated_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
     sql`delete from audit_events where id in (select id from audit_events where created_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
+    sql`delete from daily_counts where day < now_ms() / ${DAY_MS} - 2 returning scope`,
+    sql`delete from console_tokens where expires_at < now_ms() returning hash`,
   ]) {
     // In batches, so that calls are not held up behind one long write.
     for (let changed = BATCH; changed === BATCH && !isStopping(); ) changed = (await queries.query(statement)).length;

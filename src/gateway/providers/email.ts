@@ -2,19 +2,16 @@ import * as z from "zod";
 import { fixedIpOf } from "../../core/addresses.ts";
 import { errorCode, messageOf } from "../../core/problem.ts";
 import { connectGuarded } from "../../net/tcp.ts";
-import { label, text } from "../../sdk/wire/common.ts";
+import { EMAIL_ADDRESS, label, text } from "../../sdk/wire/common.ts";
 import { checkHost } from "../catalog/endpoints.ts";
 import type { Attempt } from "../jobs/job.ts";
 import { couldNotConnect, type Provider } from "./provider.ts";
-
-/** One bare address: no name, list, comment or line break can hide in it. */
-const ADDRESS = "^[A-Za-z0-9#$&'*+/=?^_{|}~.-]+@[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)*$";
 
 const credentials = z
   .strictObject({
     host: z.string().regex(/^[\w.:-]{1,253}$/, "must be a host name or address, with no scheme"),
     port: z.int().min(1).max(65_535).default(587),
-    from: z.string().regex(new RegExp(ADDRESS), "must be one email address; give a name as from_name"),
+    from: z.string().regex(new RegExp(EMAIL_ADDRESS), "must be one email address; give a name as from_name"),
     from_name: label.optional(),
     user: text(500).optional(),
     password: text(2000).optional(),
@@ -25,7 +22,7 @@ const credentials = z
     error: "and password must be given together",
   });
 
-const address = { type: "string", pattern: ADDRESS, maxLength: 254 };
+const address = { type: "string", pattern: EMAIL_ADDRESS, maxLength: 254 };
 const addresses = {
   ...address,
   type: ["string", "array"],

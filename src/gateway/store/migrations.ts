@@ -126,4 +126,28 @@ export const MIGRATIONS: readonly string[] = [
   );
   create index audit_events_by_org on audit_events (org_id, id);
   `,
+  `
+  alter table actions add column input_fields text;
+  alter table actions add column notify text;
+  alter table actions add column is_public integer not null default 0;
+
+  create table inbox_requests (
+    id text primary key, org_id text not null references organizations, reference text not null,
+    action_id text not null, action_name text not null, title text not null, private_to text,
+    job_id text not null unique, source text not null, input text not null, status text not null,
+    notify text, email_status text, email_error text, email_job_id text, email_attempts integer not null default 0,
+    email_due_at bigint, created_at bigint not null, unique (org_id, reference)
+  );
+  create index inbox_by_org on inbox_requests (org_id, id);
+  create index inbox_by_status on inbox_requests (org_id, status, id);
+  create index inbox_emails_due on inbox_requests (email_due_at) where email_status = 'pending';
+  create index jobs_by_inbox_request on jobs (correlation_id) where origin = 'inbox_email';
+
+  create table daily_counts (scope text not null, day bigint not null, used integer not null, primary key (scope, day));
+
+  create table console_tokens (
+    hash text primary key, kind text not null, key_id text not null, expires_at bigint not null
+  );
+  create index console_tokens_by_key on console_tokens (key_id);
+  `,
 ];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, jsonObject, label, tags, text, timestamps } from "./common.ts";
+import { EMAIL_ADDRESS, id, jsonObject, label, tags, text, timestamps } from "./common.ts";
 
 export const actionName = z
   .string()
@@ -31,6 +31,16 @@ const approval = z.strictObject({
     .describe("A JSON Schema. Only input that matches it waits. It may name only required, typed fields."),
 });
 
+const notify = z.strictObject({
+  to: z
+    .array(text(254).regex(new RegExp(EMAIL_ADDRESS), "must be one email address"))
+    .min(1)
+    .max(10),
+  account_id: id.optional().describe("An email account of the organization. Default: its oldest."),
+});
+
+const publicUrl = z.string().optional().describe("Where a public action answers, with no key.");
+
 const definition = {
   title: label.optional(),
   description: text(10_000).optional(),
@@ -41,9 +51,14 @@ const definition = {
   annotations: annotations.optional(),
   tags: tags.optional(),
   approval: approval.optional(),
+  input_fields: jsonObject
+    .optional()
+    .describe("For an inbox action: its input as a site's config declares it. It takes the place of input_schema."),
+  notify: notify.optional().describe("For an inbox action: who gets an email about each request. It needs an admin."),
+  public: z.boolean().optional().describe("For an inbox action: anyone may send to it. It needs an admin."),
 };
 
-export const customKind = z.enum(["http", "worker"]);
+export const customKind = z.enum(["http", "worker", "inbox"]);
 
 export const createAction = z.strictObject({
   name: actionName.refine((name) => !name.startsWith("mobius."), "must not begin with the reserved mobius."),
@@ -61,6 +76,8 @@ export const updateAction = z.strictObject({
   output_schema: jsonObject.nullish(),
   annotations: annotations.nullish(),
   approval: approval.nullish(),
+  input_fields: jsonObject.nullish(),
+  notify: notify.nullish(),
 });
 
 export const ownership = z.object({
@@ -83,6 +100,7 @@ export const action = z.object({
   endpoint_kind: customKind,
   ...definition,
   invocation_format: invocationFormat,
+  public_url: publicUrl,
   ...ownership.shape,
   ...timestamps,
 });
@@ -97,6 +115,7 @@ export const catalogEntry = z.object({
   name: z.string(),
   ...definition,
   endpoint_kind: z.enum(["builtin", ...customKind.options]),
+  public_url: publicUrl,
   integration: z.string().optional(),
   source: definitionScope,
   definition_scope: definitionScope,
@@ -108,6 +127,7 @@ export const catalogEntry = z.object({
 });
 
 export type Approval = z.output<typeof approval>;
+export type Notify = z.output<typeof notify>;
 export type CreateAction = z.input<typeof createAction>;
 export type UpdateAction = z.input<typeof updateAction>;
 export type ChangeOwnership = z.input<typeof changeOwnership>;

@@ -15,6 +15,9 @@ export const id = text(200).min(1);
 export const timestamp = z.iso.datetime({ offset: true });
 export const jsonObject = z.custom<JsonObject>(isObject, "must be an object").meta({ type: "object" });
 
+/** One bare address: no name, list, comment or line break can hide in it. */
+export const EMAIL_ADDRESS = "^[A-Za-z0-9#$&'*+/=?^_{|}~.-]+@[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)*$";
+
 export const tags = z
   .record(
     text(128)

@@ -5,11 +5,12 @@ import { invokeRequest, invokeResult } from "../../../sdk/wire/jobs.ts";
 import { BUILD, USE } from "../../access/rights.ts";
 import { catalogEntry, listCatalog } from "../../catalog/catalog.ts";
 import * as custom from "../../catalog/custom-actions.ts";
+import { withPublicUrl } from "../../inbox/public-actions.ts";
 import { byKey } from "../../jobs/call.ts";
 import { resultOf } from "../../jobs/job.ts";
 import { route } from "../route.ts";
 
-const idempotencyHeader = z.object({
+export const idempotencyHeader = z.object({
   "Idempotency-Key": z
     .string()
     .min(1)
@@ -27,7 +28,8 @@ export const actionRoutes = [
     body: wire.createAction,
     reply: wire.createdAction,
     status: 201,
-    handle: ({ caller, body }, gateway) => custom.createAction(gateway, caller, body),
+    handle: async ({ caller, body }, gateway) =>
+      withPublicUrl(gateway, caller, await custom.createAction(gateway, caller, body)),
   }),
   route({
     method: "PATCH",
@@ -36,7 +38,8 @@ export const actionRoutes = [
     permission: BUILD,
     body: wire.updateAction,
     reply: wire.action,
-    handle: ({ caller, params, body }, gateway) => custom.updateAction(gateway, caller, params.action_name, body),
+    handle: async ({ caller, params, body }, gateway) =>
+      withPublicUrl(gateway, caller, await custom.updateAction(gateway, caller, params.action_name, body)),
   }),
   route({
     method: "DELETE",
@@ -92,7 +95,10 @@ export const actionRoutes = [
     summary: "List the actions that you can see",
     permission: USE,
     reply: listOf(wire.catalogEntry),
-    handle: async ({ caller }, { database }) => ({ items: await listCatalog(database, caller) }),
+    handle: async ({ caller }, gateway) => {
+      const entries = await listCatalog(gateway.database, caller);
+      return { items: await Promise.all(entries.map((entry) => withPublicUrl(gateway, caller, entry))) };
+    },
   }),
   route({
     method: "GET",
@@ -100,6 +106,7 @@ export const actionRoutes = [
     summary: "Read one action",
     permission: USE,
     reply: wire.catalogEntry,
-    handle: ({ caller, params }, { database }) => catalogEntry(database, caller, params.action_name),
+    handle: async ({ caller, params }, gateway) =>
+      withPublicUrl(gateway, caller, await catalogEntry(gateway.database, caller, params.action_name)),
   }),
 ];

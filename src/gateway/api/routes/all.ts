@@ -3,6 +3,7 @@ import { accessRoutes } from "./access.ts";
 import { accountRoutes } from "./accounts.ts";
 import { actionRoutes } from "./actions.ts";
 import { agentRoutes } from "./agents.ts";
+import { inboxRoutes } from "./inbox.ts";
 import { jobRoutes } from "./jobs.ts";
 import { reviewRoutes } from "./review.ts";
 import { sessionRoutes } from "./sessions.ts";
@@ -10,6 +11,7 @@ import { sessionRoutes } from "./sessions.ts";
 /** By the heading that each has in the reference. */
 export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Actions: actionRoutes,
+  Inbox: inboxRoutes,
   Jobs: jobRoutes,
   Agents: agentRoutes,
   Sessions: sessionRoutes,

@@ -57,7 +57,7 @@ export const reviewRoutes = [
   route({
     method: "GET",
     path: "/v1/audit-events",
-    summary: "List changes to actions that need approval, and keys made for other people",
+    summary: "List changes to actions that need approval, keys made for other people, and deleted requests",
     permission: ADMIN,
     query: z.strictObject(pageQuery),
     reply: pageOf(wire.auditEvent),

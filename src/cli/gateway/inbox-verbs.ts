@@ -1,0 +1,59 @@
+import type { InboxQuery, UpdateAction } from "../../sdk/client.ts";
+import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+
+export const NOTIFY_OPTION = { "--notify <addresses...>": "who gets an email about each inbox request, or none" };
+
+export function notifyOf({ list }: Given): UpdateAction["notify"] {
+  const to = list("notify");
+  return to?.join() === "none" ? null : to && { to };
+}
+
+export const pushVerb: Verb = {
+  usage: "push [names...]",
+  description: "register a site's actions as public inbox actions, and print their endpoints",
+  options: {
+    "--root <folder>": "the site's project (default: .)",
+    "--config <file>": "its config file, if that is elsewhere",
+    "--write": "put the endpoints into the config",
+    ...NOTIFY_OPTION,
+  },
+  columns: ["name", "change", "public_url"],
+  run: async (client, given) => (await import("./push.ts")).runPush(client, given, notifyOf(given)),
+};
+
+export const inboxVerbs: Verb[] = [
+  {
+    usage: "list",
+    description: "list requests, newest first",
+    options: {
+      "--action <name>": "only this action",
+      "--status <status>": "new or done",
+      "--search <text>": "only those that hold this text",
+      ...PAGE_OPTIONS,
+    },
+    columns: ["reference", "created_at", "action_name", "status", "email_status", "input"],
+    run: (client, given) =>
+      client.inbox.list({
+        action_name: given.text("action"),
+        status: given.text("status") as InboxQuery["status"],
+        search: given.text("search"),
+        ...pageOf(given),
+      }),
+  },
+  {
+    usage: "show <reference>",
+    description: "show one request",
+    run: (client, { args: [reference = ""] }) => client.inbox.get(reference),
+  },
+  {
+    usage: "mark <reference> <status>",
+    description: "mark a request as done or new",
+    run: (client, { args: [reference = "", status] }) =>
+      client.inbox.update(reference, { status: status as "new" | "done" }),
+  },
+  {
+    usage: "delete <reference>",
+    description: "delete a request for good, with its copies in jobs and the audit list",
+    run: (client, { args: [reference = ""] }) => client.inbox.delete(reference),
+  },
+];

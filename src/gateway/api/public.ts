@@ -1,0 +1,104 @@
+import { type Context, Hono } from "hono";
+import { cors } from "hono/cors";
+import { canonicalJson, isObject, type JsonObject, nestsDeeperThan } from "../../core/json.ts";
+import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
+import type { Receipt } from "../../sdk/wire/inbox.ts";
+import { type ActionRow, definitionOf } from "../catalog/definition.ts";
+import { ApiError, asApiError, badField } from "../errors.ts";
+import { findPublicAction, PUBLIC_PATH, receive } from "../inbox/public-actions.ts";
+import { formFields, inputFromForm } from "../pages/form-input.ts";
+import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "../pages/visitor.ts";
+import { checked, checkFaithful } from "../shape.ts";
+import { parseJson, readText } from "./input.ts";
+import { observed } from "./observed.ts";
+import { RateLimit } from "./rate-limit.ts";
+import { type Env, errorResponse, jsonResponse } from "./responses.ts";
+import type { Gateway } from "./route.ts";
+import { idempotencyHeader } from "./routes/actions.ts";
+
+/** Far above the limit on input, so that a form with too much text can be handed back whole. */
+const MAX_BODY_BYTES = 256 * 1024;
+
+function jsonInput(type: string, text: string): JsonObject {
+  if (type !== "application/json")
+    throw new ApiError(
+      415,
+      "unsupported_media_type",
+      "Send application/json, or a form as application/x-www-form-urlencoded.",
+    );
+  const input = parseJson(text);
+  if (!isObject(input)) throw badField("body", "must be a JSON object of the action's fields.");
+  // A site may send a very large number. If the text survives a round trip, no digit was lost.
+  const isExact =
+    !nestsDeeperThan(input, MAX_PAYLOAD_DEPTH) && [JSON.stringify(input), canonicalJson(input)].includes(text);
+  if (!isExact) checkFaithful(input);
+  return input;
+}
+
+/** The one route that changes anything with no key. */
+export function publicRoutes(gateway: Gateway): Hono<Env> {
+  const { database, settings, pipeline, clients, log } = gateway;
+  const rateLimit = new RateLimit(settings.publicRateLimit, "client");
+
+  const findAction = ({ req }: Context<Env>): Promise<ActionRow | undefined> =>
+    findPublicAction(database, req.param("organization") ?? "", req.param("action_name") ?? "");
+
+  const accept = (
+    { req, env }: Context<Env>,
+    requestId: string,
+    action: ActionRow | undefined,
+    inputFor: (action: ActionRow) => JsonObject,
+  ): Promise<Receipt> => {
+    rateLimit.take(clients.of(env.incoming));
+    // The same words whether the organization is unknown, the action is unknown, or it is not public.
+    if (!action) throw new ApiError(404, "not_found", "Nothing at this address takes requests.");
+    const headers = checked(idempotencyHeader, { "Idempotency-Key": req.header("idempotency-key") }, "headers");
+    return receive(gateway, pipeline, {
+      action,
+      input: inputFor(action),
+      idempotencyKey: headers["Idempotency-Key"],
+      requestId,
+    });
+  };
+
+  const answerJson = async (context: Context<Env>, requestId: string, type: string): Promise<Response> => {
+    try {
+      const text = await readText(context.env.incoming, MAX_BODY_BYTES);
+      const receipt = await accept(context, requestId, await findAction(context), () => jsonInput(type, text));
+      return jsonResponse(200, receipt, { "x-request-id": requestId });
+    } catch (error) {
+      return errorResponse(asApiError(error, log), requestId);
+    }
+  };
+
+  const answerForm = async (context: Context<Env>, requestId: string): Promise<Response> => {
+    let site = siteAddress(context.req.header("referer") ?? context.req.header("origin"));
+    let typed = new URLSearchParams();
+    let action: ActionRow | undefined;
+    try {
+      typed = new URLSearchParams(await readText(context.env.incoming, MAX_BODY_BYTES));
+      if (typed.has(BACK_FIELD)) site = siteAddress(typed.get(BACK_FIELD));
+      typed.delete(BACK_FIELD);
+      action = await findAction(context);
+      const receipt = await accept(context, requestId, action, (found) =>
+        inputFromForm(formFields(definitionOf(found)), typed),
+      );
+      return await receivedPage(receipt, site);
+    } catch (error) {
+      return refusedPage(asApiError(error, log), action, typed, site);
+    }
+  };
+
+  const path = PUBLIC_PATH.replace(/\{(\w+)\}/g, ":$1");
+  return new Hono<Env>()
+    .use(path, cors({ allowMethods: ["POST"], allowHeaders: ["content-type", "idempotency-key"], maxAge: 86_400 }))
+    .post(
+      path,
+      observed(gateway, PUBLIC_PATH, (context, { requestId }) => {
+        const type = context.req.header("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
+        return type === "application/x-www-form-urlencoded"
+          ? answerForm(context, requestId)
+          : answerJson(context, requestId, type);
+      }),
+    );
+}

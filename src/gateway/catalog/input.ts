@@ -1,0 +1,32 @@
+import { checkFields } from "../../core/fields/check.ts";
+import { readFields } from "../../core/fields/declare.ts";
+import type { Field } from "../../core/fields/types.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { shorten } from "../../core/text.ts";
+import { ApiError } from "../errors.ts";
+import type { Definition } from "./definition.ts";
+import { faultIn } from "./schemas.ts";
+
+/** The fields of an action that was declared as a site declares one. */
+export function declaredFields({ custom }: Definition): Field[] | undefined {
+  return custom?.input_fields ? readFields(JSON.parse(custom.input_fields)).fields : undefined;
+}
+
+/** Declared fields get the site's own check, since JSON Schema's formats differ from it and cannot bound a date. */
+export function checkInput(definition: Definition, input: JsonObject, size: number): void {
+  const fields = declaredFields(definition);
+  if (!fields) {
+    const fault = definition.inputSchema && faultIn(definition.inputSchema, input, size);
+    if (fault) throw fault.refusal;
+    return;
+  }
+  const faults = checkFields(fields, input).map(({ field, message }) => ({
+    field: shorten(`input.${field}`, 200),
+    message,
+  }));
+  if (faults[0])
+    throw new ApiError(400, "bad_request", faults.map(({ message }) => message).join(" "), {
+      field: faults[0].field,
+      faults,
+    });
+}

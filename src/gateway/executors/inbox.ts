@@ -1,0 +1,74 @@
+import { randomInt } from "node:crypto";
+import { withoutNulls } from "../../core/fields/check.ts";
+import { type JsonObject, withoutKeys } from "../../core/json.ts";
+import { type ActionRow, type Definition, privateTo } from "../catalog/definition.ts";
+import { declaredFields } from "../catalog/input.ts";
+import { relatedId } from "../ids.ts";
+import { takeDailyPlace } from "../inbox/daily-counts.ts";
+import { labelOf } from "../inbox/wording.ts";
+import type { Attempt, JobRow } from "../jobs/job.ts";
+import { ANNOUNCEMENTS, type Services } from "../services.ts";
+import { DatabaseUnavailable, one, only } from "../store/database.ts";
+import { assignments, NOW, row, sql } from "../store/sql.ts";
+
+/** With no vowels to spell words, and no two that look alike. */
+const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";
+
+function newReference(): string {
+  const half = (): string =>
+    Array.from({ length: 4 }, () => REFERENCE_CHARACTERS[randomInt(REFERENCE_CHARACTERS.length)]).join("");
+  return `${half()}-${half()}`;
+}
+
+/** Sites send their keys sorted, and an owner expects the order of the form. */
+function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
+  const names = declaredFields(definition)?.map(({ name }) => name);
+  if (!names) return input;
+  const given = new Map(Object.entries(input));
+  return withoutNulls({
+    ...Object.fromEntries(names.map((name) => [name, given.get(name)])),
+    ...withoutKeys(input, names),
+  });
+}
+
+/** Gives the reference of the job's request, which an earlier attempt may have stored. */
+function insertRequest(
+  { database, settings }: Services,
+  job: JobRow,
+  action: ActionRow,
+  input: JsonObject,
+): Promise<string> {
+  const id = relatedId("req", job.id);
+  const values = row({
+    ...{ id, org_id: job.org_id, reference: newReference(), job_id: job.id, source: job.origin, created_at: NOW },
+    ...{ action_id: action.id, action_name: action.name, title: action.title ?? labelOf(action.name) },
+    ...{ private_to: privateTo(action), input: JSON.stringify(input), status: "new", notify: action.notify },
+  });
+  return database.transaction(async (transaction) => {
+    const isNew = await one(
+      transaction,
+      sql`insert into inbox_requests ${values} on conflict (id) do nothing returning id`,
+    );
+    if (isNew && action.notify) {
+      const hasPlace = await takeDailyPlace(transaction, `emails ${job.org_id}`, settings.emailDailyLimit);
+      const email = assignments({ email_status: hasPlace ? "pending" : "over_limit", email_due_at: NOW });
+      await transaction.query(sql`update inbox_requests set ${email} where id = ${id}`);
+    }
+    return (await only<{ reference: string }>(transaction, sql`select reference from inbox_requests where id = ${id}`))
+      .reference;
+  });
+}
+
+/** Its email is only noted here, so no mail server can delay or fail a request. */
+export async function storeRequest(services: Services, job: JobRow, definition: Definition): Promise<Attempt> {
+  const { custom: action } = definition;
+  if (!action) throw new Error("An inbox job has no action.");
+  try {
+    const reference = await insertRequest(services, job, action, inFormOrder(definition, JSON.parse(job.input)));
+    if (action.notify) services.database.announce(ANNOUNCEMENTS.email);
+    return { outcome: "sent", output: { reference } };
+  } catch (error) {
+    if (!(error instanceof DatabaseUnavailable)) throw error;
+    return { outcome: "unknown", errorType: error.code, error: "The database did not answer.", mayPass: true };
+  }
+}

@@ -1,0 +1,108 @@
+import { withoutNulls } from "../../core/fields/check.ts";
+import { canonicalJson, type JsonObject, nestsDeeperThan } from "../../core/json.ts";
+import { byteLength } from "../../core/text.ts";
+import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
+import type { Receipt } from "../../sdk/wire/inbox.ts";
+import type { Caller } from "../access/callers.ts";
+import { keylessCaller } from "../access/keyless.ts";
+import { type ActionRow, definitionOf } from "../catalog/definition.ts";
+import { checkInput } from "../catalog/input.ts";
+import { ApiError, badField } from "../errors.ts";
+import { sha256 } from "../ids.ts";
+import type { Repeat } from "../jobs/call.ts";
+import type { Pipeline } from "../jobs/pipeline.ts";
+import type { Services } from "../services.ts";
+import { DAY_MS } from "../settings.ts";
+import { one, only, type Queries } from "../store/database.ts";
+import { sql } from "../store/sql.ts";
+import { takeDailyPlace } from "./daily-counts.ts";
+
+export const PUBLIC_PATH = "/public/{organization}/{action_name}";
+
+/** The most that a site action sends. */
+const MAX_INPUT_BYTES = 16 * 1024;
+const REPEAT_WINDOW_MS = 10 * 60_000;
+/** Under the 20 seconds that a site action waits. */
+const WAIT_MS = 15_000;
+
+class DayIsFull extends ApiError {
+  override readonly headers = { "retry-after": String(Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / 1000)) };
+
+  constructor() {
+    super(
+      429,
+      "daily_limit_reached",
+      "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
+    );
+  }
+}
+
+export function findPublicAction(queries: Queries, slug: string, name: string): Promise<ActionRow | undefined> {
+  return one(
+    queries,
+    sql`select a.* from actions a join organizations o on o.id = a.org_id where o.slug = ${slug} and a.name = ${name} and a.is_public = 1`,
+  );
+}
+
+export async function withPublicUrl<Action extends { name: string; public?: boolean }>(
+  { database, url }: Services,
+  { orgId }: Caller,
+  action: Action,
+): Promise<Action & { public_url?: string }> {
+  if (!action.public) return action;
+  const { slug } = await only<{ slug: string }>(database, sql`select slug from organizations where id = ${orgId}`);
+  return { ...action, public_url: `${url}/public/${slug}/${action.name}` };
+}
+
+/** Strangers share one set of keys, so a key marks a repeat only together with its input. */
+function repeatOf(key: string | undefined, inputText: string): Repeat {
+  return key === undefined
+    ? { by: "input", withinMs: REPEAT_WINDOW_MS }
+    : { by: "key", key: sha256(`${key}\n${inputText}`) };
+}
+
+export interface PublicRequest {
+  readonly action: ActionRow;
+  readonly input: JsonObject;
+  readonly idempotencyKey: string | undefined;
+  readonly requestId: string;
+}
+
+/** Resolves only once the request is in the inbox. */
+export async function receive(
+  { settings, schemaTime }: Services,
+  pipeline: Pipeline,
+  { action, input: given, idempotencyKey, requestId }: PublicRequest,
+): Promise<Receipt> {
+  if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
+  const input = withoutNulls(given);
+  const text = canonicalJson(input);
+  if (byteLength(text) > MAX_INPUT_BYTES)
+    throw new ApiError(
+      413,
+      "payload_too_large",
+      `The input is ${byteLength(text)} bytes, and the limit is 16 KB. Shorten it.`,
+    );
+  const caller = keylessCaller(action.org_id, action.name);
+  // As on a site, a null does not excuse a field that is not declared.
+  if (action.input_fields && Object.values(given).includes(null))
+    schemaTime.spend(caller, () => checkInput(definitionOf(action), given, text.length));
+  const { job } = await pipeline.run(
+    {
+      ...{ caller, actionName: action.name, input, origin: "public_request", correlationId: requestId },
+      repeat: repeatOf(idempotencyKey, text),
+      before: async (transaction) => {
+        if (!(await takeDailyPlace(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
+          throw new DayIsFull();
+      },
+    },
+    WAIT_MS,
+  );
+  if (job.state === "completed" && job.output)
+    return { status: "received", reference: JSON.parse(job.output).reference };
+  throw new ApiError(
+    503,
+    "service_unavailable",
+    "The request could not be confirmed. Send it again, unchanged, in a minute: it will be stored only once.",
+  );
+}

@@ -1,0 +1,106 @@
+import type { Page } from "../../sdk/wire/common.ts";
+import type { InboxFilter, InboxRequest, UpdateRequest } from "../../sdk/wire/inbox.ts";
+import type { Caller } from "../access/callers.ts";
+import { recordEvent } from "../access/events.ts";
+import { ADMIN } from "../access/rights.ts";
+import { notFound } from "../errors.ts";
+import { type Database, one, type Queries } from "../store/database.ts";
+import { isoTime, readPage } from "../store/rows.ts";
+import { matching, type Sql, sql } from "../store/sql.ts";
+
+export interface RequestRow
+  extends Pick<InboxRequest, "id" | "reference" | "action_name" | "title" | "status" | "source" | "job_id"> {
+  readonly org_id: string;
+  readonly private_to: string | null;
+  readonly input: string;
+  /** The action's setting when the request came. */
+  readonly notify: string | null;
+  readonly email_status: NonNullable<InboxRequest["email_status"]> | null;
+  readonly email_error: string | null;
+  /** The attempt that is under way. */
+  readonly email_job_id: string | null;
+  readonly email_attempts: number;
+  readonly created_at: number;
+}
+
+function present(found: RequestRow): InboxRequest {
+  const { id, reference, action_name, title, status, source, job_id } = found;
+  return {
+    ...{ id, reference, action_name, title, input: JSON.parse(found.input), status, source, job_id },
+    email_status: found.email_status ?? undefined,
+    email_error: found.email_error ?? undefined,
+    created_at: isoTime(found.created_at),
+  };
+}
+
+function visibleTo({ orgId, id }: Caller): Sql {
+  return sql`org_id = ${orgId} and (private_to is null or private_to = ${id})`;
+}
+
+function named(caller: Caller, idOrReference: string): Sql {
+  return sql`${visibleTo(caller)} and (id = ${idOrReference} or reference = ${idOrReference.toUpperCase()})`;
+}
+
+function holding(text: string): Sql {
+  // The input is stored as JSON, so the text is escaped as it is there.
+  const wanted = JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, "!$&");
+  return sql`lower(reference || ' ' || input) like lower(${`%${wanted}%`}) escape '!'`;
+}
+
+export function listRequests(
+  queries: Queries,
+  caller: Caller,
+  query: InboxFilter & { cursor?: string; limit: number },
+): Promise<Page<InboxRequest>> {
+  const { action_name, status, search } = query;
+  const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && holding(search));
+  return readPage(queries, "inbox_requests", where, query, present);
+}
+
+export async function getRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest> {
+  const found = await one<RequestRow>(queries, sql`select * from inbox_requests where ${named(caller, id)}`);
+  if (!found) throw notFound("request", id);
+  return present(found);
+}
+
+export async function markRequest(
+  queries: Queries,
+  caller: Caller,
+  id: string,
+  { status }: UpdateRequest,
+): Promise<InboxRequest> {
+  const marked = await one<RequestRow>(
+    queries,
+    sql`update inbox_requests set status = ${status} where ${named(caller, id)} returning *`,
+  );
+  if (!marked) throw notFound("request", id);
+  return present(marked);
+}
+
+/** Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was deleted. */
+export function deleteRequest(database: Database, caller: Caller, id: string): Promise<void> {
+  return database.transaction(async (transaction) => {
+    const found = await one<RequestRow>(
+      transaction,
+      sql`delete from inbox_requests where ${named(caller, id)} returning *`,
+    );
+    if (!found) throw notFound("request", id);
+    if (found.private_to === null) caller.rights.require(ADMIN);
+    await transaction.query(sql`delete from jobs where id = ${found.job_id}`);
+    await transaction.query(sql`delete from jobs where origin = 'inbox_email' and correlation_id = ${found.id}`);
+    await transaction.query(sql`delete from interactions where org_id = ${caller.orgId} and job_id = ${found.job_id}`);
+    await recordEvent(transaction, caller, "inbox.deleted", found.id, { reference: found.reference });
+  });
+}
+
+export interface InboxTally {
+  readonly action_name: string;
+  readonly status: InboxRequest["status"];
+  readonly total: number;
+}
+
+export function tallyRequests(queries: Queries, caller: Caller): Promise<InboxTally[]> {
+  return queries.query(sql`
+    select action_name, status, count(*) as total from inbox_requests where ${visibleTo(caller)}
+    group by action_name, status order by action_name`);
+}

@@ -1,0 +1,47 @@
+import { hash } from "node:crypto";
+import { html, raw } from "hono/html";
+import { STYLE } from "./style.ts";
+
+export type Html = ReturnType<typeof html>;
+
+/** The only script. Without it, times stay in UTC. */
+const LOCAL_TIMES = `for (const time of document.querySelectorAll("time[datetime]"))
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });`;
+
+// Not in a tagged template, where the bundler would need a runtime helper to escape the closing tag.
+const SCRIPT = raw(`<script>${LOCAL_TIMES}</script>`);
+
+const HEADERS = {
+  "content-type": "text/html; charset=utf-8",
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "content-security-policy": [
+    "default-src 'none'",
+    `style-src 'sha256-${hash("sha256", STYLE, "base64")}'`,
+    `script-src 'sha256-${hash("sha256", LOCAL_TIMES, "base64")}'`,
+    "img-src data:",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; "),
+};
+
+/** A whole page that loads nothing else. */
+export async function pageResponse(
+  title: string,
+  body: Html,
+  { status = 200, headers }: { status?: number; headers?: Record<string, string> } = {},
+): Promise<Response> {
+  const page = await html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="robots" content="noindex">
+<title>${title}</title>
+<link rel="icon" href="data:,">
+<style>${raw(STYLE)}</style>
+<body>${body}${SCRIPT}</body>
+</html>`;
+  return new Response(String(page), { status, headers: { ...HEADERS, ...headers } });
+}
