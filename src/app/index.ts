@@ -5,4 +5,6 @@ export type { Outcome } from "../core/outcome.ts";
 export { Failure, type Problem } from "../core/problem.ts";
 export type { Answer, Caller, ToolListing, ToolResult } from "../core/tool.ts";
 export type { AddressPolicy } from "../net/guard.ts";
+export { type CheckOptions, type CheckReport, checkSite } from "./check/check-site.ts";
+export { type McpServer, type McpServerOptions, serveMcp } from "./mcp-server.ts";
 export { type OpenOptions, type OpenSite, openSite, type SiteLocation } from "./open-site.ts";

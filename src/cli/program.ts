@@ -75,6 +75,18 @@ export function createProgram(): Command {
       (await import("./connect.ts")).runConnect(locationOf(flags, command), flags.client),
     );
 
+  program
+    .command("check <url>")
+    .description("find what is wrong with a deployed site, for agents; it sends no action")
+    .option(
+      "--sample <count>",
+      "the most pages to fetch, and files of each other kind (default: 200)",
+      wholeNumber(1, 1_000_000),
+    )
+    .option("--strict", "fail on warnings too")
+    .option("--json", "print the report as one line of JSON")
+    .action(async (url, flags) => (await import("./check.ts")).runCheck(url, flags));
+
   addGatewayCommands(program);
   return program;
 }

@@ -29,7 +29,7 @@ export function refusalByName(hostname: string, policy: AddressPolicy): AddressR
 }
 
 /** A name's addresses. One refused address refuses the name, since a connection may use any of them. */
-async function allowedAddresses(host: string, policy: AddressPolicy): Promise<LookupAddress[]> {
+export async function allowedAddresses(host: string, policy: AddressPolicy): Promise<LookupAddress[]> {
   const addresses = await (policy.resolve?.(host) ?? lookup(host, { all: true }));
   const refused = addresses.find(({ address }) => !policy.allows(address, host));
   if (refused) throw new AddressRefused(host, refused.address);

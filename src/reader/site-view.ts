@@ -34,7 +34,7 @@ const pagesByKey = memoize((records: readonly PageListing[]) => {
   ]);
 });
 
-const actionsOf = memoize((items: readonly Json[]): SiteActions => {
+export const actionsOf = memoize((items: readonly Json[]): SiteActions => {
   const actions = new Map<string, Action>();
   const unusable = items.length > MAX_ACTIONS ? [`All after the first ${MAX_ACTIONS}.`] : [];
   for (const action of items.slice(0, MAX_ACTIONS).map(readPublishedAction)) {
