@@ -124,6 +124,13 @@ test("files that the host has changed are damaged", async () => {
   });
 });
 
+test("a file over 16 MB is an error, except llms-full.txt, which readers do not need", async () => {
+  const { dist, check } = await deployed();
+  const large = Buffer.alloc(17 * 2 ** 20, " ");
+  save(dist, { "guide/lid.md": large, "llms-full.txt": large });
+  expect(found(await check())).toEqual({ file_too_large: ["/guide/lid.md"] });
+});
+
 test("a fallback page is a warning, and an error where it stands in for a file", async () => {
   const { dist, check } = await deployed({ missing: SHELL });
   // This host answers a folder's address with the shell too, so its pages seem changed.

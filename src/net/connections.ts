@@ -2,12 +2,13 @@ import { Agent, buildConnector, type Dispatcher } from "undici";
 import { type AddressPolicy, AddressRefused, guardedLookup, refusalByName } from "./guard.ts";
 
 /** A pool whose every connection passed the policy: by name, after lookup, and on the socket itself. */
-export function guardedPool(policy: AddressPolicy): Dispatcher {
+export function guardedPool(policy: AddressPolicy, connectionsPerHost?: number): Dispatcher {
   const connect = buildConnector({
     autoSelectFamily: true,
     lookup: guardedLookup(policy),
   });
   return new Agent({
+    connections: connectionsPerHost,
     // Each request has one deadline of its own.
     headersTimeout: 0,
     bodyTimeout: 0,

@@ -34,9 +34,12 @@ export type HttpResult =
 /** Makes each request once, and follows no redirects. */
 export class HttpClient {
   readonly #policy: AddressPolicy;
+  readonly #connectionsPerHost: number | undefined;
   #pool: Promise<Dispatcher> | undefined;
 
-  constructor(policy: AddressPolicy) {
+  /** Requests beyond `connectionsPerHost` wait their turn, within their own time limit. */
+  constructor(policy: AddressPolicy, connectionsPerHost?: number) {
+    this.#connectionsPerHost = connectionsPerHost;
     this.#policy = policy;
   }
 
@@ -69,7 +72,9 @@ export class HttpClient {
 
   /** Loaded on first use: most sessions on a local site never make a request. */
   #openPool(): Promise<Dispatcher> {
-    this.#pool ??= import("./connections.ts").then(({ guardedPool }) => guardedPool(this.#policy));
+    this.#pool ??= import("./connections.ts").then(({ guardedPool }) =>
+      guardedPool(this.#policy, this.#connectionsPerHost),
+    );
     return this.#pool;
   }
 

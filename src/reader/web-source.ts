@@ -13,6 +13,8 @@ const FRESH_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 /** A session left open does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
+/** A site's manifest says how many pieces an answer needs, and must not decide how many sockets open. */
+const MAX_CONNECTIONS = 32;
 /** S3 answers 403 for a missing file. */
 const ABSENT = [403, 404, 410];
 
@@ -37,7 +39,7 @@ function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failu
 export class WebSource implements FileSource {
   readonly location: string;
   // The user typed this address, so it may be a private one.
-  readonly #client = new HttpClient(ANY_ADDRESS);
+  readonly #client = new HttpClient(ANY_ADDRESS, MAX_CONNECTIONS);
   readonly #cache = new LRUCache<string, Fetched>({
     maxSize: CACHE_SIZE,
     sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,

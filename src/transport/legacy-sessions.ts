@@ -13,6 +13,14 @@ interface Session {
   usedAt: number;
 }
 
+/** A cancelled call gets no answer, and the transport would keep its stream and its id for as long as the session. */
+async function forgetCall(transport: Session["transport"], id: Json | undefined): Promise<void> {
+  if (typeof id !== "string" && typeof id !== "number") return;
+  transport.closeSSEStream(id);
+  // With the stream closed, this reaches nobody and only frees the id. It fails if the call had ended already.
+  await transport.send({ jsonrpc: "2.0", id, result: {} }).catch(() => {});
+}
+
 /** Before protocol 2026-07-28, a client can be asked a question only within a session. */
 export class LegacySessions {
   readonly #factory: McpServerFactory;
@@ -34,11 +42,8 @@ export class LegacySessions {
     }
     session.usedAt = Date.now();
     const response = await session.transport.handleRequest(request, { parsedBody });
-    // A cancelled call gets no answer, so nothing else would end its stream.
-    const cancelled = childOf(childOf(parsedBody, "params"), "requestId");
-    if (response.ok && childOf(parsedBody, "method") === "notifications/cancelled") {
-      if (typeof cancelled === "string" || typeof cancelled === "number") session.transport.closeSSEStream(cancelled);
-    }
+    if (response.ok && childOf(parsedBody, "method") === "notifications/cancelled")
+      await forgetCall(session.transport, childOf(childOf(parsedBody, "params"), "requestId"));
     return response;
   }
 

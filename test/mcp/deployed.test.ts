@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openSite } from "../../src/app/index.ts";
+import { pieceName } from "../../src/format/piece-name.ts";
 import { connect } from "../support/clients.ts";
 import { buildAt, built, folder, foyer, save } from "../support/command.ts";
 import { host, serve } from "../support/servers.ts";
@@ -120,6 +121,22 @@ describe("hosts", () => {
   ])("a file %s is an error result", async (_, headers, body, message) => {
     const { error } = await open(await serve((_request, response) => response.writeHead(200, headers).end(body)));
     expect(await error("list_pages")).toContain(message);
+  });
+
+  test("an index in hundreds of pieces is read over at most 32 connections", async () => {
+    const pages = Array.from({ length: 300 }, (_, order) => ({ url: `/${1000 + order}/`, title: "Page", order }));
+    const pieces = pages.map((page) => JSON.stringify([page]));
+    const directory = pages.map(({ url, order }) => [url, pieceName(pieces[order]), order]);
+    const manifest = { version: 1, documents: 300, page_count: 300, languages: [], terms: [], words: [], texts: [] };
+    const server = await host(
+      folder({
+        "_mira/content.json": { search_index: "/_mira/index/manifest.json" },
+        "_mira/index/manifest.json": { ...manifest, pages: directory },
+        ...Object.fromEntries(pieces.map((text) => [`_mira/index/${pieceName(text)}.json`, text])),
+      }),
+    );
+    expect(await (await open(server)).json("list_pages", { limit: 300 })).toHaveLength(300);
+    expect(server.connections()).toBeLessThanOrEqual(32);
   });
 
   test("a host that drips bytes is given up after 20 seconds", async () => {

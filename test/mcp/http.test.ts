@@ -74,6 +74,25 @@ test("by default it is on loopback, trusts a project, and checks Host, Origin an
   expect(await exchange(new URL("/", url), {})).toMatchObject({ status: 404, body: expect.stringContaining("/mcp") });
 });
 
+test("an older client's cancelled call has its stream ended, with no answer and nothing sent", async () => {
+  const { url, endpoint } = await booking();
+  const params = { ...INITIALIZE.params, capabilities: { elicitation: {} } };
+  const session = { "mcp-session-id": (await post(url, { ...INITIALIZE, params })).headers["mcp-session-id"] };
+  const call = await fetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream", ...session },
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: 7,
+      method: "tools/call",
+      params: { name: "book_table", arguments: BOOKING },
+    }),
+  });
+  await post(url, { id: undefined, method: "notifications/cancelled", params: { requestId: 7 } }, session);
+  expect(await call.text()).not.toContain('"result"');
+  expect(endpoint.connections()).toBe(0);
+});
+
 test("a port in use is an error that says what to do", async () => {
   const { port } = await serve();
   expect(await foyer(["mcp", "--dir", ".", "--http", String(port)])).toMatchObject({
