@@ -247,3 +247,36 @@ test("large results stay within --max-result as valid JSON, and say how to go on
   expect(await json("search", { query: "common" })).toHaveLength(8);
   expect(await json("search", { query: "common", limit: 99 })).toHaveLength(25);
 });
+
+test("a page comes with its title and canonical URL, and site_info with counts and field types", async () => {
+  const { call, json } = await open(kettleSite());
+  expect((await call("read_page", { url: "/guide/lid/" })).text).toContain(
+    `title: "The lid"\nurl: "${BASE}guide/lid/"\n`,
+  );
+  expect(await json("site_info")).toMatchObject({
+    site: { title: "Kettle", description: "All about kettles." },
+    collections: [
+      { name: "teas", count: 3, fields: { price: "number", tags: "string[]?" } },
+      { name: "tips", count: 1 },
+    ],
+    data: [{ name: "opening_hours" }],
+  });
+});
+
+test("search gives 8 hits, or from 1 to 25", async () => {
+  const { json } = await open(Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`${at}.md`, "Steam rises."])));
+  for (const [limit, hits] of [
+    [undefined, 8],
+    [0, 1],
+    [25, 25],
+    [26, 25],
+  ])
+    expect(await json("search", { query: "steam", limit })).toHaveLength(hits);
+});
+
+test("with agents.content false, a project's pages are read and its collections and data are not", async () => {
+  const { json, error } = await open(kettleSite({ agents: { content: false } }));
+  expect(await json("site_info")).toMatchObject({ page_count: 6, collections: [], data: [] });
+  expect(await error("list_entries", { collection: "teas" })).toContain("no collection");
+  expect(await error("read_data", { name: "opening_hours" })).toContain("no data file");
+});
