@@ -60,7 +60,10 @@ export async function runServe(flags: ServeFlags): Promise<void> {
         adminKey ? "The owner's key is the one in FOYER_ADMIN_KEY." : `The owner's key, shown only this once: ${key}`,
       ),
   });
-  printResult(`Listening on ${gateway.url}, with the API reference at ${flags.publicUrl ?? gateway.url}/docs`);
+  const address = flags.publicUrl ?? gateway.url;
+  printResult(
+    `Listening on ${gateway.url}, with the console at ${address}/console and the API reference at ${address}/docs`,
+  );
   // Once only, so that a second signal ends the process at once.
   await new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
   await gateway.stop();

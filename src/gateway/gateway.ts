@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Failure, messageOf } from "../core/problem.ts";
 import { HttpClient } from "../net/http-client.ts";
+import { authenticate } from "./access/callers.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
 import { recordFinished } from "./agents/tool-results.ts";
 import { expireTurns } from "./agents/turns.ts";
@@ -12,6 +13,7 @@ import { ClientAddresses } from "./api/client-addresses.ts";
 import { GatewayRequest } from "./api/request.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
 import { SchemaTime } from "./catalog/schema-time.ts";
+import { issueToken } from "./console/tokens.ts";
 import { startNotifier } from "./inbox/notifier.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
 import { prune } from "./jobs/prune.ts";
@@ -47,6 +49,8 @@ export interface GatewayOptions {
 
 export interface RunningGateway {
   readonly url: string;
+  /** A link that signs one browser into the console with this key, and lands on the inbox. It lasts 15 minutes. */
+  signInUrl(apiKey: string): Promise<string>;
   /** Takes no new work, finishes the calls in flight, and closes. */
   stop(): Promise<void>;
 }
@@ -162,6 +166,8 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   };
   return {
     url,
+    signInUrl: async (apiKey) =>
+      `${services.url}/console/enter?token=${await issueToken(database, "link", await authenticate(database, apiKey))}`,
     stop: () => {
       stopped ??= stop();
       return stopped;

@@ -56,6 +56,17 @@ export async function getPrincipal(queries: Queries, orgId: string, id: string):
   return found;
 }
 
+export async function principalNames(
+  queries: Queries,
+  orgId: string,
+  ids: readonly string[],
+): Promise<Map<string, string>> {
+  const rows = await queries.query<Pick<PrincipalRow, "id" | "name">>(
+    sql`select id, name from principals where org_id = ${orgId} and id in ${list([...new Set(ids)])}`,
+  );
+  return new Map(rows.map(({ id, name }) => [id, name]));
+}
+
 export async function checkIsPerson(queries: Queries, orgId: string, id: string, field: string): Promise<void> {
   const found = await one(
     queries,

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { mention } from "../../core/text.ts";
 import { authenticate, bearerToken, type Caller } from "../access/callers.ts";
+import { consoleRoutes } from "../console/routes.ts";
 import { ApiError, asApiError } from "../errors.ts";
 import { ANNOUNCEMENTS } from "../services.ts";
 import { checked } from "../shape.ts";
@@ -76,6 +77,7 @@ export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<Env
     );
   }
   app.on(["GET", "POST", "DELETE"], "/mcp", keyed(gateway, rateLimit, "/mcp", mcpEndpoint(gateway)));
+  app.route("/", consoleRoutes(gateway, rateLimit));
   app.route("/", publicRoutes(gateway));
   app.route("/", operationRoutes(gateway, isStopping));
   app.notFound(({ req }) => {

@@ -4,7 +4,7 @@ import type { Caller } from "../access/callers.ts";
 import { recordEvent } from "../access/events.ts";
 import { ADMIN } from "../access/rights.ts";
 import { notFound } from "../errors.ts";
-import { type Database, one, type Queries } from "../store/database.ts";
+import { type Database, one, only, type Queries } from "../store/database.ts";
 import { isoTime, readPage } from "../store/rows.ts";
 import { matching, type Sql, sql } from "../store/sql.ts";
 
@@ -93,14 +93,12 @@ export function deleteRequest(database: Database, caller: Caller, id: string): P
   });
 }
 
-export interface InboxTally {
-  readonly action_name: string;
-  readonly status: InboxRequest["status"];
-  readonly total: number;
+export async function countNewRequests(queries: Queries, caller: Caller): Promise<number> {
+  const statement = sql`select count(*) as total from inbox_requests where ${visibleTo(caller)} and status = 'new'`;
+  return (await only<{ total: number }>(queries, statement)).total;
 }
 
-export function tallyRequests(queries: Queries, caller: Caller): Promise<InboxTally[]> {
+export function tallyRequests(queries: Queries, caller: Caller): Promise<{ action_name: string; total: number }[]> {
   return queries.query(sql`
-    select action_name, status, count(*) as total from inbox_requests where ${visibleTo(caller)}
-    group by action_name, status order by action_name`);
+    select action_name, count(*) as total from inbox_requests where ${visibleTo(caller)} group by action_name order by action_name`);
 }

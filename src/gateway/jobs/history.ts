@@ -45,14 +45,12 @@ export function listJobs(
   return readPage(queries, "jobs", where, query, presentJob);
 }
 
-export function listInvocations(
-  queries: Queries,
-  caller: Caller,
-  query: z.output<typeof wire.invocationQuery>,
-): Promise<Page<wire.Invocation>> {
+export type InvocationFilter = Omit<z.output<typeof wire.invocationQuery>, "cursor" | "limit">;
+
+function invocationsWhere(caller: Caller, query: InvocationFilter): Sql {
   const { job_id, action_name, action_id, secret_version, correlation_id, delivery_id, definition_scope, status } =
     query;
-  const where = matching(
+  return matching(
     {
       id: job_id,
       action_name,
@@ -67,13 +65,55 @@ export function listInvocations(
     delivery_id !== undefined && sql`kind = 'http' and id = ${relatedId("job", delivery_id)}`,
     definition_scope && (definition_scope === "custom" ? sql`action_id is not null` : sql`action_id is null`),
     query.environment_id !== undefined && sql`1 = 0`,
+    query.finished_after !== undefined && sql`finished_at >= ${Date.parse(query.finished_after)}`,
   );
-  return readPage(queries, "jobs", where, query, presentInvocation);
+}
+
+export function listInvocations(
+  queries: Queries,
+  caller: Caller,
+  query: z.output<typeof wire.invocationQuery>,
+): Promise<Page<wire.Invocation>> {
+  return readPage(queries, "jobs", invocationsWhere(caller, query), query, presentInvocation);
+}
+
+export interface InvocationCount {
+  /** Which stretch of time, counted from 1970. */
+  readonly step: number;
+  readonly ending: "completed" | "failed" | "unknown";
+  readonly total: number;
+}
+
+export function countInvocations(
+  queries: Queries,
+  caller: Caller,
+  filter: InvocationFilter,
+  stepMs: number,
+): Promise<InvocationCount[]> {
+  return queries.query(sql`
+    select cast(finished_at / ${stepMs} as bigint) as step, case when outcome = 'unknown' then 'unknown' else state end as ending,
+      count(*) as total
+    from jobs where ${invocationsWhere(caller, filter)} group by 1, 2`);
+}
+
+/** A call for as long as it is kept, as a job or as an audit record. */
+export async function findCall(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
+  const isKept = caller.rights.has(USE) ? sql`1 = 1` : sql`kept_as <> 'audit'`;
+  const job = await one<JobRow>(
+    queries,
+    sql`select * from jobs where id = ${id} and ${isKept} and ${visibleJobs(caller)}`,
+  );
+  if (!job) throw notFound("call", id);
+  return job;
+}
+
+export function isOwnJob({ id }: Caller, job: JobRow): boolean {
+  return job.caller_id === id || job.driver_id === id;
 }
 
 async function manageableJob(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
   const job = await findJob(queries, caller, id);
-  if (job.caller_id !== caller.id && job.driver_id !== caller.id) caller.rights.require(ADMIN);
+  if (!isOwnJob(caller, job)) caller.rights.require(ADMIN);
   return job;
 }
 

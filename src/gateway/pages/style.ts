@@ -5,6 +5,7 @@ export const STYLE = `
   --page: #f6f4ef; --card: #fff; --sunk: #efece4; --line: #e2ddd2; --edge: #8f897c; --ink: #22211e; --soft: #676257;
   --accent: #1d6650; --on-accent: #fff; --good: #1d6650; --good-bg: #e2f1ea; --warn: #83540a; --warn-bg: #fbefd5;
   --bad: #a93226; --bad-bg: #fbe8e4; --bar-sent: #4f9c82; --bar-failed: #c9503f; --bar-unknown: #e0a430;
+  --chevron: url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='12' height='8'%3E%3Cpath d='m1 1 5 5 5-5' fill='none' stroke='%23858378' stroke-width='1.75'/%3E%3C/svg%3E");
   --serif: "Iowan Old Style", Charter, "Bitstream Charter", Georgia, serif;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
 }
@@ -26,12 +27,15 @@ pre { margin: 0; padding: 0.75rem 1rem; border-radius: 8px; background: var(--su
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .soft, .hint { color: var(--soft); font-weight: 400; }
 .hint { font-size: 0.875rem; }
+.field .hint { margin-bottom: 0.125rem; }
 .eyebrow { color: var(--soft); font-size: 0.875rem; }
 .unseen, .skip:not(:focus) { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
 .skip:focus { position: fixed; top: 0.5rem; left: 0.5rem; z-index: 1; padding: 0.5rem 1rem; border-radius: 8px; background: var(--card); }
 
 button, .button, input, select, textarea { min-height: 2.5rem; padding: 0.4375rem 0.75rem; border: 1px solid var(--edge); border-radius: 8px; background: var(--card); color: inherit; font: inherit; }
 input, select, textarea { width: 100%; font-size: 1rem; }
+select { padding-right: 2rem; appearance: none; background: var(--card) var(--chevron) no-repeat right 0.75rem center; }
+::placeholder { color: var(--soft); }
 textarea { display: block; resize: vertical; }
 input[type=checkbox], input[type=radio] { flex: none; width: 1.125rem; min-height: 0; height: 1.125rem; margin: 0; accent-color: var(--accent); }
 button, .button { display: inline-flex; align-items: center; justify-content: center; padding-inline: 1rem; font-weight: 500; text-decoration: none; cursor: pointer; }
@@ -69,7 +73,7 @@ dt { color: var(--soft); font-size: 0.8125rem; }
 dd { white-space: pre-wrap; unicode-bidi: isolate; overflow: clip; overflow-clip-margin: 4px; }
 .facts { display: grid; gap: 0.625rem; }
 .facts > div { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 3fr); gap: 0 1rem; align-items: baseline; }
-.glance { display: grid; grid-template-columns: repeat(auto-fill, minmax(8rem, 1fr)); gap: 0.5rem 1.25rem; }
+.glance { display: grid; grid-template-columns: repeat(auto-fill, minmax(7.5rem, 1fr)); gap: 0.5rem 1rem; }
 .glance .long { grid-column: span 2; }
 
 .shell { display: grid; grid-template-columns: 14rem minmax(0, 1fr); min-height: 100vh; }
@@ -84,15 +88,17 @@ dd { white-space: pre-wrap; unicode-bidi: isolate; overflow: clip; overflow-clip
 .side form { display: flex; align-items: center; justify-content: space-between; gap: 0.5rem; margin-top: auto; padding-left: 0.75rem; font-size: 0.875rem; }
 .shell main { width: 100%; max-width: 66rem; padding: 2rem 2.5rem 4rem; gap: 1.25rem; outline: 0; }
 .heading, .line { display: flex; flex-wrap: wrap; align-items: center; gap: 0.375rem 0.75rem; }
-.heading { align-items: start; justify-content: space-between; }
-.heading h1 + p { margin-top: 0.25rem; }
+.heading { justify-content: space-between; }
+.heading h1 { flex: 1; }
+.heading > p { flex: 1 0 100%; order: 1; }
 .line .end { display: flex; align-items: center; gap: 0.75rem; margin-left: auto; color: var(--soft); font-size: 0.875rem; }
 .filters { display: flex; flex-wrap: wrap; align-items: end; gap: 0.625rem; }
-.filters label { flex: 1 1 8rem; color: var(--soft); font-size: 0.8125rem; }
+.filters label { display: grid; flex: 1 1 6.5rem; gap: 0.125rem; color: var(--soft); font-size: 0.8125rem; }
 .filters label.grow { flex: 2 1 14rem; }
 .filters input, .filters select { height: 2.5rem; color: var(--ink); }
 .rows { padding: 0; list-style: none; }
 .rows > li { display: grid; gap: 0.5rem; padding: 0.875rem 1.25rem 1rem; }
+.rows > .done { color: var(--soft); }
 .rows > li + li { border-top: 1px solid var(--line); }
 .rows h2 a, td a { color: inherit; text-decoration-color: var(--line); }
 .rows h2 a:hover, td a:hover { text-decoration-color: currentColor; }
@@ -101,7 +107,9 @@ table { width: 100%; border-collapse: collapse; }
 th { color: var(--soft); font-size: 0.8125rem; font-weight: 500; text-align: left; }
 th, td { padding: 0.625rem 1.25rem; }
 tbody tr { border-top: 1px solid var(--line); }
-.chart { width: 100%; height: 11rem; overflow: visible; }
+.group { gap: 0.5rem; }
+.plot { padding: 0 0.75rem 0 1.75rem; }
+.chart { display: block; width: 100%; height: 11rem; overflow: visible; }
 .chart text { fill: var(--soft); font-size: 0.75rem; }
 .chart line { stroke: var(--line); }
 .legend { display: flex; align-items: center; gap: 0.375rem; white-space: nowrap; }
@@ -114,14 +122,16 @@ tbody tr { border-top: 1px solid var(--line); }
   .side { position: static; display: grid; grid-template-columns: auto 1fr; gap: 0.5rem; height: auto; padding: 0.625rem 0.75rem; border: 0; border-bottom: 1px solid var(--line); }
   .side .brand { padding-inline: 0.25rem; }
   .side nav { display: flex; flex-wrap: wrap; justify-content: space-between; grid-area: 2 / 1 / 3 / 3; gap: 0; font-size: 0.8125rem; }
-  .side nav a { padding: 0.75rem 0.4375rem; }
+  .side nav a { padding: 0.625rem 0.4375rem; }
   .side nav .badge { padding-inline: 0.375rem; }
   .side form { justify-content: end; margin: 0; }
   .shell main { padding: 1.25rem 1rem 3rem; }
   .facts > div { grid-template-columns: minmax(0, 1fr); }
   .glance { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .line .end { flex: 1 0 100%; flex-wrap: wrap; justify-content: space-between; gap: 0.25rem 0.75rem; }
-  button.quiet { min-height: 2.5rem; }
+  .filters label.grow { flex-basis: 100%; }
+  figcaption.line .end { justify-content: start; font-size: 0.75rem; }
+  .rows button.quiet { min-height: 2.5rem; }
   thead { position: absolute; clip-path: inset(50%); }
   tbody tr { display: grid; grid-template-columns: 1fr auto; gap: 0.125rem 0.75rem; padding: 0.75rem 1rem; }
   tbody tr:first-child { border: 0; }

@@ -87,6 +87,12 @@ export async function listInteractions(
   return readPage(queries, "interactions", where, query, presentInteraction);
 }
 
+/** Counts the open interactions that are addressed to the caller. */
+export async function countWaiting(queries: Queries, { orgId, id }: Caller): Promise<number> {
+  const where = sql`org_id = ${orgId} and status = 'pending' and expires_at > now_ms() and ${addressedTo(id)}`;
+  return (await only<{ total: number }>(queries, sql`select count(*) as total from interactions where ${where}`)).total;
+}
+
 async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sql``): Promise<wire.Interaction> {
   const found = await one<InteractionRow>(
     queries,

@@ -115,6 +115,7 @@ export const invocationQuery = z.strictObject({
   delivery_id: id.optional(),
   correlation_id: id.optional(),
   status: id.optional().describe("success or failed."),
+  finished_after: timestamp.optional(),
   outcome: outcome.optional(),
   ...pageQuery,
 });
