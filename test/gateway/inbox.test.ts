@@ -155,6 +155,28 @@ onEachStore((store) => {
     expect(answers.map(({ status, body }) => [status, body])).toEqual(Array(5).fill([404, answers[3].body]));
   });
 
+  test("an action made private takes its requests with it, and deleting an approved one removes the approval's copy", async () => {
+    const gateway = await inboxOn(store);
+    const [admin, user] = [await gateway.member("Admin", { kind: "human" }), await gateway.member("User")];
+    await gateway.notifyThrough((await mailServer()).credentials());
+    const { id } = await gateway.ok("PATCH", "/v1/actions/book_table", {
+      public: false,
+      approval: { approver_ids: [admin.id] },
+    });
+    const held = (await user.invoke("book_table", BOOKING)).body;
+    expect(await gateway.requests()).toEqual([]);
+    await admin.post(`/v1/interactions/${held.interaction_id}/respond`, { value: true });
+    await firstRequest(gateway).toMatchObject({ job_id: held.job_id, email_status: "sent" });
+
+    await gateway.ok("PATCH", `/v1/resources/action/${id}/ownership`, {
+      owner: { kind: "person" },
+      visibility: "private",
+    });
+    expect([(await admin.get("/v1/inbox")).items, (await admin.get("/v1/jobs")).items]).toEqual([[], []]);
+    await gateway.ok("DELETE", `/v1/inbox/${(await gateway.requests())[0].id}`);
+    expect(await inDatabase(gateway.database, "select id from interactions")).toEqual([]);
+  });
+
   test("the command lists, searches, marks and deletes requests", async () => {
     const gateway = await inboxOn(store);
     const command = (...args) =>

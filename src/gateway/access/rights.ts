@@ -11,7 +11,7 @@ export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
   [OWN]: "Make keys for other people.",
   [ADMIN]: "Manage principals, roles and keys, and other people's jobs.",
   [BUILD]: "Create, change and delete actions.",
-  [USE]: "Read the catalog, jobs and the audit list.",
+  [USE]: "Read the catalog, the inbox, jobs and the audit list.",
   [WORK]: "Connect as a worker and claim jobs.",
 };
 

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
+import { type Field, isListType, type TypeName, valueType } from "../../core/fields/types.ts";
 import { childOf, isList } from "../../core/json.ts";
 import type { ApiError } from "../errors.ts";
 import { labelOf } from "../inbox/wording.ts";
@@ -28,7 +28,13 @@ function faultsByField(fields: readonly Field[], error: ApiError | undefined): M
   );
 }
 
-function control(field: Field, texts: readonly string[], isFaulty: boolean, attributes: Html): Html {
+/** A typed control drops a value that does not fit it, such as a time with its zone. */
+function fitsControl(type: TypeName, text: string): boolean {
+  if (type === "number" || type === "integer") return /^-?\d+(?:\.\d+)?$/.test(text);
+  return valueType(type).accepts(text) && (type !== "datetime" || /T[\d:]+$/.test(text));
+}
+
+function control(field: Field, texts: readonly string[], attributes: Html): Html {
   const { type, optional, enum: choices, min, max } = field;
   const text = texts.join("\n");
   const shared = html`${attributes} ${optional ? "" : "required"}`;
@@ -46,9 +52,8 @@ function control(field: Field, texts: readonly string[], isFaulty: boolean, attr
   // A parser drops the first line break of a textarea.
   if (isLong || isListType(type) || type === "object" || /[\r\n]/.test(text) || text.length > LONGEST_LINE)
     return html`<textarea ${shared} rows="4">\n${text}</textarea>`;
-  // A typed control would drop a value that does not fit it, such as a time with its zone.
-  const inputType = text && (isFaulty || type === "datetime") ? "text" : (INPUT_TYPES[type] ?? "text");
-  const step = type === "number" || (type === "time" && text.length > 5) ? html`step="any"` : "";
+  const inputType = ((!text || fitsControl(type, text)) && INPUT_TYPES[type]) || "text";
+  const step = type === "number" || (type.endsWith("time") && /:\d\d:/.test(text)) ? html`step="any"` : "";
   return html`<input ${shared} type="${inputType}" value="${text}" ${step} ${min === undefined ? "" : html`min="${min}"`} ${max === undefined ? "" : html`max="${max}"`}>`;
 }
 
@@ -67,7 +72,7 @@ function fieldRow(field: Field, id: string, name: string, texts: readonly string
           html`<label class="choice"><input type="checkbox" name="${name}" value="${choice}" ${texts.includes(choice) ? "checked" : ""}> ${choice}</label>`,
       )}</fieldset>`;
   const attributes = html`id="${id}" name="${name}" aria-describedby="${id}-notes" aria-invalid="${String(fault !== undefined)}"`;
-  return html`<div class="field"><label for="${id}">${label}</label>${notes}${control(field, texts, fault !== undefined, attributes)}</div>`;
+  return html`<div class="field"><label for="${id}">${label}</label>${notes}${control(field, texts, attributes)}</div>`;
 }
 
 /** A form's controls, holding what was typed, under a summary of what was wrong with it. */

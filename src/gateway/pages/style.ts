@@ -130,6 +130,7 @@ tbody tr { border-top: 1px solid var(--line); }
   .glance { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .line .end { flex: 1 0 100%; flex-wrap: wrap; justify-content: space-between; gap: 0.25rem 0.75rem; }
   .filters label.grow { flex-basis: 100%; }
+  .filters label:has([name=period]) { flex-basis: 50%; }
   figcaption.line .end { justify-content: start; font-size: 0.75rem; }
   .rows button.quiet { min-height: 2.5rem; }
   thead { position: absolute; clip-path: inset(50%); }
