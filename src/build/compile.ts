@@ -59,7 +59,7 @@ export async function compile(
   };
   const forVisitors = audience === "everyone" ? generate : undefined;
   const config = loadConfig(project, findings);
-  const loaded = loadProject(project, (await adjust?.(config)) ?? config, findings, forVisitors);
+  const loaded = await loadProject(project, (await adjust?.(config)) ?? config, findings, forVisitors);
   await publish(loaded.site, findings, { output: generate, audience, memory: project.memory });
   // Without .nojekyll, GitHub Pages hides /_mira/.
   forVisitors?.({ path: "/.nojekyll", text: "" });

@@ -66,13 +66,11 @@ export class FolderWriter {
 
   #startThread(): { worker: Worker; ended: Promise<unknown> } {
     const workerData = { folder: this.#folder, batchesWaiting: this.#batchesWaiting };
-    // Under a low ceiling, V8 frees the texts that have been written sooner.
-    const resourceLimits = { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 8 };
+
     // The program's own flags, such as --input-type, may not suit a thread.
     const worker = new Worker(packageFile("build/output/writer-thread.js"), {
       workerData,
       execArgv: [],
-      resourceLimits,
     });
     return { worker, ended: new Promise((resolve) => worker.once("error", resolve).once("exit", resolve)) };
   }

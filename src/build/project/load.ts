@@ -113,19 +113,19 @@ function supportingFiles(
 }
 
 /** Loads a Mira project or, where routes/ holds no page, a plain folder of Markdown. `output` gets the HTML and media. */
-export function loadProject(
+export async function loadProject(
   files: ProjectFiles,
   config: Config,
   findings: Findings,
   output: Output | undefined,
-): LoadedProject {
+): Promise<LoadedProject> {
   const sources = (isProject(files) ? readProject : readPlainFolder)(files, config, findings);
   checkPublicFiles(sources, findings);
   const map = new SiteMap(basePathOf(config.site.url), sources.kind === "folder");
   for (const plan of sources.plans) map.addPage(fileOf(plan), plan.url);
   for (const path of sources.publicPaths) map.addFile(path);
 
-  const rendered = renderSources(
+  const rendered = await renderSources(
     sources,
     { map, assets: new AssetLibrary(files), actions: config.actions },
     { findings, memory: files.memory, output },

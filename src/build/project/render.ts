@@ -3,6 +3,7 @@ import type { Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import { isNoindex, type SourceDocument, textOfKey } from "../input/front-matter.ts";
 import type { BuildMemory } from "../memory.ts";
+import { mapWithPauses } from "../pausing.ts";
 import type { Output, SiteInfo } from "../site.ts";
 import { type Dress, dressOf } from "../visitors/dress.ts";
 import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
@@ -58,11 +59,11 @@ export interface RenderTools {
   readonly output: Output | undefined;
 }
 
-export function renderSources(
+export async function renderSources(
   sources: Sources,
   linkContext: LinkContext,
   { findings, memory, output }: RenderTools,
-): Rendered {
+): Promise<Rendered> {
   const { config, plans, collections, data, layouts, components, publicPaths } = sources;
   const addresses = memory.tokenFor("addresses", [
     config,
@@ -81,11 +82,12 @@ export function renderSources(
   const known = new Map<EntrySource, { body: Body; value: JsonObject }>();
   const collectionValues: [string, JsonObject[]][] = [];
   for (const collection of collections) {
-    const sound = collection.entries.flatMap((source) => {
+    const rendered = await mapWithPauses(collection.entries, (source) => {
       const url = entryUrls.get(source) ?? null;
       const body = findings.attempt(source.document.file, () => bodyOf(source.document, url ?? "/"));
       return body ? [{ source, entry: { ...source, url, body } }] : [];
     });
+    const sound = rendered.flat();
     const all = sound.map(({ entry }) => entry);
     const values = sound.map(({ source, entry }, index) => {
       const value = entryValue(entry, index, all);
@@ -122,7 +124,7 @@ export function renderSources(
     layouts?.documents,
     collections.map(({ fields }) => fields),
   ]);
-  const pages = plans.flatMap((plan) => {
+  const pages = await mapWithPauses(plans, (plan) => {
     const entry = plan.entry && known.get(plan.entry);
     if (plan.entry && !entry) return [];
     const page = findings.attempt(fileOf(plan), () => {
@@ -138,5 +140,5 @@ export function renderSources(
     output?.(html());
     return [{ ...rest, plan }];
   });
-  return { info, dress, pages, entries };
+  return { info, dress, pages: pages.flat(), entries };
 }

@@ -44,7 +44,7 @@ export async function publish(
   collections.flatMap(({ files }) => files).forEach(addOnce);
   [...dataFiles(site), ...mediaList(site), ...actionList(site)].forEach(add);
 
-  const records = pageRecords(site, memory);
+  const records = await pageRecords(site, memory);
   if (audience === "everyone")
     add(
       searchFile(

@@ -3,6 +3,7 @@ import { pageDocument } from "../../search/documents.ts";
 import type { Searchable } from "../../search/pieces.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { BuildMemory } from "../memory.ts";
+import { mapWithPauses } from "../pausing.ts";
 import type { Page, Site, SiteInfo } from "../site.ts";
 
 /** A page's words, as search.json has them and as the index does. */
@@ -29,8 +30,8 @@ function recordOf(page: Page, site: SiteInfo): PageRecord {
   return { record, document: pageDocument(record, site) };
 }
 
-export function pageRecords({ pages, info }: Site, memory: BuildMemory): PageRecord[] {
-  return pages.map((page) => {
+export function pageRecords({ pages, info }: Site, memory: BuildMemory): Promise<PageRecord[]> {
+  return mapWithPauses(pages, (page) => {
     const inputs = [page.markdown, page.title, page.description, page.lang, info.description, info.lang];
     return memory.recall(`record ${page.url}`, inputs, () => recordOf(page, info));
   });
