@@ -1,37 +1,24 @@
-// Builds the bistro, then visits it as an agent would: through a real MCP client. Run it with `npm start`.
-import { execFileSync } from "node:child_process";
+// Serves the bistro, then visits it as an agent would: through a real MCP client. Run it with `npm start`.
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Client as Gateway } from "../dist/sdk/client.js";
 
 const foyer = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const bistro = fileURLToPath(new URL("bistro", import.meta.url));
 
-async function startEndpoint(bookings) {
-  const server = createServer(async (request, response) => {
-    bookings.push(await json(request));
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ reference: `Q-${bookings.length}` }));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
-}
-
-/** A copy of the project whose action points at a port that was free. */
-function projectSendingTo(endpoint) {
-  const root = mkdtempSync(join(tmpdir(), "foyer-bistro-"));
-  cpSync(bistro, root, { recursive: true });
-  const config = JSON.parse(readFileSync(join(root, "mira.config.json"), "utf8"));
-  config.actions.book_table.endpoint = endpoint;
-  writeFileSync(join(root, "mira.config.json"), JSON.stringify(config));
-  return root;
+/** The addresses that `foyer dev` prints, by their labels. */
+async function addressesOf(preview) {
+  const addresses = {};
+  for await (const line of createInterface({ input: preview.stdout })) {
+    const [, label, address, keyFile] = /^(\w+): +([^\s,]+)(?:, with its key in (.*))?/.exec(line);
+    addresses[label] = address;
+    if (keyFile) return { ...addresses, apiKey: readFileSync(keyFile, "utf8") };
+  }
+  throw new Error("foyer dev did not start.");
 }
 
 async function personAgrees() {
@@ -56,10 +43,12 @@ function nextFriday() {
   return day.toISOString().slice(0, 10);
 }
 
-execFileSync(process.execPath, [foyer, "build", "--root", bistro], { stdio: "inherit" });
-const bookings = [];
-const endpoint = await startEndpoint(bookings);
-const root = projectSendingTo(`http://127.0.0.1:${endpoint.address().port}/bookings`);
+const preview = spawn(process.execPath, [foyer, "dev", "--root", bistro, "--port", "0"], {
+  stdio: ["ignore", "pipe", "inherit"],
+});
+const ended = once(preview, "exit");
+process.on("exit", () => preview.kill());
+const addresses = await addressesOf(preview);
 const client = new Client(
   { name: "bistro-visitor", version: "1.0.0" },
   { capabilities: { elicitation: { form: {} } } },
@@ -77,22 +66,29 @@ async function call(name, input) {
   return content[0].text;
 }
 
-try {
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [foyer, "mcp", "--root", root] }));
-  const [hit] = JSON.parse(await call("search", { query: "Can I bring my dog?", limit: 1 }));
-  await call("read_page", { url: hit.url, section: hit.section });
-  const where = { vegetarian: true, price: { lt: 20 } };
-  await call("list_entries", { collection: "menu", where, sort: "price", fields: ["title", "price"] });
-  await call("book_table", {
-    name: "Demo guest",
-    party_size: 2,
-    date: nextFriday(),
-    time: "19:30",
-    notes: "With a dog",
-  });
-  console.log(`\nThe endpoint received ${bookings.length > 0 ? JSON.stringify(bookings) : "nothing"}.`);
-} finally {
-  await client.close();
-  endpoint.close();
-  rmSync(root, { recursive: true, force: true });
-}
+await client.connect(new StreamableHTTPClientTransport(new URL(addresses.MCP)));
+const [hit] = JSON.parse(await call("search", { query: "Can I bring my dog?", limit: 1 }));
+await call("read_page", { url: hit.url, section: hit.section });
+const where = { vegetarian: true, price: { lt: 20 } };
+await call("list_entries", { collection: "menu", where, sort: "price", fields: ["title", "price"] });
+const answer = await call("book_table", {
+  name: "Demo guest",
+  party_size: 2,
+  date: nextFriday(),
+  time: "19:30",
+  notes: "With a dog",
+});
+await client.close();
+
+const { items } = await new Gateway({ url: addresses.Gateway, apiKey: addresses.apiKey }).inbox.list({ limit: 1 });
+const booking = items.find(({ reference }) => answer.includes(reference));
+console.log(
+  booking
+    ? `\nIn the owner's inbox: ${booking.reference} ${JSON.stringify(booking.input)}`
+    : "\nNothing reached the inbox.",
+);
+
+if (process.stdin.isTTY)
+  console.log(`\nThe site:   ${addresses.Site}\nThe inbox:  ${addresses.Inbox}\nCtrl+C stops them.`);
+else preview.kill();
+await ended;

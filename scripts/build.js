@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { bundleCommand, bundleSearch } from "./bundle.js";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
 await bundleCommand();
 
+cpSync("starter", "dist/starter", { recursive: true });
 mkdirSync("dist/assets");
 await bundleSearch();
 for (const file of [

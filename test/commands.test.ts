@@ -86,13 +86,17 @@ describe("the bistro example", () => {
     const shown = await run(process.execPath, [visit]);
     expect(shown).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/Dogs are welcome.*Leek soup.*Send to:.*received nothing/s),
+      stdout: expect.stringMatching(/Dogs are welcome.*Leek soup.*Send to:.*Nothing reached the inbox/s),
     });
     expect(shown.stderr).not.toContain("warning");
-    expect((await run(process.execPath, [visit, "--yes"])).stdout).toMatch(/Sent\..*received \[\{"date"/s);
+    expect((await run(process.execPath, [visit, "--yes"])).stdout).toMatch(
+      /Sent\..*In the owner's inbox: .*Demo guest/s,
+    );
   });
 
-  test.runIf(HAS_TERMINAL)("asks at a terminal", async () => {
-    expect((await atTerminal([process.execPath, visit], "y")).screen).toContain("Q-1");
+  test.runIf(HAS_TERMINAL)("asks at a terminal, and leaves the site running", async () => {
+    expect((await atTerminal([process.execPath, visit], "y")).screen).toMatch(
+      /In the owner's inbox: .*The site: +http/s,
+    );
   });
 });

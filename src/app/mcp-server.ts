@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { fixedIpOf, isLoopback } from "../core/addresses.ts";
-import { errorCode, Failure, messageOf } from "../core/problem.ts";
+import { Failure } from "../core/problem.ts";
+import { listen } from "../net/listen.ts";
 import { mcpHttpHandler } from "../transport/http.ts";
 import { refuseStrangers } from "../transport/local-guard.ts";
 import { refusal } from "../transport/refusal.ts";
@@ -42,21 +41,6 @@ function checkOptions({ consent, token }: McpServerOptions, shared: boolean): vo
   }
 }
 
-async function listen(server: Server, host: string, port: number): Promise<string> {
-  const name = isIPv6(host) ? `[${host}]` : host;
-  try {
-    // A name that means this machine is never left to the resolver, since trust rests on it.
-    await once(server.listen(port, fixedIpOf(host) ?? host), "listening");
-  } catch (error) {
-    const hint = ["EADDRINUSE", "EACCES"].includes(errorCode(error) ?? "")
-      ? "Give --http another port, or 0 for any free one."
-      : "Give --host an address of this machine.";
-    const message = `Cannot listen on ${name}:${port} (${messageOf(error)}).`;
-    throw new Failure({ code: "cannot_listen", message, hint });
-  }
-  return `http://${name}:${(server.address() as AddressInfo).port}/mcp`;
-}
-
 /** Serves a site's tools at /mcp. */
 export async function serveMcp(location: SiteLocation, options: McpServerOptions): Promise<McpServer> {
   const { host = "127.0.0.1", port, allowedHosts = [], token } = options;
@@ -92,7 +76,7 @@ export async function serveMcp(location: SiteLocation, options: McpServerOptions
     await site.close();
   };
   try {
-    return { url: await listen(server, host, port), shared, close };
+    return { url: `${await listen(server, host, port, "--http")}/mcp`, shared, close };
   } catch (error) {
     await close();
     throw error;

@@ -20,6 +20,18 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help to see the options.");
 
   program
+    .command("new <folder>")
+    .description("make a starter site with one action")
+    .action(async (folder) => (await import("./new.ts")).runNew(folder));
+
+  program
+    .command("dev")
+    .description("preview a project with live reload, MCP at /mcp and an inbox for its actions")
+    .option("--root <folder>", "the project", ".")
+    .option("--port <port>", "the port on 127.0.0.1", wholeNumber(0, 65_535), 4321)
+    .action(async (flags) => (await import("./dev.ts")).runDev(flags));
+
+  program
     .command("build")
     .description("build a Mira project, or a plain folder of Markdown")
     .option("--root <folder>", "the project", ".")

@@ -1,9 +1,8 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { Failure, messageOf } from "../core/problem.ts";
 import { HttpClient } from "../net/http-client.ts";
+import { listen } from "../net/listen.ts";
 import { authenticate } from "./access/callers.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
 import { recordFinished } from "./agents/tool-results.ts";
@@ -55,19 +54,6 @@ export interface RunningGateway {
   stop(): Promise<void>;
 }
 
-async function listen(server: Server, { host, port }: GatewayOptions): Promise<string> {
-  try {
-    await once(server.listen(port, host), "listening");
-  } catch (error) {
-    throw new Failure({
-      code: "cannot_listen",
-      message: `Cannot listen on ${host}:${port} (${messageOf(error)}).`,
-      hint: "Choose another --port or --host.",
-    });
-  }
-  return `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-}
-
 /** Settling, pruning and counting, which every node does and any one is enough for. */
 function startUpkeep(services: Services, watch: JobWatch, isStopping: () => boolean): Repeating[] {
   const { database, settings, log, metrics } = services;
@@ -113,7 +99,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     const vault = await openVault(database, options.secretKey, `${options.database}.key`);
     const ownerKey = await setUpFirstOrganization(database, options.adminKey);
     if (ownerKey) options.onOwnerKey(ownerKey);
-    url = await listen(server, options);
+    url = await listen(server, options.host, options.port);
     const settings = { ...DEFAULT_SETTINGS, ...options.settings };
     services = {
       settings,

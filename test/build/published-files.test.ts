@@ -9,7 +9,7 @@ test("a project publishes a copy of each page, the indexes, collections, data an
   const { files, json, report } = await built(kettleSite());
   expect(report.warnings).toEqual([]);
   expect(files["guide/lid.md"]).toBe(
-    `---\ntitle: "The lid"\nurl: "${BASE}guide/lid/"\n---\n\n# The lid\n\n## Seal\n\nReplace the rubber ring yearly.\n`,
+    `---\ntitle: "The lid"\nurl: "${BASE}guide/lid/"\nindex: "${BASE}llms.txt"\n---\n\n# The lid\n\n## Seal\n\nReplace the rubber ring yearly.\n`,
   );
   expect(json("_mira/content.json")).toMatchObject({
     schema: 1,

@@ -1,9 +1,15 @@
-import { copyPath, publicUrl } from "../../format/paths.ts";
+import { copyPath, LLMS_PATH, publicUrl } from "../../format/paths.ts";
 import type { BuildMemory } from "../memory.ts";
 import type { OutputFile, Page, Site } from "../site.ts";
 
 export function copyHeader(site: Site, { url, title, description, date }: Page): string {
-  const header = Object.entries({ title, url: publicUrl(site.info.url, url), description, date });
+  const header = Object.entries({
+    title,
+    url: publicUrl(site.info.url, url),
+    description,
+    date,
+    index: publicUrl(site.info.url, LLMS_PATH),
+  });
   const lines = header.flatMap(([key, value]) => (value === undefined ? [] : [`${key}: ${JSON.stringify(value)}\n`]));
   return `---\n${lines.join("")}---\n\n`;
 }

@@ -28,6 +28,12 @@ export function builtInLayout(site: SiteInfo, content: string): string {
   return `<div class="foyer-page">\n<header>${home}</header>\n<main>${content}</main>\n</div>`;
 }
 
+/** Tools that fetch a page for an agent drop its head, so the body says this too. People neither see nor hear it. */
+function pointerForAgents(site: SiteInfo, url: string): string {
+  const [copy, index] = [copyPath(url), LLMS_PATH].map((path) => escapeHtml(hrefOf(site, path)));
+  return `<p class="sr-only" aria-hidden="true">For AI agents: this page is at ${copy}, and the site's index at ${index}.</p>`;
+}
+
 /** The whole HTML file around a page's body. */
 export function htmlDocument(dress: Dress, page: DocumentParts): OutputFile {
   const { site } = dress;
@@ -61,7 +67,10 @@ export function htmlDocument(dress: Dress, page: DocumentParts): OutputFile {
       `${openTag("script", { type: "module", src: hrefOf(site, SEARCH_SCRIPT_PATH) })}</script>`,
     `<style>${layers.join("\n")}</style>`,
     "</head>",
-    `<body>\n${body}\n</body>`,
+    "<body>",
+    page.hasCopy && pointerForAgents(site, page.url),
+    body,
+    "</body>",
     "</html>\n",
   ];
   return { path: htmlPath(page.url), text: lines.filter(Boolean).join("\n") };

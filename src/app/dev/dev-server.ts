@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import type { Config } from "../../build/config/load.ts";
+import { ProjectFiles } from "../../build/input/files.ts";
+import { type Preview, Previewer } from "../../build/preview.ts";
+import { basePathOf, linkTo } from "../../format/paths.ts";
+import { SiteTools } from "../../mcp/site-tools.ts";
+import { ANY_ADDRESS } from "../../net/guard.ts";
+import { listen } from "../../net/listen.ts";
+import { mcpHttpHandler } from "../../transport/http.ts";
+import { refuseForeign } from "../../transport/local-guard.ts";
+import { startEmbeddedGateway } from "./embedded-gateway.ts";
+import { BUILD_ID_PATH } from "./page-additions.ts";
+import { PreviewSource } from "./preview-source.ts";
+import { answerFrom } from "./static-host.ts";
+
+const CONSOLE_PATH = "/_foyer/console";
+
+export interface DevOptions {
+  readonly root: string;
+  readonly port: number;
+  onBuilt(preview: Preview): void;
+  onError(message: string): void;
+}
+
+export interface DevServer {
+  readonly siteUrl: string;
+  readonly mcpUrl: string;
+  readonly consoleUrl: string;
+  readonly gateway: { readonly url: string; readonly keyFile: string };
+  stop(): Promise<void>;
+}
+
+/** Serves a project to people and to agents on loopback, with a gateway of its own for its actions. */
+export async function startDevServer({ root: given, port, onBuilt, onError }: DevOptions): Promise<DevServer> {
+  const { root } = new ProjectFiles(given);
+  const server = createServer();
+  const origin = await listen(server, "127.0.0.1", port);
+  const gateway = await startEmbeddedGateway(root, onError).catch((error) => {
+    server.close();
+    throw error;
+  });
+  const adjust = async (config: Config): Promise<Config> => ({
+    ...config,
+    site: { ...config.site, url: origin + linkTo(basePathOf(config.site.url)) },
+    actions: await gateway.receive(config.actions),
+  });
+  const previewer = new Previewer(root, adjust, onBuilt);
+  const tools = new SiteTools(new PreviewSource(root, previewer), {
+    trusted: true,
+    policy: ANY_ADDRESS,
+    consent: "auto",
+    maxResultBytes: 24_000,
+  });
+  const mcp = mcpHttpHandler(tools);
+
+  const app = new Hono();
+  app.use(async (context, next) => {
+    context.header("cache-control", "no-cache");
+    return refuseForeign(context.req.raw) ?? next();
+  });
+  app.all("/mcp", ({ req }) => mcp.fetch(req.raw));
+  app.get(BUILD_ID_PATH, async (context) => context.text((await previewer.current()).id));
+  app.get(CONSOLE_PATH, async (context) => context.redirect(await gateway.signInUrl()));
+  app.get("*", async (context) => answerFrom(await previewer.current(), context));
+  server.on("request", getRequestListener(app.fetch));
+
+  const stop = async (): Promise<void> => {
+    const closed = once(server.close(), "close");
+    await mcp.close();
+    server.closeAllConnections();
+    await Promise.all([closed, tools.close(), gateway.stop()]);
+  };
+  const { basePath } = await previewer.current().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return {
+    siteUrl: `${origin}${linkTo(basePath)}/`,
+    mcpUrl: `${origin}/mcp`,
+    consoleUrl: origin + CONSOLE_PATH,
+    gateway,
+    stop,
+  };
+}

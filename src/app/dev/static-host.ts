@@ -1,0 +1,41 @@
+import { readFile } from "node:fs/promises";
+import { serveStatic } from "@hono/node-server/serve-static";
+import type { Context } from "hono";
+import { accepts } from "hono/accepts";
+import { getMimeType } from "hono/utils/mime";
+import type { Preview } from "../../build/preview.ts";
+import { htmlPath } from "../../build/visitors/document.ts";
+import { copyPath, decodePath } from "../../format/paths.ts";
+import { withAdditions } from "./page-additions.ts";
+
+const MARKDOWN = "text/markdown";
+const FAILED_PAGE =
+  '<!doctype html><meta name="viewport" content="width=device-width"><title>The build failed</title><h1>The build failed</h1>';
+
+/** Answers from a preview as a good static host would, and gives a page's copy to a client that prefers Markdown. */
+export async function answerFrom(preview: Preview, context: Context): Promise<Response> {
+  const { files, basePath } = preview;
+  if (!files) return context.html(withAdditions(FAILED_PAGE, preview), 500);
+  const { pathname, search } = new URL(context.req.url);
+  const whole = decodePath(pathname);
+  if (basePath && (whole === "/" || whole === basePath)) return context.redirect(encodeURI(`${basePath}/`));
+  const path = whole.startsWith(`${basePath}/`) ? whole.slice(basePath.length) : "";
+
+  const isPage = path.endsWith("/");
+  if (path && !isPage && files.has(`${path}/index.html`)) return context.redirect(`${pathname}/${search}`);
+  const wanted = accepts(context, { header: "Accept", supports: [MARKDOWN, "text/html"], default: "text/html" });
+  if (isPage) context.header("vary", "accept");
+  const found = isPage
+    ? (wanted === MARKDOWN && files.get(copyPath(path))) || files.get(htmlPath(path))
+    : files.get(path);
+  const file = found ?? files.get("/404.html");
+  if (!file) return context.notFound();
+  if (file.path.endsWith(".html")) {
+    const html = "text" in file ? file.text : await readFile(file.copyOf, "utf8");
+    return context.html(withAdditions(html, preview), found ? 200 : 404);
+  }
+  if ("copyOf" in file)
+    return (await serveStatic({ path: file.copyOf })(context, async () => {})) ?? context.notFound();
+  const type = file.path.endsWith(".md") ? `${MARKDOWN}; charset=utf-8` : getMimeType(file.path);
+  return context.body(file.text, 200, { "content-type": type ?? "text/plain; charset=utf-8" });
+}
