@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { errorCode, Failure, messageOf, type Problem } from "../core/problem.ts";
+import { Failure, type Problem } from "../core/problem.ts";
 import { type CompileOptions, compile } from "./compile.ts";
 import type { LeftOut } from "./findings.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
 import { checkReplaceable, replaceOutput } from "./output/folder.ts";
+import { writeFailure } from "./output/write.ts";
 import { isProject } from "./project/routes.ts";
 
 export interface BuildOptions extends CompileOptions {
@@ -49,13 +50,7 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   checkReplaceable(outDir);
   const written = replaceOutput(outDir, (output) => compile(project, options, { output, audience: "everyone" }));
   const { site, pages, warnings, leftOut } = await written.catch((error) => {
-    if (!errorCode(error)) throw error;
-    const message = `${outDir} could not be written (${messageOf(error)}), and is unchanged.`;
-    throw new Failure({
-      code: "write_failed",
-      message,
-      hint: "Check the free space, and that its parent folder is writable.",
-    });
+    throw writeFailure(error, outDir, ", and is unchanged");
   });
   const collections = Object.fromEntries(site.collections.map(({ name, entries }) => [name, entries.length]));
   return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut };

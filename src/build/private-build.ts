@@ -8,7 +8,7 @@ import { type Observation, stillHolds } from "./input/input-log.ts";
 import { BuildMemory } from "./memory.ts";
 import { abandonedFolders, removeFolder, workFolder } from "./output/folder.ts";
 import { privateFolder } from "./output/private-folder.ts";
-import { type Write, writerInto } from "./output/write.ts";
+import { type Write, writeFailure, writerInto } from "./output/write.ts";
 import type { Output } from "./site.ts";
 
 /** A finished build of a project's agent files. It never changes, so that several servers can share it. */
@@ -111,7 +111,7 @@ export class PrivateBuilder {
     } catch (error) {
       removeFolder(work);
       // Another server may have finished the same build first.
-      if (!existsSync(folder)) throw error;
+      if (!existsSync(folder)) throw writeFailure(error, dirname(folder));
     }
   }
 }

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { describePlace, type Problem } from "../core/problem.ts";
 
 /** A site's text could otherwise move the cursor or rewrite what is on the screen. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
 }
 

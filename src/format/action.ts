@@ -17,7 +17,7 @@ export interface Action {
 export const CONFIRM_ARGUMENT = "confirm";
 
 /** Our tools' names, and the shorter ones that later versions of Mira give them. */
-export const RESERVED_NAMES = [
+const RESERVED_NAMES = [
   ...["site_info", "list_pages", "read_page", "search", "list_entries", "read_data", "list_media"],
   ...["site", "pages", "read", "items", "data", "media"],
 ];

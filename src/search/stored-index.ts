@@ -19,7 +19,7 @@ const CACHED_POSTINGS = 4_000_000;
 /** A vocabulary this small is searched whole. Of a larger one, only words that begin alike are. */
 const SMALL_VOCABULARY_PIECES = 2;
 
-export function damagedIndex(reason: string): Failure {
+function damagedIndex(reason: string): Failure {
   return new Failure({
     code: "damaged_file",
     message: `The site's search index is damaged: ${reason}.`,

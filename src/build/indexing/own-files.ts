@@ -14,6 +14,7 @@ import { isList, isObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { isSitePath } from "../../format/paths.ts";
 import { isWithin } from "../input/files.ts";
+import { writeFailure } from "../output/write.ts";
 
 /** Each file that the last run wrote, with a hash of it. */
 const RECORD_PATH = "/_mira/written.json";
@@ -81,9 +82,14 @@ export class OwnFiles {
   #write(path: string, text: string): void {
     const target = join(this.#root, path);
     const partial = join(dirname(target), ".foyer-partial");
-    mkdirSync(dirname(target), { recursive: true });
-    rmSync(partial, { force: true });
-    writeFileSync(partial, text, { flag: "wx" });
-    renameSync(partial, target);
+    try {
+      mkdirSync(dirname(target), { recursive: true });
+      rmSync(partial, { force: true });
+      writeFileSync(partial, text, { flag: "wx" });
+      renameSync(partial, target);
+    } catch (error) {
+      rmSync(partial, { force: true });
+      throw writeFailure(error, this.#root);
+    }
   }
 }

@@ -50,7 +50,7 @@ export function readPage(files: ProjectFiles, file: string): ParsedPage {
 }
 
 /** Addresses on the site become paths from the host's root, with letters of any script left readable. */
-export function resolverFor({ url, head }: ParsedPage, site: SiteInfo): Resolve {
+function resolverFor({ url, head }: ParsedPage, site: SiteInfo): Resolve {
   const own = new URL(linkTo(basePathOf(site.url) + url), site.url ?? OWN_ORIGIN);
   const base = head.base && URL.canParse(head.base, own.href) ? new URL(head.base, own) : own;
   const resolved = new Map<string, string>();

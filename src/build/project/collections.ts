@@ -23,7 +23,7 @@ export interface CollectionSource {
 }
 
 /** Keys that steer the build, and so need no declaration. */
-export const STEERING_KEYS = [
+const STEERING_KEYS = [
   ...["slug", "draft", "layout", "transition", "reading_time", "toc", "order", "robots"],
   ...["canonical", "updated", "faq", "image", "image_alt", "author"],
 ];
