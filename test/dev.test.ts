@@ -160,9 +160,12 @@ browserTest("a page reloads on a save, shows the build's errors, and recovers", 
 });
 
 test("the preview answers as a static host, shows drafts to the author alone, and only on its own name", async () => {
-  const { site, mcp } = await startDev(
-    folder({ ...kettleSite(), "routes/soon.md": markdown({ draft: true }, "Zanzibar") }),
-  );
+  const root = folder({
+    ...kettleSite(),
+    "public/a.txt": "A",
+    "routes/soon.md": markdown({ draft: true }, "Zanzibar"),
+  });
+  const { site, mcp } = await startDev(root);
   const get = (path, headers = {}) => fetch(site + path, { headers, redirect: "manual" });
   const copy = await get("guide/boil/", { accept: "text/markdown, text/html" });
   expect([copy.headers.get("content-type"), await copy.text()]).toEqual([
@@ -176,6 +179,8 @@ test("the preview answers as a static host, shows drafts to the author alone, an
   for (const path of ["nothing/", "mira.config.json", "..%2f.mira/dev/owner.key"])
     expect((await get(path)).status).toBe(404);
 
+  save(root, { "public/.well-known/security.txt": "Contact" });
+  expect(await (await get(".well-known/security.txt")).text()).toBe("Contact");
   expect(await (await get("soon/")).text()).toContain("Zanzibar");
   expect(await (await agentAt(mcp)).json("search", { query: "Zanzibar" })).toEqual([]);
   const foreign = await new Promise((resolve) =>
@@ -215,4 +220,18 @@ test("an agent books on the example site, the request is in the inbox once, and 
   await expect
     .poll(() => mail.mails)
     .toMatchObject([{ to: ["owner@example.test"], raw: expect.stringContaining(items[0].reference) }]);
+});
+
+browserTest("a form that was open before a restart gets the new address, and Enter goes to the best hit", async () => {
+  const root = await newSite();
+  const first = await startDev(root);
+  const { page } = await openPage();
+  await page.goto(`${first.site}book/`);
+  await first.stop();
+  const { gateway } = await startDev(root, new URL(first.site).port);
+  const [{ public_url }] = (await gateway.get("/v1/catalog/actions")).items.filter(({ name }) => name === "book_visit");
+  await page.locator(`form[action="${public_url}"]`).waitFor();
+  await page.getByRole("searchbox").fill("tuneup");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/services\/tune-up/);
 });

@@ -48,7 +48,7 @@ test("a folder indexed in format 1 is indexed again, and loses its stale files",
 });
 
 test.each([
-  ["foyerkit", ["Failure", "build", "checkSite", "indexFolder", "openSite", "serveMcp"]],
+  ["foyerkit", ["BuildFailure", "Failure", "build", "checkSite", "indexFolder", "openSite", "serveMcp"]],
   ["foyerkit/client", ["Client", "GatewayError"]],
   ["foyerkit/worker", ["GatewayError", "Worker"]],
   ["foyerkit/receiver", ["DeliveryError", "actionResponse", "verifyDelivery"]],

@@ -29,7 +29,8 @@ export function prepareRequest(action: Action, given: JsonObject): ActionRequest
   return { action, input, body, identity };
 }
 
-export const REPEAT_WARNING = "Take care: this was sent before and no answer came, so it may already have happened.";
+export const REPEAT_WARNING =
+  "Take care: this was sent before and no clear answer came, so it may already have happened.";
 
 export function descriptionOf({ description }: Action): string {
   return shorten(oneLine(description), 1000);

@@ -51,7 +51,7 @@ export class ActionRunner {
   readonly #options: RunnerOptions;
   readonly #client: HttpClient;
   readonly #confirmations = new Confirmations();
-  /** The Idempotency-Key of each request whose outcome is unknown, so that an endpoint can tell a repeat. */
+  /** The Idempotency-Key of each request that may have had its effect unseen, so that an endpoint can tell a repeat. */
   readonly #unknownKeys = new LRUCache<string, string>({ max: 1000 });
   #browser: Promise<BrowserConsent> | undefined;
 
@@ -81,7 +81,8 @@ export class ActionRunner {
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
     const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], caller));
     if (stopped) return stopped;
-    return caller.gaveUp?.() ? notSent("the call was cancelled.") : this.#send(request, caller);
+    const { gaveUp = () => caller.signal?.aborted === true } = caller;
+    return gaveUp() ? notSent("the call was cancelled.") : this.#send(request, gaveUp);
   }
 
   async close(): Promise<void> {
@@ -136,14 +137,14 @@ export class ActionRunner {
     );
   }
 
-  async #send(request: ActionRequest, { gaveUp }: Caller): Promise<ToolResult> {
+  async #send(request: ActionRequest, gaveUp: () => boolean): Promise<ToolResult> {
     const key = this.#unknownKeys.get(request.identity) ?? randomUUID();
     // Unknown from the moment that it leaves, so that a repeat during the send shares its key too.
     const wasUnknown = this.#unknownKeys.has(request.identity);
     this.#unknownKeys.set(request.identity, key);
-    const result = await send(this.#client, request, key);
-    const isSettled = result.outcome === "sent" || (!wasUnknown && result.outcome !== "unknown");
-    if (isSettled && (result.outcome === "not_sent" || !gaveUp?.())) this.#unknownKeys.delete(request.identity);
+    const { isInDoubt, ...result } = await send(this.#client, request, key);
+    const isSettled = result.outcome === "sent" || (!wasUnknown && !isInDoubt);
+    if (isSettled && (result.outcome === "not_sent" || !gaveUp())) this.#unknownKeys.delete(request.identity);
     return result;
   }
 }

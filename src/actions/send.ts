@@ -4,6 +4,9 @@ import { MAX_ACTION_REPLY_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts"
 import type { HttpAnswer, HttpClient } from "../net/http-client.ts";
 import type { ActionRequest } from "./request.ts";
 
+/** A proxy answers 5xx when the endpoint behind it is slow, so that says as little as no answer does. */
+type SendResult = ToolResult & { readonly isInDoubt?: boolean };
+
 export function notSent(reason: string): ToolResult {
   return { outcome: "not_sent", isError: true, text: `Not sent: ${reason}` };
 }
@@ -38,7 +41,7 @@ export async function send(
   client: HttpClient,
   { action, body }: ActionRequest,
   idempotencyKey: string,
-): Promise<ToolResult> {
+): Promise<SendResult> {
   const url = new URL(action.endpoint);
   const result = await client.request({
     method: "POST",
@@ -54,7 +57,7 @@ export async function send(
     maxBytes: MAX_ACTION_REPLY_BYTES,
     timeoutMs: REQUEST_TIMEOUT_MS,
   });
-  if (result.kind === "answered") return describeAnswer(url.href, result);
+  if (result.kind === "answered") return { ...describeAnswer(url.href, result), isInDoubt: result.status >= 500 };
   if (result.kind === "not_sent") {
     return result.refused
       ? refusedEndpoint(result.reason)
@@ -63,5 +66,5 @@ export async function send(
         );
   }
   const text = `Unknown: the request to ${url} left, and no answer came (${result.reason}). It may have happened. Do not repeat it; check with the site.`;
-  return { outcome: "unknown", isError: true, text };
+  return { outcome: "unknown", isError: true, text, isInDoubt: true };
 }

@@ -1,5 +1,6 @@
 export type { ConsentMode } from "../actions/runner.ts";
 export { type BuildOptions, type BuildReport, build } from "../build/build.ts";
+export { BuildFailure } from "../build/compile.ts";
 export { type IndexFolderOptions, type IndexReport, indexFolder } from "../build/indexing/index-folder.ts";
 export type { Outcome } from "../core/outcome.ts";
 export { Failure, type Problem } from "../core/problem.ts";

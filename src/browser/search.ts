@@ -52,6 +52,7 @@ class SearchBox extends HTMLElement {
   }
 
   async #search(): Promise<void> {
+    clearTimeout(this.#pause);
     const query = this.#input.value.trim();
     const hits = query ? await searchSite(query, this.getAttribute("prefix") ?? "/").catch(reportError) : [];
     if (query !== this.#input.value.trim()) return;
@@ -72,7 +73,8 @@ class SearchBox extends HTMLElement {
       event.preventDefault();
       this.#show(true);
       stops.at((at + (event.key === "ArrowDown" ? 1 : -1)) % stops.length)?.focus();
-    } else if (event.key === "Enter" && at === 0) stops[1]?.click();
+    } else if (event.key === "Enter" && at === 0)
+      void this.#search().then(() => this.#hits.querySelector("a")?.click());
     else if (event.key === "Escape") {
       this.#input.focus();
       this.#show(false);

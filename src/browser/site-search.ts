@@ -6,6 +6,8 @@ import { StoredIndex } from "../search/stored-index.ts";
 /** The script is served from /_mira/, whatever the site's base path. */
 export const SITE_ROOT = import.meta.url.replace(/\/_mira\/[^/]*$/, "");
 
+const BASE_PATH = new URL(`${SITE_ROOT}/`).pathname;
+
 let opened: Promise<Searcher> | undefined;
 
 async function fetchJson<T>(path: string, cache: RequestCache): Promise<T> {
@@ -28,7 +30,11 @@ async function openIndex(): Promise<Searcher> {
 export async function searchSite(query: string, prefix: string, isRetry = false): Promise<readonly Hit[]> {
   opened ??= openIndex();
   try {
-    return (await (await opened).search({ query, prefix, limit: 8 })).hits;
+    return (
+      await (
+        await opened
+      ).search({ query, prefix: prefix.startsWith(BASE_PATH) ? prefix.slice(BASE_PATH.length - 1) : prefix, limit: 8 })
+    ).hits;
   } catch (error) {
     opened = undefined;
     if (isRetry) throw error;

@@ -28,6 +28,7 @@ export interface BuildReport {
 const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
 
 function realPathOf(path: string): string {
+  if (dirname(path) === path) return path;
   return existsSync(path) ? realpathSync.native(path) : join(realPathOf(dirname(path)), basename(path));
 }
 

@@ -5,14 +5,14 @@ import { compile, type Destination, distinctCauses } from "./compile.ts";
 import { ProjectFiles } from "./input/files.ts";
 import { type Observation, stillHolds } from "./input/input-log.ts";
 import { BuildMemory } from "./memory.ts";
-import type { Output, OutputFile } from "./site.ts";
+import { joined, type Output, type WholeFile } from "./site.ts";
 
 /** One build of a project, in memory and with its drafts. */
 export interface Preview {
   readonly id: string;
   readonly basePath: string;
   /** By path. Absent if the build failed. */
-  readonly files?: ReadonlyMap<string, Exclude<OutputFile, { parts: unknown }>>;
+  readonly files?: ReadonlyMap<string, WholeFile>;
   readonly errors: readonly Problem[];
   readonly warnings: readonly Problem[];
 }
@@ -48,9 +48,8 @@ export class Previewer {
 
   async #build(project: ProjectFiles): Promise<Preview> {
     const id = randomUUID();
-    const files = new Map<string, Exclude<OutputFile, { parts: unknown }>>();
-    const output: Output = (file) =>
-      void files.set(file.path, "parts" in file ? { path: file.path, text: file.parts.join("") } : file);
+    const files = new Map<string, WholeFile>();
+    const output: Output = (file) => void files.set(file.path, joined(file));
     try {
       const destination = { output, audience: "everyone", adjust: this.#adjust } as const;
       const { site, leftOut, warnings } = await compile(project, { keepGoing: true }, destination);

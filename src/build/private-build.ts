@@ -9,7 +9,7 @@ import { BuildMemory } from "./memory.ts";
 import { abandonedFolders, removeFolder, workFolder } from "./output/folder.ts";
 import { privateFolder } from "./output/private-folder.ts";
 import { type Write, writeFailure, writerInto } from "./output/write.ts";
-import type { Output } from "./site.ts";
+import { joined, type Output } from "./site.ts";
 
 /** A finished build of a project's agent files. It never changes, so that several servers can share it. */
 export interface PrivateBuild {
@@ -67,8 +67,7 @@ export class PrivateBuilder {
     const { compile } = await import("./compile.ts");
     const project = new ProjectFiles(this.#root, this.#memory);
     const files = new Map<string, Write>();
-    const output: Output = (file) =>
-      void files.set(file.path, "parts" in file ? { path: file.path, text: file.parts.join("") } : file);
+    const output: Output = (file) => void files.set(file.path, joined(file));
     const { leftOut } = await compile(project, { keepGoing: true }, { output, audience: "our_reader" });
     this.#memory.sweep();
     const record: BuildRecord = {

@@ -50,3 +50,9 @@ export type OutputFile = { readonly path: string } & (
 
 /** Takes each file as it is made, so that a build need not hold them all. A later file replaces an earlier one. */
 export type Output = (file: OutputFile) => void;
+
+export type WholeFile = Exclude<OutputFile, { readonly parts: unknown }>;
+
+export function joined(file: OutputFile): WholeFile {
+  return "parts" in file ? { path: file.path, text: file.parts.join("") } : file;
+}

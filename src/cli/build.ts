@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { type BuildOptions, type BuildReport, build } from "../build/build.ts";
 import { BuildFailure } from "../build/compile.ts";
-import { Failure } from "../core/problem.ts";
+import { describeProblem, Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
-import { printProblems, printResult, printWarnings, tell } from "./terminal.ts";
+import { printJson, printProblems, printWarnings, tell } from "./terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
   printWarnings(warnings);
@@ -35,22 +35,24 @@ export async function runBuild({ json, ...options }: BuildOptions & { json?: boo
     const milliseconds = Math.round(performance.now() - started);
     if (!json) return printReport(report, milliseconds);
     const { outDir, leftOut, ...rest } = report;
-    printResult(
-      JSON.stringify({
-        ok: true,
-        schema: 1,
-        report: { out_dir: outDir, ...rest, left_out: leftOut, duration_ms: milliseconds },
-      }),
-    );
+    printJson({
+      ok: true,
+      report: {
+        out_dir: outDir,
+        ...rest,
+        left_out: leftOut.map(({ file, problems }) => ({
+          file,
+          reason: problems.map(describeProblem).join(" "),
+          problems,
+        })),
+        duration_ms: milliseconds,
+      },
+    });
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     process.exitCode = 1;
     const warnings = error instanceof BuildFailure ? error.warnings : [];
-    // `error` is the first of them, where Mira's callers look.
-    if (json)
-      return printResult(
-        JSON.stringify({ ok: false, schema: 1, error: error.problems[0], errors: error.problems, warnings }),
-      );
+    if (json) return printJson({ ok: false, errors: error.problems, warnings });
     printWarnings(warnings);
     printProblems("error", error.problems);
     tell(`The build failed with ${count(error.problems.length, "error")}, and wrote nothing.`);

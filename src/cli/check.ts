@@ -1,7 +1,7 @@
 import { type CheckReport, checkSite } from "../app/check/check-site.ts";
 import { Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
-import { printProblems, printResult, tell } from "./terminal.ts";
+import { printJson, printProblems, tell } from "./terminal.ts";
 
 interface CheckFlags {
   readonly sample?: number;
@@ -21,13 +21,13 @@ export async function runCheck(url: string, { sample, strict, json }: CheckFlags
     const report = await checkSite(url, { sample });
     const ok = report.errors.length === 0 && !(strict && report.warnings.length > 0);
     if (!ok) process.exitCode = 1;
-    if (json) return printResult(JSON.stringify({ ok, ...report }));
+    const { errors, warnings, pagesChecked, ...rest } = report;
+    if (json) return printJson({ ok, report: { ...rest, pages_checked: pagesChecked, warnings }, errors });
     printProblems("warning", report.warnings);
     printProblems("error", report.errors);
     tell(summaryOf(report));
   } catch (error) {
     if (!json || !(error instanceof Failure)) throw error;
-    process.exitCode = 1;
-    printResult(JSON.stringify({ ok: false, errors: error.problems, warnings: [] }));
+    printJson({ ok: false, errors: error.problems });
   }
 }

@@ -2,7 +2,7 @@ import { indexFolder } from "../build/indexing/index-folder.ts";
 import type { PageNote } from "../build/indexing/load.ts";
 import { Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
-import { printResult, printWarnings, tell } from "./terminal.ts";
+import { printJson, printWarnings, tell } from "./terminal.ts";
 
 const NOTES_SHOWN = 20;
 const PROGRESS_EVERY_MS = 2000;
@@ -28,16 +28,16 @@ export async function runIndex(
     const { leftOut, ...report } = await indexFolder({ folder, onProgress, ...flags });
     const ok = report.pages.length > 0 && !(strict && report.losses.length > 0);
     if (!ok) process.exitCode = 1;
-    if (json) return printResult(JSON.stringify({ ok, schema: 1, report: { ...report, left_out: leftOut } }));
+    if (json) return printJson({ ok, report: { ...report, left_out: leftOut } });
     printWarnings(report.warnings);
     printNotes("Left out", leftOut);
     printNotes("Losses", report.losses);
+    if (report.data.length > 0) tell(`Published from data/: ${report.data.join(", ")}.`);
     tell(
       `Indexed ${count(report.pages.length, "page")}${report.url ? ` for ${report.url}` : ""}, left out ${leftOut.length}, with ${count(report.losses.length, "loss", "losses")}.`,
     );
   } catch (error) {
     if (!json || !(error instanceof Failure)) throw error;
-    process.exitCode = 1;
-    printResult(JSON.stringify({ ok: false, schema: 1, error: error.problems[0], errors: error.problems }));
+    printJson({ ok: false, errors: error.problems });
   }
 }

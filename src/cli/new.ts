@@ -27,6 +27,6 @@ export function runNew(folder: string): void {
     config.replace('"My Workshop"', () => JSON.stringify(titleOf(basename(root)))),
   );
   // npm leaves a file of this name out of a package.
-  writeFileSync(join(root, ".gitignore"), "dist/\n.mira/\n.foyer/\n");
+  writeFileSync(join(root, ".gitignore"), "dist/\n.mira/\n.foyer/\nsmtp.json\n");
   tell(`Made a site in ${root}. To see it, go there and run:\n\n  foyer dev`);
 }

@@ -16,6 +16,19 @@ export function printResult(text: string): void {
   process.stdout.write(process.stdout.isTTY ? printable(line) : line);
 }
 
+interface JsonResult {
+  readonly ok: boolean;
+  readonly report?: object;
+  readonly errors?: readonly Problem[];
+  readonly warnings?: readonly Problem[];
+}
+
+/** The one line that `--json` prints. `error` is the first of the errors, where Mira's callers look. */
+export function printJson({ ok, ...rest }: JsonResult): void {
+  if (!ok) process.exitCode = 1;
+  printResult(JSON.stringify({ ok, schema: 1, error: rest.errors?.[0], ...rest }));
+}
+
 export function printProblems(severity: "error" | "warning" | "left out", problems: readonly Problem[]): void {
   const coloured = process.stderr.isTTY && process.stderr.hasColors();
   const label = coloured

@@ -24,6 +24,12 @@ function checkComparable(value: Json, wanted: Json, field: string, operator: str
       typeof wanted === "string" &&
       (isRange || String(Number(text)) !== text) &&
       "a number, without quotes") ||
+    (isRange &&
+      typeof wanted === "number" &&
+      typeof value === "string" &&
+      asNumber(value) === undefined &&
+      !/^\d{4}-\d\d-|^\d\d:\d\d/.test(value) &&
+      "text, or read the entries and compare them yourself") ||
     (typeof value === "boolean" && !/^(?:true|false|null)$/.test(text) && operator !== "in" && "true or false") ||
     (isRange &&
       /^\d{4}-\d\d-\d\d/.test(asText(value)) &&
@@ -35,14 +41,27 @@ function checkComparable(value: Json, wanted: Json, field: string, operator: str
   throw new Failure({ code: "invalid_query", message, hint: `Give ${needed}.` });
 }
 
-/** Two numbers compare as numbers, and anything else as lowercased text. */
+/** JSON-LD and spreadsheets often give a number as text, such as "9.50". With a leading zero it is a code. */
+function asNumber(value: Json): number | undefined {
+  const isNumeric =
+    typeof value === "number" || (typeof value === "string" && /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/.test(value));
+  return isNumeric ? Number(value) : undefined;
+}
+
+/** Numbers compare as numbers, and anything else as lowercased text. */
 function compare(a: Json, b: Json): number {
-  return typeof a === "number" && typeof b === "number" ? a - b : compareText(asText(a), asText(b));
+  const [first, second] = [asNumber(a), asNumber(b)];
+  return first !== undefined && second !== undefined ? first - second : compareText(asText(a), asText(b));
+}
+
+/** Two texts are equal only as written, so that version "1.1" is not "1.10". */
+function isSame(a: Json, b: Json): boolean {
+  return typeof a === "string" && typeof b === "string" ? asText(a) === asText(b) : compare(a, b) === 0;
 }
 
 function equals(value: Json, wanted: Json): boolean {
-  if (isList(value) && !isList(wanted)) return value.some((item) => compare(item, wanted) === 0);
-  return compare(value, wanted) === 0;
+  if (isList(value) && !isList(wanted)) return value.some((item) => isSame(item, wanted));
+  return isSame(value, wanted);
 }
 
 function ordered(test: (order: number) => boolean): (value: Json, wanted: Json) => boolean {

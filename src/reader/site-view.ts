@@ -72,7 +72,11 @@ export class SiteView {
   }
 
   async pagesUnder(given: string): Promise<readonly PageListing[]> {
-    const [set, prefix] = await Promise.all([this.#pageSet(), this.#prefixOf(given)]);
+    return this.#pagesAt(await this.#prefixOf(given));
+  }
+
+  async #pagesAt(prefix: string): Promise<readonly PageListing[]> {
+    const set = await this.#pageSet();
     if (prefix === "/") return set.list();
     return set.listUnder?.(prefix) ?? (await set.list()).filter(({ url }) => paths.decodePath(url).startsWith(prefix));
   }
@@ -84,8 +88,12 @@ export class SiteView {
 
   /** The start of a page's URL, from a path or a full address. */
   async #prefixOf(given: string): Promise<string> {
-    if (!/^https?:/.test(given)) return paths.decodePath(given.startsWith("/") ? given : `/${given}`);
-    return (await this.#addressOf(given)).paths.at(-1) ?? "/";
+    if (/^https?:/.test(given)) return (await this.#addressOf(given)).paths.at(-1) ?? "/";
+    const path = paths.decodePath(given.startsWith("/") ? given : `/${given}`);
+    const base = paths.basePathOf((await this.content()).site.url);
+    // A site at /docs/ may also have pages below a /docs/ of its own, and those come first.
+    const hasBase = base !== "" && path.startsWith(`${base}/`) && (await this.#pagesAt(path)).length === 0;
+    return hasBase ? path.slice(base.length) : path;
   }
 
   async #addressOf(given: string): Promise<PageAddress> {

@@ -11,6 +11,9 @@ export interface Form {
   readonly terms: readonly string[];
 }
 
+/** Wi-Fi and e-bike, which people also write as one word. */
+const COMPOUND = /^\p{L}{1,6}-\p{L}{1,8}$/u;
+
 /** A stemmer needs the accents, and people leave them out, so a word with accents is filed both ways. */
 function termsOf(written: string, spelling: string, stem: Stem | undefined): string[] {
   if (!stem) return [spelling];
@@ -24,11 +27,15 @@ export function formsOf(word: string, stem: Stem | undefined): Form[] {
   const forms: Form[] = [];
   const add = (kind: Form["kind"], written: string, offset: number): void => {
     const spelling = fold(written);
+    const joined =
+      kind === "identifier" && COMPOUND.test(written)
+        ? termsOf(written.replace("-", ""), spelling.replace("-", ""), stem)
+        : [];
     forms.push({
       kind,
       offset,
       spelling,
-      terms: kind === "identifier" ? [spelling] : termsOf(written, spelling, stem),
+      terms: kind === "identifier" ? [spelling, ...joined] : termsOf(written, spelling, stem),
     });
   };
   const parts = word.split(/[._:-]/);

@@ -1,3 +1,4 @@
+import { openSite } from "foyerkit";
 import { expect, test } from "vitest";
 import { connect, YES } from "../support/clients.ts";
 import { folder } from "../support/command.ts";
@@ -55,9 +56,12 @@ test("the first 4 KB of the reply come back, with no split character", async () 
   expect((await book()).text.split("\n").at(-1)).toBe(`x${"🍜".repeat(1023)}`);
 });
 
-test("the Idempotency-Key is fresh, except for the same input after an unknown outcome", async () => {
+test.each([
+  ["an unknown outcome", (response) => response.destroy()],
+  ["a 504", (response) => response.writeHead(504).end()],
+])("the Idempotency-Key is fresh, except for the same input after %s", async (_name, fail) => {
   const { book, endpoint } = await bookingAt((_request, response) =>
-    endpoint.requests.length === 1 ? response.destroy() : response.end(),
+    endpoint.requests.length === 1 ? fail(response) : response.end(),
   );
   for (const extra of [{}, { party_size: 3 }, {}, {}]) await book(extra);
   const keys = endpoint.requests.map(({ headers }) => headers["idempotency-key"]);
@@ -81,4 +85,16 @@ test("a result that the client stopped waiting for counts as unknown", async () 
   await call("book_table", BOOKING);
   expect(questions[1]).toContain("may already have happened");
   expect(new Set(endpoint.requests.map(({ headers }) => headers["idempotency-key"])).size).toBe(1);
+});
+
+test("a library call that is cancelled while the person is asked sends nothing", async () => {
+  const endpoint = await serve();
+  const site = openSite({ root: folder(siteWithAction(endpoint.url)) });
+  const cancel = new AbortController();
+  const ask = async () => cancel.abort() ?? "yes";
+  expect(await site.callTool("book_table", BOOKING, { ask, signal: cancel.signal })).toMatchObject({
+    outcome: "not_sent",
+  });
+  expect(endpoint.requests).toEqual([]);
+  await site.close();
 });

@@ -65,3 +65,9 @@ test("a tag named in a sentence, a rule at the top and a heading in HTML lose no
   ]);
   expect(files["a/index.html"]).toContain("-m &lt;title");
 });
+
+test("a server's routes/ with a README does not make a project, and a name that Windows lacks is a warning", async () => {
+  const { report } = await built({ "aux.md": "Hi", "routes/README.md": "Routes", "routes/users.js": "" });
+  expect(report.pages.map(({ url }) => url)).toEqual(["/aux/", "/routes/"]);
+  expect(report.warnings.map(({ code }) => code)).toContain("unportable_name");
+});

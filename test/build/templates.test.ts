@@ -59,7 +59,7 @@ test("layouts wrap pages, with their CSS in layers", async () => {
   expect(files["b/index.html"]).toMatch(
     /@layer page\{p\{color:\{\{blue\}\}\}\}.*<div class="wide"><p>B<\/p>\s*<\/div>/s,
   );
-  expect(files["c/index.html"]).toContain('<body>\n<article class="prose"><p>C</p>');
+  expect(files["c/index.html"]).toContain('llms.txt.</p>\n<article class="prose"><p>C</p>');
 });
 
 test("with no layout, a page gets a heading, a main landmark and a way home", async () => {
@@ -141,4 +141,14 @@ test("a template's copy holds what it says, and none of its controls", async () 
       '```py\nif hot:\n    cool("&lt;")\n```\n',
     ].join("\n\n"),
   );
+});
+
+test("an example's style stays an example, and markup outside <template> is a warning", async () => {
+  const { files, report } = await built({
+    "routes/index.mira": "<mira-code><style>p{display:none}</style><template>a</template></mira-code>",
+    "routes/a.mira": "<!-- A note -->\n<template>In</template>\n<p>Out</p>",
+  });
+  expect(files["index.md"]).toContain("<style>p{display:none}</style><template>a</template>");
+  expect(files["index.html"]).not.toContain("@layer page");
+  expect(report.warnings).toMatchObject([{ code: "outside_template", file: "routes/a.mira", line: 3 }]);
 });

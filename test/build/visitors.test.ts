@@ -106,3 +106,23 @@ test("a form for an action that is not declared is an error that suggests the ri
     { file: "routes/a.md", line: 3, message: expect.stringContaining("book_table") },
   ]);
 });
+
+test.each([
+  [{ "routes/a.md": '<mira-action name="book_table" submit=“Send it” />' }, "straight quotes"],
+  [{ "routes/a.md": '<mira-action name="book_table" sumbit="Go" />' }, 'mean "submit"'],
+  [{ "routes/a.mira": '<mira-acton name="book_table" />' }, 'mean "mira-action"'],
+  [{ "routes/a.md": "<Tip>Hi</Tip>", "components/Tip.mira": "<slot />" }, "to .mdx"],
+  [{ "routes/a.mdx": "<Tip>Hi</Tip>", "components/Tip.mira": "<hr>" }, "Add <slot />"],
+  [{ "layouts/default.mira": "<main></main>" }, "Add <slot />"],
+  [{ "mira.config.json": { redirects: { "/old/": "/abuot/" } } }, "Correct it"],
+])("the slip in %j fails a strict build", async (sources, words) => {
+  const errors = await errorsOf({ ...siteWithAction("https://api.example.test/b"), ...sources }, "--strict");
+  expect(errors).toMatchObject([{ hint: expect.stringContaining(words) }]);
+});
+
+test("redirects may not loop, and Markdown goes on straight after an element", async () => {
+  const looping = { "routes/index.md": "Home", "mira.config.json": { redirects: { "/a/": "/b/", "/b/": "/a/" } } };
+  expect(await errorsOf(looping)).toHaveLength(2);
+  const { files } = await built({ "routes/index.md": "<mira-search />\n## Bus\n\n`<mira-search x=“>`" }, "--strict");
+  expect(files["index.html"]).toContain('<h2 id="bus">');
+});

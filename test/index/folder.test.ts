@@ -73,7 +73,11 @@ test("every form of URL and any declared charset can be searched and read, and o
     "secret.html": main("Zanzibar", '<meta name="ROBOTS" content="NOINDEX, follow">'),
     "old/index.html": '<meta http-equiv="refresh" content="0; url=../a/">',
   });
-  expect(report).toMatchObject({ url: BASE, pages: ["/a.html", "/a/", "/меню/", "/甜点.html"], losses: [] });
+  expect(report).toMatchObject({
+    url: BASE,
+    pages: ["/a.html", "/a/", "/меню/", "/甜点.html"].map((url) => ({ url })),
+    losses: [],
+  });
   expect(report.left_out.map(({ file }) => file)).toEqual(["404.html", "old/index.html", "secret.html"]);
   const { call, json, error } = await connect(["--dir", root]);
   for (const [url, text] of [
@@ -126,10 +130,11 @@ test("a config adds actions and data, chooses the content, drops parts and exclu
   const { copy, json, report } = await indexed(sources, "--config", join(project, "mira.config.json"));
   expect([copy("index.md").split("\n\n").slice(1), report.pages, json("_mira/data/hours.json")]).toEqual([
     ["Kept"],
-    ["/"],
+    [{ url: "/", source: "index.html" }],
     { opens: "17:30" },
   ]);
   expect(json("_mira/actions.json").actions).toHaveLength(1);
+  expect(report.data).toEqual(["hours"]);
   save(project, { "mira.config.json": { foyer: { index: { content: "a[" } } } });
   expect((await indexAt(folder(sources), "--config", join(project, "mira.config.json"))).errors).toMatchObject([
     { key: "foyer.index.content" },
@@ -181,4 +186,10 @@ test("each loss is reported and the run goes on, and --strict fails on them", as
     /Losses:\n.*app.html.*script.*cell.html.*1 of its 2 headings.*deep.html.*nest.*huge.html.*16 MB.*latin.html.*charset.*Indexed 3 pages/s,
   );
   expect(await indexAt(root, "--strict")).toMatchObject({ code: 1, ok: false });
+});
+
+test("a page at /index/ does not take the home page's copy", async () => {
+  const { copy, report } = await indexed({ "index.html": main("Welcome"), "index/index.html": main("A to Z") });
+  expect(copy("index.md")).toContain("Welcome");
+  expect(report.losses).toMatchObject([{ file: "index/index.html" }]);
 });

@@ -103,7 +103,10 @@ test("a template around a script's empty place is a loss, and a script's redirec
     "wait.html": page("<div>Loading the shop, please wait…</div>"),
     "old.html": '<title>Redirecting</title><script>location.replace("a.html")</script><p>One moment.',
   });
-  expect([report.pages, report.losses.map(({ file }) => file)]).toEqual([["/a.html"], ["app.html", "wait.html"]]);
+  expect([report.pages, report.losses.map(({ file }) => file)]).toEqual([
+    [{ url: "/a.html", source: "a.html" }],
+    ["app.html", "wait.html"],
+  ]);
   expect(report.left_out).toContainEqual({ file: "old.html", reason: "It only redirects to /a.html." });
 });
 

@@ -280,3 +280,19 @@ test("with agents.content false, a project's pages are read and its collections 
   expect(await error("list_entries", { collection: "teas" })).toContain("no collection");
   expect(await error("read_data", { name: "opening_hours" })).toContain("no data file");
 });
+
+test("numbers that are written as text compare as numbers, and other text refuses to", async () => {
+  const entry = (price) => page({ price, cost: `€${price}` });
+  const { json, error } = await open({
+    "routes/index.md": "Home",
+    "content/teas/a.md": entry("100"),
+    "content/teas/b.md": entry("9.50"),
+  });
+  const slugs = async (query) =>
+    (await json("list_entries", { collection: "teas", ...query })).entries.map(({ slug }) => slug);
+  expect(await slugs({ where: { price: { lt: 20 } } })).toEqual(["b"]);
+  expect(await slugs({ sort: "price" })).toEqual(["b", "a"]);
+  expect(await error("list_entries", { collection: "teas", where: { cost: { lt: 20 } } })).toContain(
+    "cannot be compared",
+  );
+});

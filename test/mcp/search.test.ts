@@ -113,3 +113,13 @@ test("an entry with no page is a hit, unless content is not published", async ()
   ]);
   expect(await (await searcher(kettleSite({ agents: { content: false } }))).hits("swirl")).toEqual([]);
 });
+
+test("a word is found with its hyphen or without", async () => {
+  const { urls } = await searcher({ "a.md": "Free Wi-Fi, and racks for e-bikes.", "b.md": "Send an email." });
+  for (const query of ["wifi", "ebike"]) expect(await urls(query), query).toEqual(["/a/"]);
+  expect(await urls("e-mail")).toContain("/b/");
+});
+
+test("prefix may begin with the base path", async () => {
+  expect(await (await searcher(kettleSite())).urls("seal", { prefix: "/kettle/guide/l" })).toEqual(["/guide/lid/"]);
+});

@@ -6,8 +6,8 @@ import { FOYER } from "./command.ts";
 import { apiOf } from "./gateway.ts";
 
 /** Starts `foyer dev`, and gives the addresses that it prints. */
-export async function startDev(root) {
-  const child = spawn(process.execPath, [FOYER, "dev", "--port", "0"], { cwd: root });
+export async function startDev(root, port = "0") {
+  const child = spawn(process.execPath, [FOYER, "dev", "--port", port], { cwd: root });
   const exited = once(child, "close");
   const stop = () => child.kill() && exited;
   onTestFinished(stop);

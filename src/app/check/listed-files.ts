@@ -78,7 +78,12 @@ export async function checkMedia(site: Deployment, limit: number): Promise<void>
   const sources = media
     .flatMap(({ formats }) => (isList(formats) ? formats.map((format) => childOf(format, "src")) : []))
     .filter((source) => typeof source === "string");
-  await site.each(sampleOf(sources, limit), async (path) => {
+  await checkPresent(site, sampleOf(sources, limit));
+}
+
+/** For files that are only fetched, not read. */
+export async function checkPresent(site: Deployment, files: readonly string[]): Promise<void> {
+  await site.each(files, async (path) => {
     const { status = 0, headers } = (await site.get(path, 1)) ?? {};
     if ([403, 404, 410].includes(status)) site.faults.add("missing_file", path);
     else if (status === 200 && headers?.["content-type"]?.includes("text/html")) site.faults.add("fallback_page", path);

@@ -5,11 +5,16 @@ import { VERSION } from "../../core/version.ts";
 import * as paths from "../../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
 import { type Deployment, isAbsent, type Reading } from "./deployment.ts";
+import { checkPresent } from "./listed-files.ts";
 
 const FRONT_MATTER = /^---\n.*?\n---\n/s;
 const LLMS_ENTRY = /^- \[(?:\\.|[^\\\]\n])*\]\(([^\s()]+)\)/gm;
 /** A copy has a few words that its page lacks, such as the label of a note. */
 const ADDED_WORDS_ALLOWED = 2;
+/** The search script and the fonts, as a build writes them into a head. */
+const OUR_ASSET =
+  /(?:<script type="module" src="(?=[^"]*\/_mira\/)|@font-face\{font-family:"[^"]*";src:url\(")(\/[^"]*)"/g;
+const MAX_ASSETS = 50;
 const MAX_WORDS_COMPARED = 5000;
 
 /** Words that agents are told and that stand nowhere in the page, its markup or its entry's fields. */
@@ -25,15 +30,17 @@ function wordsGone({ text }: SearchRecord, html: string, fields: string): string
   return gone.length > ADDED_WORDS_ALLOWED || gone.some((word) => /\d/.test(word)) ? gone : [];
 }
 
-async function compareWithHtml(site: Deployment, record: SearchRecord, fields: string): Promise<void> {
+/** Gives the page's HTML, if it has any. */
+async function compareWithHtml(site: Deployment, record: SearchRecord, fields: string): Promise<string | undefined> {
   const { url } = record;
   let answer = await site.get(url);
   if (answer?.status !== 200 && url.endsWith("/")) answer = await site.get(`${url}index.html`);
-  if (answer?.status === 404 || answer?.status === 410) return site.faults.add("stale_page", url, "the page is gone");
+  if (answer?.status === 404 || answer?.status === 410) site.faults.add("stale_page", url, "the page is gone");
   const html = answer?.status === 200 && !answer.cut ? answer.body.toString() : undefined;
   // A page in another encoding would seem to have lost its words.
   const gone = html === undefined || html.includes("\ufffd") ? [] : wordsGone(record, html, fields);
   if (gone.length > 0) site.faults.add("stale_page", url, `the page lacks ${gone.slice(0, 3).map(mention).join(", ")}`);
+  return html;
 }
 
 function compareWithLlms(
@@ -70,11 +77,13 @@ export async function checkPages(
   // An owner may keep an llms.txt of their own, which need not match.
   const isOurs = String(content?.generator).startsWith("foyer ") && llms.text?.includes(paths.SEARCH_PATH) === true;
   const unread = new Map<string, Reading>();
+  const [assets, base] = [new Set<string>(), paths.basePathOf(content?.site.url)];
   await site.each(sample, async (record) => {
     const path = paths.copyPath(record.url);
     const copy = await site.read(path);
     const fields = fieldsOf(record.url);
-    if (fields !== undefined) await compareWithHtml(site, record, fields);
+    const html = fields === undefined ? undefined : await compareWithHtml(site, record, fields);
+    for (const [, href = ""] of html?.matchAll(OUR_ASSET) ?? []) assets.add(paths.decodePath(href).slice(base.length));
     if (copy.text === undefined) return isAbsent(copy) ? unread.set(path, copy) : site.note(path, copy);
     // Only the version that wrote search.json is sure to find the same words in a copy.
     const isComparable = content?.generator === `foyer ${VERSION}` && !record.shortened;
@@ -83,6 +92,8 @@ export async function checkPages(
     else if (isOurs && full.text?.includes(copy.text) === false)
       site.faults.add("stale_file", paths.LLMS_FULL_PATH, `it and ${mention(path)} differ`);
   });
+
+  await checkPresent(site, [...assets].filter(paths.isSitePath).slice(0, MAX_ASSETS));
 
   if (isAbsent(llms) && unread.size === sample.length) {
     return site.faults.warn({

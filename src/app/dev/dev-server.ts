@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Config } from "../../build/config/load.ts";
@@ -36,7 +36,9 @@ export interface DevServer {
 /** Serves a project to people and to agents on loopback, with a gateway of its own for its actions. */
 export async function startDevServer({ root: given, port, onBuilt, onError }: DevOptions): Promise<DevServer> {
   const { root } = new ProjectFiles(given);
-  const server = createServer();
+  // A tab from the last run keeps asking, and must get an answer while the gateway starts.
+  let respond: RequestListener = (_request, response) => response.destroy();
+  const server = createServer((request, response) => respond(request, response));
   const origin = await listen(server, "127.0.0.1", port);
   const gateway = await startEmbeddedGateway(root, onError).catch((error) => {
     server.close();
@@ -65,7 +67,7 @@ export async function startDevServer({ root: given, port, onBuilt, onError }: De
   app.get(BUILD_ID_PATH, async (context) => context.text((await previewer.current()).id));
   app.get(CONSOLE_PATH, async (context) => context.redirect(await gateway.signInUrl()));
   app.get("*", async (context) => answerFrom(await previewer.current(), context));
-  server.on("request", getRequestListener(app.fetch));
+  respond = getRequestListener(app.fetch);
 
   const stop = async (): Promise<void> => {
     const closed = once(server.close(), "close");

@@ -28,6 +28,7 @@ export async function answerFrom(preview: Preview, context: Context): Promise<Re
   const found = isPage
     ? (wanted === MARKDOWN && files.get(copyPath(path))) || files.get(htmlPath(path))
     : files.get(path);
+  if (!found && isPage && preview.errors.length > 0) return context.html(withAdditions(FAILED_PAGE, preview), 500);
   const file = found ?? files.get("/404.html");
   if (!file) return context.notFound();
   if (file.path.endsWith(".html")) {

@@ -98,7 +98,13 @@ function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: str
 }
 
 function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[] {
-  return check.members(["redirects"], value).flatMap(([from, to]) => {
+  const targets = new Map(check.members(["redirects"], value));
+  const leadsBack = (from: string): boolean => {
+    let at = targets.get(from);
+    for (let steps = 0; steps < 100 && typeof at === "string" && at !== from; steps++) at = targets.get(at);
+    return at === from;
+  };
+  return [...targets].flatMap(([from, to]) => {
     const path = ["redirects", from];
     if (!isSitePath(from) || /[*\s"?#]/.test(from)) {
       check.refuse(
@@ -106,11 +112,11 @@ function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[
         "is not a path of the site.",
         'Begin it with /, and leave out spaces, *, ?, #, " and .. steps.',
       );
-    } else if (typeof to !== "string" || !/^(?:\/(?!\/)|https?:\/\/)/.test(to) || to === from) {
+    } else if (typeof to !== "string" || !/^(?:\/(?!\/)|https?:\/\/)/.test(to) || leadsBack(from)) {
       check.refuse(
         path,
         `cannot lead to ${mention(to)}.`,
-        "Give another path that begins with /, or an https:// address.",
+        "Give a path that begins with / and does not lead back here, or an https:// address.",
       );
     } else {
       return [{ from, to, place: check.place(path) }];

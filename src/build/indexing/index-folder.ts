@@ -7,7 +7,7 @@ import { Findings } from "../findings.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { loadData } from "../project/data.ts";
 import { publish } from "../publish/publish.ts";
-import type { Output } from "../site.ts";
+import { joined, type Output } from "../site.ts";
 import { loadFolder, type PageNote } from "./load.ts";
 import { OwnFiles } from "./own-files.ts";
 
@@ -23,8 +23,9 @@ export interface IndexFolderOptions {
 
 export interface IndexReport {
   readonly url: string | null;
-  /** The URLs of the pages that were indexed. */
-  readonly pages: readonly string[];
+  readonly pages: readonly { readonly url: string; readonly source: string }[];
+  /** The names of the data files that were published. */
+  readonly data: readonly string[];
   readonly leftOut: readonly PageNote[];
   readonly losses: readonly PageNote[];
   readonly warnings: readonly Problem[];
@@ -63,7 +64,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
       hint,
     });
   }
-  const { site, leftOut, losses } = loadFolder(
+  const { site, pages, leftOut, losses } = loadFolder(
     files,
     { ...config, site: { ...config.site, url: options.url ?? config.site.url } },
     findings,
@@ -92,7 +93,8 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
   const media = own.isTaken(MEDIA_PATH) ? [] : site.media;
   const wanted: { path: string; text: string }[] = [];
   const output: Output = (file) => {
-    if (!("copyOf" in file)) wanted.push({ path: file.path, text: "text" in file ? file.text : file.parts.join("") });
+    const whole = joined(file);
+    if ("text" in whole) wanted.push(whole);
   };
   await publish({ ...site, media, data, actions: config.actions }, findings, { output });
   const free = wanted.filter(({ path, text }) => {
@@ -106,5 +108,5 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     return false;
   });
   own.replaceWith(isJekyllSource || own.isTaken("/.nojekyll", "") ? free : [...free, { path: "/.nojekyll", text: "" }]);
-  return { url: site.info.url, pages: site.pages.map(({ url }) => url), leftOut, losses, warnings: findings.warnings };
+  return { url: site.info.url, pages, data: [...data.keys()], leftOut, losses, warnings: findings.warnings };
 }

@@ -29,6 +29,7 @@ export interface PageNote {
 
 export interface LoadedFolder {
   readonly site: Omit<Site, "data" | "actions">;
+  readonly pages: readonly { readonly url: string; readonly source: string }[];
   readonly leftOut: readonly PageNote[];
   /** Pages whose copy lacks something, or that should have had one. */
   readonly losses: readonly PageNote[];
@@ -113,6 +114,8 @@ export function loadFolder(
     if (head.hasScripts && /^(?:loading\b.{0,40})?$/i.test(markdown))
       return lose(file, "It has no text: it is probably drawn by script.");
     if (!markdown) return "It has no text.";
+    if (url === "/index/" && names.some((name) => urlOfFile(name) === "/"))
+      return lose(file, "Its copy would be /index.md, which is the home page's.");
     if (pages.has(url)) return lose(file, `${pages.get(url)?.file} has the same address.`);
 
     const garbled = page.isGarbled
@@ -160,6 +163,7 @@ export function loadFolder(
   const collections = config.agents.content ? collectionsOf(sorted, findings) : [];
   return {
     site: { info, agents: config.agents, pages: sorted, collections, media: mediaItems(media), redirects },
+    pages: sorted.map(({ url, file }) => ({ url, source: file })),
     leftOut,
     losses,
   };

@@ -35,9 +35,10 @@ function stateOf(stats: Stats | undefined): string {
   return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "folder";
 }
 
-function namesOf(entries: readonly Dirent[]): string {
-  // Editors' swap files, .git and our own .mira come and go without changing a page.
-  return entries.flatMap(({ name }) => (name.startsWith(".") ? [] : [name])).join("/");
+/** Editors' swap files, .git and our own .mira come and go without changing a page. In public/, a dot file is published. */
+function namesOf(folder: string, entries: readonly Dirent[]): string {
+  const hasDotFiles = /[\\/]public(?:[\\/]\.well-known)?$/.test(folder);
+  return entries.flatMap(({ name }) => (name.startsWith(".") && !hasDotFiles ? [] : [name])).join("/");
 }
 
 function hashOf(path: string): string {
@@ -84,7 +85,7 @@ export class InputLog {
 
   listed(path: string, entries: readonly Dirent[]): void {
     const seen = this.#seen.get(path);
-    if (seen) seen.names ??= namesOf(entries);
+    if (seen) seen.names ??= namesOf(path, entries);
   }
 }
 
@@ -92,7 +93,7 @@ export function stillHolds(observation: Observation): boolean {
   const { path, state, names, hash } = observation;
   const stats = statIfThere(path);
   if (stateOf(stats) !== state) return false;
-  if (names !== undefined) return namesOf(listFolder(path)) === names;
+  if (names !== undefined) return namesOf(path, listFolder(path)) === names;
   if (hash === undefined) return true;
   const settled = Date.now() - (stats?.ctimeMs ?? 0) > TIMESTAMP_GRAIN_MS;
   if (hashOf(path) !== hash) return false;

@@ -9,6 +9,7 @@ const PATTERNS = {
   literalSpan: String.raw`(?<ticks>\x60+)(?!\x60)(?:[^\n]|\n(?![ \t]*\n))*?(?<!\x60)\k<ticks>(?!\x60)|\x60+`,
   literal: String.raw`\\[^\n]|<!--[^]*?(?:-->|(?![^]))|^<(?<raw>style|script)[\s>][^]*?(?:</\k<raw>>|(?![^]))|\{#[^\s{}]+\}(?=[ \t]*$)`,
   code: CODE_ELEMENT,
+  element: String.raw`^<mira-(?:action|search|frame)\b[^<>\n]*/>(?=[ \t]*\n[^\s<])`,
   comment: String.raw`\{\s*/\*[^]*?\*/\s*\}`,
   import: String.raw`^import[ \xa0](?:\{[^{}]*\}[^\n]*|[^\n]*["'];?[ \t]*$)`,
   export: "^export (?=const |let |var |function |default |class |async |[{*])",

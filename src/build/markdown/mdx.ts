@@ -11,6 +11,7 @@ export interface ComponentUse {
   readonly name: string;
   readonly props: JsonObject;
   readonly line: number;
+  readonly hasChildren: boolean;
   /** Whether its children are on lines of their own, and so are paragraphs. */
   readonly hasBlocks: boolean;
 }
@@ -79,6 +80,8 @@ class Lowering {
       const block = `${lead.trim() ? "\n" : ""}${fence}${language}\n${code}\n${fence}\n`.replaceAll("\n", ADDED);
       return { markdown: removed(written) + indented(block, lead.trim() ? "" : lead), end };
     }
+    // Without a blank line, Markdown would take the next line for more HTML.
+    if (kind === "element") return { markdown: written + ADDED, end };
     if (!this.#isMdx) return { markdown: written, end };
     if (kind === "comment" || kind === "import") return { markdown: removed(written), end };
     if (kind === "export")
@@ -95,7 +98,7 @@ class Lowering {
     const isAlone = !lead.trim() && /^[ \t]*(?:\n|$)/.test(text.slice(close.end, close.end + 200));
     const inner = this.lower(isAlone ? dedent(children) : children, line + opening.length, depth + 1);
     const hasBlocks = isAlone && children.includes("\n");
-    const element = `foyer-use-${this.uses.push({ name, props: tag.props, line, hasBlocks }) - 1}`;
+    const element = `foyer-use-${this.uses.push({ name, props: tag.props, line, hasBlocks, hasChildren: children.trim() !== "" }) - 1}`;
     // Blank lines let Markdown see the tags as blocks, and what is between them as Markdown.
     const gap = isAlone ? ADDED + ADDED : "";
     const markdown = `${gap}<${element}>${opening}${gap}${inner}${gap}</${element}>${gap}`;
@@ -155,7 +158,7 @@ class Lowering {
 
 /** Takes the components and comments out of MDX, and turns each `<mira-code>` of any Markdown into a fence. */
 export function lowerToMarkdown({ file, body, bodyLine }: SourceDocument): Lowered {
-  if (!/\.mdx$/i.test(file) && !body.includes("<mira-code"))
+  if (!/\.mdx$/i.test(file) && !body.includes("<mira-"))
     return { markdown: body, uses: [], inFile: (line) => bodyLine + line - 1 };
   const lowering = new Lowering(file);
   const marked = lowering.lower(body, bodyLine, 0);

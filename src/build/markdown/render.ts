@@ -41,6 +41,8 @@ const NODE_TYPES = [
   "definition",
   "html",
   "blockquote",
+  "footnoteReference",
+  "footnoteDefinition",
 ] as const;
 const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:\n|$)/i;
 
@@ -83,6 +85,7 @@ class Rendering {
       nodes.flatMap((node) => (node.type === "definition" ? [[node.identifier, node] as const] : [])).reverse(),
     );
     const linked = new Set(nodes.flatMap((node) => (node.type === "linkReference" ? [node.identifier] : [])));
+    const cited = new Set(nodes.flatMap((node) => (node.type === "footnoteReference" ? [node.identifier] : [])));
     const placeholders = new Set<Nodes>(nodes.filter((node) => node.type === "html" && isPlaceholder(node, editor)));
     const firstEdits: number[] = [];
     for (const node of nodes) {
@@ -93,6 +96,8 @@ class Rendering {
       else if (node.type === "image") this.#image(node, node, editor);
       else if (node.type === "imageReference") this.#image(node, definitions.get(node.identifier), editor);
       else if (node.type === "html") this.#html(node, editor);
+      else if (node.type === "footnoteDefinition" && !cited.has(node.identifier))
+        this.edits.push({ ...rangeOf(node), text: "" });
       else if (node.type === "blockquote") this.#alert(node, editor);
     }
     this.#hideUnseen(nodes.filter((node): node is Html => node.type === "html" && !placeholders.has(node)));
@@ -162,11 +167,11 @@ class Rendering {
     let onlyHtml = "";
     for (const { start, end } of pieces.map(rangeOf))
       onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
-    const edges = pieces.map((piece) => rangeOf(piece).end);
-    const spanning = unseenRanges(onlyHtml).filter(({ start, end }) =>
-      edges.some((edge) => start < edge && edge < end),
-    );
-    this.edits.push(...spanning);
+    this.edits.push(...unseenRanges(onlyHtml));
+    // A comment that opens in raw HTML and is meant to close in the Markdown after it.
+    const opening = onlyHtml.lastIndexOf("<!--");
+    const closing = opening === -1 || onlyHtml.includes("-->", opening) ? -1 : this.#source.indexOf("-->", opening);
+    if (closing !== -1) this.edits.push({ start: opening, end: closing + "-->".length, text: "" });
   }
 
   #alert(node: Blockquote, editor: TreeEditor): void {

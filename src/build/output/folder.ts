@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { errorCode, Failure } from "../../core/problem.ts";
 import type { Output } from "../site.ts";
 import { FolderWriter } from "./writer.ts";
@@ -47,6 +48,18 @@ export function checkReplaceable(out: string): void {
   });
 }
 
+/** On Windows a scanner or an indexer often holds a new file open for a moment, and a rename then fails. */
+async function renamePatiently(from: string, to: string): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return renameSync(from, to);
+    } catch (error) {
+      if (attempt === 10 || !["EPERM", "EBUSY"].includes(errorCode(error) ?? "")) throw error;
+      await setTimeout(attempt * 50);
+    }
+  }
+}
+
 /** Writes the new output beside the old, then swaps them, so that the old stays whole until the new is. */
 export async function replaceOutput<T>(out: string, produce: (output: Output) => Promise<T>): Promise<T> {
   const [parent, prefix] = [dirname(out), `.${basename(out)}.foyer-`];
@@ -57,7 +70,11 @@ export async function replaceOutput<T>(out: string, produce: (output: Output) =>
   const cleanUp = (work: string): void => {
     moveIfThere(join(work, "old"), out);
     moveIfThere(join(work, "old", ".git"), join(out, ".git"));
-    removeFolder(work);
+    try {
+      removeFolder(work);
+    } catch {
+      // The output is in place, and the next build tries this again.
+    }
   };
   mkdirSync(parent, { recursive: true });
   abandonedFolders(parent, prefix).forEach(cleanUp);
@@ -68,8 +85,8 @@ export async function replaceOutput<T>(out: string, produce: (output: Output) =>
     const result = await produce(writer.add);
     await writer.finish();
     checkReplaceable(out);
-    moveIfThere(out, join(work, "old"));
-    renameSync(join(work, "new"), out);
+    if (existsSync(out)) await renamePatiently(out, join(work, "old"));
+    await renamePatiently(join(work, "new"), out);
     return result;
   } finally {
     await writer.abandon();

@@ -1,5 +1,7 @@
 import type { Findings } from "../findings.ts";
 
+const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ](?:\/|$)|\/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)/i;
+
 /** Finds outputs that cannot exist side by side, on this file system or on another. `overriding` may repeat `generated`. */
 export function checkPaths(
   generated: readonly string[],
@@ -26,6 +28,12 @@ export function checkPaths(
       if (paths.has(path.slice(0, slash)))
         refuse(`${path.slice(0, slash)} would be both a file and the folder of ${path}.`);
     }
+    if (UNFIT_FOR_WINDOWS.test(path))
+      findings.warn({
+        code: "unportable_name",
+        message: `${path} cannot be a file on Windows.`,
+        hint: "Rename its source.",
+      });
     const twin = folded.get(path.toLowerCase());
     folded.set(path.toLowerCase(), path);
     if (!twin) continue;

@@ -7,6 +7,7 @@ import type { EntrySource } from "./collections.ts";
 import { applyComponents } from "./components.ts";
 import { markdownReferences } from "./markup.ts";
 import { type LinkContext, Resolver, Trace } from "./resolver.ts";
+import { slipsIn } from "./slips.ts";
 import type { TemplateFolder } from "./template-folder.ts";
 
 /** A Markdown file, rendered for one address. */
@@ -25,6 +26,7 @@ export function renderBody(document: SourceDocument, url: string, site: LinkCont
   const references = markdownReferences(resolverFor(document.file), inFile);
   const rendered = renderMarkdown(markdown, references, { githubAnchors: site.map.isPlainFolder });
   const whole = uses.length > 0 && applyComponents(rendered, { file: document.file, uses }, components, resolverFor);
+  trace.warnings.push(...slipsIn(document, rendered.html, components.names));
   if (trace.errors.length > 0) throw new Failure(trace.errors);
   for (const id of [...rendered.headings.map((heading) => heading.id), ...rendered.aliases]) trace.ids.add(id);
   return { ...rendered, css: "", ...whole, trace };

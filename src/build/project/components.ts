@@ -63,6 +63,16 @@ export function applyComponents(
     const rendered = renderTemplate(template, { props: use.props });
     const html = resolveMarkup(rendered.html, resolver, rendered.lineAt).trim();
     resolver.trace.warnings.push(...template.warnings);
+    if (use.hasChildren && !html.includes(SLOT)) {
+      const message = `<${use.name}> has no <slot />, so what stands inside it is not shown.`;
+      resolver.trace.warnings.push({
+        code: "missing_slot",
+        file,
+        line: use.line,
+        message,
+        hint: `Add <slot /> to ${template.file}.`,
+      });
+    }
     styles.add(resolveCss(template.css, resolver));
     const placeholder = use.hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN;
     const copy = htmlToMarkdown(html.replaceAll(SLOT, placeholder), template.file, (url) => resolver.absolute(url));

@@ -1,5 +1,7 @@
+import type { Problem } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention, oneLine } from "../../core/text.ts";
+import type { Action } from "../../format/action.ts";
 import { type Attributes, escapeHtml, openTag } from "../html/tags.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import { escapeInline } from "../markdown/syntax.ts";
@@ -16,9 +18,18 @@ const frame: BuiltIn = (attributes, resolver, line) => {
   return resolver.frame({ src, alt, caption, credit, poster, size, zoom: attributes.zoom !== undefined }, line);
 };
 
+function warnOfUnknown(attributes: Attributes, { fields }: Action, resolver: Resolver, line: number): void {
+  const known = ["name", "submit", "optional", ...fields.map(({ name }) => `label-${name.toLowerCase()}`)];
+  for (const key of Object.keys(attributes).filter((name) => !known.includes(name))) {
+    const message = `<mira-action> has no attribute ${mention(key)}.`;
+    resolver.trace.warnings.push({ code: "unread_tag", ...resolver.place(line), message, hint: suggest(key, known) });
+  }
+}
+
 const action: BuiltIn = (attributes, resolver, line) => {
   const { name = "" } = attributes;
   const declared = resolver.actions.find((known) => known.name === name);
+  if (declared) warnOfUnknown(attributes, declared, resolver, line);
   if (declared) return { html: actionForm(declared, attributes), copy: escapeInline(oneLine(declared.description)) };
   resolver.trace.errors.push({
     code: "unknown_action",
@@ -50,8 +61,20 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map([
   ["mira-pixels", pixels],
 ]);
 
-/** The names that Foyer acts on in full. Any other that begins with `mira-` gets a warning. */
-export const SUPPORTED = new Set(["mira-frame", "mira-action", "mira-search", "mira-nav"]);
+const SUPPORTED = ["mira-frame", "mira-action", "mira-search", "mira-code", "mira-nav"];
+const MIRA_ONLY = ["mira-pixels", "mira-mark", "mira-morph"];
+
+/** What is wrong with an element's or an attribute's name that begins with `mira-`. */
+export function problemWithName(name: string): Problem | undefined {
+  if (!name.startsWith("mira-") || SUPPORTED.includes(name)) return undefined;
+  return MIRA_ONLY.includes(name)
+    ? {
+        code: "unsupported",
+        message: `${name} is a feature of Mira that Foyer does not act on.`,
+        hint: "It can be removed.",
+      }
+    : { code: "unread_tag", message: `There is no ${mention(name)}.`, hint: suggest(name, SUPPORTED) };
+}
 
 /** Drops the closing tags that the author wrote, since each built-in is whole by then. */
 export function withoutEndTags(html: string): string {

@@ -14,7 +14,7 @@ import type { LinkUse } from "./links.ts";
 import { planPlainFolder } from "./plain-folder.ts";
 import { type Rendered, renderSources, type Sources } from "./render.ts";
 import { fileOf, isProject, planRoutes, withoutRivals } from "./routes.ts";
-import { SiteMap } from "./site-map.ts";
+import { SiteMap, splitUrl } from "./site-map.ts";
 import { NOT_FOUND_URL } from "./sources.ts";
 import { TemplateFolder } from "./template-folder.ts";
 import { openEntries, siteForAgents } from "./visibility.ts";
@@ -150,7 +150,12 @@ export async function loadProject(
     kind: sources.kind,
     publicPaths: sources.publicPaths,
     pages: pages.map(({ plan }) => ({ url: plan.url, source: fileOf(plan) })),
-    links: () => traces.flatMap((trace) => trace.links),
+    links: () => [
+      ...traces.flatMap((trace) => trace.links),
+      ...config.redirects.flatMap(({ to, place }) =>
+        to.startsWith("/") ? [{ ...splitUrl(to), written: to, place }] : [],
+      ),
+    ],
     anchors: () => new Map(pages.map((page) => [page.plan.url, new Set(page.traces.flatMap(({ ids }) => [...ids]))])),
   };
 }

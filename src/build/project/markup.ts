@@ -3,21 +3,22 @@ import { withoutUnseen } from "../html/elements.ts";
 import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
 import { forbidsIndexing } from "../input/front-matter.ts";
 import type { HtmlAndCopy, References } from "../markdown/render.ts";
-import { BUILT_INS, SUPPORTED, withoutEndTags } from "./elements.ts";
+import { BUILT_INS, problemWithName, withoutEndTags } from "./elements.ts";
 import { sizeAttributes } from "./frames.ts";
 import type { Resolver } from "./resolver.ts";
 
 /** How a tag changes on the page, and in raw HTML that the copy keeps. */
 type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
 
-function noteTag(tag: Tag, { trace }: Resolver, warn: (name: string) => void): void {
+function noteTag(tag: Tag, resolver: Resolver, line: number): void {
+  const { trace } = resolver;
   const { name, attributes } = tag;
   for (const id of [attributes.id, name === "a" && attributes.name]) if (id) trace.ids.add(id);
   if (name === "meta" && attributes.name?.toLowerCase() === "robots")
     trace.noindex ||= forbidsIndexing(attributes.content ?? "");
   trace.refreshTo ??= refreshTarget(tag);
-  if (name.startsWith("mira-") && !SUPPORTED.has(name)) warn(`<${name}>`);
-  for (const key of Object.keys(attributes)) if (key.startsWith("mira-") && !SUPPORTED.has(key)) warn(key);
+  for (const problem of [name, ...Object.keys(attributes)].map(problemWithName))
+    if (problem) trace.warnings.push({ ...problem, ...resolver.place(line) });
 }
 
 function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
@@ -30,10 +31,7 @@ function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
       hint: "Type an ordinary space there.",
     });
   }
-  noteTag(tag, resolver, (name) => {
-    const message = `${name} is a feature of Mira that Foyer does not act on.`;
-    resolver.trace.warnings.push({ code: "unsupported", ...resolver.place(line), message, hint: "It can be removed." });
-  });
+  noteTag(tag, resolver, line);
   const { name, attributes } = tag;
   const builtIn = BUILT_INS.get(name);
   if (builtIn) return builtIn(attributes, resolver, line);

@@ -9,14 +9,14 @@ import { splitUrl } from "./site-map.ts";
 type VisitorFacts = Pick<DocumentParts, "updated" | "author" | "image" | "imageAlt" | "faq" | "feed">;
 
 /** The front matter that only a page's head and the feeds use. Other generators give these keys other shapes, which are passed over. */
-export function visitorFacts({ url, route, entry }: PagePlan, site: SiteInfo, trace: Trace | undefined): VisitorFacts {
+export function visitorFacts({ url, route, entry }: PagePlan, site: SiteInfo, trace: Trace): VisitorFacts {
   const meta = { ...route.meta, ...entry?.document.meta };
   const textOf = (key: string): string | undefined => (typeof meta[key] === "string" && meta[key]) || undefined;
   const image = /^(?:\/(?!\/)|https?:\/\/).*/.exec(textOf("image") ?? "")?.[0];
   const local = image?.startsWith("/") ? splitUrl(image) : undefined;
   if (image && local) {
     const place = placeOfKey(entry?.document.meta.image ? entry.document : route, "image");
-    trace?.links.push({ ...local, written: image, place });
+    trace.links.push({ ...local, written: image, place });
   }
   return {
     updated: textOf("updated"),

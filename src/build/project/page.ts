@@ -14,8 +14,9 @@ import { type FillContext, type Filled, fill } from "./fill.ts";
 import { chooseLayout } from "./layouts.ts";
 import { composeCopy, fieldList, headingTitle } from "./page-copy.ts";
 import { visitorFacts } from "./page-facts.ts";
-import type { Trace } from "./resolver.ts";
+import { Trace } from "./resolver.ts";
 import type { PagePlan } from "./routes.ts";
+import type { Scope } from "./scope.ts";
 import { NOT_FOUND_URL, stemOf } from "./sources.ts";
 import type { TemplateFolder } from "./template-folder.ts";
 
@@ -26,9 +27,9 @@ export interface RenderContext extends FillContext {
   /** Absent in a plain folder, whose front matter may name another generator's layouts. */
   readonly layouts?: TemplateFolder;
   readonly dress: Dress;
-  readonly scope: JsonObject;
+  readonly scope: Scope;
   /** The scope without noindex entries, if there are any, for a page's copy. */
-  readonly agentScope?: JsonObject;
+  readonly agentScope?: Scope;
 }
 
 export interface RenderedPage {
@@ -53,6 +54,12 @@ interface Pieces {
 
 /** A stub says little more than where it leads. */
 const MAX_STUB_LENGTH = 300;
+
+function tracesOf({ body, own, layout }: Pieces): Trace[] {
+  return [body?.trace, own?.resolver.trace, typeof layout === "object" ? layout.resolver.trace : undefined].filter(
+    (trace) => trace !== undefined,
+  );
+}
 
 function bodyHtml({ body, own, layout }: Pieces, title: string, info: SiteInfo): string {
   const heading = layout === "built_in" && !/<h1[\s>]/.test(body?.html ?? "") ? `<h1>${escapeHtml(title)}</h1>\n` : "";
@@ -85,11 +92,11 @@ function wordsOf(
   };
 }
 
-function warnOfOtherConventions(document: SourceDocument, trace: Trace | undefined): void {
+function warnOfOtherConventions(document: SourceDocument, trace: Trace): void {
   const key = document.meta.published === false ? "published" : document.meta.noindex === true ? "noindex" : undefined;
   const hint = 'To keep it out, write "draft: true" or "robots: noindex".';
   if (key)
-    trace?.warnings.push({
+    trace.warnings.push({
       code: "still_public",
       ...placeOfKey(document, key),
       message: `${key} does not hide a page, so this one is public.`,
@@ -97,11 +104,11 @@ function warnOfOtherConventions(document: SourceDocument, trace: Trace | undefin
     });
 }
 
-/** `body` is the page's Markdown or its entry's, and `entry` is that entry as templates see it. */
+/** `body` is the page's Markdown or its entry's. */
 export function renderPage(
   plan: PagePlan,
   body: Body | undefined,
-  entry: JsonObject | null,
+
   context: RenderContext,
 ): RenderedPage & { html(): OutputFile } {
   const { url, route, template, collection } = plan;
@@ -109,23 +116,24 @@ export function renderPage(
   const documents = plan.entry ? [plan.entry.document, route] : [route];
   const textOf = (key: string): string | undefined =>
     documents.map((document) => textOfKey(document, key)).find(Boolean);
-  const values = {
-    entry,
-    page: {
-      ...route.meta,
-      ...(body && context.layouts && { toc: tableOfContents(body) }),
-      ...entry,
-      url,
-    } as JsonObject,
+  const valuesIn = (scope: Scope): JsonObject & { page: JsonObject } => {
+    const entry = (plan.entry && scope.entries.get(plan.entry.document)) ?? null;
+    const toc = body && context.layouts && { toc: tableOfContents(body) };
+    return { ...scope.values, entry, page: { ...route.meta, ...toc, ...entry, url } };
   };
-  const scope = { ...context.scope, ...values };
-  const own = template && fill(template, scope, plan, context);
   const choice = context.layouts ? chooseLayout(context.layouts, documents) : "built_in";
-  const layout = typeof choice === "string" ? choice : fill(choice, scope, plan, context);
+  const piecesWith = (scope: JsonObject): Pieces => ({
+    body,
+    own: template && fill(template, scope, plan, context),
+    layout: typeof choice === "string" ? choice : fill(choice, scope, plan, context),
+  });
+  const values = valuesIn(context.scope);
+  const pieces = piecesWith(values);
+  const forAgents = agentScope ? piecesWith(valuesIn(agentScope)) : pieces;
+  const { own, layout } = pieces;
   const frame = typeof layout === "object" ? layout : undefined;
-  const forAgents = template && agentScope && !body ? fill(template, { ...agentScope, ...values }, plan, context) : own;
 
-  const { markdown, fields } = wordsOf(plan, { body, own: forAgents, layout }, agents);
+  const { markdown, fields } = wordsOf(plan, forAgents, agents);
   const title =
     textOf("title") ??
     headingTitle(markdown, map.isPlainFolder) ??
@@ -137,12 +145,21 @@ export function renderPage(
       (tag): tag is string =>
         typeof tag === "string" && tag !== info.lang && /^[a-z]{2,3}(?:[-_][a-z\d]+)*$/i.test(tag),
     );
-  const traces = [body?.trace, own?.resolver.trace, frame?.resolver.trace].filter((trace) => trace !== undefined);
+  // The body's trace may be kept between builds, so what is noted of the page goes into one of its own.
+  const trace = new Trace();
+  const traces = [...tracesOf(pieces), trace];
   const noindex = documents.some(({ meta }) => isNoindex(meta)) || traces.some((trace) => trace.noindex);
   const refreshTo = body?.trace.refreshTo ?? own?.resolver.trace.refreshTo;
   const isStub = refreshTo !== undefined && plainTextOf(markdown).text.length < MAX_STUB_LENGTH;
   const isOpen = !noindex && !isStub && url !== NOT_FOUND_URL;
-  if (isOpen) warnOfOtherConventions(documents[0] ?? route, traces[0]);
+  if (frame && !frame.html.includes(SLOT)) {
+    const [message, hint] = [
+      "This layout shows no <slot />, so its pages lack their own text.",
+      "Add <slot /> where the page goes.",
+    ];
+    trace.warnings.push({ code: "missing_slot", ...frame.resolver.place(1), message, hint });
+  }
+  if (isOpen) warnOfOtherConventions(documents[0] ?? route, trace);
 
   const { robots } = values.page;
   const facts = {
@@ -151,7 +168,7 @@ export function renderPage(
     description,
     date: textOf("date"),
     canonical: textOf("canonical"),
-    ...visitorFacts(plan, info, traces[0]),
+    ...visitorFacts(plan, info, trace),
   };
   return {
     plan,
@@ -169,11 +186,7 @@ export function renderPage(
         }
       : undefined,
     listed: isOpen ? { ...facts, collection: collection?.name } : undefined,
-    shown: isOpen
-      ? [markdown ? body?.trace : undefined, forAgents?.resolver.trace, frame?.resolver.trace].flatMap(
-          (trace) => trace?.assets ?? [],
-        )
-      : [],
+    shown: isOpen ? tracesOf({ ...forAgents, body: markdown ? body : undefined }).flatMap(({ assets }) => assets) : [],
     html: () =>
       htmlDocument(context.dress, {
         ...facts,
@@ -183,7 +196,7 @@ export function renderPage(
         robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
         hasCopy: isOpen && agents.twins,
         css: { components: body?.css ?? "", layout: frame?.css ?? "", page: own?.css ?? "" },
-        body: bodyHtml({ body, own, layout }, title, info),
+        body: bodyHtml(pieces, title, info),
       }),
   };
 }

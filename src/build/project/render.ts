@@ -1,4 +1,3 @@
-import type { JsonObject } from "../../core/json.ts";
 import type { Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import { isNoindex, type SourceDocument, textOfKey } from "../input/front-matter.ts";
@@ -6,14 +5,15 @@ import type { BuildMemory } from "../memory.ts";
 import { mapWithPauses } from "../pausing.ts";
 import type { Output, SiteInfo } from "../site.ts";
 import { type Dress, dressOf } from "../visitors/dress.ts";
-import { type Body, entryValue, type RenderedEntry, renderBody } from "./bodies.ts";
-import type { CollectionSource, EntrySource } from "./collections.ts";
+import { type Body, type RenderedEntry, renderBody } from "./bodies.ts";
+import type { CollectionSource } from "./collections.ts";
 import type { DataFiles } from "./data.ts";
 import { type RenderedPage, renderPage } from "./page.ts";
 import { headingTitle } from "./page-copy.ts";
 import { recallRendering } from "./recall.ts";
 import type { LinkContext } from "./resolver.ts";
 import { fileOf, type PagePlan } from "./routes.ts";
+import { scopeOf } from "./scope.ts";
 import type { TemplateFolder } from "./template-folder.ts";
 
 /** A project's sources, read and checked. */
@@ -79,66 +79,68 @@ export async function renderSources(
   // Of two routes for one collection, the later gives the entry its URL.
   const entryUrls = new Map(plans.map(({ entry, url }) => [entry, url]));
   const entries = new Map<CollectionSource, RenderedEntry[]>();
-  const known = new Map<EntrySource, { body: Body; value: JsonObject }>();
-  const collectionValues: [string, JsonObject[]][] = [];
   for (const collection of collections) {
     const rendered = await mapWithPauses(collection.entries, (source) => {
       const url = entryUrls.get(source) ?? null;
       const body = findings.attempt(source.document.file, () => bodyOf(source.document, url ?? "/"));
-      return body ? [{ source, entry: { ...source, url, body } }] : [];
+      return body ? [{ ...source, url, body }] : [];
     });
-    const sound = rendered.flat();
-    const all = sound.map(({ entry }) => entry);
-    const values = sound.map(({ source, entry }, index) => {
-      const value = entryValue(entry, index, all);
-      known.set(source, { body: entry.body, value });
-      return value;
-    });
-    entries.set(collection, all);
-    collectionValues.push([collection.name, values]);
+    entries.set(collection, rendered.flat());
   }
+  const bodies = new Map([...entries.values()].flat().map(({ document, body }) => [document, body]));
 
   const info = siteInfo(sources, findings);
   const dress = dressOf(info, config, publicPaths, sources.kind === "project");
-  const scopeWith = (lists: [string, JsonObject[]][]): JsonObject => ({
-    site: { ...info },
-    collections: Object.fromEntries(lists),
-    data: Object.fromEntries(data.values),
-  });
-  const hasNoindex = collectionValues.some(([, values]) => values.some(isNoindex));
-  const setting = {
-    ...linkContext,
-    info,
-    agents: config.agents,
-    layouts,
-    dress,
-    scope: scopeWith(collectionValues),
-    agentScope: hasNoindex
-      ? scopeWith(collectionValues.map(([name, values]) => [name, values.filter((value) => !isNoindex(value))]))
-      : undefined,
-    brokenData: data.broken,
-  };
-  const shared = memory.tokenFor("setting", [
-    setting.scope,
-    [...data.broken],
-    layouts?.documents,
-    collections.map(({ fields }) => fields),
-  ]);
-  const pages = await mapWithPauses(plans, (plan) => {
-    const entry = plan.entry && known.get(plan.entry);
-    if (plan.entry && !entry) return [];
-    const page = findings.attempt(fileOf(plan), () => {
-      const body = plan.template ? entry?.body : bodyOf(plan.route, plan.url);
-      const inputs = [addresses, shared, plan.route, plan.entry?.document, body];
-      return recallRendering(memory, `page ${plan.url}`, inputs, setting, (context) =>
-        renderPage(plan, body, entry?.value ?? null, context),
-      );
+  const scope = scopeOf(info, data.values, entries);
+  const setting = { ...linkContext, info, agents: config.agents, layouts, dress, scope, brokenData: data.broken };
+  const shared = [scope.values, [...data.broken], layouts?.documents, collections.map(({ fields }) => fields)];
+  const renderAll = async (
+    pass: string,
+    wanted: readonly PagePlan[],
+    hidden: ReadonlySet<SourceDocument>,
+    write?: Output,
+  ): Promise<RenderedPage[]> => {
+    const agentScope = hidden.size > 0 ? scopeOf(info, data.values, entries, hidden) : undefined;
+    const token = memory.tokenFor(pass, [shared, [...hidden].map(({ file }) => file)]);
+    const pages = await mapWithPauses(wanted, (plan) => {
+      const entryBody = plan.entry && bodies.get(plan.entry.document);
+      if (plan.entry && !entryBody) return [];
+      const page = findings.attempt(fileOf(plan), () => {
+        const body = plan.template ? entryBody : bodyOf(plan.route, plan.url);
+        const inputs = [addresses, token, plan.route, plan.entry?.document, body];
+        return recallRendering(memory, `${pass} ${plan.url}`, inputs, { ...setting, agentScope }, (context) =>
+          renderPage(plan, body, context),
+        );
+      });
+      if (!page) return [];
+      // What is left of the page holds no HTML, so that can be freed.
+      const { html, ...rest } = page;
+      write?.(html());
+      return [{ ...rest, plan }];
     });
-    if (!page) return [];
-    // What is left of the page holds no HTML, so that can be freed.
-    const { html, ...rest } = page;
-    output?.(html());
-    return [{ ...rest, plan }];
-  });
-  return { info, dress, pages: pages.flat(), entries };
+    return pages.flat();
+  };
+
+  const hidden = [...bodies].flatMap(([document, { trace }]) =>
+    isNoindex(document.meta) || trace.noindex ? [document] : [],
+  );
+  const pages = await renderAll("page", plans, new Set(hidden), output);
+  // A route or a layout can hide an entry too, which only rendering shows. The pages for agents are then made again.
+  const allHidden = new Set([
+    ...hidden,
+    ...pages.flatMap(({ plan, page }) => (plan.entry && !page ? [plan.entry.document] : [])),
+  ]);
+  const isSettled = allHidden.size === hidden.length;
+  return {
+    info,
+    dress,
+    entries,
+    pages: isSettled
+      ? pages
+      : await renderAll(
+          "open page",
+          pages.map(({ plan }) => plan),
+          allHidden,
+        ),
+  };
 }

@@ -75,7 +75,11 @@ const ROUTE_FILES = /\.(?:mdx?|markdown|mira)$/i;
 export function isProject(files: ProjectFiles): boolean {
   if (!files.isFolder("routes")) return false;
   const found = files.walk("routes", { skip: (name) => name.startsWith("."), onProblem: () => {} });
-  return found.length === 0 || found.some((file) => ROUTE_FILES.test(file)) || files.exists(CONFIG_FILE);
+  return (
+    found.length === 0 ||
+    found.some((file) => ROUTE_FILES.test(file) && !/^readme$/i.test(stemOf(file))) ||
+    files.exists(CONFIG_FILE)
+  );
 }
 
 /** `routed` names each collection that has a dynamic route, even a draft or a broken one: its entries were meant to be pages. */

@@ -51,17 +51,26 @@ const SYNTAX =
   "The tags are {{ a.b }}, {#if a}, {#if !a}, {:else}, {#each a as x} and their ends, with no filters or operators. " +
   "Put literal braces between {#raw} and {/raw}.";
 
-/** Separates the markup from the CSS. The markup keeps its place among the lines. */
-function splitParts(body: string): { markup: string; offset: number; css: string } {
-  const styles = /<style>([\s\S]*?)(?:<\/style>|$)/g;
-  const cssOf = (text: string): string => [...text.matchAll(styles)].map(([, css = ""]) => css.trim()).join("\n");
-  const start = body.indexOf("<template>");
-  const end = body.lastIndexOf("</template>");
-  if (start === -1 || end < start) {
-    return { markup: body.replace(styles, (style) => style.replace(/[^\n]/g, "")), offset: 0, css: cssOf(body) };
-  }
-  const offset = start + "<template>".length;
-  return { markup: body.slice(offset, end), offset, css: cssOf(body.slice(0, start) + body.slice(end)) };
+const STYLE_OR_LITERAL =
+  /<style>([\s\S]*?)(?:<\/style>|$)|<mira-code[\s>][\s\S]*?(?:<\/mira-code\s*>|$)|\{#raw\s*\}[\s\S]*?(?:\{\/raw\s*\}|$)/g;
+
+/** Separates the markup from the CSS. The markup keeps its place among the lines. `stray` is where anything else begins. */
+function splitParts(body: string): { markup: string; offset: number; css: string; stray: number } {
+  const css: string[] = [];
+  const withoutStyles = (text: string): string =>
+    text.replace(STYLE_OR_LITERAL, (found, style: string | undefined) => {
+      if (style === undefined) return found;
+      css.push(style.trim());
+      return found.replace(/[^\n]/g, "");
+    });
+  const outline = body.replace(STYLE_OR_LITERAL, (found) => " ".repeat(found.length));
+  const [start, end] = [outline.indexOf("<template>"), outline.lastIndexOf("</template>")];
+  if (start === -1 || end < start) return { markup: withoutStyles(body), offset: 0, css: css.join("\n"), stray: -1 };
+  const [offset, after] = [start + "<template>".length, end + "</template>".length];
+  withoutStyles(body.slice(0, start) + body.slice(after));
+  const outside = outline.slice(0, start).padEnd(after) + outline.slice(after);
+  const stray = outside.replace(/<!--[\s\S]*?(?:-->|$)/g, (found) => " ".repeat(found.length)).search(/\S/);
+  return { markup: body.slice(offset, end), offset, css: css.join("\n"), stray };
 }
 
 function tagAt(markup: string, index: number): { kind: keyof typeof TAGS; match: RegExpExecArray } | undefined {
@@ -74,7 +83,7 @@ function tagAt(markup: string, index: number): { kind: keyof typeof TAGS; match:
 }
 
 export function parseTemplate({ file, body, bodyLine }: SourceDocument): Template {
-  const { markup, offset, css } = splitParts(body);
+  const { markup, offset, css, stray } = splitParts(body);
   const nodes: TemplateNode[] = [];
   const open: (Block & { line: number })[] = [];
   const errors: Problem[] = [];
@@ -82,6 +91,13 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
   let line = bodyLine + lineAt(body, offset) - 1;
   let position = 0;
 
+  if (stray !== -1) {
+    const [message, hint] = [
+      "This stands outside <template>, so it is not on the page.",
+      "Put one <template> around all the markup.",
+    ];
+    warnings.push({ code: "outside_template", file, line: bodyLine + lineAt(body, stray) - 1, message, hint });
+  }
   const refuse = (message: string, hint: string, at = line): void => {
     errors.push({ code: "invalid_template", file, line: at, message, hint });
   };

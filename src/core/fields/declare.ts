@@ -55,7 +55,7 @@ function readField(name: string, declared: Json | undefined): Field | Declaratio
   }
   const typeName = form.type.replace(/\?$/, "");
   const type = TYPE_NAMES.find((known) => known === typeName);
-  if (!type) return [fault([`has the unknown type ${mention(form.type)}.`, suggest(typeName, TYPE_NAMES)])];
+  if (!type) return [fault([`has the unknown type ${mention(form.type)}.`, `The types are ${TYPE_NAMES.join(", ")}.`])];
 
   const options = withoutKeys(form, ["type"]);
   const faults = Object.entries(options).flatMap(([option, value = null]) => {
