@@ -1,26 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../../src/gateway/gateway.ts";
+import { signedIn, visit } from "../support/console.ts";
 import { inDatabase, newDatabase, OWNER_KEY, onEachStore, startNode } from "../support/gateway.ts";
 import { BOOKING, inboxOn, postJson } from "../support/inbox.ts";
-
-async function visit(url, path, { cookie = "", form = undefined, headers = {} } = {}) {
-  const response = await fetch(`${url}/console/${path}`, {
-    method: form ? "POST" : "GET",
-    body: form && new URLSearchParams(form),
-    headers: { cookie, ...headers },
-    redirect: "manual",
-  });
-  const [location, setCookie] = ["location", "set-cookie"].map((name) => response.headers.get(name));
-  return { status: response.status, location, setCookie, text: await response.text() };
-}
-
-async function signedIn(url, key) {
-  const cookie = (await visit(url, "sign-in", { form: { key } })).setCookie.split(";")[0];
-  const get = (path) => visit(url, path, { cookie });
-  const csrf = /name="csrf" value="(\w+)"/.exec((await get("approvals")).text)[1];
-  const post = (path, form = {}, headers = {}) => visit(url, path, { cookie, form: { csrf, ...form }, headers });
-  return { cookie, csrf, get, post };
-}
 
 onEachStore((store) => {
   test("a session holds on every node, and ends with sign-out, its time or its key", async () => {
@@ -177,6 +159,17 @@ test("the console allows a key what the API allows it", async () => {
   const stranger = await signedIn(gateway.url, (await gateway.otherOrganization()).key);
   expect((await stranger.get(`request?id=${reference}`)).status).toBe(404);
   expect((await stranger.get("inbox.csv")).text).not.toContain(BOOKING.name);
+});
+
+test("the console offers to delete a request to those who may", async () => {
+  const gateway = await inboxOn("sqlite");
+  const person = await gateway.member("User", { kind: "human" });
+  await person.post("/v1/actions", { name: "diary", endpoint_kind: "inbox" });
+  const references = [(await person.invoke("diary")).body.output.reference, (await gateway.book()).body.reference];
+  const session = await signedIn(gateway.url, person.key);
+  const pages = await Promise.all(references.map((id) => session.get(`request?id=${id}`)));
+  expect(pages.map(({ text }) => text.includes("Delete for good"))).toEqual([true, false]);
+  expect((await session.post(`delete-request?id=${references[0]}`)).status).toBe(303);
 });
 
 test("a try that is sent twice runs once, and a question is answered in its own mode", async () => {

@@ -32,6 +32,23 @@ export async function inDatabase(location, statement) {
   return database.query(new Sql(statement)).finally(() => database.close());
 }
 
+/** Every row of every table, by the table's name. */
+export async function contentsOf(location) {
+  const database = await openDatabase(location);
+  const names = {
+    sqlite: "select name from sqlite_master where type = 'table'",
+    postgres: "select tablename as name from pg_tables where schemaname = 'public'",
+  };
+  const contents = {};
+  try {
+    for (const { name } of await database.query(new Sql(names[database.dialect])))
+      contents[name] = await database.query(new Sql(`select * from ${name}`));
+  } finally {
+    await database.close();
+  }
+  return contents;
+}
+
 export function apiOf(url, key) {
   const send = async (method, path, body = undefined, headers = {}) => {
     const response = await fetch(url + path, {
@@ -112,7 +129,7 @@ export async function startNode(database, { flags = [], env = ENV, cwd = undefin
     const { stdout } = await foyer(["gateway", "admin", "create-org", randomUUID(), "--database", database, "--json"]);
     return apiOf(url, JSON.parse(stdout).key);
   };
-  return { ...owner, url, database, output, kill, member, httpAction, otherOrganization };
+  return { ...owner, url, database, pid: child.pid, output, kill, member, httpAction, otherOrganization };
 }
 
 export async function gatewayOn(store, options = {}) {

@@ -24,7 +24,7 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
   const affectsWorkers =
     route.method !== "GET" && /^\/v1\/(?:api-keys|principals|role|workers|agents)/.test(route.path);
   return async ({ req, env: { incoming } }, caller, requestId) => {
-    if (route.permission) caller.rights.require(route.permission);
+    for (const permission of route.permissions) caller.rights.require(permission);
     const headers = Object.fromEntries(headerNames.map((name) => [name, incoming.headers[name.toLowerCase()]]));
     const request = {
       caller,

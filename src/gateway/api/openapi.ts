@@ -43,13 +43,13 @@ function json(schema: object): object {
 }
 
 function operation(route: Route, tag: string): object {
-  const { method, path, summary, permission, query, headers, body, reply, status = 200 } = route;
+  const { method, path, summary, permissions, query, headers, body, reply, status = 200 } = route;
   const content = reply && json(schemaOf(reply, "output"));
   return {
     tags: [tag],
     operationId: `${method.toLowerCase()}${path.slice(3).replace(/\W+/g, "_").replace(/_$/, "")}`,
     summary,
-    description: permission ? `Needs the permission \`${permission}\`.` : undefined,
+    description: permissions.length > 0 ? `Needs \`${permissions.join("` and `")}\`.` : undefined,
     parameters: [...pathParameters(path), ...parameters(query, "query"), ...parameters(headers, "header")],
     requestBody: body && { required: !body.safeParse({}).success, content: json(schemaOf(body, "input")) },
     responses: {

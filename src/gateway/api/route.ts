@@ -33,8 +33,8 @@ export interface Route<
   readonly method: "GET" | "POST" | "PATCH" | "DELETE";
   readonly path: Path;
   readonly summary: string;
-  /** Needed by every caller. Null where the handler decides. */
-  readonly permission: string | null;
+  /** Needed by every caller. The handler may ask for more. */
+  readonly permissions: readonly string[];
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
   readonly headers?: z.ZodType<Headers>;

@@ -1,9 +1,16 @@
 import { html } from "hono/html";
 import { count, oneLine, shorten } from "../../core/text.ts";
 import { type InboxRequest, inboxFilter, updateRequest } from "../../sdk/wire/inbox.ts";
-import { ADMIN, BUILD, USE } from "../access/rights.ts";
+import { BUILD, USE } from "../access/rights.ts";
 import type { Gateway } from "../api/route.ts";
-import { deleteRequest, getRequest, listRequests, markRequest, tallyRequests } from "../inbox/requests.ts";
+import {
+  deleteRequest,
+  getRequest,
+  listRequests,
+  markRequest,
+  mayDeleteRequest,
+  tallyRequests,
+} from "../inbox/requests.ts";
 import { labelOf, plainText } from "../inbox/wording.ts";
 import type { Html } from "../pages/document.ts";
 import { csvResponse } from "./csv.ts";
@@ -124,7 +131,7 @@ async function requestView(request: PageRequest, { database }: Gateway): Promise
       ["Email to you", email ? `${EMAIL_WORDS[email]}. ${emailError ?? ""}` : "Not set up for this action"],
     ])}</section>
     ${
-      request.caller.rights.has(ADMIN) &&
+      (await mayDeleteRequest(database, request.caller, found.id)) &&
       html`<details><summary>Delete this request</summary>
         <form class="stack" method="post" action="${linkTo("delete-request", { id: reference })}">${request.formToken}
           <p>This also removes its copies in the invocations, and cannot be undone.</p>
@@ -160,7 +167,7 @@ export const inboxPages: readonly ConsolePage[] = [
   {
     method: "POST",
     name: "delete-request",
-    permissions: [BUILD],
+    permissions: [USE, BUILD],
     handle: async ({ caller, query }, { database }) => {
       await deleteRequest(database, caller, idIn(query));
       return redirectTo("inbox?deleted=1");

@@ -2,7 +2,7 @@ import type { Page } from "../../sdk/wire/common.ts";
 import type { InboxFilter, InboxRequest, UpdateRequest } from "../../sdk/wire/inbox.ts";
 import type { Caller } from "../access/callers.ts";
 import { recordEvent } from "../access/events.ts";
-import { ADMIN } from "../access/rights.ts";
+import { ADMIN, BUILD } from "../access/rights.ts";
 import { notFound } from "../errors.ts";
 import { type Database, one, only, type Queries } from "../store/database.ts";
 import { isoTime, readPage } from "../store/rows.ts";
@@ -75,6 +75,12 @@ export async function markRequest(
   );
   if (!marked) throw notFound("request", id);
   return present(marked);
+}
+
+/** A private action's requests are its owner's to delete, and the rest an admin's. */
+export async function mayDeleteRequest(queries: Queries, caller: Caller, id: string): Promise<boolean> {
+  const isOwn = sql`select 1 from inbox_requests where id = ${id} and private_to = ${caller.id}`;
+  return caller.rights.has(BUILD) && (caller.rights.has(ADMIN) || (await one(queries, isOwn)) !== undefined);
 }
 
 /** Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was deleted. */

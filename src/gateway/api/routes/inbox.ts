@@ -9,7 +9,7 @@ export const inboxRoutes = [
     method: "GET",
     path: "/v1/inbox",
     summary: "List requests, newest first",
-    permission: USE,
+    permissions: [USE],
     query: wire.inboxQuery,
     reply: pageOf(wire.inboxRequest),
     handle: ({ caller, query }, { database }) => inbox.listRequests(database, caller, query),
@@ -18,7 +18,7 @@ export const inboxRoutes = [
     method: "GET",
     path: "/v1/inbox/{id}",
     summary: "Read a request, by its id or its reference",
-    permission: USE,
+    permissions: [USE],
     reply: wire.inboxRequest,
     handle: ({ caller, params }, { database }) => inbox.getRequest(database, caller, params.id),
   }),
@@ -26,19 +26,16 @@ export const inboxRoutes = [
     method: "PATCH",
     path: "/v1/inbox/{id}",
     summary: "Mark a request as done or new",
-    permission: BUILD,
+    permissions: [USE, BUILD],
     body: wire.updateRequest,
     reply: wire.inboxRequest,
-    handle: ({ caller, params, body }, { database }) => {
-      caller.rights.require(USE);
-      return inbox.markRequest(database, caller, params.id, body);
-    },
+    handle: ({ caller, params, body }, { database }) => inbox.markRequest(database, caller, params.id, body),
   }),
   route({
     method: "DELETE",
     path: "/v1/inbox/{id}",
     summary: "Delete a request with its copies in jobs and the audit list, as an admin or a private action's owner",
-    permission: BUILD,
+    permissions: [USE, BUILD],
     handle: ({ caller, params }, { database }) => inbox.deleteRequest(database, caller, params.id),
   }),
 ];
