@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { startGateway } from "../gateway/gateway.ts";
-import { jsonLog } from "../gateway/log.ts";
+import { jsonLog, writerTo } from "../gateway/log.ts";
 import { printResult } from "./terminal.ts";
 import { databaseOf } from "./values.ts";
 
@@ -53,7 +53,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     secretKey: process.env.FOYER_SECRET_KEY || undefined,
     allowPrivate: flags.allowPrivate?.flatMap((entry) => entry.split(",")) ?? [],
     settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
-    log: jsonLog((text) => process.stderr.write(text)),
+    log: jsonLog(writerTo(process.stderr)),
     // A key that the operator gave is not echoed into whatever collects this output.
     onOwnerKey: ({ key }) =>
       printResult(

@@ -31,6 +31,9 @@ import { type Sql, sql } from "./store/sql.ts";
 import { openVault } from "./store/vault.ts";
 import { WorkerHub } from "./workers/hub.ts";
 
+/** Each can hold a body in memory. Workers count too. */
+const MAX_CONNECTIONS = 10_000;
+
 export interface GatewayOptions {
   readonly host: string;
   readonly port: number;
@@ -93,6 +96,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     connectionsCheckingInterval: 5000,
     keepAliveTimeout: 75_000,
   });
+  server.maxConnections = MAX_CONNECTIONS;
   let services: Services;
   let url: string;
   try {

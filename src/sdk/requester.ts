@@ -112,9 +112,12 @@ export class Requester {
       body: body && JSON.stringify(body),
       redirect: "manual",
     });
+    // Node 20 collects an AbortSignal.timeout that only AbortSignal.any refers to, and it then never fires.
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(new Error("it timed out")), ATTEMPT_TIMEOUT_MS);
     try {
       const response = await fetch(request, {
-        signal: AbortSignal.any([AbortSignal.timeout(ATTEMPT_TIMEOUT_MS), ...(signal ? [signal] : [])]),
+        signal: AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]),
       });
       const text = await response.text();
       if (response.ok && (!text || response.headers.get("content-type")?.includes("json")))
@@ -124,6 +127,8 @@ export class Requester {
       signal?.throwIfAborted();
       const reason = messageOf((error instanceof Error && error.cause) || error);
       return { error: new GatewayError(0, "unreachable", `The gateway at ${url.origin} gave no answer (${reason}).`) };
+    } finally {
+      clearTimeout(timer);
     }
   }
 }

@@ -106,7 +106,14 @@ export class Worker {
       reason = `the gateway answered HTTP ${statusCode}`;
     });
     socket.on("ping", () => silence.refresh());
-    socket.on("message", (data) => this.#receive(JSON.parse(String(data)), socket));
+    socket.on("message", (data) => {
+      try {
+        this.#receive(JSON.parse(String(data)), socket);
+      } catch {
+        reason = "an unreadable frame came";
+        end();
+      }
+    });
     socket.on("error", (error) => {
       if (reason === "the connection closed") reason = messageOf(error);
     });

@@ -161,6 +161,11 @@ test("the console allows a key what the API allows it", async () => {
   expect((await stranger.get("inbox.csv")).text).not.toContain(BOOKING.name);
 });
 
+test("a sign-in form is read only as far as a key needs", async () => {
+  const { url } = await inboxOn("sqlite");
+  expect((await visit(url, "sign-in", { form: { key: "k".repeat(17_000) } })).status).toBe(413);
+});
+
 test("the console offers to delete a request to those who may", async () => {
   const gateway = await inboxOn("sqlite");
   const person = await gateway.member("User", { kind: "human" });

@@ -75,7 +75,10 @@ export function apiOf(url, key) {
 }
 
 /** Starts `foyer serve`, and waits until it listens. */
-export async function startNode(database, { flags = [], env = ENV, cwd = undefined, allowPrivate = true } = {}) {
+export async function startNode(
+  database,
+  { flags = [], env = ENV, cwd = undefined, allowPrivate = true, log = "pipe" } = {},
+) {
   const args = [
     FOYER,
     "serve",
@@ -85,12 +88,12 @@ export async function startNode(database, { flags = [], env = ENV, cwd = undefin
     ...(allowPrivate ? ["--allow-private", "127.0.0.1"] : []),
     ...flags,
   ];
-  const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, cwd });
+  const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] });
   const exited = once(child, "close");
   const kill = (signal = "SIGKILL") => child.kill(signal) && exited;
   onTestFinished(() => kill());
   const output = { stdout: "", stderr: "" };
-  child.stderr.on("data", (chunk) => {
+  child.stderr?.on("data", (chunk) => {
     output.stderr += chunk;
   });
   const url = await new Promise((resolve, reject) => {

@@ -26,7 +26,10 @@ export async function postForm(url, fields, headers = {}) {
 
 /** A gateway with the public inbox action `book_table`. */
 export async function inboxOn(store, { flags = ["--public-rate-limit", "0"], fields = BOOKING_FIELDS } = {}) {
-  const gateway = await gatewayOn(store, { flags });
+  return withInbox(await gatewayOn(store, { flags }), fields);
+}
+
+export async function withInbox(gateway, fields = BOOKING_FIELDS) {
   const { public_url: publicUrl } = await gateway.post("/v1/actions", {
     name: "book_table",
     endpoint_kind: "inbox",

@@ -42,12 +42,16 @@ export function sessionCookie(token: string, address: URL): Record<string, strin
 }
 
 /** A posted form, unless the browser says that another site posted it. */
-export async function readOwnForm({ req, env }: Context<Env>, { publicUrl }: Settings): Promise<URLSearchParams> {
+export async function readOwnForm(
+  { req, env }: Context<Env>,
+  { publicUrl }: Settings,
+  maxBytes?: number,
+): Promise<URLSearchParams> {
   const [site, origin] = [req.header("sec-fetch-site"), req.header("origin")];
   const hosts = [req.url, publicUrl ?? req.url].map((url) => new URL(url).host);
   const isOwn = site
     ? site === "same-origin"
     : !origin || (URL.canParse(origin) && hosts.includes(new URL(origin).host));
   if (!isOwn) throw forbidden("This form came from another site, so nothing was done.");
-  return new URLSearchParams(await readText(env.incoming));
+  return new URLSearchParams(await readText(env.incoming, maxBytes));
 }

@@ -12,6 +12,9 @@ import { linkTo, redirectTo } from "./page.ts";
 import { BRAND } from "./parts.ts";
 import { callerOfSession, issueToken, spendLink } from "./tokens.ts";
 
+/** Anyone can send this form, so it is read only as far as a key needs. */
+const MAX_FORM_BYTES = 16 * 1024;
+
 /** Only a page of the console, so that a link cannot send someone elsewhere after they sign in. */
 function nextPage({ req }: Context<Env>): string | undefined {
   return /^[a-z.-]+(?:\?[!-~]*)?$/.exec(req.query("next") ?? "")?.[0];
@@ -43,7 +46,7 @@ async function startSession(context: Context<Env>, { database, settings }: Gatew
 }
 
 export async function signInByKey(context: Context<Env>, gateway: Gateway, attempts: RateLimit): Promise<Response> {
-  const form = await readOwnForm(context, gateway.settings);
+  const form = await readOwnForm(context, gateway.settings, MAX_FORM_BYTES);
   attempts.take(gateway.clients.of(context.env.incoming));
   if (!canKeepSession(browserAddress(context, gateway.settings)))
     throw forbidden("The console needs https://, except on localhost. Put a proxy with TLS in front of the gateway.");

@@ -8,7 +8,7 @@ import { takeDailyPlace } from "../inbox/daily-counts.ts";
 import { labelOf } from "../inbox/wording.ts";
 import type { Attempt, JobRow } from "../jobs/job.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
-import { DatabaseUnavailable, one, only } from "../store/database.ts";
+import { DatabaseUnavailable, one, type Queries } from "../store/database.ts";
 import { assignments, NOW, row, sql } from "../store/sql.ts";
 
 /** With no vowels to spell words, and no two that look alike. */
@@ -31,6 +31,12 @@ function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
   });
 }
 
+async function noteEmail(transaction: Queries, orgId: string, requestId: string, dailyLimit: number): Promise<void> {
+  const hasPlace = await takeDailyPlace(transaction, `emails ${orgId}`, dailyLimit);
+  const email = assignments({ email_status: hasPlace ? "pending" : "over_limit", email_due_at: NOW });
+  await transaction.query(sql`update inbox_requests set ${email} where id = ${requestId}`);
+}
+
 /** Gives the reference of the job's request, which an earlier attempt may have stored. */
 function insertRequest(
   { database, settings }: Services,
@@ -39,23 +45,26 @@ function insertRequest(
   input: JsonObject,
 ): Promise<string> {
   const id = relatedId("req", job.id);
-  const values = row({
-    ...{ id, org_id: job.org_id, reference: newReference(), job_id: job.id, source: job.origin, created_at: NOW },
+  const columns = {
+    ...{ id, org_id: job.org_id, job_id: job.id, source: job.origin, created_at: NOW },
     ...{ action_id: action.id, action_name: action.name, title: action.title ?? labelOf(action.name) },
     ...{ private_to: privateTo(action), input: JSON.stringify(input), status: "new", notify: action.notify },
-  });
+  };
   return database.transaction(async (transaction) => {
-    const isNew = await one(
-      transaction,
-      sql`insert into inbox_requests ${values} on conflict (id) do nothing returning id`,
-    );
-    if (isNew && action.notify) {
-      const hasPlace = await takeDailyPlace(transaction, `emails ${job.org_id}`, settings.emailDailyLimit);
-      const email = assignments({ email_status: hasPlace ? "pending" : "over_limit", email_due_at: NOW });
-      await transaction.query(sql`update inbox_requests set ${email} where id = ${id}`);
+    // A conflict is with an earlier attempt or, rarely, with another request's reference.
+    for (;;) {
+      const reference = newReference();
+      const values = row({ ...columns, reference });
+      if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
+        if (action.notify) await noteEmail(transaction, job.org_id, id, settings.emailDailyLimit);
+        return reference;
+      }
+      const earlier = await one<{ reference: string }>(
+        transaction,
+        sql`select reference from inbox_requests where id = ${id}`,
+      );
+      if (earlier) return earlier.reference;
     }
-    return (await only<{ reference: string }>(transaction, sql`select reference from inbox_requests where id = ${id}`))
-      .reference;
   });
 }
 

@@ -1,5 +1,5 @@
 import { withoutNulls } from "../../core/fields/check.ts";
-import { canonicalJson, type JsonObject, nestsDeeperThan } from "../../core/json.ts";
+import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from "../../core/json.ts";
 import { byteLength } from "../../core/text.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import type { Receipt } from "../../sdk/wire/inbox.ts";
@@ -8,12 +8,16 @@ import { keylessCaller } from "../access/keyless.ts";
 import { type ActionRow, definitionOf } from "../catalog/definition.ts";
 import { checkInput } from "../catalog/input.ts";
 import { ApiError, badField } from "../errors.ts";
+import { storeRequest } from "../executors/inbox.ts";
 import { sha256 } from "../ids.ts";
 import type { Repeat } from "../jobs/call.ts";
+import type { JobRow } from "../jobs/job.ts";
 import type { Pipeline } from "../jobs/pipeline.ts";
+import { recordAttempt } from "../jobs/transitions.ts";
 import type { Services } from "../services.ts";
 import { DAY_MS } from "../settings.ts";
 import { one, only, type Queries } from "../store/database.ts";
+import { fromJson } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
 import { takeDailyPlace } from "./daily-counts.ts";
 
@@ -68,12 +72,26 @@ export interface PublicRequest {
   readonly requestId: string;
 }
 
+/**
+ * A long outage can end a job as unknown, and every repeat joins that job. The inbox keeps one request for each job, so
+ * storing it again settles the matter.
+ */
+async function referenceOf(services: Services, job: JobRow, action: ActionRow): Promise<Json | undefined> {
+  const stored = fromJson<JsonObject>(job.output)?.reference;
+  if (stored || job.finished_at === null || job.outcome === "not_sent") return stored;
+  const attempt = await storeRequest(services, job, definitionOf(action));
+  if (!("output" in attempt)) return undefined;
+  await recordAttempt(services.database, job, attempt, services.settings.startDeadlineMs, sql`outcome <> 'not_sent'`);
+  return attempt.output.reference;
+}
+
 /** Resolves only once the request is in the inbox. */
 export async function receive(
-  { settings, schemaTime }: Services,
+  services: Services,
   pipeline: Pipeline,
   { action, input: given, idempotencyKey, requestId }: PublicRequest,
 ): Promise<Receipt> {
+  const { settings, schemaTime } = services;
   if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
   const input = withoutNulls(given);
   const text = canonicalJson(input);
@@ -98,8 +116,8 @@ export async function receive(
     },
     WAIT_MS,
   );
-  if (job.state === "completed" && job.output)
-    return { status: "received", reference: JSON.parse(job.output).reference };
+  const reference = await referenceOf(services, job, action);
+  if (typeof reference === "string") return { status: "received", reference };
   throw new ApiError(
     503,
     "service_unavailable",

@@ -11,8 +11,11 @@ import { Repeating } from "./repeating.ts";
 import { claimJobs, recordAttempt } from "./transitions.ts";
 import type { JobWatch } from "./waiting.ts";
 
-/** Calls at once on one node. The cap for each action keeps one slow endpoint from taking every place. */
-const MAX_CALLS = { inAll: 1024, perAction: 128 };
+/**
+ * Calls at once on one node. One stalled endpoint can be behind enough actions to take every shared place, so each
+ * action can then still have a few of the spare ones.
+ */
+const PLACES = { shared: { inAll: 1024, perAction: 128 }, withSpare: { inAll: 2048, perAction: 4 } };
 const DISPATCH_INTERVAL_MS = 250;
 const OUTAGE_PATIENCE_MS = 10 * 60_000;
 
@@ -76,9 +79,10 @@ export class Runner {
   }
 
   #room(lane: Lane): number {
-    return this.#stopping
-      ? 0
-      : Math.min(MAX_CALLS.inAll - this.#taken, MAX_CALLS.perAction - (this.#busy.get(laneOf(lane)) ?? 0));
+    if (this.#stopping) return 0;
+    const busy = this.#busy.get(laneOf(lane)) ?? 0;
+    const free = Object.values(PLACES).map(({ inAll, perAction }) => Math.min(inAll - this.#taken, perAction - busy));
+    return Math.max(0, ...free);
   }
 
   #count(lane: Lane, change: number): void {

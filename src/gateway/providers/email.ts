@@ -125,6 +125,7 @@ export const email: Provider<z.output<typeof credentials>> = {
       const sent = await step<{ accepted: string[]; rejected: string[] }>((done) =>
         session.send({ from, to: [...to, ...cc] }, message, done),
       );
+      session.quit();
       return {
         outcome: "sent",
         output: { message_id: mail.messageId(), accepted: sent?.accepted, rejected: sent?.rejected },

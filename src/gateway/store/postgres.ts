@@ -8,8 +8,12 @@ const CHANNEL = "foyer";
 const POOL_SIZE = 10;
 /** Each connection keeps its prepared statements for good, so their number is capped. */
 const MAX_PREPARED = 300;
-/** Connection, rolled-back transaction, resources, and operator intervention such as a restart. */
-const PASSING_FAULTS = /^(?:08|25006|40|53|57|58)/;
+const STATEMENT_TIMEOUT_MS = 60_000;
+/**
+ * Connection, a prepared statement that another node's migration outdated, a read-only or timed-out transaction, a
+ * rolled-back one, resources, and operator intervention such as a restart.
+ */
+const PASSING_FAULTS = /^(?:08|0A000|25006|25P03|40|53|57|58)/;
 
 function classified(error: unknown): unknown {
   return error instanceof pg.DatabaseError && !PASSING_FAULTS.test(error.code ?? "")
@@ -40,8 +44,13 @@ export class PostgresDatabase implements Database {
       types,
       application_name: "foyer",
       connectionTimeoutMillis: 10_000,
-      query_timeout: 60_000,
+      // The driver's own timeout stops only the waiting, so the server has one too.
+      statement_timeout: STATEMENT_TIMEOUT_MS,
+      query_timeout: STATEMENT_TIMEOUT_MS + 5000,
+      // A node that vanishes within a transaction would hold its locks until TCP gave up on it.
+      idle_in_transaction_session_timeout: 30_000,
       keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
     };
     this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE });
     // A dropped connection fails its query, which is where it is reported. Unheard, it would end the process.
@@ -62,10 +71,13 @@ export class PostgresDatabase implements Database {
       await script("commit");
       return result;
     } catch (error) {
-      broken = await script("rollback").then(
-        () => false,
-        () => true,
-      );
+      // Closing a connection rolls it back too, and drops its statement in flight and those that it has prepared.
+      broken =
+        error instanceof DatabaseUnavailable ||
+        (await script("rollback").then(
+          () => false,
+          () => true,
+        ));
       throw error;
     } finally {
       client.release(broken);

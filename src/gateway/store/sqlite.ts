@@ -2,19 +2,21 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../../core/problem.ts";
+import { errorCode, messageOf } from "../../core/problem.ts";
 import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
 import { isRead, sharingReads } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
-/** Busy, locked, out of memory, read-only, I/O error, full, cannot open. */
-const PASSING_FAULTS = [5, 6, 7, 8, 10, 13, 14];
+/** Known by SQLite's own wording, since the driver's `all` throws with no result code. */
+const PASSING_FAULTS =
+  /^(?:database (?:table )?is locked|out of memory|attempt to write a readonly database|disk I\/O error|database or disk is full|unable to open database file|locking protocol)/;
 /** Turns of the event loop, which take microseconds on an idle node. */
 const GATHERING_TURNS = 4;
 
 function classified(error: unknown): unknown {
-  const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : 0;
-  return PASSING_FAULTS.includes(code) ? new DatabaseUnavailable(messageOf(error)) : error;
+  return errorCode(error) === "ERR_SQLITE_ERROR" && PASSING_FAULTS.test(messageOf(error))
+    ? new DatabaseUnavailable(messageOf(error))
+    : error;
 }
 
 class Connection implements Transaction {
@@ -34,7 +36,7 @@ class Connection implements Transaction {
       let statement = this.#statements.get(text);
       if (!statement) {
         // One writer at a time needs no row locks.
-        statement = this.handle.prepare(text.replace(/ for (?:update(?: skip locked)?|share)/g, ""));
+        statement = this.handle.prepare(text.replace(/ for update(?: skip locked)?/g, ""));
         this.#statements.set(text, statement);
       }
       return statement.all(...values) as Row[];
@@ -114,7 +116,11 @@ export class SqliteDatabase implements Database {
   #write<T>(run: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ run, resolve, reject }) > 1) return;
-      this.#committed = this.#committed.then(() => this.#gather()).then(() => this.#commit());
+      // Each write has its answer by then. A rollback that fails must not stop all later commits.
+      this.#committed = this.#committed
+        .then(() => this.#gather())
+        .then(() => this.#commit())
+        .catch(() => {});
     });
   }
 
@@ -129,6 +135,7 @@ export class SqliteDatabase implements Database {
     this.#waiting = [];
     const answers: (() => void)[] = [];
     try {
+      if (handle.isTransaction) handle.exec("rollback");
       handle.exec("begin immediate");
       for (const { run, resolve, reject } of writes) {
         try {
@@ -137,7 +144,7 @@ export class SqliteDatabase implements Database {
         } catch (error) {
           // Some faults, such as a full disk, undo the whole transaction.
           if (!handle.isTransaction) throw error;
-          answers.push(() => reject(error));
+          answers.push(() => reject(classified(error)));
         }
       }
       handle.exec("commit");

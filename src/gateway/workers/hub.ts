@@ -23,7 +23,7 @@ export class WorkerHub {
   readonly #watch: JobWatch;
   readonly #sessions = new Set<WorkerSession>();
   // Room for the frame around the largest result.
-  readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_PAYLOAD_BYTES + 4096 });
+  readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_PAYLOAD_BYTES + 4096, autoPong: false });
   readonly #prompter: Repeating;
   readonly #tender: Repeating;
   #stopping = false;

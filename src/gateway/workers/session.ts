@@ -19,6 +19,7 @@ type Claim = Frame<"jobs.claim" | "worker.ready">;
 const MAX_JOBS_PER_CLAIM = 32;
 const MAX_BAD_FRAMES = 20;
 const MAX_UNSENT_BYTES = 64 * 1024 * 1024;
+const MAX_UNSENT_BEFORE_PONG = 64 * 1024;
 const REGISTER_WITHIN_MS = 10_000;
 
 export function mayWork({ kind, rights }: Caller): boolean {
@@ -53,6 +54,8 @@ export class WorkerSession {
     this.#socket = socket;
     this.#caller = caller;
     socket.on("error", () => socket.terminate());
+    // The library's own answers would pile up without limit for a peer that pings and does not read.
+    socket.on("ping", (data) => socket.bufferedAmount < MAX_UNSENT_BEFORE_PONG && socket.pong(data));
     socket.on("pong", () => {
       this.#lastHeard = performance.now();
     });
