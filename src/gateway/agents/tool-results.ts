@@ -42,7 +42,7 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
   return database.transaction(async (transaction) => {
     await lockSession(transaction, sessionId ?? "");
     const job = await one<JobRow>(transaction, sql`select * from jobs where id = ${id}`);
-    if (job?.recorded) return JSON.parse(job.recorded);
+    if (job?.recorded_context) return JSON.parse(job.recorded_context);
     const turn = await one<TurnRow>(transaction, sql`select * from turns where id = ${job?.turn_id}`);
     let recorded: Recorded = { context: [], dropped: [] };
     if (job && turn) {
@@ -71,7 +71,7 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
       );
     }
     await transaction.query(
-      sql`update jobs set recorded = ${JSON.stringify(recorded)}, returned_context = null where id = ${id}`,
+      sql`update jobs set recorded_context = ${JSON.stringify(recorded)}, returned_context = null where id = ${id}`,
     );
     return recorded;
   });
@@ -80,12 +80,13 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
 /** Records the calls that finished while nobody waited for them. */
 export async function recordFinished(services: Services, which: Sql = sql`1 = 1`): Promise<void> {
   const jobs = await services.database.query<JobRow>(sql`
-    select * from jobs where turn_id is not null and recorded is null and finished_at is not null and ${which} order by finished_at limit 200`);
+    select * from jobs where turn_id is not null and recorded_context is null and finished_at is not null and ${which} order by finished_at limit 200`);
   for (const job of jobs) await record(services, job);
 }
 
 export async function toolResultOf(services: Services, job: JobRow): Promise<ToolResult> {
   const isDue = job.turn_id !== null && job.finished_at !== null;
-  const { context = [], dropped = [] } = fromJson<Recorded>(job.recorded) ?? (isDue ? await record(services, job) : {});
+  const { context = [], dropped = [] } =
+    fromJson<Recorded>(job.recorded_context) ?? (isDue ? await record(services, job) : {});
   return { ...resultOf(job), context, metadata: { context_dropped: dropped } };
 }

@@ -35,7 +35,7 @@ export function presentTurn({ id, session_id, status, expires_at, created_at, fi
 export async function expireTurns(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
   await queries.query(sql`
     update turns set status = 'failed', finished_at = now_ms() where status = 'running' and expires_at <= now_ms() and ${which}
-    and not exists (select 1 from jobs where jobs.turn_id = turns.id and jobs.recorded is null)`);
+    and not exists (select 1 from jobs where jobs.turn_id = turns.id and jobs.recorded_context is null)`);
 }
 
 export async function findTurn(queries: Queries, sessionId: string, id: string): Promise<TurnRow> {

@@ -52,7 +52,7 @@ export interface JobRow {
   /** Context that came with the result, until it is written into the session. */
   readonly returned_context: string | null;
   /** What was written there, once it has been. */
-  readonly recorded: string | null;
+  readonly recorded_context: string | null;
   readonly account_id: string | null;
   readonly interaction_id: string | null;
   /** Of the definition that the approver saw. */
@@ -64,7 +64,12 @@ export interface JobRow {
 }
 
 /** How one attempt ended. */
-export type Attempt = { readonly httpStatus?: number; readonly secretVersion?: number } & (
+export type Attempt = {
+  readonly httpStatus?: number;
+  readonly secretVersion?: number;
+  /** Its holder went silent, and may yet tell how it really ended. */
+  readonly isLapse?: boolean;
+} & (
   | { readonly outcome: "sent"; readonly output: JsonObject; readonly context?: Screened }
   | {
       readonly outcome: Outcome;

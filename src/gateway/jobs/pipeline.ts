@@ -75,7 +75,7 @@ function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean
     resolved_by: null,
     resolution_note: null,
     returned_context: null,
-    recorded: null,
+    recorded_context: null,
     decided_by: null,
     finished_at: null,
     created_at: 0,

@@ -18,7 +18,7 @@ export async function prune(
   const auditIsOld = sql`finished_at < now_ms() - ${auditRetentionMs}`;
   const batch = (keptAs: string, isOld: Sql): Sql => sql`
     id in (select id from jobs where kept_as = ${keptAs} and finished_at is not null and ${isOld} and outcome <> 'unknown'
-      and (turn_id is null or recorded is not null) limit ${BATCH}) returning id`;
+      and (turn_id is null or recorded_context is not null) limit ${BATCH}) returning id`;
   const summary = sql`case when length(output) > ${MAX_SUMMARY_LENGTH} then '{"truncated":true}' else output end`;
   for (const statement of [
     sql`update jobs set kept_as = 'audit', idempotency_key = null, output = ${summary} where ${batch("both", jobIsOld)}`,

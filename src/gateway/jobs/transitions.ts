@@ -61,7 +61,7 @@ function endingOf(job: JobRow, attempt: Attempt): Ending {
 
 /**
  * Running → completed, failed, or queued for a retry. Nothing if the lease has passed to another attempt.
- * A late result still counts while the job is unknown, or waits for a retry, for want of it.
+ * A late result still counts while the job is unknown for want of it, whether it waits for a retry or has ended.
  */
 export async function recordAttempt(
   queries: Queries,
@@ -72,20 +72,21 @@ export async function recordAttempt(
 ): Promise<JobRow | undefined> {
   const retries = "error" in attempt && attempt.mayPass && job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
   const delay = backoffMs(job.attempt, 500, 30_000);
+  // A cancel may have come during the attempt, or the job may have ended before a late result.
+  const isOver = sql`cancel_requested_at is not null or finished_at is not null`;
   const next = retries
     ? {
-        // A cancel may have come during the attempt.
-        state: sql`case when cancel_requested_at is null then 'queued' else 'failed' end`,
-        finished_at: sql`case when cancel_requested_at is not null then now_ms() end`,
+        state: sql`case when ${isOver} then 'failed' else 'queued' end`,
+        finished_at: sql`case when ${isOver} then now_ms() end`,
         run_at: sql`now_ms() + ${delay}`,
         due_at: sql`now_ms() + ${delay + startDeadlineMs}`,
       }
     : { finished_at: NOW };
-  const awaitsResult = sql`(state = 'running' or (outcome = 'unknown' and error_type = 'lease_expired'))`;
+  const awaitsResult = sql`(state = 'running' or (outcome = 'unknown' and lease_lapsed = 1))`;
   const ending = endingOf(job, attempt);
   const stored = await one<Pick<JobRow, "state" | "finished_at">>(
     queries,
-    sql`update jobs set ${assignments(Object.assign({ ...ending }, next))}
+    sql`update jobs set ${assignments(Object.assign({ ...ending, lease_lapsed: Number(attempt.isLapse === true) }, next))}
       where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning state, finished_at`,
   );
   return stored && Object.assign({ ...job }, ending, stored);
@@ -145,7 +146,7 @@ export async function settleOverdue(queries: Queries, startDeadlineMs: number): 
         job.kind === "worker"
           ? "The worker's lease ran out before it reported."
           : "The gateway stopped during the call.";
-      const attempt = { outcome: "unknown", errorType: "lease_expired", error, mayPass: true } as const;
+      const attempt = { outcome: "unknown", errorType: "lease_expired", error, mayPass: true, isLapse: true } as const;
       return (
         (await recordAttempt(queries, job, attempt, startDeadlineMs, sql`state = 'running' and due_at <= now_ms()`)) ??
         []

@@ -2,12 +2,12 @@
 export const MIGRATIONS: readonly string[] = [
   `
   create table settings (name text primary key, value text not null);
-
   create table organizations (id text primary key, name text not null, slug text not null unique, created_at bigint not null);
 
   create table principals (
     id text primary key, org_id text not null references organizations, kind text not null, name text not null,
     state text not null, description text, owner_id text, metadata text, tags text,
+    tool_selectors text, integration_access text,
     created_at bigint not null, updated_at bigint not null
   );
   create index principals_by_org on principals (org_id);
@@ -31,55 +31,69 @@ export const MIGRATIONS: readonly string[] = [
     created_at bigint not null, updated_at bigint not null, unique (org_id, name)
   );
 
+  create table console_tokens (hash text primary key, kind text not null, key_id text not null, expires_at bigint not null);
+  create index console_tokens_by_key on console_tokens (key_id);
+
+  create table audit_events (
+    id text primary key, org_id text not null, type text not null, actor_principal_id text not null,
+    subject_id text not null, details text not null, created_at bigint not null
+  );
+  create index audit_events_by_org on audit_events (org_id, id);
+  create index audit_events_by_age on audit_events (created_at);
+
   create table actions (
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
-    title text, description text, endpoint_url text, invocation_format text not null,
-    input_schema text, output_schema text, annotations text, tags text,
-    owner_id text, visibility text not null, sealed_secret text, secret_version integer,
+    title text, description text, input_schema text, output_schema text, annotations text, tags text, approval text,
+    owner_id text, visibility text not null,
+    endpoint_url text, invocation_format text not null, sealed_secret text, secret_version integer,
+    input_fields text, notify text, is_public integer not null default 0,
     created_at bigint not null, updated_at bigint not null, unique (org_id, name)
   );
 
+  create table accounts (
+    id text primary key, org_id text not null references organizations, provider text not null, name text not null,
+    prefix text not null, owner_kind text not null, owner_id text, sealed_credentials text not null, tools text,
+    created_at bigint not null, updated_at bigint not null
+  );
+  create index accounts_by_prefix on accounts (org_id, prefix);
+
   create table workers (
     id text primary key, org_id text not null, principal_id text not null, owner_id text, instance_id text not null,
-    session_token text not null, action_names text not null, draining integer not null,
-    present_until bigint not null, created_at bigint not null, unique (org_id, instance_id)
+    session_token text not null, action_names text not null, draining integer not null, present_until bigint not null,
+    created_at bigint not null, unique (org_id, instance_id)
   );
 
   create table jobs (
-    id text primary key, org_id text not null, action_name text not null, action_id text, kind text not null,
-    invocation_format text, idempotent integer not null, private_to text,
-    caller_id text not null, caller_kind text not null, key_id text, origin text not null, correlation_id text,
-    idempotency_key text, input text not null,
-    state text not null, attempt integer not null, lease_token text, due_at bigint, run_at bigint,
-    cancel_requested_at bigint, cancel_reason text,
+    id text primary key, org_id text not null, action_name text not null, action_id text, account_id text,
+    kind text not null, invocation_format text, idempotent integer not null, private_to text,
+    caller_id text not null, caller_kind text not null, driver_id text, key_id text, origin text not null,
+    correlation_id text, idempotency_key text, input text not null,
+    state text not null, attempt integer not null, lease_token text, lease_lapsed integer not null default 0,
+    due_at bigint, run_at bigint, cancel_requested_at bigint, cancel_reason text,
     outcome text, output text, error_type text, error_message text, http_status integer, secret_version integer,
-    resolved_by text, resolution_note text, kept_as text not null default 'both',
-    created_at bigint not null, started_at bigint, finished_at bigint
+    resolved_by text, resolution_note text,
+    interaction_id text, definition_hash text, decided_by text,
+    session_id text, turn_id text, tool_call_id text, returned_context text, recorded_context text,
+    kept_as text not null default 'both', created_at bigint not null, started_at bigint, finished_at bigint
   );
   create unique index jobs_by_key on jobs (caller_id, action_name, idempotency_key) where idempotency_key is not null;
+  create unique index jobs_by_tool_call on jobs (turn_id, tool_call_id) where turn_id is not null;
   create index jobs_by_org on jobs (org_id, id);
+  create index jobs_by_inbox_request on jobs (correlation_id) where origin = 'inbox_email';
   create index jobs_open on jobs (state, due_at) where finished_at is null;
   create index jobs_unknown on jobs (org_id, id) where outcome = 'unknown';
   create index jobs_finished on jobs (kept_as, finished_at) where finished_at is not null;
-  `,
-  `
-  alter table principals add column tool_selectors text;
-  alter table principals add column integration_access text;
-  alter table actions add column approval text;
+  create index jobs_unrecorded on jobs (session_id) where turn_id is not null and recorded_context is null;
 
-  alter table jobs add column driver_id text;
-  alter table jobs add column session_id text;
-  alter table jobs add column turn_id text;
-  alter table jobs add column tool_call_id text;
-  alter table jobs add column returned_context text;
-  alter table jobs add column recorded text;
-  alter table jobs add column account_id text;
-  alter table jobs add column interaction_id text;
-  alter table jobs add column definition_hash text;
-  alter table jobs add column decided_by text;
-  update jobs set idempotency_key = 'key ' || idempotency_key where idempotency_key is not null;
-  create unique index jobs_by_tool_call on jobs (turn_id, tool_call_id) where turn_id is not null;
-  create index jobs_unrecorded on jobs (session_id) where turn_id is not null and recorded is null;
+  create table interactions (
+    id text primary key, org_id text not null, kind text not null, status text not null, question text not null,
+    targets text not null, created_by text not null, driver_id text, job_id text, session_id text,
+    responses text not null, outcome text, cancel_reason text, expires_at bigint not null,
+    created_at bigint not null, updated_at bigint not null
+  );
+  create index interactions_by_org on interactions (org_id, id);
+  create index interactions_by_age on interactions (updated_at);
+  create index interactions_open on interactions (org_id) where status = 'pending';
 
   create table sessions (
     id text primary key, org_id text not null, agent_id text not null references principals, created_by text not null,
@@ -91,8 +105,8 @@ export const MIGRATIONS: readonly string[] = [
 
   create table turns (
     id text primary key, session_id text not null references sessions on delete cascade, status text not null,
-    idempotency_key text, context_bytes integer not null, single_call integer not null,
-    expires_at bigint not null, created_at bigint not null, finished_at bigint
+    idempotency_key text, context_bytes integer not null, single_call integer not null, expires_at bigint not null,
+    created_at bigint not null, finished_at bigint
   );
   create index turns_by_session on turns (session_id, id);
   create unique index turns_open on turns (session_id) where status = 'running';
@@ -104,33 +118,6 @@ export const MIGRATIONS: readonly string[] = [
   );
   create index messages_context on messages (session_id, context_name, sequence) where context_name is not null;
 
-  create table accounts (
-    id text primary key, org_id text not null references organizations, provider text not null, name text not null,
-    prefix text not null, owner_kind text not null, owner_id text, sealed_credentials text not null, tools text,
-    created_at bigint not null, updated_at bigint not null
-  );
-  create index accounts_by_prefix on accounts (org_id, prefix);
-
-  create table interactions (
-    id text primary key, org_id text not null, kind text not null, status text not null, question text not null,
-    targets text not null, created_by text not null, driver_id text, job_id text, session_id text,
-    responses text not null, outcome text, cancel_reason text,
-    expires_at bigint not null, created_at bigint not null, updated_at bigint not null
-  );
-  create index interactions_by_org on interactions (org_id, id);
-  create index interactions_open on interactions (org_id) where status = 'pending';
-
-  create table audit_events (
-    id text primary key, org_id text not null, type text not null, actor_principal_id text not null,
-    subject_id text not null, details text not null, created_at bigint not null
-  );
-  create index audit_events_by_org on audit_events (org_id, id);
-  `,
-  `
-  alter table actions add column input_fields text;
-  alter table actions add column notify text;
-  alter table actions add column is_public integer not null default 0;
-
   create table inbox_requests (
     id text primary key, org_id text not null references organizations, reference text not null,
     action_id text not null, action_name text not null, title text not null, private_to text,
@@ -141,13 +128,7 @@ export const MIGRATIONS: readonly string[] = [
   create index inbox_by_org on inbox_requests (org_id, id);
   create index inbox_by_status on inbox_requests (org_id, status, id);
   create index inbox_emails_due on inbox_requests (email_due_at) where email_status = 'pending';
-  create index jobs_by_inbox_request on jobs (correlation_id) where origin = 'inbox_email';
 
   create table daily_counts (scope text not null, day bigint not null, used integer not null, primary key (scope, day));
-
-  create table console_tokens (
-    hash text primary key, kind text not null, key_id text not null, expires_at bigint not null
-  );
-  create index console_tokens_by_key on console_tokens (key_id);
   `,
 ];

@@ -78,7 +78,7 @@ export async function renewLease(
   );
   if (renewed) return renewed;
   // Stopping the handler now would leave its work half done, and the outcome unknown for good.
-  const isAwaited = sql`state = 'failed' and outcome = 'unknown' and cancel_requested_at is null and started_at > now_ms() - ${MAX_RUN_MS}`;
+  const isAwaited = sql`state = 'failed' and outcome = 'unknown' and lease_lapsed = 1 and cancel_requested_at is null and started_at > now_ms() - ${MAX_RUN_MS}`;
   return (await one(database, sql`select 1 from jobs where ${held(worker, lease)} and ${isAwaited}`))
     ? "lapsed"
     : "stale";
@@ -110,6 +110,12 @@ export async function takeReport(
   const job = await one<JobRow>(database, sql`select * from jobs where ${held(worker, report)}`);
   if (!job) return "stale";
   const recorded = await recordAttempt(database, job, attemptOf(report), settings.startDeadlineMs);
-  if (recorded) watch.changed(recorded);
-  return recorded ? "recorded" : job.resolved_by ? "stale" : "duplicate";
+  if (recorded) {
+    watch.changed(recorded);
+    return "recorded";
+  }
+  // Asked anew, since another claim or a person may have come between the read and the write.
+  return (await one(database, sql`select 1 from jobs where ${held(worker, report)} and resolved_by is null`))
+    ? "duplicate"
+    : "stale";
 }
