@@ -9,7 +9,7 @@ export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
   readonly details: JsonObject | undefined;
-  readonly headers?: Record<string, string>;
+  readonly headers: Record<string, string> = {};
 
   constructor(status: number, code: string, message: string, details?: JsonObject) {
     super(message);
@@ -42,6 +42,17 @@ export function conflict(message: string, details?: JsonObject): ApiError {
 
 export function alreadyExists(noun: string, name: string): ApiError {
   return new ApiError(409, "already_exists", `The ${noun} name ${mention(name)} is taken.`, { field: "name" });
+}
+
+export function tooMany(
+  code: string,
+  message: string,
+  retrySeconds: number,
+  headers: Record<string, string> = {},
+): ApiError {
+  const error = new ApiError(429, code, message);
+  Object.assign(error.headers, { "retry-after": String(retrySeconds) }, headers);
+  return error;
 }
 
 /** What the caller is told of any error. Our own faults go to the log, and their details no further. */

@@ -5,30 +5,23 @@ import { HttpClient } from "../net/http-client.ts";
 import { listen } from "../net/listen.ts";
 import { authenticate } from "./access/callers.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
-import { recordFinished } from "./agents/tool-results.ts";
-import { expireTurns } from "./agents/turns.ts";
 import { createApp } from "./api/app.ts";
-import { ClientAddresses } from "./api/client-addresses.ts";
-import { GatewayRequest } from "./api/request.ts";
 import { endpointPolicy } from "./catalog/endpoints.ts";
 import { SchemaTime } from "./catalog/schema-time.ts";
 import { issueToken } from "./console/tokens.ts";
+import { ClientAddresses } from "./http/client-addresses.ts";
+import { GatewayRequest } from "./http/request.ts";
 import { startNotifier } from "./inbox/notifier.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
-import { prune } from "./jobs/prune.ts";
-import { Repeating } from "./jobs/repeating.ts";
 import { Runner } from "./jobs/runner.ts";
-import { settleOverdue } from "./jobs/transitions.ts";
 import { JobWatch } from "./jobs/waiting.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { closeLapsed } from "./review/interactions.ts";
 import type { Services } from "./services.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
-import { only } from "./store/database.ts";
 import { openDatabase } from "./store/open.ts";
-import { type Sql, sql } from "./store/sql.ts";
 import { openVault } from "./store/vault.ts";
+import { startUpkeep } from "./upkeep.ts";
 import { WorkerHub } from "./workers/hub.ts";
 
 /** Each can hold a body in memory. Workers count too. */
@@ -55,33 +48,6 @@ export interface RunningGateway {
   signInUrl(apiKey: string): Promise<string>;
   /** Takes no new work, finishes the calls in flight, and closes. */
   stop(): Promise<void>;
-}
-
-/** Settling, pruning and counting, which every node does and any one is enough for. */
-function startUpkeep(services: Services, watch: JobWatch, isStopping: () => boolean): Repeating[] {
-  const { database, settings, log, metrics } = services;
-  const counting = (where: Sql) => async (): Promise<number> =>
-    (await only<{ total: number }>(database, sql`select count(*) as total from jobs where ${where}`)).total;
-  metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", counting(sql`finished_at is null`));
-  metrics.gauge(
-    "foyer_jobs_unknown",
-    "Jobs whose outcome someone must resolve.",
-    counting(sql`outcome = 'unknown' and state = 'failed'`),
-  );
-  return [
-    new Repeating("settling", 500, log, async () => {
-      for (const job of await settleOverdue(database, settings.startDeadlineMs)) watch.changed(job);
-    }),
-    new Repeating("turn_upkeep", 1000, log, async () => {
-      await recordFinished(services);
-      await expireTurns(database);
-    }),
-    new Repeating("pruning", Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs), log, async () => {
-      await closeLapsed(database);
-      await prune(database, settings, isStopping);
-      await database.query(sql`delete from workers where present_until < now_ms() - 3600000`);
-    }),
-  ];
 }
 
 export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {

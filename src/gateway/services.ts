@@ -1,6 +1,9 @@
 import type { AddressPolicy } from "../net/guard.ts";
 import type { HttpClient } from "../net/http-client.ts";
 import type { SchemaTime } from "./catalog/schema-time.ts";
+import type { ClientAddresses } from "./http/client-addresses.ts";
+import type { Pipeline } from "./jobs/pipeline.ts";
+import type { JobWatch } from "./jobs/waiting.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
@@ -20,6 +23,13 @@ export interface Services {
   readonly log: Log;
   readonly metrics: Metrics;
   readonly schemaTime: SchemaTime;
+}
+
+/** The same, with what a request's handler needs besides. */
+export interface Gateway extends Services {
+  readonly pipeline: Pipeline;
+  readonly watch: JobWatch;
+  readonly clients: ClientAddresses;
 }
 
 /** What nodes tell each other. */

@@ -47,7 +47,7 @@ async function usableAccounts(queries: Queries, caller: Caller, prefix?: string)
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export function accountDenied(): ApiError {
+function accountDenied(): ApiError {
   return new ApiError(
     403,
     "account_denied",

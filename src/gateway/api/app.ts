@@ -4,16 +4,17 @@ import { mention } from "../../core/text.ts";
 import { authenticate, bearerToken, type Caller } from "../access/callers.ts";
 import { consoleRoutes } from "../console/routes.ts";
 import { ApiError, asApiError } from "../errors.ts";
+import { parseJsonBody, readText } from "../http/body.ts";
+import { observed } from "../http/observed.ts";
+import { RateLimit } from "../http/rate-limit.ts";
+import { type Env, errorResponse, jsonResponse } from "../http/responses.ts";
+import type { Gateway } from "../services.ts";
 import { ANNOUNCEMENTS } from "../services.ts";
 import { checked } from "../shape.ts";
-import { parseJsonBody, readText } from "./input.ts";
 import { mcpEndpoint } from "./mcp.ts";
-import { observed } from "./observed.ts";
 import { operationRoutes } from "./operations.ts";
 import { publicRoutes } from "./public.ts";
-import { RateLimit } from "./rate-limit.ts";
-import { type Env, errorResponse, jsonResponse } from "./responses.ts";
-import type { Gateway, Route } from "./route.ts";
+import { type Route, routerPath } from "./route.ts";
 import { ROUTES } from "./routes/all.ts";
 
 type Handler = (context: Context<Env>, caller: Caller, requestId: string) => Promise<Response>;
@@ -70,11 +71,7 @@ export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<Env
   const app = new Hono<Env>();
   const rateLimit = new RateLimit(gateway.settings.rateLimit, "key");
   for (const route of Object.values(ROUTES).flat()) {
-    app.on(
-      route.method,
-      route.path.replace(/\{(\w+)\}/g, ":$1"),
-      keyed(gateway, rateLimit, route.path, handlerFor(route, gateway)),
-    );
+    app.on(route.method, routerPath(route.path), keyed(gateway, rateLimit, route.path, handlerFor(route, gateway)));
   }
   app.on(["GET", "POST", "DELETE"], "/mcp", keyed(gateway, rateLimit, "/mcp", mcpEndpoint(gateway)));
   app.route("/", consoleRoutes(gateway, rateLimit));

@@ -3,9 +3,9 @@ import type { Context } from "hono";
 import type { statelessHandler } from "../../transport/stateless-http.ts";
 import type { Caller } from "../access/callers.ts";
 import { forbidden } from "../errors.ts";
+import { parseJson, readText } from "../http/body.ts";
+import type { Gateway } from "../services.ts";
 import { GatewayTools } from "../tools/toolbox.ts";
-import { parseJson, readText } from "./input.ts";
-import type { Gateway } from "./route.ts";
 
 /** Serves /mcp to a caller whose key has been checked. */
 export function mcpEndpoint(

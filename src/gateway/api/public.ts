@@ -5,15 +5,16 @@ import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import type { Receipt } from "../../sdk/wire/inbox.ts";
 import { type ActionRow, definitionOf } from "../catalog/definition.ts";
 import { ApiError, asApiError, badField } from "../errors.ts";
+import { parseJson, readText } from "../http/body.ts";
+import { observed } from "../http/observed.ts";
+import { RateLimit } from "../http/rate-limit.ts";
+import { type Env, errorResponse, jsonResponse } from "../http/responses.ts";
 import { findPublicAction, PUBLIC_PATH, receive } from "../inbox/public-actions.ts";
 import { formFields, inputFromForm } from "../pages/form-input.ts";
 import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "../pages/visitor.ts";
+import type { Gateway } from "../services.ts";
 import { checked, checkFaithful } from "../shape.ts";
-import { parseJson, readText } from "./input.ts";
-import { observed } from "./observed.ts";
-import { RateLimit } from "./rate-limit.ts";
-import { type Env, errorResponse, jsonResponse } from "./responses.ts";
-import type { Gateway } from "./route.ts";
+import { routerPath } from "./route.ts";
 import { idempotencyHeader } from "./routes/actions.ts";
 
 /** Far above the limit on input, so that a form with too much text can be handed back whole. */
@@ -89,7 +90,7 @@ export function publicRoutes(gateway: Gateway): Hono<Env> {
     }
   };
 
-  const path = PUBLIC_PATH.replace(/\{(\w+)\}/g, ":$1");
+  const path = routerPath(PUBLIC_PATH);
   return new Hono<Env>()
     .use(path, cors({ allowMethods: ["POST"], allowHeaders: ["content-type", "idempotency-key"], maxAge: 86_400 }))
     .post(

@@ -1,15 +1,6 @@
 import type * as z from "zod";
 import type { Caller } from "../access/callers.ts";
-import type { Pipeline } from "../jobs/pipeline.ts";
-import type { JobWatch } from "../jobs/waiting.ts";
-import type { Services } from "../services.ts";
-import type { ClientAddresses } from "./client-addresses.ts";
-
-export interface Gateway extends Services {
-  readonly pipeline: Pipeline;
-  readonly watch: JobWatch;
-  readonly clients: ClientAddresses;
-}
+import type { Gateway } from "../services.ts";
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathNames<Rest> : never;
 
@@ -50,4 +41,9 @@ export function route<Path extends string, Query, Body, Headers, Reply = void>(
   declared: Route<Path, Query, Body, Headers, Reply>,
 ): Route {
   return declared as Route;
+}
+
+/** A path of the OpenAPI document, as the router takes it. */
+export function routerPath(path: string): string {
+  return path.replace(/\{(\w+)\}/g, ":$1");
 }

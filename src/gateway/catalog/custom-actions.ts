@@ -3,30 +3,20 @@ import { mention } from "../../core/text.ts";
 import { SECRET_PREFIX } from "../../sdk/delivery.ts";
 import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
-import { recordEvent } from "../access/events.ts";
-import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { actionNameOf, FIXED_ACTIONS, toolsOf } from "../accounts/choice.ts";
-import { type ApiError, alreadyExists, badField, conflict, forbidden, notFound } from "../errors.ts";
-import { BUILT_INS } from "../executors/built-in.ts";
+import { alreadyExists, badField } from "../errors.ts";
 import { newId, newSecret } from "../ids.ts";
-import { endUnstarted } from "../jobs/transitions.ts";
 import { checkApprovalRule } from "../review/approval.ts";
 import type { Services } from "../services.ts";
 import { one } from "../store/database.ts";
 import { fromJson, toJson } from "../store/rows.ts";
-import { assignments, type Columns, NOW, row, type Sql, sql } from "../store/sql.ts";
-import { findCustomAction } from "./catalog.ts";
-import {
-  type AccountRow,
-  type ActionRow,
-  ownershipOf,
-  presentAction,
-  privateTo,
-  visibleActions,
-} from "./definition.ts";
+import { type Columns, NOW, row, sql } from "../store/sql.ts";
+import { changeable, checkMayShare, checkMayUseName } from "./change-rights.ts";
+import { deleteChecked, updateChecked } from "./checked-writes.ts";
+import { type ActionRow, presentAction } from "./definition.ts";
 import { checkEndpoint } from "./endpoints.ts";
 import { checkMayBePublic, inboxColumns, schemaIn } from "./inbox-options.ts";
+import { nextOwnership } from "./ownership.ts";
 import { checkSchema } from "./schemas.ts";
 
 function definitionColumns(
@@ -54,53 +44,6 @@ function definitionColumns(
     approval: toJson(input.approval),
   };
   return { title, description, endpoint_url, invocation_format, ...json, updated_at: NOW };
-}
-
-/** Callers of a platform action trust its name, so only an admin may put something else behind it. */
-async function checkMayUseName({ database }: Services, caller: Caller, name: string): Promise<void> {
-  const shared = sql`select 1 from accounts where org_id = ${caller.orgId} and prefix = ${name.split(".")[0]} and owner_kind <> 'person'`;
-  const shadows =
-    BUILT_INS.has(name) ||
-    FIXED_ACTIONS.some((fixed) => fixed.name === name) ||
-    (name.includes(".") && (await one(database, shared)));
-  if (shadows) caller.rights.require(ADMIN);
-}
-
-/** The same holds for the tools of another person's account, once they can see the action. */
-async function checkMayShare({ database }: Services, caller: Caller, name: string): Promise<void> {
-  const accounts = await database.query<AccountRow>(
-    sql`select * from accounts where org_id = ${caller.orgId} and prefix = ${name.split(".")[0]} and owner_id <> ${caller.id}`,
-  );
-  if (accounts.some((account) => toolsOf(account).some((tool) => actionNameOf(account.prefix, tool) === name)))
-    caller.rights.require(ADMIN);
-}
-
-async function checkMayChange(services: Services, caller: Caller, action: ActionRow): Promise<ActionRow> {
-  await checkMayUseName(services, caller, action.name);
-  if (action.approval || action.is_public || action.notify) caller.rights.require(ADMIN);
-  if (action.owner_id === null || action.owner_id === caller.id || caller.rights.has(ADMIN)) return action;
-  throw forbidden(`${action.name} belongs to another person. Only they or an admin can change it.`);
-}
-
-async function changeable(services: Services, caller: Caller, name: string): Promise<ActionRow> {
-  const action = await findCustomAction(services.database, caller, name);
-  if (!action) throw notFound("custom action", name);
-  return checkMayChange(services, caller, action);
-}
-
-/** The owner and visibility that a request leads to, from those that it starts with. */
-async function nextOwnership(
-  { database }: Services,
-  caller: Caller,
-  from: Pick<ActionRow, "owner_id" | "visibility">,
-  { owner, visibility }: wire.ChangeOwnership,
-): Promise<Pick<ActionRow, "owner_id" | "visibility">> {
-  if (owner?.kind === "team" && owner.id) throw badField("owner.id", "must be null for the team.");
-  const ownerId = owner ? (owner.kind === "team" ? null : (owner.id ?? caller.id)) : from.owner_id;
-  if (ownerId === null && visibility === "private")
-    throw badField("visibility", "cannot be private for the team's action. Give it a person as owner.");
-  if (ownerId !== null && ownerId !== from.owner_id) await checkIsPerson(database, caller.orgId, ownerId, "owner.id");
-  return { owner_id: ownerId, visibility: visibility ?? (ownerId === null ? "organization" : from.visibility) };
 }
 
 export async function createAction(
@@ -144,41 +87,6 @@ export async function createAction(
   return { ...presentAction(created, caller), signing_secret: secret };
 }
 
-/** The row that `changeable` checked, and not one that has since come to need an admin, or changed its audience. */
-function asChecked({ id, approval, notify, is_public, visibility }: ActionRow): Sql {
-  return sql`id = ${id} and coalesce(approval, '') = ${approval ?? ""} and coalesce(notify, '') = ${notify ?? ""}
-    and is_public = ${is_public} and visibility = ${visibility}`;
-}
-
-function changedMeanwhile({ name }: ActionRow): ApiError {
-  return conflict(`${name} was changed or deleted just now. Read it, and try again.`);
-}
-
-function auditDetails({ name, approval, visibility }: ActionRow): JsonObject {
-  return { name: visibility === "private" ? undefined : name, approval: fromJson(approval) ?? null };
-}
-
-function update({ database }: Services, caller: Caller, action: ActionRow, columns: Columns): Promise<ActionRow> {
-  return database.transaction(async (transaction) => {
-    const updated = await one<ActionRow>(
-      transaction,
-      sql`update actions set ${assignments(columns)} where ${asChecked(action)} returning *`,
-    );
-    if (!updated) throw changedMeanwhile(action);
-    if (action.approval || updated.approval) {
-      const changed = Object.keys(columns).filter(
-        (name) => columns[name] !== undefined && !["updated_at", "sealed_secret"].includes(name),
-      );
-      await recordEvent(transaction, caller, "action.changed", action.id, {
-        ...auditDetails(updated),
-        changed,
-        previous_approval: fromJson(action.approval) ?? null,
-      });
-    }
-    return updated;
-  });
-}
-
 export async function updateAction(
   services: Services,
   caller: Caller,
@@ -197,23 +105,11 @@ export async function updateAction(
   const schema = newSchema === undefined ? fromJson<JsonObject>(action.input_schema) : newSchema;
   if (approval && (input.approval || newSchema !== undefined))
     await checkApprovalRule(services.database, caller.orgId, approval, schema ?? undefined);
-  return presentAction(await update(services, caller, action, columns), caller);
+  return presentAction(await updateChecked(services, caller, action, columns), caller);
 }
 
 export async function deleteAction(services: Services, caller: Caller, name: string): Promise<void> {
-  const action = await changeable(services, caller, name);
-  const { id } = action;
-  await services.database.transaction(async (transaction) => {
-    if (!(await one(transaction, sql`delete from actions where ${asChecked(action)} returning id`)))
-      throw changedMeanwhile(action);
-    if (action.approval) await recordEvent(transaction, caller, "action.deleted", id, auditDetails(action));
-    await endUnstarted(
-      transaction,
-      sql`action_id = ${id}`,
-      "action_deleted",
-      "The action was deleted before this job could run.",
-    );
-  });
+  await deleteChecked(services, caller, await changeable(services, caller, name));
 }
 
 /** New deliveries use the new secret at once. */
@@ -228,42 +124,7 @@ export async function rotateSecret(services: Services, caller: Caller, name: str
     updated_at: NOW,
   };
   return {
-    secret_version: Number((await update(services, caller, action, columns)).secret_version),
+    secret_version: Number((await updateChecked(services, caller, action, columns)).secret_version),
     signing_secret: secret,
   };
-}
-
-export async function changeOwnership(
-  services: Services,
-  caller: Caller,
-  id: string,
-  input: wire.ChangeOwnership,
-): Promise<wire.Ownership> {
-  const action = await one<ActionRow>(
-    services.database,
-    sql`select * from actions where id = ${id} and ${visibleActions(caller)}`,
-  );
-  if (!action) throw notFound("action with the id", id);
-  await checkMayChange(services, caller, action);
-  const next = await nextOwnership(services, caller, action, input);
-  if (action.is_public) checkMayBePublic("visibility", { ...action, ...next });
-  // Otherwise any builder could take the team's action away from everyone.
-  if (action.owner_id === null && next.owner_id !== null) caller.rights.require(ADMIN);
-  const reachesOthers =
-    action.visibility === "private" && (next.visibility !== "private" || next.owner_id !== action.owner_id);
-  if (reachesOthers) await checkMayShare(services, caller, action.name);
-  if ((reachesOthers || (action.owner_id !== null && next.owner_id === null)) && !input.confirm_audience_expansion) {
-    throw badField("confirm_audience_expansion", "must be true, because this lets others see or change the action.");
-  }
-  const updated = await update(services, caller, action, { ...next, updated_at: NOW });
-  // Its past calls become private with it. Sharing it again does not reveal them.
-  if (privateTo(updated)) {
-    const hide = sql`set private_to = ${updated.owner_id} where org_id = ${caller.orgId} and private_to is null`;
-    const requests = sql`select id from inbox_requests where action_id = ${id}`;
-    await services.database.query(sql`update inbox_requests ${hide} and action_id = ${id}`);
-    await services.database.query(
-      sql`update jobs ${hide} and (action_id = ${id} or (origin = 'inbox_email' and correlation_id in (${requests})))`,
-    );
-  }
-  return ownershipOf(updated, caller);
 }

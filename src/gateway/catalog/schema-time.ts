@@ -1,24 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { Caller } from "../access/callers.ts";
-import { ApiError } from "../errors.ts";
+import { tooMany } from "../errors.ts";
 
 /** Shorter work is left to the rate limit, and a pause for garbage collection counts against nobody. */
 const FREE_MS = 20;
 const BURST_MS = 2000;
 const SHARE_OF_TIME = 0.25;
-
-class OutOfSchemaTime extends ApiError {
-  override readonly headers: Record<string, string>;
-
-  constructor(seconds: number) {
-    super(
-      429,
-      "rate_limit_exceeded",
-      `Your requests have spent too long on schemas. Simplify the schema or send less, and try again in ${seconds} seconds.`,
-    );
-    this.headers = { "retry-after": String(seconds) };
-  }
-}
 
 /** Each check has a time limit, but it blocks the node while it runs. This keeps one caller from running them back to back. */
 export class SchemaTime {
@@ -30,7 +17,11 @@ export class SchemaTime {
     const started = performance.now();
     const paidAt = Math.max(started, this.#paidAt.get(who) ?? 0);
     const waitMs = paidAt - started - BURST_MS / SHARE_OF_TIME;
-    if (waitMs > 0) throw new OutOfSchemaTime(Math.ceil(waitMs / 1000));
+    if (waitMs > 0) {
+      const seconds = Math.ceil(waitMs / 1000);
+      const message = `Your requests have spent too long on schemas. Simplify the schema or send less, and try again in ${seconds} seconds.`;
+      throw tooMany("rate_limit_exceeded", message, seconds);
+    }
     try {
       return work();
     } finally {

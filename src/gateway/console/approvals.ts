@@ -3,11 +3,11 @@ import { childOf, isObject, type Json } from "../../core/json.ts";
 import { type Interaction, respondRequest } from "../../sdk/wire/interactions.ts";
 import { principalNames } from "../access/principals.ts";
 import { USE } from "../access/rights.ts";
-import type { Gateway } from "../api/route.ts";
-import { labelOf } from "../inbox/wording.ts";
 import type { Html } from "../pages/document.ts";
 import { getInteraction, listInteractions, respond } from "../review/interactions.ts";
+import type { Gateway } from "../services.ts";
 import { checked } from "../shape.ts";
+import { labelOf } from "../wording.ts";
 import { type ConsolePage, idIn, linkTo, PAGE_SIZE, type PageRequest, redirectTo, type View } from "./page.ts";
 import { badge, emptyCard, exactJson, facts, heading, pager, time } from "./parts.ts";
 

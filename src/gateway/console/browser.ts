@@ -1,8 +1,8 @@
 import type { Context } from "hono";
 import { generateCookie, getCookie } from "hono/cookie";
-import { readText } from "../api/input.ts";
-import type { Env } from "../api/responses.ts";
 import { forbidden } from "../errors.ts";
+import { readText } from "../http/body.ts";
+import type { Env } from "../http/responses.ts";
 import type { Settings } from "../settings.ts";
 import { LIFETIME_MS } from "./tokens.ts";
 

@@ -3,8 +3,8 @@ import { childOf, type Json, withoutKeys } from "../../core/json.ts";
 import type { InboxFilter, InboxRequest } from "../../sdk/wire/inbox.ts";
 import type { Caller } from "../access/callers.ts";
 import { listRequests } from "../inbox/requests.ts";
-import { plainText } from "../inbox/wording.ts";
 import type { Queries } from "../store/database.ts";
+import { plainText } from "../wording.ts";
 
 const BATCH = 200;
 /** An action with no declared fields lets visitors name any number of them. */

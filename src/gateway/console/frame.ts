@@ -2,10 +2,10 @@ import { html } from "hono/html";
 import { principalNames } from "../access/principals.ts";
 import { USE } from "../access/rights.ts";
 import { countNewRequests } from "../inbox/requests.ts";
-import { labelOf } from "../inbox/wording.ts";
 import { pageResponse } from "../pages/document.ts";
 import { countWaiting } from "../review/interactions.ts";
 import type { Queries } from "../store/database.ts";
+import { labelOf } from "../wording.ts";
 import type { PageRequest, Section, View } from "./page.ts";
 import { BRAND, badge } from "./parts.ts";
 

@@ -2,7 +2,6 @@ import { html } from "hono/html";
 import { count, oneLine, shorten } from "../../core/text.ts";
 import { type InboxRequest, inboxFilter, updateRequest } from "../../sdk/wire/inbox.ts";
 import { BUILD, USE } from "../access/rights.ts";
-import type { Gateway } from "../api/route.ts";
 import {
   deleteRequest,
   getRequest,
@@ -11,8 +10,9 @@ import {
   mayDeleteRequest,
   tallyRequests,
 } from "../inbox/requests.ts";
-import { labelOf, plainText } from "../inbox/wording.ts";
 import type { Html } from "../pages/document.ts";
+import type { Gateway } from "../services.ts";
+import { labelOf, plainText } from "../wording.ts";
 import { csvResponse } from "./csv.ts";
 import {
   type ConsolePage,

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import type { Caller } from "../access/callers.ts";
-import type { Gateway } from "../api/route.ts";
 import type { ApiError } from "../errors.ts";
 import type { Html } from "../pages/document.ts";
+import type { Gateway } from "../services.ts";
 import { checked } from "../shape.ts";
 
 export interface PageRequest {

@@ -1,12 +1,12 @@
 import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { observed, type Visit } from "../api/observed.ts";
-import { RateLimit } from "../api/rate-limit.ts";
-import type { Env } from "../api/responses.ts";
-import type { Gateway } from "../api/route.ts";
 import { type ApiError, asApiError, forbidden } from "../errors.ts";
+import { observed, type Visit } from "../http/observed.ts";
+import { RateLimit } from "../http/rate-limit.ts";
+import type { Env } from "../http/responses.ts";
 import { pageResponse } from "../pages/document.ts";
+import type { Gateway } from "../services.ts";
 import { approvalPages } from "./approvals.ts";
 import { browserAddress, readOwnForm, sessionCookie, sessionOf } from "./browser.ts";
 import { callPages } from "./call.ts";

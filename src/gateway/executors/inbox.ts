@@ -5,11 +5,11 @@ import { type ActionRow, type Definition, privateTo } from "../catalog/definitio
 import { declaredFields } from "../catalog/input.ts";
 import { relatedId } from "../ids.ts";
 import { takeDailyPlace } from "../inbox/daily-counts.ts";
-import { labelOf } from "../inbox/wording.ts";
 import type { Attempt, JobRow } from "../jobs/job.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
 import { DatabaseUnavailable, one, type Queries } from "../store/database.ts";
 import { assignments, NOW, row, sql } from "../store/sql.ts";
+import { labelOf } from "../wording.ts";
 
 /** With no vowels to spell words, and no two that look alike. */
 const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";

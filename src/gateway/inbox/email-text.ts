@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import { oneLine } from "../../core/text.ts";
 import { EMAIL_ADDRESS } from "../../sdk/wire/common.ts";
+import { labelOf, plainText } from "../wording.ts";
 import type { RequestRow } from "./requests.ts";
-import { labelOf, plainText } from "./wording.ts";
 
 /** Every line of a value is marked as quoted, so that a visitor cannot write a field or a line of ours. */
 function fieldLines(input: JsonObject): string[] {

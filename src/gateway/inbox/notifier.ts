@@ -3,7 +3,7 @@ import { keylessCaller } from "../access/keyless.ts";
 import { ApiError, notFound } from "../errors.ts";
 import { type JobRow, resultOf } from "../jobs/job.ts";
 import type { Pipeline } from "../jobs/pipeline.ts";
-import { Repeating } from "../jobs/repeating.ts";
+import { Repeating } from "../repeating.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
 import { one } from "../store/database.ts";
 import { assignments, type Columns, sql } from "../store/sql.ts";

@@ -7,7 +7,7 @@ import type { Caller } from "../access/callers.ts";
 import { keylessCaller } from "../access/keyless.ts";
 import { type ActionRow, definitionOf } from "../catalog/definition.ts";
 import { checkInput } from "../catalog/input.ts";
-import { ApiError, badField } from "../errors.ts";
+import { ApiError, badField, tooMany } from "../errors.ts";
 import { storeRequest } from "../executors/inbox.ts";
 import { sha256 } from "../ids.ts";
 import type { Repeat } from "../jobs/call.ts";
@@ -29,16 +29,12 @@ const REPEAT_WINDOW_MS = 10 * 60_000;
 /** Under the 20 seconds that a site action waits. */
 const WAIT_MS = 15_000;
 
-class DayIsFull extends ApiError {
-  override readonly headers = { "retry-after": String(Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / 1000)) };
-
-  constructor() {
-    super(
-      429,
-      "daily_limit_reached",
-      "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
-    );
-  }
+function dayIsFull(): ApiError {
+  return tooMany(
+    "daily_limit_reached",
+    "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
+    Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / 1000),
+  );
 }
 
 export function findPublicAction(queries: Queries, slug: string, name: string): Promise<ActionRow | undefined> {
@@ -110,8 +106,7 @@ export async function receive(
       ...{ caller, actionName: action.name, input, origin: "public_request", correlationId: requestId },
       repeat: repeatOf(idempotencyKey, text),
       before: async (transaction) => {
-        if (!(await takeDailyPlace(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
-          throw new DayIsFull();
+        if (!(await takeDailyPlace(transaction, `requests ${action.id}`, settings.publicDailyLimit))) throw dayIsFull();
       },
     },
     WAIT_MS,

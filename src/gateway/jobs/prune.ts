@@ -30,6 +30,7 @@ export async function prune(
     sql`delete from interactions where id in (select id from interactions where status <> 'pending' and updated_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
     sql`delete from audit_events where id in (select id from audit_events where created_at < now_ms() - ${auditRetentionMs} limit ${BATCH}) returning id`,
     sql`delete from daily_counts where day < now_ms() / ${DAY_MS} - 2 returning scope`,
+    sql`delete from workers where present_until < now_ms() - ${DAY_MS / 24} returning id`,
     sql`delete from console_tokens where expires_at < now_ms() returning hash`,
   ]) {
     // In batches, so that calls are not held up behind one long write.

@@ -2,12 +2,12 @@ import { backoffMs, sleep } from "../../sdk/backoff.ts";
 import type { Definition } from "../catalog/definition.ts";
 import { execute } from "../executors/execute.ts";
 import { errorFields } from "../log.ts";
+import { Repeating } from "../repeating.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
 import { DatabaseUnavailable } from "../store/database.ts";
 import { list, sql } from "../store/sql.ts";
 import { recheck } from "./dispatch.ts";
 import type { Attempt, JobRow } from "./job.ts";
-import { Repeating } from "./repeating.ts";
 import { claimJobs, recordAttempt } from "./transitions.ts";
 import type { JobWatch } from "./waiting.ts";
 

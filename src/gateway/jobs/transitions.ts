@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import { backoffMs } from "../../sdk/backoff.ts";
+import type { ResolveRequest } from "../../sdk/wire/jobs.ts";
 import { one, type Queries } from "../store/database.ts";
 import { assignments, NOW, type Sql, sql } from "../store/sql.ts";
 import type { Attempt, JobRow } from "./job.ts";
@@ -112,6 +113,37 @@ export function decideHeldJob(
     queries,
     sql`update jobs set ${assignments({ ...next, decided_by: by })}
     where id = ${id} and state = 'waiting' and due_at > now_ms() and cancel_requested_at is null returning *`,
+  );
+}
+
+/** Keeps open jobs from starting, or from being retried. */
+export async function markCancelled(queries: Queries, which: Sql, reason: string | undefined): Promise<void> {
+  await queries.query(sql`
+    update jobs set cancel_requested_at = coalesce(cancel_requested_at, now_ms()), cancel_reason = ${reason}
+    where finished_at is null and ${which}`);
+}
+
+/** Unknown → what a person found. Nothing if the job is not unknown. */
+export function resolveUnknown(
+  queries: Queries,
+  id: string,
+  by: string,
+  { outcome, output, note }: ResolveRequest,
+): Promise<JobRow | undefined> {
+  const ending =
+    outcome === "sent"
+      ? { state: "completed", output: JSON.stringify(output ?? {}), error_type: null, error_message: null }
+      : { error_type: "resolved", error_message: "Someone checked, and found that the call had no effect." };
+  const changes = assignments({
+    ...ending,
+    outcome,
+    resolved_by: by,
+    resolution_note: note,
+    finished_at: NOW,
+  });
+  return one(
+    queries,
+    sql`update jobs set ${changes} where id = ${id} and state = 'failed' and outcome = 'unknown' returning *`,
   );
 }
 

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { type Field, isListType, type TypeName, valueType } from "../../core/fields/types.ts";
 import { childOf, isList } from "../../core/json.ts";
 import type { ApiError } from "../errors.ts";
-import { labelOf } from "../inbox/wording.ts";
+import { labelOf } from "../wording.ts";
 import type { Html } from "./document.ts";
 
 const INPUT_TYPES: Partial<Record<TypeName, string>> = {

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { Receipt } from "../../sdk/wire/inbox.ts";
 import { type ActionRow, definitionOf } from "../catalog/definition.ts";
 import type { ApiError } from "../errors.ts";
-import { labelOf } from "../inbox/wording.ts";
+import { labelOf } from "../wording.ts";
 import { controls } from "./controls.ts";
 import { type Html, pageResponse } from "./document.ts";
 import { formFields } from "./form-input.ts";

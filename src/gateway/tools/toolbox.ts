@@ -9,12 +9,12 @@ import { id, text } from "../../sdk/wire/common.ts";
 import type { Caller } from "../access/callers.ts";
 import { toolCall } from "../agents/tool-calls.ts";
 import { toolResultOf } from "../agents/tool-results.ts";
-import type { Gateway } from "../api/route.ts";
 import { listCatalog } from "../catalog/catalog.ts";
 import { asApiError, badField } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { byKey, type Call } from "../jobs/call.ts";
 import { mayCall } from "../jobs/dispatch.ts";
+import type { Gateway } from "../services.ts";
 import { checkedPart, checkFaithful } from "../shape.ts";
 import { byToolName, portableSchema } from "./portable.ts";
 

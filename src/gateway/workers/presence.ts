@@ -1,6 +1,7 @@
 import type { ConnectedWorker } from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
 import { type Definition, privateTo } from "../catalog/definition.ts";
+import { notFound } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
@@ -68,4 +69,14 @@ export function presentWorker({ id, instance_id, principal_id, draining, created
     draining: draining === 1,
     connected_at: isoTime(created_at),
   };
+}
+
+/** By its id or its instance id. The node that has its socket tells it. */
+export async function drainWorker(queries: Queries, caller: Caller, id: string): Promise<ConnectedWorker> {
+  const worker = await one<OnlineWorker>(
+    queries,
+    sql`update workers set draining = 1 where org_id = ${caller.orgId} and ${id} in (id, instance_id) returning *`,
+  );
+  if (!worker) throw notFound("connected worker", id);
+  return presentWorker(worker);
 }

@@ -58,7 +58,7 @@ const definition = {
   public: z.boolean().optional().describe("For an inbox action: anyone may send to it. It needs an admin."),
 };
 
-export const customKind = z.enum(["http", "worker", "inbox"]);
+const customKind = z.enum(["http", "worker", "inbox"]);
 
 export const createAction = z.strictObject({
   name: actionName.refine((name) => !name.startsWith("mobius."), "must not begin with the reserved mobius."),

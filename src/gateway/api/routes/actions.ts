@@ -5,6 +5,7 @@ import { invokeRequest, invokeResult } from "../../../sdk/wire/jobs.ts";
 import { BUILD, USE } from "../../access/rights.ts";
 import { catalogEntry, listCatalog } from "../../catalog/catalog.ts";
 import * as custom from "../../catalog/custom-actions.ts";
+import { changeOwnership } from "../../catalog/ownership.ts";
 import { withPublicUrl } from "../../inbox/public-actions.ts";
 import { byKey } from "../../jobs/call.ts";
 import { resultOf } from "../../jobs/job.ts";
@@ -63,7 +64,7 @@ export const actionRoutes = [
     permissions: [BUILD],
     body: wire.changeOwnership,
     reply: wire.ownership,
-    handle: ({ caller, params, body }, gateway) => custom.changeOwnership(gateway, caller, params.id, body),
+    handle: ({ caller, params, body }, gateway) => changeOwnership(gateway, caller, params.id, body),
   }),
   route({
     method: "POST",

@@ -1,12 +1,10 @@
 import { listOf, pageOf } from "../../../sdk/wire/common.ts";
 import * as wire from "../../../sdk/wire/jobs.ts";
 import { ADMIN, USE } from "../../access/rights.ts";
-import { notFound } from "../../errors.ts";
+import { cancelJob, resolveJob } from "../../jobs/control.ts";
 import * as history from "../../jobs/history.ts";
 import { presentJob } from "../../jobs/job.ts";
-import { one } from "../../store/database.ts";
-import { sql } from "../../store/sql.ts";
-import { type OnlineWorker, onlineWorkers, presentWorker } from "../../workers/presence.ts";
+import { drainWorker, onlineWorkers, presentWorker } from "../../workers/presence.ts";
 import { route } from "../route.ts";
 
 export const jobRoutes = [
@@ -43,8 +41,7 @@ export const jobRoutes = [
     permissions: [],
     body: wire.cancelRequest,
     reply: wire.job,
-    handle: ({ caller, params, body }, gateway) =>
-      history.cancelJob(gateway, gateway.watch, caller, params.id, body.reason),
+    handle: ({ caller, params, body }, gateway) => cancelJob(gateway, gateway.watch, caller, params.id, body.reason),
   }),
   route({
     method: "POST",
@@ -53,7 +50,7 @@ export const jobRoutes = [
     permissions: [],
     body: wire.resolveRequest,
     reply: wire.job,
-    handle: ({ caller, params, body }, { database }) => history.resolveJob(database, caller, params.id, body),
+    handle: ({ caller, params, body }, { database }) => resolveJob(database, caller, params.id, body),
   }),
   route({
     method: "GET",
@@ -71,13 +68,6 @@ export const jobRoutes = [
     summary: "Tell a worker to finish its jobs and end",
     permissions: [ADMIN],
     reply: wire.worker,
-    handle: async ({ caller, params: { id } }, { database }) => {
-      const worker = await one<OnlineWorker>(
-        database,
-        sql`update workers set draining = 1 where org_id = ${caller.orgId} and ${id} in (id, instance_id) returning *`,
-      );
-      if (!worker) throw notFound("connected worker", id);
-      return presentWorker(worker);
-    },
+    handle: ({ caller, params }, { database }) => drainWorker(database, caller, params.id),
   }),
 ];

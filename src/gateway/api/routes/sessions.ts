@@ -8,9 +8,10 @@ import { toolCall } from "../../agents/tool-calls.ts";
 import { recordFinished, toolResultOf } from "../../agents/tool-results.ts";
 import { listMessages } from "../../agents/transcript.ts";
 import * as turns from "../../agents/turns.ts";
-import { cancelJobs } from "../../jobs/history.ts";
+import { cancelJobs } from "../../jobs/control.ts";
+import type { Gateway } from "../../services.ts";
 import { sql } from "../../store/sql.ts";
-import { type Gateway, route } from "../route.ts";
+import { route } from "../route.ts";
 
 /** A session that the caller may reach, with the results of its finished calls written in. */
 async function upToDate(gateway: Gateway, caller: Caller, id: string): Promise<wire.Session> {

@@ -1,4 +1,4 @@
-import { isList, type Json } from "../../core/json.ts";
+import { isList, type Json } from "../core/json.ts";
 
 /** `party_size` as "Party size". */
 export function labelOf(name: string): string {

@@ -1,4 +1,4 @@
-import { errorFields, type Log } from "../log.ts";
+import { errorFields, type Log } from "./log.ts";
 
 /** Background work that runs on a timer and on demand, and never twice at once. */
 export class Repeating {

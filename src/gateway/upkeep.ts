@@ -1,0 +1,36 @@
+import { recordFinished } from "./agents/tool-results.ts";
+import { expireTurns } from "./agents/turns.ts";
+import { prune } from "./jobs/prune.ts";
+import { settleOverdue } from "./jobs/transitions.ts";
+import type { JobWatch } from "./jobs/waiting.ts";
+import { Repeating } from "./repeating.ts";
+import { closeLapsed } from "./review/interactions.ts";
+import type { Services } from "./services.ts";
+import { only } from "./store/database.ts";
+import { type Sql, sql } from "./store/sql.ts";
+
+/** Settling, pruning and counting, which every node does and any one is enough for. */
+export function startUpkeep(services: Services, watch: JobWatch, isStopping: () => boolean): Repeating[] {
+  const { database, settings, log, metrics } = services;
+  const counting = (where: Sql) => async (): Promise<number> =>
+    (await only<{ total: number }>(database, sql`select count(*) as total from jobs where ${where}`)).total;
+  metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", counting(sql`finished_at is null`));
+  metrics.gauge(
+    "foyer_jobs_unknown",
+    "Jobs whose outcome someone must resolve.",
+    counting(sql`outcome = 'unknown' and state = 'failed'`),
+  );
+  return [
+    new Repeating("settling", 500, log, async () => {
+      for (const job of await settleOverdue(database, settings.startDeadlineMs)) watch.changed(job);
+    }),
+    new Repeating("turn_upkeep", 1000, log, async () => {
+      await recordFinished(services);
+      await expireTurns(database);
+    }),
+    new Repeating("pruning", Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs), log, async () => {
+      await closeLapsed(database);
+      await prune(database, settings, isStopping);
+    }),
+  ];
+}
