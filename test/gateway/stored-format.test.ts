@@ -1,0 +1,135 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import pg from "pg";
+import { expect, test } from "vitest";
+import { verifyDelivery } from "../../dist/sdk/receiver.js";
+import { REPOSITORY } from "../support/command.ts";
+import { visit } from "../support/console.ts";
+import { apiOf, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
+import { postJson } from "../support/inbox.ts";
+import { serve } from "../support/servers.ts";
+import { runWorker, untilReady } from "../support/workers.ts";
+
+/** So that nothing in the fixture is pruned, however old it gets. */
+const FLAGS = ["--job-retention", "36500d", "--audit-retention", "36500d"];
+const BOOKING = { name: "Guest é 山 🍜 '", party_size: 2 };
+
+const read = (name) => readFileSync(join(REPOSITORY, "test/fixtures/gateway-1", name), "utf8");
+
+/** Restores the dump as an operator would, with none of the gateway's code, and starts `foyer serve` on it. */
+async function restored(store) {
+  const [location, dump] = [await newDatabase(store), read(`${store}.sql`)];
+  if (store === "sqlite") {
+    const database = new DatabaseSync(location);
+    database.exec(dump);
+    database.close();
+  } else {
+    const client = new pg.Client(location);
+    await client.connect();
+    await client.query(dump).finally(() => client.end());
+  }
+  const { secretKey, keys, ...known } = JSON.parse(read(`${store}.json`));
+  const { url, output } = await startNode(location, { flags: FLAGS, env: { FOYER_SECRET_KEY: secretKey } });
+  const callers = Object.fromEntries(Object.entries(keys).map(([name, key]) => [name, apiOf(url, key)]));
+  return { ...known, ...callers, url, output };
+}
+
+async function itemsOf(api, path) {
+  return (await api.get(path)).items;
+}
+
+onEachStore((store) => {
+  test("the database of version 1 has rows in every table", () => {
+    const tablesAfter = (words) => new Set(read(`${store}.sql`).match(new RegExp(`(?<=^${words} )[\\w.]+`, "gm")));
+    expect(tablesAfter("CREATE TABLE").size).toBe(19);
+    expect(tablesAfter("INSERT INTO")).toEqual(tablesAfter("CREATE TABLE"));
+  });
+
+  test("its keys, roles, sign-in and private action are as they were", async () => {
+    const { url, output, cookie, owner, service, person, otherOrganization } = await restored(store);
+    expect(output.stdout).not.toContain("key");
+    expect((await owner.get("/v1/me")).permissions).toContain("mobius.org.owner");
+    expect(await service.get("/v1/me")).toMatchObject({
+      principal: { name: "Checkout", kind: "service" },
+      permissions: ["actions.execute.refund"],
+    });
+    expect(await itemsOf(owner, "/v1/principals?kind=service")).toMatchObject([{ tags: { team: "shop" } }]);
+    expect((await otherOrganization.get("/v1/me")).organization.slug).toBe("second-shop");
+    expect(await itemsOf(otherOrganization, "/v1/jobs")).toEqual([]);
+    expect((await person.get("/v1/catalog/actions/notes")).visibility).toBe("private");
+    expect((await owner.send("GET", "/v1/catalog/actions/notes")).status).toBe(404);
+    expect(await itemsOf(owner, "/v1/audit-events")).toMatchObject([{ type: "key.created_for_person" }]);
+    expect((await visit(url, "inbox", { cookie })).status).toBe(200);
+  });
+
+  test("its idempotency keys replay, and its sealed secrets open", async () => {
+    const { signingSecret, owner, service } = await restored(store);
+    const { url, requests } = await serve();
+    await owner.ok("PATCH", "/v1/actions/refund", { endpoint_url: url });
+    expect(
+      (await itemsOf(owner, "/v1/action-invocations")).map(({ source, outcome }) => `${source} ${outcome}`),
+    ).toEqual([
+      "agent_tool_call sent",
+      "inbox_email sent",
+      "public_request sent",
+      "direct_action_invoke unknown",
+      "direct_action_invoke sent",
+    ]);
+    expect((await service.invoke("refund", { order: "A-1" }, "refund-1")).body.output).toEqual({ refunded: "A-1" });
+    expect((await service.invoke("refund", { order: "A-2" }, "refund-2")).body.outcome).toBe("unknown");
+    expect((await service.invoke("refund", { order: "A-9" }, "refund-1")).status).toBe(409);
+    expect((await service.invoke("refund", {})).body.error.details.field).toBe("input.order");
+    expect(requests).toEqual([]);
+
+    await service.invoke("refund", { order: "A-4" });
+    expect(await verifyDelivery(requests[0], { secret: { 2: signingSecret } })).toMatchObject({
+      parameters: { order: "A-4" },
+      invocation: { action: { name: "refund" } },
+    });
+    // With no new credentials, this opens the stored ones and checks them again.
+    const [{ id }] = await itemsOf(owner, "/v1/accounts");
+    expect(await owner.ok("PATCH", `/v1/accounts/${id}`, {})).toMatchObject({ name: "Shop", actions: ["email.send"] });
+  });
+
+  test("its inbox holds the request, and knows a repeat of it", async () => {
+    const { url, reference, owner } = await restored(store);
+    const book = (input) => postJson(`${url}/public/default/book_table`, input, { "idempotency-key": "visit-1" });
+    expect((await book(BOOKING)).body.reference).toBe(reference);
+    expect((await book({ ...BOOKING, party_size: 9 })).status).toBe(400);
+    expect(await itemsOf(owner, "/v1/inbox")).toMatchObject([
+      { reference, input: BOOKING, status: "new", email_status: "sent" },
+    ]);
+    expect((await owner.get("/v1/catalog/actions/book_table")).notify).toEqual({ to: ["owner@example.test"] });
+  });
+
+  test("its held call runs once approved, and its open turn goes on", async () => {
+    const { url, owner, person, agent } = await restored(store);
+    runWorker(url, owner.key, { weigh: ({ parcel }) => ({ grams: parcel * 100 }) });
+    await untilReady(owner, "weigh");
+    const [approval] = await itemsOf(person, "/v1/interactions?status=pending");
+    await person.post(`/v1/interactions/${approval.id}/respond`, { value: true });
+    expect((await owner.invoke("weigh", { parcel: 7 }, "weigh-1")).body).toMatchObject({
+      job_id: approval.job_id,
+      output: { grams: 700 },
+    });
+
+    const session = `/v1/sessions/${(await itemsOf(agent, "/v1/sessions"))[0].id}`;
+    const turn = `${session}/turns/${(await itemsOf(agent, `${session}/turns`))[0].id}`;
+    const call = { id: "call-1", name: "refund", input: { order: "A-3" } };
+    expect((await agent.post(`${turn}/tool-calls`, call)).context).toEqual([
+      { name: "orders", content: "Refunded: A-3" },
+    ]);
+    expect((await agent.send("POST", `${turn}/tool-calls`, { id: "call-2", name: "time.now" })).status).toBe(403);
+    await agent.post(`${turn}/complete`, { content: "Done." });
+    expect(
+      (await itemsOf(agent, `${session}/messages?include=context`)).map(({ content }) => content[0]),
+    ).toMatchObject([
+      { text: "Refund A-3." },
+      { type: "tool_use", ...call },
+      { type: "tool_result", content: '{"refunded":"A-3"}' },
+      { type: "reminder", name: "app-orders", content: "Refunded: A-3" },
+      { text: "Done." },
+    ]);
+  });
+});
