@@ -81,6 +81,32 @@ onEachStore((store) => {
     });
   });
 
+  test("the count beside Approvals leaves out what is answered or cancelled", async () => {
+    const gateway = await inboxOn(store);
+    const person = await gateway.member("User", { kind: "human" });
+    const other = await gateway.member("User", { kind: "human" });
+    await gateway.post("/v1/actions", {
+      name: "held",
+      endpoint_kind: "inbox",
+      approval: { approver_ids: [person.id] },
+    });
+    const { job_id: job } = (await gateway.invoke("held")).body;
+    const question = {
+      kind: "request_review",
+      title: "Menu",
+      target_user_ids: [person.id, other.id],
+      require_all: true,
+    };
+    const { id } = await gateway.post("/v1/interactions", question);
+    const session = await signedIn(gateway.url, person.key);
+    const count = async () => /Approvals <span class="badge warn">(\d+)/.exec((await session.get("inbox")).text)?.[1];
+    expect(await count()).toBe("2");
+    await person.post(`/v1/interactions/${id}/respond`, { value: true });
+    expect(await count()).toBe("1");
+    await gateway.post(`/v1/jobs/${job}/cancel`);
+    expect(await count()).toBeUndefined();
+  });
+
   test("the inbox has pages, and its export has every request and every field", async () => {
     const gateway = await inboxOn(store);
     const { public_url: url } = await gateway.post("/v1/actions", {

@@ -10,12 +10,14 @@ import { newId } from "../ids.ts";
 import { decideHeldJob } from "../jobs/transitions.ts";
 import type { JobWatch } from "../jobs/waiting.ts";
 import type { Services } from "../services.ts";
+import { DAY_MS } from "../settings.ts";
 import { type Database, one, only, type Queries } from "../store/database.ts";
 import { readPage, toJson } from "../store/rows.ts";
 import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
 import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
 
-const DEFAULT_LIFETIME_MS = 30 * 86_400_000;
+const DEFAULT_LIFETIME_MS = 30 * DAY_MS;
+const JOB_ENDED = sql`job_id is not null and not exists (select 1 from jobs where jobs.id = job_id and jobs.state = 'waiting')`;
 
 export async function createInteraction(
   database: Database,
@@ -51,12 +53,11 @@ export async function createInteraction(
 
 /** Brings statuses up to date. Time passing, or the end of a held job, closes an interaction with no word to it. */
 export async function closeLapsed(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
-  const jobEnded = sql`job_id is not null and not exists (select 1 from jobs where jobs.id = job_id and jobs.state = 'waiting')`;
   const jobMessage = sql`(select error_message from jobs where jobs.id = job_id and error_type <> 'approval_expired')`;
   await queries.query(sql`
     update interactions set updated_at = now_ms(), cancel_reason = ${jobMessage},
       status = case when ${jobMessage} is null and expires_at <= now_ms() then 'expired' else 'cancelled' end
-    where status = 'pending' and ${which} and (expires_at <= now_ms() or (${jobEnded}))`);
+    where status = 'pending' and ${which} and (expires_at <= now_ms() or (${JOB_ENDED}))`);
 }
 
 function addressedTo(id: string): Sql {
@@ -87,9 +88,10 @@ export async function listInteractions(
   return readPage(queries, "interactions", where, query, presentInteraction);
 }
 
-/** Counts the open interactions that are addressed to the caller. */
+/** Counts the open interactions that still need the caller's answer. */
 export async function countWaiting(queries: Queries, { orgId, id }: Caller): Promise<number> {
-  const where = sql`org_id = ${orgId} and status = 'pending' and expires_at > now_ms() and ${addressedTo(id)}`;
+  const where = sql`org_id = ${orgId} and status = 'pending' and expires_at > now_ms() and not (${JOB_ENDED})
+    and ${addressedTo(id)} and responses not like ${`%"responder_user_id":"${id}"%`}`;
   return (await only<{ total: number }>(queries, sql`select count(*) as total from interactions where ${where}`)).total;
 }
 
