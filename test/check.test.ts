@@ -249,3 +249,15 @@ test("a page list cannot lead the check out of the site, or forge a line of its 
   expect(stderr.match(/^error: .*/gm)).toEqual([expect.stringContaining("not a path within the site")]);
   expect(server.requests.filter(({ url }) => url.includes("outside"))).toEqual([]);
 });
+
+test("a missing search script or font is named", async () => {
+  const { root, dist, url, check } = await deployed();
+  save(root, {
+    "mira.config.json": { site: { url }, fonts: [{ family: "A", src: "/a.woff2" }] },
+    "public/a.woff2": "font",
+    "routes/index.md": "<mira-search />",
+  });
+  await build({ root });
+  for (const path of ["a.woff2", "_mira/search.js"]) rmSync(join(dist, path));
+  expect(found(await check()).missing_file.sort()).toEqual(["/_mira/search.js", "/a.woff2"]);
+});

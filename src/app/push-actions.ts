@@ -12,6 +12,8 @@ export interface PushedAction {
 export interface PushOptions {
   /** Who gets an email about each request, or null for nobody. Without it, each action keeps its setting. */
   readonly notify?: UpdateAction["notify"];
+  /** Allows an action to lose fields, although pages that are deployed may still send them. */
+  readonly force?: boolean;
 }
 
 function clashWith({ name, endpoint_kind: kind, public: isPublic }: CatalogEntry): Problem[] {
@@ -29,6 +31,23 @@ function clashWith({ name, endpoint_kind: kind, public: isPublic }: CatalogEntry
             message: `The gateway has an action ${name} of kind ${kind}, so nothing was pushed.`,
             hint: `Rename the site's action, or remove that one: foyer gateway actions delete ${name}`,
           }),
+    },
+  ];
+}
+
+/** Also what a second site meets, if it has an action of the same name. */
+function lossIn({ name, fields }: Action, existing: CatalogEntry | undefined): Problem[] {
+  const lost = Object.keys(existing?.input_fields ?? {}).filter(
+    (known) => !fields.some((field) => field.name === known),
+  );
+  if (lost.length === 0) return [];
+  const message = `The gateway's ${name} also has ${lost.join(", ")}, which a deployed site may still send, so nothing was pushed.`;
+  return [
+    {
+      code: "fields_removed",
+      key: `actions.${name}`,
+      message,
+      hint: "If another site uses that action, rename this one. Otherwise add --force.",
     },
   ];
 }
@@ -67,6 +86,8 @@ export async function pushActions(
   const catalog = new Map((await client.actions.list()).items.map((entry) => [entry.name, entry]));
   const clashes = actions.flatMap(({ name }) => catalog.get(name) ?? []).flatMap(clashWith);
   if (clashes.length > 0) throw new Failure(clashes);
+  const losses = options.force ? [] : actions.flatMap((action) => lossIn(action, catalog.get(action.name)));
+  if (losses.length > 0) throw new Failure(losses);
   const pushed: PushedAction[] = [];
   for (const action of actions) pushed.push(await pushAction(client, action, catalog.get(action.name), options));
   return pushed;

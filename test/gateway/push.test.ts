@@ -67,3 +67,11 @@ test("push keeps who is notified unless told, and writes no endpoint that a site
   await push("--notify", "none");
   expect(await notify()).toBeUndefined();
 });
+
+test("push takes no field away unless forced, and says which endpoint it replaces", async () => {
+  const { root, push, config } = siteFor(await gatewayOn("sqlite"));
+  expect((await push("--write")).stderr).toContain("book sent to http://localhost:1/book, and now");
+  save(root, { "mira.config.json": config().replace("seats", "guests") });
+  expect(await push()).toMatchObject({ code: 1, stderr: expect.stringMatching(/also has seats.*--force/s) });
+  expect((await push("--force")).stdout).toContain("book  updated");
+});

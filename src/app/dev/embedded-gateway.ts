@@ -46,7 +46,7 @@ export async function startEmbeddedGateway(root: string, onError: (message: stri
     const ours = actions.filter((action) => !hasLocalBackend(action));
     const declared = JSON.stringify(ours);
     if (declared !== pushed.declared) {
-      const results = await pushActions(client, ours).catch((error) => {
+      const results = await pushActions(client, ours, { force: true }).catch((error) => {
         const message = `The preview's gateway refused the actions: ${messageOf(error)}`;
         throw new Failure({ code: "push_failed", file: CONFIG_FILE, message, hint: "Correct that, and save again." });
       });

@@ -14,6 +14,7 @@ export const pushVerb: Verb = {
   options: {
     "--root <folder>": "the site's project (default: .)",
     "--config <file>": "its config file, if that is elsewhere",
+    "--force": "push even if an action loses fields",
     "--write": "put the endpoints into the config",
     ...NOTIFY_OPTION,
   },

@@ -42,9 +42,13 @@ export async function runPush(
 ): Promise<object> {
   const file = resolve(text("config") ?? resolve(text("root") ?? ".", CONFIG_FILE));
   const actions = declaredActions(file, args);
-  const pushed = await pushActions(client, actions, { notify });
+  const pushed = await pushActions(client, actions, { notify, force: flags.force === true });
   if (flags.write) {
-    if (writeEndpoints(file, pushed)) tell(`Wrote the endpoints into ${file}. Build and deploy the site again.`);
+    const isChanged = writeEndpoints(file, pushed);
+    for (const [index, { name, publicUrl }] of pushed.entries())
+      if (publicUrl !== actions[index]?.endpoint)
+        tell(`${name} sent to ${actions[index]?.endpoint}, and now sends to ${publicUrl}.`);
+    if (isChanged) tell(`Wrote the endpoints into ${file}. Build and deploy the site again.`);
   } else if (pushed.some(({ publicUrl }, index) => publicUrl !== actions[index]?.endpoint))
     tell("The config has other endpoints. Add --write to put these into it.");
   if (pushed.some(({ publicUrl }) => isLocalAddress(publicUrl)))
