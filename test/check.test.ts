@@ -257,7 +257,7 @@ test("a missing search script or font is named", async () => {
     "public/a.woff2": "font",
     "routes/index.md": "<mira-search />",
   });
-  await build({ root });
+  await foyer(["build", "--root", root]);
   for (const path of ["a.woff2", "_mira/search.js"]) rmSync(join(dist, path));
   expect(found(await check()).missing_file.sort()).toEqual(["/_mira/search.js", "/a.woff2"]);
 });

@@ -140,7 +140,7 @@ describe("the config", () => {
     expect(report.warnings.map(({ message }) => message.split(" ")[0])).toEqual([
       "hosts",
       "transitions",
-      "<mira-pixels>",
+      "mira-pixels",
     ]);
     const errors = await errorsOf({
       ...HOME,

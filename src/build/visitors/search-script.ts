@@ -9,8 +9,13 @@ export const SEARCH_SCRIPT_PATH = "/_mira/search.js";
 /** The script behind `<mira-search>`, with the stemmers of the site's languages. */
 export function searchScriptFiles({ info, pages, collections }: Site): OutputFile[] {
   const tags = [...pages, ...collections.flatMap(({ entries }) => entries), info].map(({ lang }) => String(lang));
-  const stemmers = [...new Set(tags.map(languageOf))].map((language) => `search-${language}.js`);
-  return ["search.js", "search.LICENSE.txt", ...stemmers]
-    .map((name) => ({ path: `/_mira/${name}`, copyOf: fileURLToPath(packageFile(`assets/${name}`)) }))
-    .filter(({ copyOf }) => existsSync(copyOf));
+  const fileOf = (name: string): string => fileURLToPath(packageFile(`assets/${name}`));
+  // English is in the script itself, and some languages have no stemmer.
+  const stemmers = [...new Set(tags.map(languageOf))]
+    .map((language) => `search-${language}.js`)
+    .filter((name) => existsSync(fileOf(name)));
+  return ["search.js", "search.LICENSE.txt", ...stemmers].map((name) => ({
+    path: `/_mira/${name}`,
+    copyOf: fileOf(name),
+  }));
 }
