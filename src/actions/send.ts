@@ -1,6 +1,7 @@
 import { startWithinBytes } from "../core/text.ts";
 import type { ToolResult } from "../core/tool.ts";
 import { MAX_ACTION_REPLY_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
+import { decodeBody } from "../net/decode.ts";
 import type { HttpAnswer, HttpClient } from "../net/http-client.ts";
 import type { ActionRequest } from "./request.ts";
 
@@ -18,8 +19,7 @@ export function refusedEndpoint(reason: string): ToolResult {
 }
 
 function describeAnswer(endpoint: string, { status, headers, body, cut }: HttpAnswer): ToolResult {
-  // Decoded as a stream, so that a character cut in half is dropped.
-  const reply = startWithinBytes(new TextDecoder().decode(body, { stream: true }), MAX_ACTION_REPLY_BYTES);
+  const reply = startWithinBytes(decodeBody(body, headers["content-type"]), MAX_ACTION_REPLY_BYTES);
   const succeeded = status >= 200 && status < 300;
   const isWebPage = /html/i.test(headers["content-type"] ?? "") || /^\s*<(?:!doctype html|html)/i.test(reply);
   const lines = [
@@ -46,16 +46,15 @@ export async function send(
   const result = await client.request({
     method: "POST",
     url,
-    // A fresh connection each time: a pooled one that the host has just closed would turn a send into an unknown.
     headers: {
       "content-type": "application/json",
       accept: "application/json",
       "idempotency-key": idempotencyKey,
-      connection: "close",
     },
     body,
     maxBytes: MAX_ACTION_REPLY_BYTES,
     timeoutMs: REQUEST_TIMEOUT_MS,
+    freshConnection: true,
   });
   if (result.kind === "answered") return { ...describeAnswer(url.href, result), isInDoubt: result.status >= 500 };
   if (result.kind === "not_sent") {

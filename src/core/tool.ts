@@ -15,6 +15,8 @@ export interface ToolListing {
 
 export interface ToolResult {
   readonly text: string;
+  /** MCP content blocks other than text, such as images, which reach the client as they are, right after `text`. */
+  readonly blocks?: readonly JsonObject[];
   /** Further texts that belong to the result, each a block of its own. */
   readonly attachments?: readonly string[];
   /** What was cut or left out, and how to go on. */

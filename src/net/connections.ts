@@ -1,28 +1,41 @@
+import type { Socket } from "node:net";
 import { Agent, buildConnector, type Dispatcher } from "undici";
-import { type AddressPolicy, AddressRefused, guardedLookup, refusalByName } from "./guard.ts";
+import type { AddressPolicy } from "./guard.ts";
+import { connectGuarded } from "./tcp.ts";
 
-/** A pool whose every connection passed the policy: by name, after lookup, and on the socket itself. */
+const CONNECT_TIMEOUT_MS = 10_000;
+const KEEP_ALIVE_PROBE_MS = 60_000;
+
+async function openSocket(host: string, port: number, policy: AddressPolicy): Promise<Socket> {
+  // Not `AbortSignal.timeout`, which would close the socket later, while it is in use.
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), CONNECT_TIMEOUT_MS);
+  try {
+    const socket = await connectGuarded(host, port, policy, deadline.signal);
+    return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_PROBE_MS);
+  } catch (error) {
+    if (deadline.signal.aborted) throw new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} seconds`);
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** A pool whose every connection passed the policy. */
 export function guardedPool(policy: AddressPolicy, connectionsPerHost?: number): Dispatcher {
-  const connect = buildConnector({
-    autoSelectFamily: true,
-    lookup: guardedLookup(policy),
-  });
+  const startTls = buildConnector({});
   return new Agent({
     connections: connectionsPerHost,
     // Each request has one deadline of its own.
     headersTimeout: 0,
     bodyTimeout: 0,
     connect: (options, done) => {
-      // An address literal skips the lookup.
-      const refusal = refusalByName(options.hostname, policy);
-      if (refusal) return queueMicrotask(() => done(refusal, null));
-      connect(options, (error, socket) => {
-        if (error) return done(error, null);
-        const address = socket.remoteAddress ?? "";
-        if (policy.allows(address, options.hostname)) return done(null, socket);
-        socket.destroy();
-        done(new AddressRefused(options.hostname, address), null);
-      });
+      const isSecure = options.protocol === "https:";
+      const port = Number(options.port || (isSecure ? 443 : 80));
+      openSocket(options.hostname, port, policy).then(
+        (socket) => (isSecure ? startTls({ ...options, httpSocket: socket }, done) : done(null, socket)),
+        (error) => done(error, null),
+      );
     },
   });
 }

@@ -1,6 +1,5 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import type { LookupFunction } from "node:net";
 import { fixedIpOf, isPublicIp } from "../core/addresses.ts";
 
 /** Which addresses a client may connect to. */
@@ -34,14 +33,4 @@ export async function allowedAddresses(host: string, policy: AddressPolicy): Pro
   const refused = addresses.find(({ address }) => !policy.allows(address, host));
   if (refused) throw new AddressRefused(host, refused.address);
   return addresses;
-}
-
-/** For a socket with `autoSelectFamily`, which asks for every address. */
-export function guardedLookup(policy: AddressPolicy): LookupFunction {
-  return (host, _options, done) => {
-    allowedAddresses(host, policy).then(
-      (addresses) => done(null, addresses),
-      (error) => done(error, []),
-    );
-  };
 }

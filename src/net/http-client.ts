@@ -13,6 +13,8 @@ export interface HttpRequest {
   readonly maxBytes: number;
   /** For the whole exchange, so that a host cannot hold it open by dripping bytes. */
   readonly timeoutMs: number;
+  /** Opens a connection for this request alone. An idle one that the host is just closing would leave it in doubt. */
+  readonly freshConnection?: boolean;
 }
 
 export interface HttpAnswer {
@@ -36,6 +38,8 @@ export class HttpClient {
   readonly #policy: AddressPolicy;
   readonly #connectionsPerHost: number | undefined;
   #pool: Promise<Dispatcher> | undefined;
+  /** The pools of the requests in flight that have a connection of their own. */
+  readonly #singleUsePools = new Set<Promise<Dispatcher>>();
 
   /** Requests beyond `connectionsPerHost` wait their turn, within their own time limit. */
   constructor(policy: AddressPolicy, connectionsPerHost?: number) {
@@ -44,7 +48,9 @@ export class HttpClient {
   }
 
   async request(request: HttpRequest): Promise<HttpResult> {
-    const result = await exchange(await this.#openPool(), request);
+    const result = request.freshConnection
+      ? await this.#exchangeAlone(request)
+      : await exchange(await this.#openPool(), request);
     if (result.kind !== "answered") return result;
     const plain = await decompress(result.body, result.headers["content-encoding"], request.maxBytes);
     return { ...result, body: plain.body, cut: result.cut ?? plain.cut };
@@ -70,16 +76,30 @@ export class HttpClient {
     return new Response(body?.pipeThrough(capped) ?? null, { status, headers: [...answered] });
   }
 
-  /** Loaded on first use: most sessions on a local site never make a request. */
+  async #exchangeAlone(request: HttpRequest): Promise<HttpResult> {
+    const pool = this.#newPool();
+    this.#singleUsePools.add(pool);
+    try {
+      return await exchange(await pool, { ...request, headers: { ...request.headers, connection: "close" } });
+    } finally {
+      this.#singleUsePools.delete(pool);
+      await (await pool).destroy();
+    }
+  }
+
   #openPool(): Promise<Dispatcher> {
-    this.#pool ??= import("./connections.ts").then(({ guardedPool }) =>
-      guardedPool(this.#policy, this.#connectionsPerHost),
-    );
+    this.#pool ??= this.#newPool();
     return this.#pool;
   }
 
+  /** Loaded on first use: most sessions on a local site never make a request. */
+  async #newPool(): Promise<Dispatcher> {
+    const { guardedPool } = await import("./connections.ts");
+    return guardedPool(this.#policy, this.#connectionsPerHost);
+  }
+
   async close(): Promise<void> {
-    await (await this.#pool)?.destroy();
+    for (const pool of [this.#pool, ...this.#singleUsePools]) await (await pool)?.destroy();
   }
 }
 

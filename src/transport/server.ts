@@ -2,6 +2,7 @@ import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
+  type ContentBlock,
   inputRequired,
   type McpServerFactory,
   METHOD_NOT_FOUND,
@@ -16,10 +17,17 @@ import { VERSION } from "../core/version.ts";
 import { PausedCalls } from "./paused-calls.ts";
 import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
 
-/** Text only: given structured content too, some clients hide the text from the model. */
-function toContent({ text, attachments = [], notes = [], isError }: ToolResult): CallToolResult {
-  const blocks = [text, ...attachments, ...(notes.length > 0 ? [notes.join("\n")] : [])];
-  return { content: blocks.map((block) => ({ type: "text", text: block })), ...(isError && { isError }) };
+function textBlock(text: string): ContentBlock {
+  return { type: "text", text };
+}
+
+/** No structured content: given that too, some clients hide the text from the model. */
+function toContent({ text, blocks = [], attachments = [], notes = [], isError }: ToolResult): CallToolResult {
+  const content: ContentBlock[] = [];
+  if (text !== "" || blocks.length === 0) content.push(textBlock(text));
+  content.push(...(blocks as readonly ContentBlock[]), ...attachments.map(textBlock));
+  if (notes.length > 0) content.push(textBlock(notes.join("\n")));
+  return isError ? { content, isError } : { content };
 }
 
 /** A session outlives its connections, but no stream can be resumed, so a call whose connection drops is over too. */

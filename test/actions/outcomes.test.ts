@@ -57,6 +57,20 @@ test("the first 4 KB of the reply come back, with no split character", async () 
 });
 
 test.each([
+  ["text/plain; charset=ISO-8859-1", Buffer.from("Caf\xe9 \x93No 4\x94 \x8012", "latin1"), "Café “No 4” €12"],
+  ['application/json;Charset="shift_jis"', Buffer.from([0x97, 0x5c, 0x96, 0xf1]), "予約"],
+  ["text/plain; charset=utf-16le", Buffer.from("Café", "utf16le"), "Café"],
+  ["text/plain; charset=nonsense", Buffer.from("Café"), "Café"],
+  ["nonsense", Buffer.from("Café"), "Café"],
+  ["application/json", Buffer.from('{"id":9007199254740993,"due":1.10}'), '{"id":9007199254740993,"due":1.10}'],
+])("a reply of type %s reads as it was written", async (type, bytes, text) => {
+  const { book } = await bookingAt((_request, response) =>
+    response.writeHead(200, { "content-type": type }).end(bytes),
+  );
+  expect((await book()).text.split("\n").at(-1)).toBe(text);
+});
+
+test.each([
   ["an unknown outcome", (response) => response.destroy()],
   ["a 504", (response) => response.writeHead(504).end()],
 ])("the Idempotency-Key is fresh, except for the same input after %s", async (_name, fail) => {
