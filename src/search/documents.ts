@@ -40,9 +40,11 @@ function fieldWords(value: Json | undefined): string {
   if (isList(value)) return value.map(fieldWords).filter(Boolean).join(", ");
   if (!isObject(value)) return String(value ?? "");
   return Object.entries(value)
-    .flatMap(([name, field]) =>
-      field === true ? [name] : field === false || !fieldWords(field) ? [] : [`${name}: ${fieldWords(field)}`],
-    )
+    .flatMap(([name, field]) => {
+      if (typeof field === "boolean") return field ? name : [];
+      const words = fieldWords(field);
+      return words ? `${name}: ${words}` : [];
+    })
     .join("; ");
 }
 
