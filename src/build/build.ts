@@ -6,7 +6,7 @@ import type { LeftOut } from "./findings.ts";
 import { isWithin, ProjectFiles } from "./input/files.ts";
 import { checkReplaceable, replaceOutput } from "./output/folder.ts";
 import { writeFailure } from "./output/write.ts";
-import { isProject } from "./project/routes.ts";
+import { isProject, SOURCE_FOLDERS } from "./project/folder-kind.ts";
 
 export interface BuildOptions extends CompileOptions {
   /** The project or folder of Markdown. Default: the working folder. */
@@ -24,8 +24,6 @@ export interface BuildReport {
   readonly warnings: readonly Problem[];
   readonly leftOut: readonly LeftOut[];
 }
-
-const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
 
 function realPathOf(path: string): string {
   if (dirname(path) === path) return path;

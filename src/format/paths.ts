@@ -32,6 +32,11 @@ export function copyPath(pageUrl: string): string {
   return pageUrl === "/" ? "/index.md" : `${pageUrl.replace(/\/$/, "")}.md`;
 }
 
+/** The file that a static host serves for a page. */
+export function htmlPath(pageUrl: string): string {
+  return pageUrl.endsWith(".html") ? pageUrl : `${pageUrl.replace(/\/$/, "")}/index.html`;
+}
+
 /** Whether a path stays inside the site on every host and file system. */
 export function isSitePath(path: string): boolean {
   return (
@@ -41,11 +46,13 @@ export function isSitePath(path: string): boolean {
   );
 }
 
-/** Encodes only what would end or break a link, so that `/меню/` stays readable. */
+function percentEncode(character: string): string {
+  return character === "(" ? "%28" : character === ")" ? "%29" : encodeURIComponent(character);
+}
+
+/** Encodes only what would end or break a link, so that `/меню/` stays readable. S3 reads a raw `+` as a space. */
 export function linkTo(path: string): string {
-  return path.replace(/[\s%#?"<>\\^`{|}()[\]]/g, (character) =>
-    character === "(" ? "%28" : character === ")" ? "%29" : encodeURIComponent(character),
-  );
+  return path.replace(/[\s%#?"<>\\^`{|}()[\]+]/g, percentEncode);
 }
 
 /** Percent-decodes, leaving text with a bare `%` as it is. */
@@ -64,5 +71,6 @@ export function basePathOf(siteUrl: string | null | undefined): string {
 
 /** A link to a site path: absolute if the site has an address. */
 export function publicUrl(siteUrl: string | null | undefined, path: string): string {
-  return `${siteUrl?.replace(/\/+$/, "") ?? ""}${linkTo(path)}`;
+  const root = siteUrl?.replace(/\/+$/, "").replace(/[()+]/g, percentEncode) ?? "";
+  return root + linkTo(path);
 }

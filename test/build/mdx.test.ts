@@ -88,3 +88,26 @@ test.each([
     { file: "routes/index.mdx", line: 4, message: expect.stringContaining(words) },
   ]);
 });
+
+test.each([
+  ["<blockquote>Said<footer>{{ props.by }}: <slot /></footer></blockquote>", /Said.*Cook:.*Boil \*it\*/s],
+  ["<form><label>Name</label><slot /></form>", /Boil \*it\*/],
+  ["<p>Go</p><nav><button><slot /></button></nav>", /Go.*Boil \*it\*/s],
+  ["<p>Go</p><div hidden><slot /></div>", /^(?!.*Boil).*Go/s],
+])("the copy has the children of %s if a visitor sees them", async (template, copy) => {
+  const { files } = await built({
+    "components/Box.mira": template,
+    "routes/block.mdx": '<Box by="Cook">\nBoil *it*\n</Box>',
+    "routes/inline.mdx": 'Then <Box by="Cook">Boil *it*</Box>.',
+  });
+  expect(files["block.md"]).toMatch(copy);
+  expect(files["inline.md"]).toMatch(copy);
+});
+
+test("components that multiply their children are refused before they fill the memory", async () => {
+  const errors = await errorsOf({
+    "components/Echo.mira": "<slot />".repeat(20),
+    "routes/index.mdx": `Say ${"<Echo>".repeat(12)}a${"</Echo>".repeat(12)}`,
+  });
+  expect(errors).toMatchObject([{ code: "page_too_large", file: "routes/index.mdx" }]);
+});

@@ -71,3 +71,22 @@ test("a server's routes/ with a README does not make a project, and a name that 
   expect(report.pages.map(({ url }) => url)).toEqual(["/aux/", "/routes/"]);
   expect(report.warnings.map(({ code }) => code)).toContain("unportable_name");
 });
+
+test.each([
+  [["README.md", "routes/users.md"]],
+  [["guide.md", "routes/users.md"]],
+  [["api/auth.md", "mira.config.json", "routes/users.md"]],
+  [["index.md", "routes/index.md", "routes/users.md"]],
+])("a manual with a chapter called routes keeps every page: %j", async (names) => {
+  const { report } = await built(Object.fromEntries(names.map((name) => [name, "{}"])));
+  expect(report.pages.map(({ source }) => source).sort()).toEqual(names.filter((name) => name.endsWith(".md")));
+});
+
+test("a project keeps the notes beside it to itself, and says so where it could pass for a plain folder", async () => {
+  const sources = { "README.md": "Zanzibar", "notes/plan.md": "Zanzibar", "routes/index.md": "Hi" };
+  const doubtful = await built(sources);
+  const certain = await built({ ...sources, "layouts/default.mira": "<slot />" });
+  expect(JSON.stringify([doubtful.files, certain.files])).not.toContain("Zanzibar");
+  expect(doubtful.report.warnings).toMatchObject([{ code: "ignored_file", file: "notes/plan.md" }]);
+  expect(certain.report.warnings).toEqual([]);
+});

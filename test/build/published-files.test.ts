@@ -238,3 +238,24 @@ test("with agents.content false, an entry's text and fields count only where its
   });
   expect(files["teas/assam.md"]).toMatch(/---\n\n# Assam\n$/);
 });
+
+test("each section of llms.txt has its own title, and is a list of links as the convention's parser reads them", async () => {
+  const { files } = await built({
+    ...kettleSite(),
+    "routes/list.md": page({ title: "Array[0]" }),
+    "routes/data/[slug].mira": "<slot />",
+    "content/data/a.md": "A",
+  });
+  const lines = files["llms.txt"].slice(files["llms.txt"].indexOf("## ")).split("\n").filter(Boolean);
+  const titles = lines.filter((line) => line.startsWith("## "));
+  expect(titles).toEqual(["## Pages", "## Data collection", "## Teas", "## Data", "## MCP"]);
+  expect(lines.filter((line) => !/^- \[[^\]]+\]\([^)]+\)/.test(line))).toEqual(titles);
+  expect(lines.at(-1)).toContain(`\`foyer mcp --url ${BASE}\``);
+});
+
+test("an entry that nests as deep as is allowed is indexed", async () => {
+  const nested = `${"{a: ".repeat(90)}samovar${"}".repeat(90)}`;
+  const { files } = await built({ "routes/index.md": "Hi", "content/tips/a.md": `---\nnested: ${nested}\n---` });
+  const pieces = Object.keys(files).filter((path) => path.startsWith("_mira/index/"));
+  expect(pieces.map((path) => files[path]).join()).toContain("a: a: samovar");
+});

@@ -4,8 +4,7 @@ import type { Context } from "hono";
 import { accepts } from "hono/accepts";
 import { getMimeType } from "hono/utils/mime";
 import type { Preview } from "../../build/preview.ts";
-import { htmlPath } from "../../build/visitors/document.ts";
-import { copyPath, decodePath } from "../../format/paths.ts";
+import { copyPath, decodePath, htmlPath } from "../../format/paths.ts";
 import { withAdditions } from "./page-additions.ts";
 
 const MARKDOWN = "text/markdown";

@@ -2,12 +2,12 @@ import type * as z from "zod";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
-import type { Json } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/json.ts";
 import { Failure, type Place } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { type Action, readAction } from "../../format/action.ts";
 import { MAX_ACTIONS } from "../../format/limits.ts";
-import { CONFIG_FILE, isSitePath } from "../../format/paths.ts";
+import { basePathOf, CONFIG_FILE, decodePath, htmlPath, isSitePath, publicUrl } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { parseJson } from "../input/json.ts";
@@ -51,6 +51,8 @@ export interface Config {
   readonly collections: ReadonlyMap<string, CollectionSchema>;
   readonly actions: readonly Action[];
   readonly redirects: readonly Redirect[];
+  /** Where each key that was given stands, down to those such as `site.title`. */
+  readonly places: readonly Place[];
 }
 
 function readCollection(check: ConfigChecker, name: string, value: Json): CollectionSchema {
@@ -97,12 +99,25 @@ function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: str
   });
 }
 
-function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[] {
+/** The site's file that a redirect leads to. Nothing if it leads elsewhere. */
+function fileOfTarget(target: Json | undefined, siteUrl = "https://site.invalid"): string | undefined {
+  if (typeof target !== "string") return undefined;
+  const url = URL.parse(target.startsWith("/") ? publicUrl(siteUrl, "") + target : target);
+  if (url?.host !== new URL(siteUrl).host) return undefined;
+  const path = decodePath(url.pathname);
+  const base = basePathOf(siteUrl);
+  return `${path}/`.startsWith(`${base}/`) ? htmlPath(path.slice(base.length)) : undefined;
+}
+
+function readRedirects(check: ConfigChecker, value: Json | undefined, siteUrl: string | undefined): Redirect[] {
   const targets = new Map(check.members(["redirects"], value));
+  // By the file that is served, which /old, /old/ and /old/index.html share.
+  const nextFile = new Map([...targets].map(([from, to]) => [htmlPath(from), fileOfTarget(to, siteUrl)]));
   const leadsBack = (from: string): boolean => {
-    let at = targets.get(from);
-    for (let steps = 0; steps < 100 && typeof at === "string" && at !== from; steps++) at = targets.get(at);
-    return at === from;
+    const start = htmlPath(from);
+    let at = fileOfTarget(targets.get(from), siteUrl);
+    for (let steps = 0; steps < nextFile.size && at !== undefined && at !== start; steps++) at = nextFile.get(at);
+    return at === start;
   };
   return [...targets].flatMap(([from, to]) => {
     const path = ["redirects", from];
@@ -112,17 +127,24 @@ function readRedirects(check: ConfigChecker, value: Json | undefined): Redirect[
         "is not a path of the site.",
         'Begin it with /, and leave out spaces, *, ?, #, " and .. steps.',
       );
-    } else if (typeof to !== "string" || !/^(?:\/(?!\/)|https?:\/\/)/.test(to) || leadsBack(from)) {
-      check.refuse(
-        path,
-        `cannot lead to ${mention(to)}.`,
-        "Give a path that begins with / and does not lead back here, or an https:// address.",
-      );
+    } else if (typeof to !== "string" || !/^(?:\/(?!\/)|https?:\/\/)/.test(to)) {
+      check.refuse(path, `cannot lead to ${mention(to)}.`, "Give a path that begins with /, or an https:// address.");
+    } else if (leadsBack(from)) {
+      const hint = "Remove it, or give another target. A path is the same page with a final / or without.";
+      check.refuse(path, `cannot lead to ${mention(to)}, which leads back here.`, hint);
     } else {
       return [{ from, to, place: check.place(path) }];
     }
     return [];
   });
+}
+
+function givenKeys(top: ReadonlyMap<string, Json>): string[][] {
+  const inner = ["site", "agents", "foyer"].flatMap((name) => {
+    const section = top.get(name);
+    return isObject(section) ? Object.keys(section).map((key) => [name, key]) : [];
+  });
+  return [...[...top.keys()].map((key) => [key]), ...inner];
 }
 
 /** Reports every fault, and returns what is sound, so that the pages can be checked in the same run. */
@@ -151,6 +173,7 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
     index: { ...index, drop, exclude },
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), site.url),
-    redirects: readRedirects(check, top.get("redirects")),
+    redirects: readRedirects(check, top.get("redirects"), site.url),
+    places: givenKeys(top).map((path) => check.place(path)),
   };
 }

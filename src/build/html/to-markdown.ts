@@ -159,10 +159,15 @@ export function treeToMarkdown(root: ParentNode, resolve: Resolve): string {
   return [...blocks, ...converter.notes].join("\n\n");
 }
 
-/** The same for a template's own HTML, without its forms and footers. */
-export function htmlToMarkdown(html: string, file: string, resolve: Resolve): string {
+/** The same for a template's own HTML, without the elements named in `dropped`. */
+export function htmlToMarkdown(
+  html: string,
+  file: string,
+  resolve: Resolve,
+  dropped: readonly string[] = ["form", "footer"],
+): string {
   const root = parseHtml(html, file);
-  for (const element of descendants(root)) if (element.name === "form" || element.name === "footer") discard(element);
+  for (const element of descendants(root)) if (dropped.includes(element.name)) discard(element);
   tidy(root);
   return treeToMarkdown(root, resolve);
 }

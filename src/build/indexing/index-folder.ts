@@ -3,11 +3,13 @@ import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, MEDIA_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { loadConfig } from "../config/load.ts";
+import { warnOfUnusedKeys } from "../config/unused.ts";
 import { Findings } from "../findings.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { loadData } from "../project/data.ts";
 import { publish } from "../publish/publish.ts";
 import { joined, type Output } from "../site.ts";
+import { configuredFiles } from "./configured-files.ts";
 import { loadFolder, type PageNote } from "./load.ts";
 import { OwnFiles } from "./own-files.ts";
 
@@ -52,6 +54,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
       hint: "Collections come from the pages' JSON-LD.",
     });
   }
+  warnOfUnusedKeys(config, "index", findings);
   const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
   if (errors.length > 0) throw new Failure(errors);
 
@@ -68,6 +71,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     files,
     { ...config, site: { ...config.site, url: options.url ?? config.site.url } },
     findings,
+    own,
     options.onProgress,
   );
   if (site.pages.length + leftOut.length === 0) {
@@ -96,7 +100,10 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     const whole = joined(file);
     if ("text" in whole) wanted.push(whole);
   };
-  await publish({ ...site, media, data, actions: config.actions }, findings, { output });
+  const configured = configuredFiles(config, site.info, own, findings);
+  configured.files.forEach(output);
+  const redirects = new Map([...site.redirects, ...configured.redirects]);
+  await publish({ ...site, media, data, redirects, actions: config.actions }, findings, { output });
   const free = wanted.filter(({ path, text }) => {
     if (!own.isTaken(path, text)) return true;
     findings.warn({

@@ -6,6 +6,7 @@ import type { Config } from "../config/load.ts";
 import { Findings } from "../findings.ts";
 import { treeToMarkdown } from "../html/to-markdown.ts";
 import type { ProjectFiles } from "../input/files.ts";
+import { draftFolderOf } from "../input/private-marks.ts";
 import { AssetLibrary, type AssetUse, mediaItems } from "../project/assets.ts";
 import { composeCopy } from "../project/page-copy.ts";
 import type { Page, Site, SiteInfo } from "../site.ts";
@@ -14,6 +15,7 @@ import { identify } from "./identity.ts";
 import { collectionsOf } from "./json-ld.ts";
 import { lossesOf } from "./losses.ts";
 import { mediaIn } from "./media.ts";
+import type { OwnFiles } from "./own-files.ts";
 import { convertPage, type ParsedPage, readPage, urlOfFile } from "./page.ts";
 import { Repeats } from "./repeats.ts";
 import { SiteFacts } from "./site-facts.ts";
@@ -47,6 +49,12 @@ export function htmlFiles(files: ProjectFiles, onProblem: (problem: Problem) => 
     .filter(isHtml);
 }
 
+/** Why a file is no page for agents, where its name tells. */
+function reasonInName(file: string): string | undefined {
+  if (draftFolderOf(file)) return "It is in a folder of drafts.";
+  return /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i.test(file) ? "It is the 404 page." : undefined;
+}
+
 /** Reads a spread of pages, to learn who the site is and what its template repeats. */
 export function survey(
   files: ProjectFiles,
@@ -73,6 +81,7 @@ export function loadFolder(
   files: ProjectFiles,
   config: Config,
   findings: Findings,
+  own: OwnFiles,
   onProgress?: (done: number, total: number) => void,
 ): LoadedFolder {
   const [leftOut, losses]: [PageNote[], PageNote[]] = [[], []];
@@ -86,9 +95,9 @@ export function loadFolder(
   ]);
   const isExcluded = picomatch(patterns.filter(Boolean), { dot: true });
   const names = htmlFiles(files, ({ file = "", message }) => lose(file, message)).filter((file) => {
-    const reason = isExcluded(file)
-      ? "It is excluded by the config."
-      : /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i.test(file) && "It is the 404 page.";
+    // A redirect that the last run wrote is made from the config again.
+    if (own.has(`/${file}`)) return false;
+    const reason = isExcluded(file) ? "It is excluded by the config." : reasonInName(file);
     if (reason) leftOut.push({ file, reason });
     else if (!isSitePath(`/${file}`)) lose(file, "Its name cannot be part of a URL.");
     else return true;

@@ -7,6 +7,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -58,6 +59,11 @@ export class OwnFiles {
     return !this.#recorded.get(path)?.includes(hash) && (text === undefined || hash !== hashOf(text));
   }
 
+  /** Whether the last run wrote this file, and nobody has changed it since. */
+  has(path: string): boolean {
+    return this.#recorded.has(path) && !this.isTaken(path);
+  }
+
   /** Writes these, and removes the rest of what the last run wrote. */
   replaceWith(files: readonly { path: string; text: string }[]): void {
     const next = new Map(files.map(({ path, text }) => [path, [hashOf(text)]]));
@@ -73,10 +79,11 @@ export class OwnFiles {
     this.#write(RECORD_PATH, JSON.stringify(Object.fromEntries(next)));
   }
 
+  /** Whether the folders of a path are, or can be made, inside the site. */
   #staysInside(path: string): boolean {
     let folder = dirname(join(this.#root, path));
     while (!existsSync(folder)) folder = dirname(folder);
-    return isWithin(this.#root, realpathSync.native(folder));
+    return statSync(folder).isDirectory() && isWithin(this.#root, realpathSync.native(folder));
   }
 
   #write(path: string, text: string): void {

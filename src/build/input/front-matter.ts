@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure, type Place } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
+import { jsonObjectEnd, parseJson } from "./json.ts";
 import { parseYaml } from "./yaml.ts";
 
 /** A page, entry or layout as its file has it. */
@@ -16,14 +17,38 @@ export interface SourceDocument {
 
 // In any but the exact form, dashes open front matter only if a key follows. Otherwise they are a horizontal rule.
 const OPENING =
-  /^(?:---[^\S\n]*\n|\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*-{3,}(?:ya?ml)?[^\S\n]*\n(?=(?:[^\S\n]*(?:#[^\n]*)?\n)*[\w"'-]+:))/s;
+  /^(?:---[^\S\n]*\n|\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*-{3,}(?:[ \t]*ya?ml)?[^\S\n]*\n(?=(?:[^\S\n]*(?:#[^\n]*)?\n)*(?:[\w"'-]+:|\{\s*")))/is;
 const CLOSING = /^(?:---+|\.\.\.)[^\S\n]*(?:\n|$)/m;
+
+/** Blank lines and comments, such as a linter's, may stand above front matter. */
+const LEAD = /^\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*/s;
+/** JSON stands bare, or between `;;;` lines, or after `---json`. */
+const JSON_OPENING = /^(?:(?:;;;|-{3,}[ \t]*json)\s*(?=\{)|(?=\{\s*"[^"\n]*"\s*:))/i;
+const JSON_CLOSING = /^(?:\s*(?:;;;|-{3,}))?[^\S\n]*(?:\n|$)/;
+/** The first line of front matter in any other language. */
+const UNREAD_OPENING = /^(?:\+{3,}|;;;|-{3,}(?!ya?ml\b)[a-z]\w*|-{3,}[ \t]+(?:toml|json|js|javascript))(?=[^\S\n]*\n)/i;
+
+function split(text: string, file: string, meta: JsonObject, end: number): SourceDocument {
+  return { file, meta, body: text.slice(end), bodyLine: lineAt(text, end), header: text.slice(0, end) };
+}
+
+function parseWithJson(text: string, file: string, start: number): SourceDocument {
+  const end = jsonObjectEnd(text, start);
+  // The lines above it are kept as blank ones, so that a fault is told with its line in the file.
+  const meta = parseJson("\n".repeat(lineAt(text, start) - 1) + text.slice(start, end), file) as JsonObject;
+  return split(text, file, meta, end + (JSON_CLOSING.exec(text.slice(end))?.[0].length ?? 0));
+}
 
 export function parseDocument(text: string, file: string): SourceDocument {
   const refusal = (message: string, hint: string): Failure =>
     new Failure({ code: "invalid_front_matter", file, line: 1, message, hint });
-  if (/^\s*\+\+\+[ \t]*\n/.test(text)) {
-    throw refusal("Front matter between +++ lines (TOML) is not read.", "Write it as YAML, between --- lines.");
+  const start = LEAD.exec(text)?.[0].length ?? 0;
+  const json = JSON_OPENING.exec(text.slice(start))?.[0];
+  if (json !== undefined) return parseWithJson(text, file, start + json.length);
+  const unread = UNREAD_OPENING.exec(text.slice(start))?.[0];
+  if (unread) {
+    const hint = "Write it as YAML, between --- lines.";
+    throw refusal(`Front matter that opens with ${unread} is not read: only YAML and JSON are.`, hint);
   }
   const opening = OPENING.exec(text)?.[0];
   // A rule, a blank line and a heading begin a text, although YAML would read the heading as a comment.
@@ -40,14 +65,14 @@ export function parseDocument(text: string, file: string): SourceDocument {
       'Write lines like "title: Menu", with a space after the colon. For a horizontal rule at the top, write ***.',
     );
   }
-  const end = opening.length + closing.index + closing[0].length;
-  return { file, meta, body: text.slice(end), bodyLine: lineAt(text, end), header: text.slice(0, end) };
+  return split(text, file, meta, opening.length + closing.index + closing[0].length);
 }
 
 function findKey({ header }: SourceDocument, key: string): { line: number; written: string } | undefined {
   for (const [index, line] of header.split("\n").entries()) {
-    const [, name, written = ""] = /^["']?([^:"']+)["']?:(.*)/.exec(line) ?? [];
-    if (name?.trimEnd() === key) return { line: index + 1, written: written.replace(/\s#.*/, "").trim() };
+    // Only JSON indents its top keys, and it quotes them.
+    const [, name, written = ""] = /^(?:[\s{]*"|')?([^:"']+)["']?:(.*)/.exec(line) ?? [];
+    if (name?.trimEnd() === key) return { line: index + 1, written: written.replace(/\s#.*|[,}].*/, "").trim() };
   }
   return undefined;
 }
@@ -71,11 +96,6 @@ export function textOfKey(document: SourceDocument, key: string): string | undef
 
 function valuesOf(meta: JsonObject, key: string): Json[] {
   return Object.entries(meta).flatMap(([name, value]) => (name.trim().toLowerCase() === key ? [value ?? null] : []));
-}
-
-/** Anything but a plain no counts as yes: when in doubt, a page stays private. */
-export function isDraft(meta: JsonObject): boolean {
-  return valuesOf(meta, "draft").some((value) => !/^(?:false|no|off|0|null|)$/i.test(String(value).trim()));
 }
 
 export function forbidsIndexing(robots: string): boolean {

@@ -1,4 +1,4 @@
-import { findNodeAtLocation, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { createScanner, findNodeAtLocation, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { Json } from "../../core/json.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { lineAt, mention } from "../../core/text.ts";
@@ -58,6 +58,20 @@ export function parseJson(text: string, file: string): Json {
     { disallowComments: true },
   );
   return JSON.parse(text);
+}
+
+/** Where the object that opens at `start` closes, or the end of the text if it never does. */
+export function jsonObjectEnd(text: string, start: number): number {
+  const scanner = createScanner(text);
+  scanner.setPosition(start);
+  let depth = 0;
+  do {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "{") depth++;
+    if (first === "}") depth--;
+  } while (depth > 0 && scanner.getPosition() < text.length);
+  return scanner.getPosition();
 }
 
 /** The line of a key, or of the nearest enclosing one that exists. */

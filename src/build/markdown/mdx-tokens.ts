@@ -18,6 +18,8 @@ const PATTERNS = {
   brace: String.raw`\{`,
 };
 
+export const CODE_IN_MDX = new RegExp(`${PATTERNS.literalFence}|${PATTERNS.literalSpan}`, "gm");
+
 export type TokenKind = Exclude<keyof typeof PATTERNS, `literal${string}`>;
 
 export interface Token {

@@ -7,8 +7,10 @@ import { CONFIG_FILE, isContentName, isSitePath } from "../../format/paths.ts";
 import type { CollectionSchema, Config } from "../config/load.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import { isDraft, placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
-import { readDocument, sourceFiles, stemOf } from "./sources.ts";
+import { placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
+import { draftFolderOf, isMarkKey } from "../input/private-marks.ts";
+import { readPageSource } from "./page-source.ts";
+import { MARKDOWN_FILE, sourceFiles, stemOf } from "./sources.ts";
 
 export interface EntrySource {
   readonly document: SourceDocument;
@@ -37,7 +39,7 @@ function fieldProblems(document: SourceDocument, name: string, { fields, strict 
   };
   const faults =
     strict && fields.length > 0
-      ? checkFields(fields, document.meta, STEERING_KEYS)
+      ? checkFields(fields, document.meta, [...STEERING_KEYS, ...Object.keys(document.meta).filter(isMarkKey)])
       : checkDeclared(fields, document.meta);
   return faults.map(({ field, kind, message }) => ({
     code: "invalid_entry",
@@ -82,10 +84,12 @@ function loadEntries(
   schema: CollectionSchema | undefined,
 ): EntrySource[] {
   const bySlug = new Map<string, EntrySource>();
-  for (const file of sourceFiles(files, findings, `content/${name}`, /\.(?:mdx?|markdown)$/i)) {
-    const document = findings.attempt(file, () => readDocument(files, file));
-    const entry = document && findings.attempt(file, () => readEntry(document, name, schema), isDraft(document.meta));
-    if (!entry || isDraft(entry.document.meta)) continue;
+  const fields = schema?.fields.map((field) => field.name);
+  for (const file of sourceFiles(files, findings, `content/${name}`, MARKDOWN_FILE)) {
+    const source = findings.attempt(file, () => readPageSource(files, findings, file, fields));
+    if (!source) continue;
+    const entry = findings.attempt(file, () => readEntry(source.document, name, schema), source.isDraft);
+    if (!entry || source.isDraft) continue;
     if (entry.document.meta.url !== undefined) {
       const message = "url is replaced by the address of the entry's own page.";
       findings.warn({
@@ -115,7 +119,7 @@ export function loadCollections(files: ProjectFiles, config: Config, findings: F
       hint: "Create the folder, or correct the name.",
     });
   }
-  return names.map((name) => {
+  const collections = names.map((name) => {
     if (!isContentName(name)) {
       const hint = "Rename the folder, with ASCII letters, digits, _ and - only.";
       findings.errors.push({
@@ -128,4 +132,5 @@ export function loadCollections(files: ProjectFiles, config: Config, findings: F
     const schema = config.collections.get(name);
     return { name, fields: schema?.fields ?? [], entries: loadEntries(files, findings, name, schema) };
   });
+  return collections.filter(({ name }) => !draftFolderOf(`${name}/`));
 }

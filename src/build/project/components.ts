@@ -1,10 +1,11 @@
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
+import { withoutUnseen } from "../html/elements.ts";
 import { htmlToMarkdown } from "../html/to-markdown.ts";
 import { type ComponentUse, USE_TAGS } from "../markdown/mdx.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import type { Template } from "../template/parse.ts";
-import { renderTemplate, SLOT } from "../template/render.ts";
+import { MAX_OUTPUT_LENGTH, renderTemplate, SLOT } from "../template/render.ts";
 import { resolveCss, resolveMarkup } from "./markup.ts";
 import type { Resolver } from "./resolver.ts";
 import type { TemplateFolder } from "./template-folder.ts";
@@ -49,6 +50,23 @@ function continued(text: string, lead: string): string {
   return text.replaceAll("\n", `\n${/^[\s>*+\d.-]*$/.test(lead) ? lead.replace(/[^>]/g, " ") : ""}`);
 }
 
+/** A component as Markdown, with `CHILDREN` wherever a visitor sees them. */
+function shellCopy(html: string, { hasBlocks }: ComponentUse, file: string, resolver: Resolver): string {
+  const filled = html.replaceAll(SLOT, hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN);
+  // A component's footer is part of the text, as the source of a quote is.
+  const copy = htmlToMarkdown(filled, file, (url) => resolver.absolute(url), ["form"]);
+  if (copy.includes(CHILDREN) || !withoutUnseen(filled).includes(CHILDREN)) return copy;
+  // The slot is in something that copies drop, such as a form or a button, but its text is the author's.
+  return `${copy}${hasBlocks ? "\n\n" : " "}${CHILDREN}`.trimStart();
+}
+
+/** A component with several slots multiplies its children, and nested ones do so again. */
+function checkGrowth(children: string, slots: number, file: string): void {
+  if (children.length * slots <= MAX_OUTPUT_LENGTH) return;
+  const hint = "Check for nested components that each have several slots.";
+  throw new Failure({ code: "page_too_large", file, message: "The page grows past 64 MB.", hint });
+}
+
 /** Puts each component around its children, which are rendered already: on the page as HTML, and in the copy as Markdown. */
 export function applyComponents(
   body: HtmlAndCopy,
@@ -74,13 +92,14 @@ export function applyComponents(
       });
     }
     styles.add(resolveCss(template.css, resolver));
-    const placeholder = use.hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN;
-    const copy = htmlToMarkdown(html.replaceAll(SLOT, placeholder), template.file, (url) => resolver.absolute(url));
+    const copy = shellCopy(html, use, template.file, resolver);
     return { html, copy, hasBlocks: use.hasBlocks };
   });
   const html = replaceUses(body.html, (number, children) => {
     const { html: shell = SLOT, hasBlocks } = shells[number] ?? {};
-    return shell.split(SLOT).join(hasBlocks ? children : children.replace(/^\s*<p>(.*)<\/p>\s*$/, "$1"));
+    const parts = shell.split(SLOT);
+    checkGrowth(children, parts.length - 1, file);
+    return parts.join(hasBlocks ? children : children.replace(/^\s*<p>(.*)<\/p>\s*$/, "$1"));
   });
   const copy = replaceUses(body.copy, (number, children, lead) => {
     const shell = shells[number]?.copy ?? CHILDREN;

@@ -1,19 +1,21 @@
-import { basePathOf, CONFIG_FILE } from "../../format/paths.ts";
+import { basePathOf, CONFIG_FILE, htmlPath } from "../../format/paths.ts";
 import type { Config } from "../config/load.ts";
+import { warnOfUnusedKeys } from "../config/unused.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import type { Output, OutputFile, Site } from "../site.ts";
-import { htmlPath, redirectPage, supportingPage } from "../visitors/document.ts";
+import { redirectPage, supportingPage } from "../visitors/document.ts";
 import { feedFiles } from "../visitors/feeds.ts";
-import { robotsFile } from "../visitors/robots.ts";
+import { ROBOTS_PATH, robotsFile, warnOfUnreadRobots } from "../visitors/robots.ts";
 import { searchScriptFiles } from "../visitors/search-script.ts";
 import { AssetLibrary } from "./assets.ts";
 import { loadCollections } from "./collections.ts";
 import { loadData } from "./data.ts";
+import { isProject, warnOfPagesOutsideSources } from "./folder-kind.ts";
 import type { LinkUse } from "./links.ts";
 import { planPlainFolder } from "./plain-folder.ts";
 import { type Rendered, renderSources, type Sources } from "./render.ts";
-import { fileOf, isProject, planRoutes, withoutRivals } from "./routes.ts";
+import { fileOf, planRoutes, withoutRivals } from "./routes.ts";
 import { SiteMap, splitUrl } from "./site-map.ts";
 import { NOT_FOUND_URL } from "./sources.ts";
 import { TemplateFolder } from "./template-folder.ts";
@@ -31,6 +33,7 @@ export interface LoadedProject {
 }
 
 function readProject(files: ProjectFiles, config: Config, findings: Findings): Sources {
+  warnOfPagesOutsideSources(files, findings);
   const collections = loadCollections(files, config, findings);
   const publicFiles = files.walk("public", {
     skip: (name) => name === ".DS_Store" || name === ".git",
@@ -52,7 +55,7 @@ function readProject(files: ProjectFiles, config: Config, findings: Findings): S
 
 function readPlainFolder(files: ProjectFiles, config: Config, findings: Findings): Sources {
   for (const [name, { place }] of config.collections) {
-    const message = `collections.${name} needs a project, and this folder has no routes/.`;
+    const message = `collections.${name} needs a project, and this is a plain folder of Markdown.`;
     findings.errors.push({ code: "invalid_config", ...place, message, hint: "Move the pages into routes/." });
   }
   const plans = withoutRivals(planPlainFolder(files, findings), findings);
@@ -85,7 +88,7 @@ function checkPublicFiles({ config, publicPaths }: Sources, findings: Findings):
 
 /** Redirects, feeds, robots.txt, a 404 page and, for a folder with no README, a list of its pages. */
 function supportingFiles(
-  { config, kind }: Sources,
+  { config, kind, publicPaths }: Sources,
   { info, dress, pages }: Rendered,
   findings: Findings,
 ): OutputFile[] {
@@ -98,6 +101,7 @@ function supportingFiles(
       hint: "Remove one.",
     });
   }
+  warnOfUnreadRobots(info, config, publicPaths.includes(ROBOTS_PATH) ? `public${ROBOTS_PATH}` : undefined, findings);
   const listed = pages.flatMap(({ page }) => page ?? []);
   const wanted = [
     ...config.redirects.map(({ from, to }) => redirectPage(info, from, to)),
@@ -105,14 +109,14 @@ function supportingFiles(
       info,
       pages.flatMap((page) => page.listed ?? []),
     ),
-    robotsFile(info, config.crawlers),
+    robotsFile(info, config.crawlers, true),
     supportingPage(dress, NOT_FOUND_URL, "Page not found", [{ url: "/", title: "Go to the home page" }]),
     ...(kind === "folder" ? [supportingPage(dress, "/", info.title, listed)] : []),
   ];
   return wanted.filter(({ path }) => !taken.has(path) && taken.add(path));
 }
 
-/** Loads a Mira project or, where routes/ holds no page, a plain folder of Markdown. `output` gets the HTML and media. */
+/** Loads a Mira project or a plain folder of Markdown. `output` gets the HTML and media. */
 export async function loadProject(
   files: ProjectFiles,
   config: Config,
@@ -121,6 +125,7 @@ export async function loadProject(
 ): Promise<LoadedProject> {
   const sources = (isProject(files) ? readProject : readPlainFolder)(files, config, findings);
   checkPublicFiles(sources, findings);
+  warnOfUnusedKeys(config, "build", findings);
   const map = new SiteMap(basePathOf(config.site.url), sources.kind === "folder");
   for (const plan of sources.plans) map.addPage(fileOf(plan), plan.url);
   for (const path of sources.publicPaths) map.addFile(path);

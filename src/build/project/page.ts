@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import { escapeHtml } from "../html/tags.ts";
 import { htmlToMarkdown } from "../html/to-markdown.ts";
-import { isNoindex, placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
+import { isNoindex, textOfKey } from "../input/front-matter.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { OutputFile, Page, Site, SiteInfo } from "../site.ts";
 import { SLOT } from "../template/render.ts";
@@ -13,7 +13,7 @@ import { type Body, tableOfContents } from "./bodies.ts";
 import { type FillContext, type Filled, fill } from "./fill.ts";
 import { chooseLayout } from "./layouts.ts";
 import { composeCopy, fieldList, headingTitle } from "./page-copy.ts";
-import { visitorFacts } from "./page-facts.ts";
+import { canonicalUrl, visitorFacts } from "./page-facts.ts";
 import { Trace } from "./resolver.ts";
 import type { PagePlan } from "./routes.ts";
 import type { Scope } from "./scope.ts";
@@ -92,18 +92,6 @@ function wordsOf(
   };
 }
 
-function warnOfOtherConventions(document: SourceDocument, trace: Trace): void {
-  const key = document.meta.published === false ? "published" : document.meta.noindex === true ? "noindex" : undefined;
-  const hint = 'To keep it out, write "draft: true" or "robots: noindex".';
-  if (key)
-    trace.warnings.push({
-      code: "still_public",
-      ...placeOfKey(document, key),
-      message: `${key} does not hide a page, so this one is public.`,
-      hint,
-    });
-}
-
 /** `body` is the page's Markdown or its entry's. */
 export function renderPage(
   plan: PagePlan,
@@ -159,7 +147,6 @@ export function renderPage(
     ];
     trace.warnings.push({ code: "missing_slot", ...frame.resolver.place(1), message, hint });
   }
-  if (isOpen) warnOfOtherConventions(documents[0] ?? route, trace);
 
   const { robots } = values.page;
   const facts = {
@@ -167,7 +154,7 @@ export function renderPage(
     title,
     description,
     date: textOf("date"),
-    canonical: textOf("canonical"),
+    canonical: canonicalUrl(textOf("canonical"), plan, map, info),
     ...visitorFacts(plan, info, trace),
   };
   return {

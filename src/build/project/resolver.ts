@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { Failure, type Place, type Problem } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
+import { draftFolderOf } from "../input/private-marks.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import { type Asset, type AssetLibrary, type AssetUse, MEDIA_FORMATS } from "./assets.ts";
 import { type Frame, frameForms } from "./frames.ts";
@@ -74,7 +75,8 @@ export class Resolver {
       (this.#map.has(asBrowser) ? asBrowser : (this.#linkedFile(written) ?? asBrowser));
     this.trace.links.push({ path, suffix, written: url, place: this.place(line) });
     const copy = this.#map.href({ path, suffix });
-    return { html: path === asBrowser && !written.startsWith("/") ? url : copy, copy };
+    const worksAsWritten = path === asBrowser && !written.startsWith("/") && !written.includes("+");
+    return { html: worksAsWritten ? url : copy, copy };
   }
 
   /** Whether a link leads to this page, or to a part of the site that holds it. */
@@ -166,11 +168,12 @@ export class Resolver {
     return undefined;
   }
 
-  /** Publishes a file that lies beside the sources, such as a PDF. Never a page's source, which may be a draft. */
+  /** Publishes a file that lies beside the sources, such as a PDF. Never a draft, or a page's source, which may be one. */
   #linkedFile(path: string): string | undefined {
     const [file] = this.#candidates(path);
     if (!file || path.startsWith("/") || /(?:^|\/)(?:\.|node_modules\/)|\.(?:mdx?|markdown|mira)$/i.test(file))
       return undefined;
+    if (draftFolderOf(file)) return undefined;
     try {
       const asset = this.#assets.find(file);
       if (asset) this.trace.assets.push({ asset, path: asset.path });

@@ -2,13 +2,14 @@ import { posix } from "node:path";
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
-import { CONFIG_FILE, copyPath, LLMS_FULL_PATH, LLMS_PATH, MEDIA_PATH } from "../../format/paths.ts";
+import { copyPath, LLMS_FULL_PATH, LLMS_PATH, MEDIA_PATH } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import { isDraft, placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
+import { placeOfKey, type SourceDocument, textOfKey } from "../input/front-matter.ts";
 import { parseTemplate, type Template } from "../template/parse.ts";
 import type { CollectionSource, EntrySource } from "./collections.ts";
-import { pageUrl, readDocument, sourceFiles, stemOf } from "./sources.ts";
+import { readPageSource } from "./page-source.ts";
+import { pageUrl, sourceFiles, stemOf } from "./sources.ts";
 
 /** A page to render: a Markdown file, a template, or a template with one entry. */
 export interface PagePlan {
@@ -71,17 +72,6 @@ function planRoute(route: SourceDocument, collections: readonly CollectionSource
 
 const ROUTE_FILES = /\.(?:mdx?|markdown|mira)$/i;
 
-/** Any repository may have a folder called routes, as an Express server does. A project's has pages, or a config beside it. */
-export function isProject(files: ProjectFiles): boolean {
-  if (!files.isFolder("routes")) return false;
-  const found = files.walk("routes", { skip: (name) => name.startsWith("."), onProblem: () => {} });
-  return (
-    found.length === 0 ||
-    found.some((file) => ROUTE_FILES.test(file) && !/^readme$/i.test(stemOf(file))) ||
-    files.exists(CONFIG_FILE)
-  );
-}
-
 /** `routed` names each collection that has a dynamic route, even a draft or a broken one: its entries were meant to be pages. */
 export function planRoutes(
   files: ProjectFiles,
@@ -93,12 +83,14 @@ export function planRoutes(
     let text = "";
     const planned = findings.attempt(file, () => {
       text = files.text(file);
-      const route = readDocument(files, file);
-      return isDraft(route.meta) ? [] : planRoute(route, collections);
+      const source = readPageSource(files, findings, file);
+      return !source || source.isDraft ? [] : planRoute(source.document, collections);
     });
     // Read from the text, since the front matter may be what is broken.
     if (DYNAMIC.test(stemOf(file)))
-      routed.add(/^collection:\s*["']?([\w-]+)/m.exec(text)?.[1] ?? posix.basename(posix.dirname(file)));
+      routed.add(
+        /(?:^collection|"collection")\s*[:=]\s*["']?([\w-]+)/m.exec(text)?.[1] ?? posix.basename(posix.dirname(file)),
+      );
     return planned ?? [];
   });
   return { plans, routed };

@@ -3,23 +3,14 @@ import { Failure } from "../../core/problem.ts";
 import { isSitePath } from "../../format/paths.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import { isDraft, parseDocument, type SourceDocument } from "../input/front-matter.ts";
 
 export const NOT_FOUND_URL = "/404.html";
+export const MARKDOWN_FILE = /\.(?:mdx?|markdown)$/i;
 
 /** The files below a folder that have one of the extensions. Dot files are editors' and systems' own. */
 export function sourceFiles(files: ProjectFiles, findings: Findings, folder: string, extensions: RegExp): string[] {
   const rules = { skip: (name: string): boolean => name.startsWith("."), onProblem: findings.leaveOutFor };
   return files.walk(folder, rules).filter((file) => extensions.test(file));
-}
-
-export function readDocument(files: ProjectFiles, file: string): SourceDocument {
-  return files.derive("document", file, () => {
-    const document = parseDocument(files.text(file), file);
-    if (!files.showsDrafts || !isDraft(document.meta)) return document;
-    const others = Object.entries(document.meta).filter(([key]) => !isDraft({ [key]: true }));
-    return { ...document, meta: { ...Object.fromEntries(others), robots: "noindex" } };
-  });
 }
 
 export function stemOf(file: string): string {

@@ -1,9 +1,9 @@
 import { Failure, type Place } from "../../core/problem.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
-import type { SourceDocument } from "../input/front-matter.ts";
+import { parseDocument, type SourceDocument } from "../input/front-matter.ts";
 import { parseTemplate, type Template } from "../template/parse.ts";
-import { readDocument, sourceFiles, stemOf } from "./sources.ts";
+import { sourceFiles, stemOf } from "./sources.ts";
 
 /** The templates at the top of layouts/ or components/, by name. */
 export class TemplateFolder {
@@ -17,7 +17,7 @@ export class TemplateFolder {
     this.#folder = folder;
     for (const file of sourceFiles(files, findings, folder, /^[^/]+\/[^/]+\.mira$/i)) {
       const template = findings.attempt(file, () => {
-        const document = readDocument(files, file);
+        const document = files.derive("document", file, () => parseDocument(files.text(file), file));
         this.documents.push(document);
         return parseTemplate(document);
       });

@@ -17,6 +17,17 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [];
 }
 
+/** The convention's own parser ends a label at its first `]`, escaped or not. */
+function linkLabel(text: string): string {
+  return escapeInline(oneLine(text).replaceAll("[", "(").replaceAll("]", ")")) || "Untitled";
+}
+
+/** That parser keeps one section for each title, and skips the one called Optional. */
+function collectionTitle(name: string): string {
+  const title = name.charAt(0).toUpperCase() + name.slice(1);
+  return ["Pages", "Data", "Actions", "MCP", "Optional"].includes(title) ? `${title} collection` : title;
+}
+
 function actionLine({ name, description, endpoint, fields }: Action): string {
   const input = byName(fields).map((field) => `${field.name} (${plainType(field)})`);
   return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}`;
@@ -25,8 +36,7 @@ function actionLine({ name, description, endpoint, fields }: Action): string {
 export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
   if (!site.agents.twins) return [];
   const { info } = site;
-  const link = (label: string, path: string): string =>
-    `[${escapeInline(oneLine(label))}](${paths.publicUrl(info.url, path)})`;
+  const link = (label: string, path: string): string => `[${linkLabel(label)}](${paths.publicUrl(info.url, path)})`;
   const item = (label: string, path: string, note?: string): string =>
     `- ${link(label, path)}${note ? `: ${oneLine(note)}` : ""}`;
   const pages = site.pages
@@ -41,6 +51,8 @@ export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
       );
   const routed = [...new Set(pages.flatMap(({ collection }) => collection ?? []))].sort();
 
+  const address = info.url ? paths.publicUrl(info.url, "/") : "<this site's address>";
+
   // In parts, so that no page's text is held twice.
   const full = [
     `# ${oneLine(info.title)}\n\n`,
@@ -51,7 +63,7 @@ export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
     ...(info.description ? [`> ${oneLine(info.description)}`] : []),
     `Each link below is a page as Markdown. ${link("llms-full.txt", paths.LLMS_FULL_PATH)} holds them all (${tokens(full.reduce((sum, part) => sum + part.length, 0))}).`,
     ...section("Pages", pageItems(undefined)),
-    ...routed.flatMap((name) => section(name.charAt(0).toUpperCase() + name.slice(1), pageItems(name))),
+    ...routed.flatMap((name) => section(collectionTitle(name), pageItems(name))),
     ...section("Data", [
       ...byName(site.collections).map(({ name, entries, fields }) => {
         const names = fields.length > 0 ? ` with ${fields.map((field) => field.name).join(", ")}` : "";
@@ -71,11 +83,11 @@ export function llmsFiles(site: Site, parts: CollectionParts): OutputFile[] {
     ]),
     ...section("Actions", byName(site.actions).map(actionLine)),
     ...section("MCP", [
-      "With Foyer installed, this serves the site to any MCP client:",
-      "",
-      "```",
-      `foyer mcp --url ${info.url ?? "<this site's address>"}`,
-      "```",
+      item(
+        "What an MCP server reads first",
+        paths.CONTENT_PATH,
+        `With Foyer installed, \`foyer mcp --url ${address}\` serves the site to any MCP client.`,
+      ),
     ]),
   ];
   return [

@@ -7,7 +7,7 @@ import type { Template, TemplateNode, ValuePath } from "./parse.ts";
 /** Stands where a `<slot>` was, until the template's own links and images are resolved. No source text can hold it. */
 export const SLOT = "\0";
 
-const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
+export const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
 
 export interface RenderedTemplate {
   readonly html: string;

@@ -1,4 +1,4 @@
-import { basePathOf, copyPath, LLMS_PATH, linkTo, publicUrl } from "../../format/paths.ts";
+import { copyPath, decodePath, htmlPath, LLMS_PATH, publicUrl } from "../../format/paths.ts";
 import { escapeHtml, openTag } from "../html/tags.ts";
 import type { OutputFile, SiteInfo } from "../site.ts";
 import { type Dress, hrefOf } from "./dress.ts";
@@ -17,10 +17,6 @@ export interface DocumentParts extends PageFacts {
   readonly hasCopy: boolean;
   readonly css?: { readonly components: string; readonly layout: string; readonly page: string };
   readonly body: string;
-}
-
-export function htmlPath(url: string): string {
-  return url.endsWith(".html") ? url : `${url.replace(/\/$/, "")}/index.html`;
 }
 
 export function builtInLayout(site: SiteInfo, content: string): string {
@@ -92,7 +88,7 @@ export function supportingPage(
 }
 
 export function redirectPage(site: SiteInfo, from: string, to: string): OutputFile {
-  const href = to.startsWith("/") ? linkTo(basePathOf(site.url)) + to : to;
+  const href = to.replace(/^\/[^?#]*/, (path) => hrefOf(site, decodePath(path)));
   const refresh = openTag("meta", { "http-equiv": "refresh", content: `0; url=${href}` });
   const link = `${openTag("a", { href })}${escapeHtml(href)}</a>`;
   return {

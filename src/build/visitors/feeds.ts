@@ -1,5 +1,5 @@
 import { compareText } from "../../core/json.ts";
-import { publicUrl } from "../../format/paths.ts";
+import { decodePath, publicUrl } from "../../format/paths.ts";
 import { escapeHtml } from "../html/tags.ts";
 import type { OutputFile, Page, SiteInfo } from "../site.ts";
 
@@ -36,7 +36,7 @@ function addressOf(site: SiteInfo, path: string): string {
 
 function sitemaps(site: SiteInfo, pages: readonly ListedPage[]): OutputFile[] {
   const urls = pages
-    .filter(({ url, canonical }) => !canonical || [url, publicUrl(site.url, url)].includes(canonical))
+    .filter(({ url, canonical }) => !canonical || decodePath(canonical) === decodePath(publicUrl(site.url, url)))
     .toSorted((a, b) => compareText(a.url, b.url))
     .map(({ url, updated, date }) => {
       const day = instantOf(updated ?? date) && (updated ?? date)?.slice(0, 10);

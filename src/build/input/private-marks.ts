@@ -1,0 +1,86 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { SourceDocument } from "./front-matter.ts";
+
+// The ways in which authors tell a generator to keep a page to themselves. When in doubt, a page stays private.
+
+export interface PrivateMark {
+  /** As the file has it. */
+  readonly key: string;
+  /** Set for a line that stands in the text, where it may have been meant as front matter. */
+  readonly line?: number;
+}
+
+type Test = (value: string) => boolean;
+
+/** Anything but a plain no counts as yes. */
+const saysYes: Test = (value) => !/^(?:false|no|off|0|null|)$/i.test(value);
+/** These keys often hold a date, so only a refusal counts. */
+const saysNo: Test = (value) => /^(?:false|no?|off|0|never|not\b.*|draft|private)$/i.test(value);
+const namesPrivateState: Test = (value) => /^(?:draft|private|unpublished|unlisted|hidden)$/i.test(value);
+
+const MARKS: ReadonlyMap<string, Test> = new Map([
+  ["draft", saysYes],
+  ["private", saysYes],
+  ["unlisted", saysYes],
+  ["hidden", saysYes],
+  ["publish", saysNo],
+  ["published", saysNo],
+  ["public", saysNo],
+  ["status", namesPrivateState],
+  ["visibility", namesPrivateState],
+]);
+
+/** A line such as `draft = true`, `"draft": true,` or `<!-- draft: true -->`. */
+const LOOSE_MARK =
+  /^[^\w`>|*]*(?<key>[a-z]+)["']?\s*(?:::?|=)\s*["']?(?<value>true|false|yes|no|draft|private)\b[^\w`]*$/i;
+
+function normalKey(key: string): string {
+  return key.trim().toLowerCase();
+}
+
+function textOf(value: Json | undefined): string {
+  return String(value ?? "").trim();
+}
+
+export function isDraftKey(key: string): boolean {
+  return normalKey(key) === "draft";
+}
+
+export function isMarkKey(key: string): boolean {
+  return MARKS.has(normalKey(key)) || normalKey(key) === "noindex";
+}
+
+/** Some generators take the first lines of a file for front matter, with nothing around them. */
+function markInOpeningLines({ body, bodyLine }: SourceDocument): PrivateMark | undefined {
+  const [whole = "", opening = ""] = /^(?:[ \t]*\n)*((?:.*\S.*(?:\n|$))*)/.exec(body.slice(0, 4000)) ?? [];
+  // Under a heading, or in code, such a line is part of the text.
+  if (/^(?:#+ | {4}|\t|<(?:pre|code|mira-code)\b)/.test(opening)) return undefined;
+  for (const [index, line] of whole.split("\n").entries()) {
+    if (/```|~~~/.test(line)) return undefined;
+    const { key = "", value = "" } = LOOSE_MARK.exec(line)?.groups ?? {};
+    if (MARKS.get(normalKey(key))?.(value)) return { key, line: bodyLine + index };
+  }
+  return undefined;
+}
+
+/** `fields` are those that its collection declares. They are data, apart from `draft`, which schemas often list. */
+export function privateMarkOf(document: SourceDocument, fields: readonly string[]): PrivateMark | undefined {
+  if (!document.header) return markInOpeningLines(document);
+  const keys = Object.keys(document.meta)
+    .filter((key) => isDraftKey(key) || !fields.includes(key))
+    .filter((key) => MARKS.get(normalKey(key))?.(textOf(document.meta[key])));
+  const key = keys.find(isDraftKey) ?? keys[0];
+  return key === undefined ? undefined : { key };
+}
+
+/** `noindex: true` is how several themes write `robots: noindex`. */
+export function hasNoindexKey(meta: JsonObject, fields: readonly string[]): boolean {
+  return Object.entries(meta).some(
+    ([key, value]) => normalKey(key) === "noindex" && !fields.includes(key) && saysYes(textOf(value)),
+  );
+}
+
+/** The folder of drafts that a file is in, such as `blog/_drafts`. */
+export function draftFolderOf(file: string): string | undefined {
+  return /^(?:.*?\/)??_(?:drafts?|private)(?=\/)/i.exec(file)?.[0];
+}
