@@ -1,7 +1,7 @@
 import { childOf, isList, isObject, type Json, type JsonObject, valueAt, withoutKeys } from "../core/json.ts";
 import { Failure } from "../core/problem.ts";
 import { suggest } from "../core/suggest.ts";
-import { mention, shorten } from "../core/text.ts";
+import { byteLength, mention, shorten } from "../core/text.ts";
 import type { ToolResult } from "../core/tool.ts";
 import { queryEntries } from "../reader/entry-query.ts";
 import { abridge, PAGING_ARGUMENTS, pieceOf, sliceOf, type Window } from "./paging.ts";
@@ -57,14 +57,14 @@ export const listEntries = defineTool({
     const declared = (await site.content()).collections.find(({ name }) => name === collection)?.fields;
     const found = queryEntries(all, isObject(declared) ? Object.keys(declared) : [], query);
     const window = { offset, limit: limit === undefined ? undefined : clamp(limit, 1, 200) };
-    const page = sliceOf(found, window, budget, {
+    const page = sliceOf(found.entries, window, budget - byteLength(found.notes.join("\n")), {
       noun: "entries",
       usualLimit: 50,
       whenCut: "For more of it, give limit: 1 and only the fields you need.",
     });
     return {
-      text: JSON.stringify({ collection, total: found.length, offset: page.offset, entries: page.items }),
-      notes: page.notes,
+      text: JSON.stringify({ collection, total: found.entries.length, offset: page.offset, entries: page.items }),
+      notes: [...page.notes, ...found.notes],
     };
   },
 });

@@ -1,7 +1,17 @@
-import { compareText, isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { Failure } from "../core/problem.ts";
 import { suggest } from "../core/suggest.ts";
-import { mention } from "../core/text.ts";
+import { count, mention } from "../core/text.ts";
+import {
+  type Comparable,
+  comparable,
+  compare,
+  isSame,
+  isUnreadMoment,
+  neededToMatch,
+  neededToOrder,
+  sortOrderFor,
+} from "./compare.ts";
 
 export interface EntryQuery {
   readonly where?: JsonObject;
@@ -9,96 +19,112 @@ export interface EntryQuery {
   readonly fields?: readonly string[];
 }
 
-function asText(value: Json): string {
-  return (typeof value === "string" ? value : JSON.stringify(value))
-    .toLowerCase()
-    .replace(/(?<=^\d{4}-\d\d-\d\d) (?=\d\d:)/, "t");
+export interface FoundEntries {
+  readonly entries: readonly JsonObject[];
+  /** Where the answer may not be what was meant. */
+  readonly notes: readonly string[];
 }
 
-/** Refuses a comparison whose empty answer an agent would believe, such as 9 with "15", or a date with "March 1". */
-function checkComparable(value: Json, wanted: Json, field: string, operator: string): void {
-  const isRange = /^[gl]te?$/.test(operator);
-  const text = asText(wanted);
-  const needed =
-    (typeof value === "number" &&
-      typeof wanted === "string" &&
-      (isRange || String(Number(text)) !== text) &&
-      "a number, without quotes") ||
-    (isRange &&
-      typeof wanted === "number" &&
-      typeof value === "string" &&
-      asNumber(value) === undefined &&
-      !/^\d{4}-\d\d-|^\d\d:\d\d/.test(value) &&
-      "text, or read the entries and compare them yourself") ||
-    (typeof value === "boolean" && !/^(?:true|false|null)$/.test(text) && operator !== "in" && "true or false") ||
-    (isRange &&
-      /^\d{4}-\d\d-\d\d/.test(asText(value)) &&
-      !/^\d{4}(?:-\d\d){0,2}(?:t|$)/.test(text) &&
-      "a date written YYYY-MM-DD") ||
-    (isRange && /^\d\d:\d\d/.test(asText(value)) && !/^\d\d:\d\d/.test(text) && "a time written HH:MM");
-  if (!needed) return;
-  const message = `${mention(field)} holds values such as ${mention(value)}, and cannot be compared with ${mention(wanted)}.`;
-  throw new Failure({ code: "invalid_query", message, hint: `Give ${needed}.` });
+const MAX_NOTES = 2;
+
+interface Operator {
+  test(held: Comparable, wanted: Comparable): boolean;
+  /** What the query must give instead, if the two cannot be compared. */
+  needed?(held: Comparable, wanted: Comparable): string | undefined;
 }
 
-/** JSON-LD and spreadsheets often give a number as text, such as "9.50". With a leading zero it is a code. */
-function asNumber(value: Json): number | undefined {
-  const isNumeric =
-    typeof value === "number" || (typeof value === "string" && /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/.test(value));
-  return isNumeric ? Number(value) : undefined;
+interface Condition {
+  holdsFor(entry: JsonObject): boolean;
+  readonly note?: string;
 }
 
-/** Numbers compare as numbers, and anything else as lowercased text. */
-function compare(a: Json, b: Json): number {
-  const [first, second] = [asNumber(a), asNumber(b)];
-  return first !== undefined && second !== undefined ? first - second : compareText(asText(a), asText(b));
+function fieldOf(entry: JsonObject, field: string): Comparable {
+  return comparable(valueAt(entry, field) ?? null);
 }
 
-/** Two texts are equal only as written, so that version "1.1" is not "1.10". */
-function isSame(a: Json, b: Json): boolean {
-  return typeof a === "string" && typeof b === "string" ? asText(a) === asText(b) : compare(a, b) === 0;
+function equals(held: Comparable, wanted: Comparable): boolean {
+  if (isList(held.value) && !isList(wanted.value)) return held.value.some((item) => isSame(comparable(item), wanted));
+  return isSame(held, wanted);
 }
 
-function equals(value: Json, wanted: Json): boolean {
-  if (isList(value) && !isList(wanted)) return value.some((item) => isSame(item, wanted));
-  return isSame(value, wanted);
+function contains(held: Comparable, wanted: Comparable): boolean {
+  return typeof held.value === "string" ? held.text.includes(wanted.text) : equals(held, wanted);
 }
 
-function ordered(test: (order: number) => boolean): (value: Json, wanted: Json) => boolean {
-  return (value, wanted) => value !== null && test(compare(value, wanted));
+function isAmong(held: Comparable, { value }: Comparable): boolean {
+  return (isList(value) ? value : [value]).some((choice) => equals(held, comparable(choice)));
 }
 
-const OPERATORS = new Map<string, (value: Json, wanted: Json) => boolean>([
-  ["eq", equals],
-  ["ne", (value, wanted) => !equals(value, wanted)],
-  ["gt", ordered((order) => order > 0)],
-  ["gte", ordered((order) => order >= 0)],
-  ["lt", ordered((order) => order < 0)],
-  ["lte", ordered((order) => order <= 0)],
-  [
-    "contains",
-    (value, wanted) => (typeof value === "string" ? asText(value).includes(asText(wanted)) : equals(value, wanted)),
-  ],
-  ["in", (value, wanted) => (isList(wanted) ? wanted : [wanted]).some((choice) => equals(value, choice))],
+function range(accepts: (order: number) => boolean): Operator {
+  return {
+    test: (held, wanted) => held.value !== null && !neededToOrder(held, wanted) && accepts(compare(held, wanted)),
+    needed: neededToOrder,
+  };
+}
+
+const OPERATORS = new Map<string, Operator>([
+  ["eq", { test: equals, needed: neededToMatch }],
+  ["ne", { test: (held, wanted) => !equals(held, wanted), needed: neededToMatch }],
+  ["gt", range((order) => order > 0)],
+  ["gte", range((order) => order >= 0)],
+  ["lt", range((order) => order < 0)],
+  ["lte", range((order) => order <= 0)],
+  ["contains", { test: contains, needed: neededToMatch }],
+  ["in", { test: isAmong }],
 ]);
 
-function conditions(where: JsonObject, entries: readonly JsonObject[]): ((entry: JsonObject) => boolean)[] {
-  return Object.entries(where).flatMap(([field, condition]) =>
-    Object.entries(isObject(condition) ? condition : { eq: condition }).map(([name, wanted = null]) => {
-      const operator = OPERATORS.get(name);
-      if (operator) {
-        const sample = entries.map((entry) => valueAt(entry, field) ?? null).find((value) => value !== null);
-        checkComparable(sample ?? null, wanted, field, name);
-        return (entry: JsonObject) => operator(valueAt(entry, field) ?? null, wanted);
-      }
-      const message = `${mention(name)} in where is not an operator.`;
-      throw new Failure({
-        code: "invalid_query",
-        message,
-        hint: `Use ${[...OPERATORS.keys()].join(", ")}. Reach into an object with a dotted field.`,
-      });
-    }),
+function operatorNamed(name: string): Operator {
+  const operator = OPERATORS.get(name);
+  if (operator) return operator;
+  throw new Failure({
+    code: "invalid_query",
+    message: `${mention(name)} in where is not an operator.`,
+    hint: `Use ${[...OPERATORS.keys()].join(", ")}. Reach into an object with a dotted field.`,
+  });
+}
+
+/** Refuses a comparison whose empty answer an agent would believe. A few odd values, such as "TBA", only get a note. */
+function conditionOn(entries: readonly JsonObject[], field: string, operator: Operator, given: Json): Condition {
+  const wanted = comparable(given);
+  const holdsFor = (entry: JsonObject): boolean => operator.test(fieldOf(entry, field), wanted);
+  const values = entries.map((entry) => fieldOf(entry, field)).filter(({ value }) => value !== null && value !== "");
+  const odd = values.filter((held) => operator.needed?.(held, wanted));
+  const [example] = odd;
+  if (!example) return { holdsFor };
+  const message = `${mention(field)} holds values such as ${mention(example.value)}, and cannot be compared with ${mention(given)}`;
+  if (odd.length < values.length / 2) {
+    return { holdsFor, note: `In ${count(odd.length, "entry", "entries")}, ${message}. Check those yourself.` };
+  }
+  throw new Failure({
+    code: "invalid_query",
+    message: `${message}.`,
+    hint: `Give ${operator.needed?.(example, wanted)}.`,
+  });
+}
+
+function conditionsOf(where: JsonObject, entries: readonly JsonObject[]): Condition[] {
+  return Object.entries(where).flatMap(([field, tests]) =>
+    Object.entries(isObject(tests) ? tests : { eq: tests }).map(([name, given = null]) =>
+      conditionOn(entries, field, operatorNamed(name), given),
+    ),
   );
+}
+
+function sorted(entries: readonly JsonObject[], field: string, direction: 1 | -1): FoundEntries {
+  const rows = entries.map((entry) => ({ entry, key: fieldOf(entry, field) }));
+  const keys = rows.map(({ key }) => key);
+  const order = sortOrderFor(keys);
+  // As in Mira and PostgreSQL, a missing value counts as the greatest.
+  rows.sort(
+    ({ key: a }, { key: b }) => direction * (Number(a.value === null) - Number(b.value === null) || order(a, b)),
+  );
+  const unread = keys.find(isUnreadMoment);
+  return {
+    entries: rows.map(({ entry }) => entry),
+    notes: unread
+      ? [`Values such as ${mention(unread.value)} are sorted as text, not by time. Order those yourself.`]
+      : [],
+  };
 }
 
 /** A misspelt field would match nothing, which an agent would take for an answer. */
@@ -120,20 +146,16 @@ export function queryEntries(
   entries: readonly JsonObject[],
   declared: readonly string[],
   { where = {}, sort, fields }: EntryQuery,
-): JsonObject[] {
+): FoundEntries {
   const sortField = sort?.replace(/^-/, "");
   checkNames([...Object.keys(where), ...(sortField ? [sortField] : []), ...(fields ?? [])], entries, declared);
-  const tests = conditions(where, entries);
-  const found = entries.filter((entry) => tests.every((test) => test(entry)));
-  if (sortField) {
-    const direction = sortField === sort ? 1 : -1;
-    // As in Mira and PostgreSQL, a missing value counts as the greatest.
-    found.sort((first, second) => {
-      const [a, b] = [valueAt(first, sortField) ?? null, valueAt(second, sortField) ?? null];
-      return direction * (a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b));
-    });
-  }
-  return fields?.length
-    ? found.map((entry) => Object.fromEntries(fields.map((field) => [field, valueAt(entry, field)])))
-    : found;
+  const conditions = conditionsOf(where, entries);
+  const matching = entries.filter((entry) => conditions.every(({ holdsFor }) => holdsFor(entry)));
+  const found = sortField ? sorted(matching, sortField, sortField === sort ? 1 : -1) : { entries: matching, notes: [] };
+  return {
+    entries: fields?.length
+      ? found.entries.map((entry) => Object.fromEntries(fields.map((field) => [field, valueAt(entry, field)])))
+      : found.entries,
+    notes: [...conditions.flatMap(({ note }) => note ?? []).slice(0, MAX_NOTES), ...found.notes],
+  };
 }
