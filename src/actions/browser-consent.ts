@@ -2,68 +2,72 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { finished } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { answeredPage, closedPage, PAGE_HEADERS, questionPage } from "./consent-page.ts";
+import { streamSSE } from "hono/streaming";
+import { LRUCache } from "lru-cache";
+import type { Caller } from "../core/tool.ts";
+import { BrowserQuestion, type BrowserVerdict } from "./browser-question.ts";
+import { noticeOf, noticePage, PAGE_HEADERS, questionPage } from "./consent-page.ts";
 import { openBrowser } from "./open-browser.ts";
 import type { ActionRequest } from "./request.ts";
 
-const LIFETIME_MS = 10 * 60_000;
-/** An opener can report success and show nothing. */
-const OPENING_MS = 30_000;
-/** So that an agent cannot bury the person in tabs. */
+/** So that an agent cannot bury the person in tabs. Each page holds one of a browser's six connections to a host. */
 const MAX_OPEN = 5;
-
-export type BrowserVerdict =
-  { readonly kind: "yes" | "no" | "expired" | "too_many" } | { readonly kind: "no_browser"; readonly reason: string };
-
-interface Question {
-  readonly page: ReturnType<typeof questionPage>;
-  /** By the wall clock, which keeps running while a laptop sleeps. */
-  readonly expiresAt: number;
-  shown: boolean;
-  settle(verdict: BrowserVerdict): void;
-}
+const MAX_REMEMBERED = 1000;
+const PROGRESS_INTERVAL_MS = 2000;
 
 type PageContext = Context<{ Bindings: HttpBindings }>;
 
+function secretOf({ req }: PageContext): string {
+  return req.param("secret") ?? "";
+}
+
+/** Also resolves if the browser has gone. */
+function replyWritten({ env }: PageContext): Promise<unknown> {
+  return new Promise((resolve) => finished(env.outgoing, resolve));
+}
+
 /** Asks the person on one-time pages, whose addresses only their browser is given. */
 export class BrowserConsent {
-  readonly #open = new Map<string, Question>();
+  readonly #open = new Map<string, BrowserQuestion>();
+  /** So that a page that is reloaded tells the truth about how it ended. */
+  readonly #ended = new LRUCache<string, BrowserVerdict>({ max: MAX_REMEMBERED });
   readonly #server = createServer().unref();
   #origin: Promise<string> | undefined;
 
-  async ask(request: ActionRequest, repeatsUnknown: boolean, signal: AbortSignal | undefined): Promise<BrowserVerdict> {
+  async ask(
+    request: ActionRequest,
+    repeatsUnknown: boolean,
+    { signal, reportProgress }: Caller,
+  ): Promise<BrowserVerdict> {
     this.#origin ??= this.#listen();
     const origin = await this.#origin;
     if (signal?.aborted) return { kind: "expired" };
     if (this.#open.size >= MAX_OPEN) return { kind: "too_many" };
-    return new Promise((resolve) => {
-      const secret = randomBytes(32).toString("hex");
-      const settle = (verdict: BrowserVerdict): void => {
-        this.#open.delete(secret);
-        timers.forEach(clearTimeout);
-        signal?.removeEventListener("abort", expire);
-        resolve(verdict);
-      };
-      const expire = (): void => settle({ kind: "expired" });
-      const failUnlessShown = (reason: string): void => {
-        if (!question.shown) settle({ kind: "no_browser", reason });
-      };
-      const page = questionPage(request, repeatsUnknown);
-      const question: Question = { page, expiresAt: Date.now() + LIFETIME_MS, shown: false, settle };
-      const timers = [
-        setTimeout(expire, LIFETIME_MS),
-        setTimeout(failUnlessShown, OPENING_MS, `none fetched the page within ${OPENING_MS / 1000} seconds`),
-      ];
-      signal?.addEventListener("abort", expire);
-      this.#open.set(secret, question);
-      openBrowser(`${origin}/${secret}`, failUnlessShown);
-    });
+
+    const secret = randomBytes(32).toString("hex");
+    const question = new BrowserQuestion(request, repeatsUnknown);
+    this.#open.set(secret, question);
+    const expire = (): void => question.end({ kind: "expired" });
+    signal?.addEventListener("abort", expire);
+    const sayWaiting = (): void => reportProgress?.("Waiting for the person to answer in their browser.");
+    const progress = setInterval(sayWaiting, PROGRESS_INTERVAL_MS);
+    sayWaiting();
+    openBrowser(`${origin}/${secret}`, (reason) => question.failUnlessShown(reason));
+
+    const verdict = await question.ended;
+    clearInterval(progress);
+    signal?.removeEventListener("abort", expire);
+    this.#open.delete(secret);
+    this.#ended.set(secret, verdict);
+    await question.replied;
+    return verdict;
   }
 
   close(): void {
-    for (const { settle } of this.#open.values()) settle({ kind: "expired" });
+    for (const question of this.#open.values()) question.end({ kind: "expired" });
     this.#server.close().closeAllConnections();
   }
 
@@ -77,6 +81,7 @@ export class BrowserConsent {
         return next();
       })
       .get("/:secret", (context) => this.#show(context))
+      .get("/:secret/events", (context) => this.#watch(context))
       .post("/:secret", (context) => this.#answer(context));
     this.#server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     // A browser keeps spare connections, which must not keep the process alive.
@@ -84,29 +89,48 @@ export class BrowserConsent {
     return origin;
   }
 
-  #questionOf({ req }: PageContext): Question | undefined {
-    const question = this.#open.get(req.param("secret") ?? "");
-    if (!question || Date.now() < question.expiresAt) return question;
-    question.settle({ kind: "expired" });
-    return undefined;
+  #openQuestion(context: PageContext): BrowserQuestion | undefined {
+    const question = this.#open.get(secretOf(context));
+    return question?.verdict() ? undefined : question;
+  }
+
+  #verdictOf(context: PageContext): BrowserVerdict | undefined {
+    const secret = secretOf(context);
+    return this.#open.get(secret)?.verdict() ?? this.#ended.get(secret);
+  }
+
+  #showEnded(context: PageContext): Response | Promise<Response> {
+    return context.html(noticePage(this.#verdictOf(context)), 410, PAGE_HEADERS);
   }
 
   #show(context: PageContext): Response | Promise<Response> {
-    const question = this.#questionOf(context);
-    if (!question) return context.html(closedPage(), 410, PAGE_HEADERS);
-    question.shown = true;
-    return context.html(question.page, 200, PAGE_HEADERS);
+    const question = this.#openQuestion(context);
+    if (!question) return this.#showEnded(context);
+    question.pageFetched();
+    return context.html(questionPage(question.request, question.repeatsUnknown), 200, PAGE_HEADERS);
+  }
+
+  /** A connection, not a heartbeat, since a browser slows the timers of a tab in the background. */
+  #watch(context: PageContext): Response {
+    const question = this.#openQuestion(context);
+    question?.tabOpened();
+    context.env.outgoing.once("close", () => question?.tabClosed());
+    return streamSSE(context, async (stream) => {
+      await stream.write(": waiting\n\n");
+      await question?.ended;
+      await stream.writeSSE({ data: JSON.stringify(noticeOf(this.#verdictOf(context))) });
+    });
   }
 
   async #answer(context: PageContext): Promise<Response> {
-    // Only whoever holds the address has a body read. The question may close meanwhile.
-    const form = this.#questionOf(context) && new URLSearchParams(await context.req.text());
-    const question = this.#questionOf(context);
-    if (!form || !question) return context.html(closedPage(), 410, PAGE_HEADERS);
-    const agreed = form.get("decision") === "send";
-    this.#open.delete(context.req.param("secret") ?? "");
-    // After the reply is written, since the process may end with the call.
-    context.env.outgoing.once("close", () => question.settle({ kind: agreed ? "yes" : "no" }));
-    return context.html(answeredPage(agreed), 200, PAGE_HEADERS);
+    // Only whoever holds the address has a body read. The question may end meanwhile.
+    if (!this.#openQuestion(context)) return this.#showEnded(context);
+    const form = new URLSearchParams(await context.req.text());
+    const question = this.#openQuestion(context);
+    if (!question) return this.#showEnded(context);
+    const verdict: BrowserVerdict = { kind: form.get("decision") === "send" ? "yes" : "no" };
+    question.replied = replyWritten(context);
+    question.end(verdict);
+    return context.html(noticePage(verdict), 200, PAGE_HEADERS);
   }
 }

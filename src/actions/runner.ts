@@ -5,7 +5,8 @@ import type { Caller, ToolResult } from "../core/tool.ts";
 import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
 import { type AddressPolicy, refusalByName } from "../net/guard.ts";
 import { HttpClient } from "../net/http-client.ts";
-import type { BrowserConsent, BrowserVerdict } from "./browser-consent.ts";
+import type { BrowserConsent } from "./browser-consent.ts";
+import type { BrowserVerdict } from "./browser-question.ts";
 import { Confirmations } from "./confirmations.ts";
 import { type ActionRequest, prepareRequest, summaryOf } from "./request.ts";
 import { notSent, refusedEndpoint, send } from "./send.ts";
@@ -34,6 +35,11 @@ function stoppedBy(verdict: BrowserVerdict): ToolResult | undefined {
       return undefined;
     case "no":
       return { outcome: "not_sent", text: DECLINED };
+    case "closed":
+      return {
+        outcome: "not_sent",
+        text: "Not sent: the person closed the page without answering. Call again only if they ask.",
+      };
     case "expired":
       return notSent("the person did not answer in their browser in time. Call again only if they ask.");
     case "too_many":
@@ -108,9 +114,9 @@ export class ActionRunner {
     };
   }
 
-  async #askInBrowser(request: ActionRequest, { signal }: Caller): Promise<ToolResult | undefined> {
+  async #askInBrowser(request: ActionRequest, caller: Caller): Promise<ToolResult | undefined> {
     this.#browser ??= import("./browser-consent.ts").then(({ BrowserConsent }) => new BrowserConsent());
-    const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), signal);
+    const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), caller);
     return stoppedBy(verdict) ?? this.#checkUnchanged(request);
   }
 

@@ -26,10 +26,16 @@ export function oneLine(text: string): string {
   return text.replace(/(?: [\s\p{Cc}]|[^\S ]|\p{Cc})[\s\p{Cc}]*/gu, " ").trim();
 }
 
-// Line breaks that JSON leaves raw, invisible and direction-changing characters, and whatever would start a tag or a
-// link in a client that renders Markdown. A joiner or emoji selector stays between visible characters, since Persian and emoji need them.
-const MISLEADING =
-  /(?!(?<=[^\p{ASCII}\p{DI}])(?:\ufe0f|[\u200c\u200d](?!\p{DI})))[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]|<(?=[a-z!/?])|(?<=\])\(/giu;
+/**
+ * Control, invisible and direction-changing characters, and line breaks that JSON leaves raw. A joiner or emoji
+ * selector stays between visible characters, since Persian and emoji need them.
+ */
+export const HIDDEN_CHARACTER =
+  /(?!(?<=[^\p{ASCII}\p{DI}])(?:\ufe0f|[\u200c\u200d](?!\p{DI})))[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{DI}]/u;
+
+/** What would start a tag or a link, in a client that renders Markdown. */
+const MARKUP_START = /<(?=[a-z!/?])|(?<=\])\(/;
+const MISLEADING = new RegExp(`${HIDDEN_CHARACTER.source}|${MARKUP_START.source}`, "giu");
 
 /** A value as one line of JSON that can hide nothing and cannot pass for our own words. */
 export function quote(value: Json): string {

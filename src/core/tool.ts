@@ -36,6 +36,8 @@ export interface Caller {
   readonly gaveUp?: () => boolean;
   /** Aborts when the request that began the call is cancelled or cut off. */
   readonly signal?: AbortSignal;
+  /** Says that the call is still under way, which keeps a client from timing out. Absent if the caller did not ask. */
+  readonly reportProgress?: (message: string) => void;
   /** The request's `_meta`. */
   readonly meta?: JsonObject;
 }

@@ -27,6 +27,7 @@ export function actionListing(action: Action, needsConsent: boolean, takesConfir
     // Clients cut a description at about 2,000 characters, and our sentence must survive.
     description: `${shorten(oneLine(action.description), 1600)} ${ours}`,
     inputSchema: inputSchema([...action.fields.map(listedField), ...(takesConfirmation ? [CONFIRM_FIELD] : [])]),
-    annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
+    // A site does not say what an action does to what is there, so each hint is the protocol's cautious default.
+    annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
   };
 }

@@ -12,7 +12,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { canonicalJson, type JsonObject } from "../core/json.ts";
-import type { Answer, Toolbox, ToolResult } from "../core/tool.ts";
+import type { Answer, Caller, Toolbox, ToolResult } from "../core/tool.ts";
 import { VERSION } from "../core/version.ts";
 import { PausedCalls } from "./paused-calls.ts";
 import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
@@ -33,6 +33,17 @@ function toContent({ text, blocks = [], attachments = [], notes = [], isError }:
 /** A session outlives its connections, but no stream can be resumed, so a call whose connection drops is over too. */
 function endOfCall({ mcpReq, http }: ServerContext): AbortSignal {
   return http?.req ? AbortSignal.any([mcpReq.signal, http.req.signal]) : mcpReq.signal;
+}
+
+function progressReporter({ mcpReq }: ServerContext): Caller["reportProgress"] {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (message) => {
+    progress++;
+    // A client that has gone cannot be told, and its call ends by its signal.
+    mcpReq.notify({ method: "notifications/progress", params: { progressToken, progress, message } }).catch(() => {});
+  };
 }
 
 /** Before protocol 2026-07-28, the server sends the question as a request of its own. */
@@ -66,21 +77,26 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
       const signal = endOfCall(context);
-      const gaveUp = (): boolean => signal.aborted;
-      const meta = (context.mcpReq._meta ?? {}) as JsonObject;
+      const caller: Caller = {
+        signal,
+        gaveUp: () => signal.aborted,
+        reportProgress: progressReporter(context),
+        meta: (context.mcpReq._meta ?? {}) as JsonObject,
+      };
       if (era === "legacy") {
         const ask = showsForms(server.getClientCapabilities())
           ? (summary: string) => askDirectly(summary, context, signal)
           : undefined;
-        return toContent(await toolbox.callTool(name, input, { ask, gaveUp, signal, meta }));
+        return toContent(await toolbox.callTool(name, input, { ...caller, ask }));
       }
       const { envelope, inputResponses, requestState } = context.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, { gaveUp, signal, meta }));
-      const [call, state] = [canonicalJson([name, input]), requestState()];
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, caller));
+      const call = canonicalJson([name, input]);
+      const state = requestState();
       const step = await (typeof state === "string"
         ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
-        : paused.start(call, signal, (caller) => toolbox.callTool(name, input, { ...caller, signal, meta })));
+        : paused.start(call, signal, (asking) => toolbox.callTool(name, input, { ...caller, ...asking })));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

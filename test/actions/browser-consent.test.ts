@@ -1,5 +1,6 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openSite } from "../../src/app/index.ts";
 import { browserTest, openPage } from "../support/browser.ts";
@@ -68,23 +69,45 @@ describe.each(CLIENT_KINDS)("with a %s client", (kind) => {
     expect(answer).not.toHaveBeenCalled();
   });
 
-  browserTest.each(["stdio", "HTTP"])("on %s, a yes after the call was cancelled sends nothing", async (transport) => {
-    const { root, env, endpoint, nextAddress } = await setting();
+  browserTest.each(["stdio", "HTTP"])(
+    "on %s, the page of a cancelled call says so, and takes no yes",
+    async (transport) => {
+      const { root, env, endpoint, nextAddress } = await setting();
+      const flags = ["--root", root, ...CONSENT];
+      const { call } = await (transport === "stdio"
+        ? connect(flags, { kind, env })
+        : connectTo((await startOverHttp(flags, env)).url, { kind }));
+      const { page } = await openPage();
+      const giveUp = new AbortController();
+      const result = call("book_table", BOOKING, { signal: giveUp.signal });
+      const address = await nextAddress();
+      await page.goto(address);
+      giveUp.abort();
+      await expect(result).rejects.toThrow();
+      await page.getByText("Your agent stopped waiting, so nothing was sent").waitFor();
+      expect(await heading(page)).toBe("This question is closed");
+      expect(await page.getByRole("button").count()).toBe(0);
+      expect((await decide(address, "send")).status).toBe(410);
+      expect(endpoint.connections()).toBe(0);
+    },
+  );
+
+  test.each(["stdio", "HTTP"])("on %s, progress comes for as long as the person takes", async (transport) => {
+    const { root, env, nextAddress } = await setting();
     const flags = ["--root", root, ...CONSENT];
+    const options = { kind, env, answer: () => YES };
     const { call } = await (transport === "stdio"
-      ? connect(flags, { kind, env })
-      : connectTo((await startOverHttp(flags, env)).url, { kind }));
-    const { page } = await openPage();
-    const giveUp = new AbortController();
-    const result = call("book_table", BOOKING, { signal: giveUp.signal });
+      ? connect(flags, options)
+      : connectTo((await startOverHttp(flags, env)).url, options));
+    const reports = [];
+    const result = call("book_table", BOOKING, { onprogress: (report) => reports.push(report) });
     const address = await nextAddress();
-    await page.goto(address);
-    giveUp.abort();
-    await expect(result).rejects.toThrow();
-    await expect.poll(async () => (await exchange(address, {})).status).toBe(410);
-    await press(page, "Send");
-    expect(await heading(page)).toBe("This question is closed");
-    expect(endpoint.connections()).toBe(0);
+    await expect.poll(() => reports.length).toBeGreaterThan(1);
+    expect(reports.slice(0, 2)).toEqual(
+      [1, 2].map((progress) => ({ progress, message: expect.stringMatching(/^Waiting/) })),
+    );
+    await decide(address, "send");
+    expect((await result).text).toMatch(/^Sent\./);
   });
 });
 
@@ -110,11 +133,95 @@ browserTest("text from the site and the agent stays text, hides nothing, and fit
   await page.goto(await nextAddress());
   expect(await page.getByRole("button").count()).toBe(2);
   const values = await page.locator("dd").allTextContents();
-  expect([values[0], JSON.parse(values[4])]).toEqual(["Tom &amp; 山田", notes]);
-  expect(values[4]).not.toContain("\u202e");
+  expect([values[0], values[4]]).toEqual(["Tom &amp; 山田", notes.replace("\u202e", "U+202E")]);
+  expect(await page.locator("mark").allTextContents()).toEqual(["U+202E"]);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
   await press(page, "Do not send");
   expect(await result).toEqual({ outcome: "not_sent", text: expect.stringMatching(/did not agree.*ask\.$/) });
+});
+
+browserTest("values are shown as a person reads them", async () => {
+  const input = { note: "string", empty: "string", vegan: "boolean", dishes: "string[]", guest: "object" };
+  const { site, nextAddress } = await inProcess({ action: { input, description: 'Order "the usual".' } });
+  const { page } = await openPage();
+  const note = 'She said "hi" 👩‍👧\nC:\\menu <b>[a](b)';
+  void site.callTool("book_table", { note, empty: "", vegan: false, dishes: ["Soup, hot", "Pie"], guest: { age: 0 } });
+  await page.goto(await nextAddress());
+  const values = await page.locator("#content > dl > div > dd").allInnerTexts();
+  expect(values).toEqual([note, "blank", "No", "Soup, hot\nPie", "age\n0"]);
+  expect(await page.locator("blockquote").innerText()).toBe('Order "the usual".');
+});
+
+/** Opens a question's page, and waits until the server knows that it is open. */
+async function visit(page, address) {
+  await Promise.all([page.waitForResponse(`${address}/events`), page.goto(address)]);
+  return page;
+}
+
+browserTest("closing a page or leaving it ends its call as not sent, and frees its place", async () => {
+  const { book, endpoint, nextAddress } = await inProcess();
+  const { page } = await openPage();
+  const results = Array.from({ length: 5 }, book);
+  const left = await nextAddress();
+  await (await visit(page, left)).goto("about:blank");
+  for (const _ of results.slice(1)) {
+    const tab = await page.context().browser().newPage();
+    await (await visit(tab, await nextAddress())).close();
+  }
+  const closed = { outcome: "not_sent", text: expect.stringMatching(/^Not sent: the person closed the page/) };
+  expect(await Promise.all(results)).toEqual(Array(5).fill(closed));
+  await page.goBack();
+  await page.getByText("The page was closed with no answer").waitFor();
+  expect(endpoint.connections()).toBe(0);
+
+  const sixth = book();
+  await press(await visit(page, await nextAddress()), "Send");
+  expect((await sixth).outcome).toBe("sent");
+});
+
+browserTest("a reload, a frozen tab and a closed second tab leave the question open", async () => {
+  const { book, endpoint, nextAddress } = await inProcess();
+  const { page, errors } = await openPage();
+  const result = book();
+  const address = await nextAddress();
+  await visit(page, address);
+  await Promise.all([page.waitForResponse(`${address}/events`), page.reload()]);
+  await (await visit(await page.context().browser().newPage(), address)).close();
+  const tab = await page.context().newCDPSession(page);
+  await tab.send("Page.setWebLifecycleState", { state: "frozen" });
+  expect(await Promise.race([result, sleep(5000, "still open")])).toBe("still open");
+  await tab.send("Page.setWebLifecycleState", { state: "active" });
+  await press(page, "Send");
+  expect((await result).outcome).toBe("sent");
+  expect([endpoint.requests.length, errors]).toEqual([1, []]);
+});
+
+browserTest("after Send, a reload and a second tab say that the person agreed", async () => {
+  const { book, endpoint, nextAddress } = await inProcess();
+  const { page } = await openPage();
+  const result = book();
+  const address = await nextAddress();
+  const second = await visit(await page.context().browser().newPage(), address);
+  await press(await visit(page, address), "Send");
+  await result;
+  await second.getByRole("heading", { name: "You agreed" }).waitFor();
+  for (const tab of [page, second]) {
+    await tab.reload();
+    expect(await heading(tab)).toBe("You agreed");
+    expect(await tab.locator("main").innerText()).not.toMatch(/nothing|not sent/i);
+  }
+  expect(endpoint.requests).toHaveLength(1);
+});
+
+browserTest("a page whose server has stopped says so", async () => {
+  const { root, env, nextAddress } = await setting();
+  const { call, client } = await connect(["--root", root, ...CONSENT], { env });
+  const { page } = await openPage();
+  call("book_table", BOOKING).catch(() => {});
+  await visit(page, await nextAddress());
+  process.kill(client.transport.pid, "SIGKILL");
+  await page.getByRole("heading", { name: "This question is closed" }).waitFor();
+  expect(await page.getByRole("button").count()).toBe(0);
 });
 
 test("the page expires when an older client's connection drops", async () => {

@@ -145,7 +145,7 @@ test("a site cannot replace a built-in tool or break the tool list", async () =>
   expect(action.description).toMatch(/^.{1,1700}Sends to api\.example\.test, once the person agrees\.$/);
   expect(action.annotations).toEqual({
     readOnlyHint: false,
-    destructiveHint: false,
+    destructiveHint: true,
     idempotentHint: false,
     openWorldHint: true,
   });
