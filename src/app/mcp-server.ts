@@ -7,7 +7,7 @@ import { mcpHttpHandler } from "../transport/http.ts";
 import { refuseStrangers } from "../transport/local-guard.ts";
 import { refusal } from "../transport/refusal.ts";
 import { holdsToken, readOnly } from "./mcp-access.ts";
-import { type OpenOptions, openSite, type SiteLocation } from "./open-site.ts";
+import { type OpenOptions, openSiteForClients, type SiteLocation } from "./open-site.ts";
 
 const MAX_CONNECTIONS = 2000;
 
@@ -46,7 +46,7 @@ export async function serveMcp(location: SiteLocation, options: McpServerOptions
   const { host = "127.0.0.1", port, allowedHosts = [], token } = options;
   const shared = !isLoopback(host) || allowedHosts.length > 0;
   checkOptions(options, shared);
-  const site = openSite(location, { ...options, shared });
+  const site = openSiteForClients(location, { ...options, shared });
   // Two handlers, so that a client with no token can neither use nor crowd out the session of one that has it.
   const [acting, reading] = [mcpHttpHandler(site), mcpHttpHandler(readOnly(site))];
 

@@ -30,6 +30,8 @@ export interface OpenSite extends Required<Toolbox> {
   close(): Promise<void>;
 }
 
+const HOST_WAIT_MS = 2000;
+
 function existingFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return resolve(path);
   throw new Failure({ code: "no_folder", message: `There is no folder at ${resolve(path)}.`, hint: "Check the path." });
@@ -60,8 +62,7 @@ function sourceFor(location: SiteLocation, shared: boolean): FileSource {
   });
 }
 
-/** Opens a site's tools. Nothing is read until the first call. */
-export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
+function siteTools(location: SiteLocation, options: OpenOptions, listWaitMs?: number): OpenSite {
   const { shared = false } = options;
   const trusted = !(shared || "url" in location || "dir" in location);
   return new SiteTools(sourceFor(location, shared), {
@@ -69,5 +70,16 @@ export function openSite(location: SiteLocation, options: OpenOptions = {}): Ope
     policy: options.addressPolicy ?? (trusted ? ANY_ADDRESS : PUBLIC_ADDRESSES),
     consent: options.consent ?? "auto",
     maxResultBytes: (options.maxResultKb ?? 24) * 1000,
+    listWaitMs,
   });
+}
+
+/** Opens a site's tools. Nothing is read until the first call. */
+export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
+  return siteTools(location, options);
+}
+
+/** The same for an MCP client, which gives up on a server whose list of tools waits for a silent host. */
+export function openSiteForClients(location: SiteLocation, options: OpenOptions): OpenSite {
+  return siteTools(location, options, "url" in location ? HOST_WAIT_MS : undefined);
 }

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 import { CLIENT_NAMES } from "./clients.ts";
 import { addGatewayCommands } from "./gateway/commands.ts";
-import { locationOf, withSiteOptions } from "./site-options.ts";
+import { locationOf, locationOrProject, withSiteOptions } from "./site-options.ts";
 import { hostName, webAddress, wholeNumber } from "./values.ts";
 
 function maxResultOption(): Option {
@@ -66,7 +66,9 @@ export function createProgram(): Command {
         .default("auto"),
     )
     .addOption(maxResultOption())
-    .action(async (flags, command) => (await import("./mcp.ts")).runMcp(locationOf(flags, command), flags, command));
+    .action(async (flags, command) =>
+      (await import("./mcp.ts")).runMcp(locationOrProject(flags, command), flags, command),
+    );
 
   withSiteOptions(program.command("call").description("run one tool; an action asks here before it sends"))
     .argument("<tool>", "such as search, read_page or one of the site's actions")

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { SiteLocation } from "../app/open-site.ts";
+import { CONFIG_FILE } from "../format/paths.ts";
 
 export interface SiteFlags {
   readonly root?: string;
@@ -23,6 +25,11 @@ export function locationOf({ root, dir, url }: SiteFlags, command: Command): Sit
   if (root) return { root };
   if (dir) return { dir };
   if (url) return { url };
-  // The working folder is no default: clients start servers anywhere, and --root is trusted.
   return command.error("error: name the site with --root <project>, --dir <folder> or --url <site>");
+}
+
+/** With no site named, the working folder, if it is a project. Clients start servers anywhere, and --root is trusted. */
+export function locationOrProject(flags: SiteFlags, command: Command): SiteLocation {
+  const namesNoSite = (flags.root ?? flags.dir ?? flags.url) === undefined;
+  return namesNoSite && existsSync(CONFIG_FILE) ? { root: "." } : locationOf(flags, command);
 }

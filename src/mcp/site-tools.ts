@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ActionRunner, type RunnerOptions } from "../actions/runner.ts";
 import type { JsonObject } from "../core/json.ts";
 import { errorCode, Failure, messageOf } from "../core/problem.ts";
@@ -24,6 +25,8 @@ export const READ_TOOLS: readonly ReadTool[] = [
 
 export interface SiteToolsOptions extends Omit<RunnerOptions, "current"> {
   readonly maxResultBytes: number;
+  /** How long a list of tools waits for the site. Actions that arrive later are announced. Default: no limit. */
+  readonly listWaitMs?: number;
 }
 
 /** Room kept for the notes and wrapping around a result. */
@@ -32,6 +35,12 @@ const NOTE_BYTES = 300;
 function errorResult(error: unknown, budget: number): ToolResult {
   if (!(error instanceof Failure) && !errorCode(error)) throw error;
   return { isError: true, text: shorten(messageOf(error), budget / 2) };
+}
+
+/** Waits for the work, or for as long as is allowed, and says whether it is still under way. */
+function isSlowerThan(work: Promise<unknown>, waitMs: number | undefined): Promise<boolean> {
+  const finished = work.then(() => false);
+  return waitMs === undefined ? finished : Promise.race([finished, sleep(waitMs, true, { ref: false })]);
 }
 
 /** A site's tools: the seven that read it, then one for each of its actions. */
@@ -44,15 +53,17 @@ export class SiteTools implements Toolbox {
   readonly #source: FileSource;
   readonly #runner: ActionRunner;
   readonly #budget: number;
+  readonly #listWaitMs: number | undefined;
   readonly #listeners = new Set<() => void>();
   #stopWatching: (() => void) | undefined;
   #actions: readonly Action[] = [];
   /** The actions as a client last had them listed. */
   #listed: string | undefined;
 
-  constructor(source: FileSource, { maxResultBytes, ...options }: SiteToolsOptions) {
+  constructor(source: FileSource, { maxResultBytes, listWaitMs, ...options }: SiteToolsOptions) {
     this.#source = source;
     this.#budget = maxResultBytes - NOTE_BYTES;
+    this.#listWaitMs = listWaitMs;
     this.#runner = new ActionRunner({
       ...options,
       current: async (name) => (await this.#readActions()).find((action) => action.name === name),
@@ -61,7 +72,8 @@ export class SiteTools implements Toolbox {
 
   async listTools(): Promise<readonly ToolListing[]> {
     // While the site cannot be read, the last known actions stay listed. Calling any tool tells what is wrong.
-    await this.#readActions().catch((error) => errorResult(error, this.#budget));
+    const reading = this.#readActions().catch((error) => errorResult(error, this.#budget));
+    if (await isSlowerThan(reading, this.#listWaitMs)) this.#announceAfter(reading);
     const actions = this.#actionListings();
     this.#listed = JSON.stringify(actions);
     return [...READ_TOOLS.map(({ listing }) => listing), ...actions];
@@ -81,13 +93,7 @@ export class SiteTools implements Toolbox {
 
   onToolsChanged(listener: () => void): () => void {
     this.#listeners.add(listener);
-    this.#stopWatching ??= this.#source.watchActions(() => {
-      this.#readActions().then(
-        () => this.#announceChanges(),
-        // The next call reports it.
-        () => {},
-      );
-    });
+    this.#stopWatching ??= this.#source.watchActions(() => this.#announceAfter(this.#readActions()));
     return () => void this.#listeners.delete(listener);
   }
 
@@ -124,6 +130,14 @@ export class SiteTools implements Toolbox {
     const offered = this.#actions.filter((action) => !this.#runner.refusalOf(action));
     return offered.map((action) =>
       actionListing(action, this.#runner.needsConsent(action), this.#runner.takesConfirmations),
+    );
+  }
+
+  #announceAfter(reading: Promise<unknown>): void {
+    reading.then(
+      () => this.#announceChanges(),
+      // The next call reports it.
+      () => {},
     );
   }
 

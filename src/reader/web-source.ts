@@ -7,6 +7,7 @@ import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
 import { ACTIONS_PATH, CONTENT_PATH, INDEX_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
 import { ANY_ADDRESS } from "../net/guard.ts";
 import { type HttpAnswer, HttpClient } from "../net/http-client.ts";
+import { getWithRetries } from "./retry.ts";
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
 
 const FRESH_MS = 30_000;
@@ -36,6 +37,15 @@ function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failu
   return new Failure({ code: target?.endsWith(ending) ? "redirect" : "redirect_elsewhere", message, hint });
 }
 
+/** Whether the host answered with a web page, which no published file is. */
+function isFallbackPage({ headers, body }: HttpAnswer): boolean {
+  const start = body.toString("utf8", 0, 1000).trimStart();
+  if (/^(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|meta|script)[\s>]/i.test(start)) return true;
+  // Some servers call everything HTML, so a file that begins as JSON or Markdown does is still read.
+  const beginsAsFile = /^(?:[[{]|---|#+ |> )/.test(start);
+  return /^(?:text\/html|application\/xhtml)/i.test(headers["content-type"] ?? "") && !beginsAsFile;
+}
+
 export class WebSource implements FileSource {
   readonly location: string;
   // The user typed this address, so it may be a private one.
@@ -45,6 +55,7 @@ export class WebSource implements FileSource {
     sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,
   });
   readonly #underWay = new Map<string, Promise<Fetched>>();
+  #isClosed = false;
   #lastUsed = Date.now();
 
   constructor(address: string) {
@@ -80,6 +91,7 @@ export class WebSource implements FileSource {
   }
 
   close(): Promise<void> {
+    this.#isClosed = true;
     return this.#client.close();
   }
 
@@ -110,15 +122,14 @@ export class WebSource implements FileSource {
 
   async #fetch(url: URL, path: string, cached: Fetched | undefined): Promise<Fetched> {
     const request = {
-      method: "GET",
       url,
       headers: { "accept-encoding": "gzip, br", ...(cached?.etag && { "if-none-match": cached.etag }) },
       maxBytes: MAX_FILE_BYTES,
       timeoutMs: REQUEST_TIMEOUT_MS,
-    } as const;
+    };
     const failure = (code: string, message: string, hint: string): Failure =>
       new Failure({ code, message: `${url} ${message}`, hint });
-    const answer = await this.#client.request(request);
+    const answer = await getWithRetries(this.#client, request, () => this.#isClosed);
     const at = Date.now();
     if (answer.kind !== "answered")
       throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
@@ -139,9 +150,7 @@ export class WebSource implements FileSource {
         cut === "timeout" ? "did not arrive within 20 seconds." : "arrived incomplete.",
         "Try again later.",
       );
-    if (
-      /^\s*(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|meta|script)[\s>]/i.test(body.toString("utf8", 0, 1000))
-    ) {
+    if (isFallbackPage(answer)) {
       const message = "is missing: the host returned its fallback page, which is HTML.";
       throw failure(
         "fallback_page",

@@ -1,9 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openSite } from "../../src/app/index.ts";
 import { pieceName } from "../../src/format/piece-name.ts";
-import { connect } from "../support/clients.ts";
+import { CLIENT_KINDS, connect } from "../support/clients.ts";
 import { buildAt, built, folder, foyer, save } from "../support/command.ts";
+import { gate } from "../support/gateway.ts";
 import { host, serve } from "../support/servers.ts";
 import { kettleSite, siteWithAction } from "../support/sites.ts";
 
@@ -85,6 +88,71 @@ describe("hosts", () => {
     hidden = false;
     expect((await call("read_page", { url: "/" })).text).toContain("Welcome.");
     expect(await (await open(await host(folder(), { missing: SHELL }))).error("site_info")).toContain("fallback page");
+  });
+
+  test.each(["<h1>Not found</h1>", '\ufeff\n<div id="app"></div>', "<?xml version='1.0'?><html/>", "Not found", ""])(
+    "an HTML answer of %j is a fallback page",
+    async (body) => {
+      const { dist } = await built({ "a.md": "A" });
+      const missing = (response) => response.writeHead(200, { "content-type": "Text/HTML; charset=utf-8" }).end(body);
+      const { error } = await open(await host(dist, { missing, hides: (path) => path.endsWith(".md") }));
+      expect(await error("read_page", { url: "/a/" })).toContain("fallback page");
+    },
+  );
+
+  test("a real file is read though its host calls it HTML, and Markdown though it begins with a tag", async () => {
+    const files = {
+      "/llms.txt": ["text/html", "# Kiln\n\n## Docs\n\n- [Cones](/cones.md)\n"],
+      "/cones.md": ["text/markdown", '<h1 align="center">Cones</h1>\n\nThey bend.'],
+    };
+    const server = await serve(({ url }, response) => {
+      const [type, body] = files[url] ?? ["text/html", "<div>App</div>"];
+      response.writeHead(200, { "content-type": type }).end(body);
+    });
+    expect((await (await open(server)).call("read_page", { url: "/cones.md" })).text).toContain("They bend.");
+  });
+
+  test.each([
+    ["503", (response) => response.writeHead(503).end()],
+    ["429", (response) => response.writeHead(429, { "retry-after": "0" }).end()],
+    ["a dropped connection", (response) => response.destroy()],
+    ["half a file", (response) => response.write("{", () => response.destroy())],
+  ])("a search succeeds though each file first fails twice with %s", async (_, fail) => {
+    const { dist } = await built(kettleSite());
+    const server = await serve(({ url }, response) => {
+      const attempts = server.requests.filter((request) => request.url === url).length;
+      return attempts <= 2 ? fail(response) : response.end(readFileSync(join(dist, url)));
+    });
+    expect(await (await open(server)).json("search", { query: "limescale" })).toMatchObject([{ url: "/guide/boil/" }]);
+  });
+
+  test.each([
+    [500, {}, 4],
+    [401, {}, 1],
+    [429, { "retry-after": "60" }, 1],
+    [503, { "retry-after": new Date(Date.now() + 86_400_000).toUTCString() }, 1],
+  ])("a host that keeps answering %i with %j is asked %i times", async (status, headers, attempts) => {
+    const server = await serve((_request, response) => response.writeHead(status, headers).end());
+    const site = openSite({ url: server.url });
+    onTestFinished(() => site.close());
+    expect((await site.callTool("list_media", {})).text).toContain(`HTTP ${status}`);
+    expect(server.requests).toHaveLength(attempts);
+  });
+
+  test.each(CLIENT_KINDS)("a %s client gets the read tools from a silent host, and its actions later", async (kind) => {
+    const { dist } = await built(siteWithAction("https://api.example.test/b"));
+    const silence = gate();
+    const server = await serve(async ({ url }, response) => {
+      await silence.opened;
+      response.end(readFileSync(join(dist, url)));
+    });
+    const onToolsChanged = vi.fn();
+    const { tools } = await connect(["--url", server.url], { kind, onToolsChanged });
+    expect(await tools()).toHaveLength(7);
+    silence.open();
+    await expect.poll(() => onToolsChanged.mock.calls.length).toBe(1);
+    expect((await tools()).at(-1).name).toBe("book_table");
+    expect(server.requests.filter(({ url }) => url === "/_mira/content.json")).toHaveLength(1);
   });
 
   test("403 for a missing optional file counts as absent", async () => {

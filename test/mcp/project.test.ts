@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { CLIENT_KINDS, connect } from "../support/clients.ts";
-import { filesIn, folder, page, save } from "../support/command.ts";
+import { filesIn, folder, foyer, page, save } from "../support/command.ts";
 import { png } from "../support/media.ts";
 import { kettleSite, siteWithAction } from "../support/sites.ts";
 
@@ -74,4 +74,12 @@ test.each(CLIENT_KINDS)("a %s client is told when the actions change", async (ki
   save(root, siteWithAction("https://api.example.test/b"));
   await expect.poll(() => onToolsChanged.mock.calls.length).toBe(1);
   expect((await tools()).at(-1).name).toBe("book_table");
+});
+
+test("with no site named, the server reads the working folder only if it is a project", async () => {
+  const cwd = folder({ "mira.config.json": { site: { title: "Kettle" } }, "routes/index.md": "Home" });
+  expect(await (await connect([], { cwd })).json("site_info")).toMatchObject({ site: { title: "Kettle" } });
+  const refusal = { code: 2, stderr: expect.stringContaining("name the site") };
+  expect(await foyer(["mcp"], { cwd: folder({ "index.md": "Home" }) })).toMatchObject(refusal);
+  expect(await foyer(["mcp", "--url", ""], { cwd })).toMatchObject(refusal);
 });

@@ -51,10 +51,10 @@ export function sessionOf(client, kind) {
 }
 
 /** Starts `foyer mcp` with these flags, and connects an official client to it. */
-export async function connect(flags, { kind = "v2 legacy", env, ...options } = {}) {
+export async function connect(flags, { kind = "v2 legacy", env, cwd, ...options } = {}) {
   const client = officialClient(kind, options);
   const Transport = kind === "v1" ? StdioClientTransportV1 : StdioClientTransport;
-  await client.connect(new Transport({ command: process.execPath, args: [FOYER, "mcp", ...flags], env }));
+  await client.connect(new Transport({ command: process.execPath, args: [FOYER, "mcp", ...flags], env, cwd }));
   onTestFinished(() => client.close());
   return sessionOf(client, kind);
 }
