@@ -1,10 +1,11 @@
 // What users already have must keep working. The fixtures were written by the release that their names give: never make them again.
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "./support/clients.ts";
 import { filesIn, folder, foyer, REPOSITORY } from "./support/command.ts";
 import { host } from "./support/servers.ts";
+import { breaksBetween, SURFACES } from "./support/surface.ts";
 
 const fixture = (name) => join(REPOSITORY, "test/fixtures", name);
 
@@ -47,11 +48,18 @@ test("a folder indexed in format 1 is indexed again, and loses its stale files",
   expect(JSON.stringify(filesIn(root))).not.toContain("quokka");
 });
 
+test.each(Object.keys(SURFACES))("the released %s are all still there, and demand nothing more", async (name) => {
+  const released = readFileSync(fixture(`surface-v1/${name}.txt`), "utf8").split("\n");
+  expect(breaksBetween(released, await SURFACES[name]())).toEqual([]);
+});
+
 test.each([
-  ["foyerkit", ["BuildFailure", "Failure", "build", "checkSite", "indexFolder", "openSite", "serveMcp"]],
-  ["foyerkit/client", ["Client", "GatewayError"]],
-  ["foyerkit/worker", ["GatewayError", "Worker"]],
-  ["foyerkit/receiver", ["DeliveryError", "actionResponse", "verifyDelivery"]],
-])("%s exports what it has promised", async (name, promised) => {
-  expect(Object.keys(await import(name)).sort()).toEqual(promised);
+  [["search: query! limit prefix", "fetch: id!"], []],
+  [["search: query limit"], []],
+  [["search: query!"], ["search lost limit"]],
+  [["search: query! limit!"], ["search now needs limit"]],
+  [["search: query! limit site!"], ["search now needs site"]],
+  [["find: query! limit"], ["search is gone"]],
+])("a surface that becomes %j has the breaks %j", (current, breaks) => {
+  expect(breaksBetween(["search: query! limit"], current)).toEqual(breaks);
 });
