@@ -1,7 +1,7 @@
 // A throwaway PostgreSQL on loopback, for tests and benchmarks.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -24,8 +24,8 @@ export async function freePort() {
   return port;
 }
 
-/** Nothing if PostgreSQL is not installed. */
-export async function startPostgres() {
+/** Nothing if PostgreSQL is not installed. With `tlsOnly`, it has a self-signed certificate and refuses plain connections. */
+export async function startPostgres({ tlsOnly = false } = {}) {
   const programs = findPrograms();
   if (!programs) return undefined;
   const home = mkdtempSync(join(tmpdir(), "foyer-postgres-"));
@@ -41,6 +41,13 @@ export async function startPostgres() {
   const control = (verb, ...args) =>
     run("pg_ctl", "-w", "-l", join(home, "log"), "-o", `-p ${port} -h 127.0.0.1 -k ${data} -N 200`, ...args, verb);
   run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-sync");
+  if (tlsOnly) {
+    const request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout server.key -out server.crt";
+    const [command, ...rest] = [...asOwner, ...request.split(" ")];
+    execFileSync(command, rest, { cwd: data, stdio: "ignore" });
+    appendFileSync(join(data, "postgresql.conf"), "ssl = on\n");
+    writeFileSync(join(data, "pg_hba.conf"), "local all all trust\nhostssl all all 127.0.0.1/32 trust\n");
+  }
   control("start");
   return {
     url: `postgres://postgres@127.0.0.1:${port}`,

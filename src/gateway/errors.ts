@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/json.ts";
 import { mention } from "../core/text.ts";
 import { errorFields, type Log } from "./log.ts";
-import { DatabaseUnavailable } from "./store/database.ts";
+import { DatabaseUnavailable, UnstorableText } from "./store/database.ts";
 
 /** A refusal that the caller is told, in the API's error form. */
 export class ApiError extends Error {
@@ -59,6 +59,8 @@ export function tooMany(
 export function asApiError(error: unknown, log: Log): ApiError {
   if (error instanceof ApiError) return error;
   log("error", "request_failed", errorFields(error));
+  if (error instanceof UnstorableText)
+    return badField("body", "holds a character that the gateway's database cannot store, since that is not in UTF-8.");
   return error instanceof DatabaseUnavailable
     ? new ApiError(
         503,

@@ -26,6 +26,11 @@ export class DatabaseUnavailable extends Error {
   readonly code = "database_unavailable";
 }
 
+/** The database's encoding lacks a character of the text. */
+export class UnstorableText extends Error {
+  override readonly name = "UnstorableText";
+}
+
 export async function one<Row>(database: Queries, statement: Sql): Promise<Row | undefined> {
   return (await database.query<Row>(statement))[0];
 }

@@ -1,5 +1,6 @@
 import { Failure, messageOf } from "../../core/problem.ts";
-import { type Database, one, type Queries } from "./database.ts";
+import type { Log } from "../log.ts";
+import { type Database, one, only, type Queries } from "./database.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { sql } from "./sql.ts";
 
@@ -42,22 +43,43 @@ async function migrate(database: Database): Promise<void> {
   });
 }
 
+/** A database that is already in use still opens, since its owner's data is in it. */
+async function checkEncoding(database: Database, isNew: boolean, log: Log | undefined): Promise<void> {
+  const { encoding } = await only<{ encoding: string }>(
+    database,
+    sql`select current_setting('server_encoding') as encoding`,
+  );
+  // SQL_ASCII converts nothing, so it keeps UTF-8 as it is given.
+  if (encoding === "UTF8" || encoding === "SQL_ASCII") return;
+  const message = `The database's encoding is ${encoding}, which cannot store all of the text that people send.`;
+  const hint = "Use one made with `createdb --encoding UTF8 --template template0`.";
+  if (isNew) throw new Failure({ code: "database_encoding", message, hint });
+  log?.("warn", "database_encoding", { message, hint: `${hint} Move the data with pg_dump and pg_restore.` });
+}
+
+async function connectToPostgres(address: string, shown: string): Promise<Database> {
+  const { workingConfig } = await import("./postgres-connection.ts");
+  const { PostgresDatabase } = await import("./postgres.ts");
+  return new PostgresDatabase(await workingConfig(address, shown));
+}
+
 /** Opens a SQLite file or a PostgreSQL URL, and brings it up to this version. */
-export async function openDatabase(location: string): Promise<Database> {
+export async function openDatabase(location: string, log?: Log): Promise<Database> {
+  const shown = location.replace(/(?<=\/\/).*@|\?.*/g, "");
   let database: Database | undefined;
   try {
     if (!isPostgresUrl(location) && /^[a-z+]{2,}:\/\//i.test(location))
       throw new Error("only postgres:// URLs and files are supported");
     const sqlite = isPostgresUrl(location) ? undefined : new (await import("./sqlite.ts")).SqliteDatabase(location);
-    database = sqlite ?? new (await import("./postgres.ts")).PostgresDatabase(location);
+    database = sqlite ?? (await connectToPostgres(location, shown));
     const version = await versionOf(database, database.dialect);
+    if (!sqlite) await checkEncoding(database, version === 0, log);
     sqlite?.useWriteAheadLog();
     if (version < MIGRATIONS.length) await migrate(database);
     return database;
   } catch (error) {
     await database?.close();
     if (error instanceof Failure) throw error;
-    const shown = location.replace(/(?<=\/\/).*@|\?.*/g, "");
     throw new Failure({
       code: "no_database",
       message: `The database ${shown} cannot be opened: ${messageOf(error)}.`,

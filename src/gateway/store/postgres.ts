@@ -1,6 +1,6 @@
 import pg from "pg";
-import { messageOf } from "../../core/problem.ts";
-import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import { errorCode, messageOf } from "../../core/problem.ts";
+import { type Database, DatabaseUnavailable, type Transaction, UnstorableText } from "./database.ts";
 import { isRead, sharingReads } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
@@ -10,12 +10,19 @@ const POOL_SIZE = 10;
 const MAX_PREPARED = 300;
 const STATEMENT_TIMEOUT_MS = 60_000;
 /**
+ * The driver's own timeout stops only the waiting, and a node that vanishes within a transaction would hold its locks until
+ * TCP gave up on it. These are set after connecting, since PgBouncer refuses them as start-up parameters.
+ */
+const TIME_LIMITS = `set statement_timeout = ${STATEMENT_TIMEOUT_MS}; set idle_in_transaction_session_timeout = 30000`;
+const UNTRANSLATABLE_CHARACTER = "22P05";
+/**
  * Connection, a prepared statement that another node's migration outdated, a read-only or timed-out transaction, a
  * rolled-back one, resources, and operator intervention such as a restart.
  */
 const PASSING_FAULTS = /^(?:08|0A000|25006|25P03|40|53|57|58)/;
 
 function classified(error: unknown): unknown {
+  if (errorCode(error) === UNTRANSLATABLE_CHARACTER) return new UnstorableText(messageOf(error));
   return error instanceof pg.DatabaseError && !PASSING_FAULTS.test(error.code ?? "")
     ? error
     : new DatabaseUnavailable(messageOf(error));
@@ -36,23 +43,17 @@ export class PostgresDatabase implements Database {
   #listening: pg.Client | undefined;
   #closed = false;
 
-  constructor(url: string) {
+  constructor(config: pg.ClientConfig) {
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
     this.#config = {
-      connectionString: url,
+      ...config,
       types,
-      application_name: "foyer",
-      connectionTimeoutMillis: 10_000,
-      // The driver's own timeout stops only the waiting, so the server has one too.
-      statement_timeout: STATEMENT_TIMEOUT_MS,
       query_timeout: STATEMENT_TIMEOUT_MS + 5000,
-      // A node that vanishes within a transaction would hold its locks until TCP gave up on it.
-      idle_in_transaction_session_timeout: 30_000,
       keepAlive: true,
       keepAliveInitialDelayMillis: 30_000,
     };
-    this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE });
+    this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE, onConnect: (client) => client.query(TIME_LIMITS) });
     // A dropped connection fails its query, which is where it is reported. Unheard, it would end the process.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   }
