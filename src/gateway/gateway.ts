@@ -26,6 +26,11 @@ import { WorkerHub } from "./workers/hub.ts";
 
 /** Each can hold a body in memory. Workers count too. */
 const MAX_CONNECTIONS = 10_000;
+/**
+ * A call that is written just as the endpoint closes an idle connection has an unknown outcome. Servers do that after a
+ * second or two, often unannounced, so only connections in steady use are kept.
+ */
+const MAX_IDLE_MS = 100;
 
 export interface GatewayOptions {
   readonly host: string;
@@ -54,7 +59,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const { log } = options;
   const policy = endpointPolicy(options.allowPrivate);
   const clients = new ClientAddresses(options.settings?.trustedProxies ?? []);
-  const database = await openDatabase(options.database);
+  const database = await openDatabase(options.database, log);
   const server = createServer({
     IncomingMessage: GatewayRequest,
     requestTimeout: 30_000,
@@ -78,7 +83,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
       vault,
       policy,
       log,
-      http: new HttpClient(policy),
+      http: new HttpClient(policy, undefined, MAX_IDLE_MS),
       metrics: new Metrics(),
       schemaTime: new SchemaTime(),
     };

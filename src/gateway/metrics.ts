@@ -19,6 +19,12 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  readonly emailsOverLimit = new Counter({
+    name: "foyer_emails_over_limit_total",
+    help: "Inbox requests that this node stored with no email, since the day's limit was reached.",
+    registers: [this.registry],
+  });
+
   constructor() {
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
   }

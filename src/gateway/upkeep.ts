@@ -28,8 +28,8 @@ export function startUpkeep(services: Services, watch: JobWatch, isStopping: () 
       await recordFinished(services);
       await expireTurns(database);
     }),
+    new Repeating("approval_upkeep", 2000, log, () => closeLapsed({ database, watch })),
     new Repeating("pruning", Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs), log, async () => {
-      await closeLapsed(database);
       await prune(database, settings, isStopping);
     }),
   ];

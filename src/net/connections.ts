@@ -22,10 +22,12 @@ async function openSocket(host: string, port: number, policy: AddressPolicy): Pr
 }
 
 /** A pool whose every connection passed the policy. */
-export function guardedPool(policy: AddressPolicy, connectionsPerHost?: number): Dispatcher {
+export function guardedPool(policy: AddressPolicy, connectionsPerHost?: number, maxIdleMs?: number): Dispatcher {
   const startTls = buildConnector({});
   return new Agent({
     connections: connectionsPerHost,
+    keepAliveTimeout: maxIdleMs,
+    keepAliveMaxTimeout: maxIdleMs,
     // Each request has one deadline of its own.
     headersTimeout: 0,
     bodyTimeout: 0,

@@ -33,16 +33,23 @@ export type HttpResult =
   /** The request may have arrived. */
   | { readonly kind: "no_answer"; readonly reason: string };
 
+export class ResponseTooLarge extends RangeError {}
+
 /** Makes each request once, and follows no redirects. */
 export class HttpClient {
   readonly #policy: AddressPolicy;
   readonly #connectionsPerHost: number | undefined;
+  readonly #maxIdleMs: number | undefined;
   #pool: Promise<Dispatcher> | undefined;
   /** The pools of the requests in flight that have a connection of their own. */
   readonly #singleUsePools = new Set<Promise<Dispatcher>>();
 
-  /** Requests beyond `connectionsPerHost` wait their turn, within their own time limit. */
-  constructor(policy: AddressPolicy, connectionsPerHost?: number) {
+  /**
+   * Requests beyond `connectionsPerHost` wait their turn, within their own time limit.
+   * A connection that has been idle for `maxIdleMs` is closed, whatever the host says that it allows.
+   */
+  constructor(policy: AddressPolicy, connectionsPerHost?: number, maxIdleMs?: number) {
+    this.#maxIdleMs = maxIdleMs;
     this.#connectionsPerHost = connectionsPerHost;
     this.#policy = policy;
   }
@@ -69,7 +76,7 @@ export class HttpClient {
     const capped = new TransformStream<Uint8Array, Uint8Array>({
       transform: (chunk, controller) => {
         received += chunk.length;
-        if (received > maxBytes) throw new RangeError(`the response is larger than ${maxBytes} bytes`);
+        if (received > maxBytes) throw new ResponseTooLarge(`the response is larger than ${maxBytes} bytes`);
         controller.enqueue(chunk);
       },
     });
@@ -95,7 +102,7 @@ export class HttpClient {
   /** Loaded on first use: most sessions on a local site never make a request. */
   async #newPool(): Promise<Dispatcher> {
     const { guardedPool } = await import("./connections.ts");
-    return guardedPool(this.#policy, this.#connectionsPerHost);
+    return guardedPool(this.#policy, this.#connectionsPerHost, this.#maxIdleMs);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { Client } from "@deepnoodle/mobius";
 import { expect, test } from "vitest";
 import { foyer } from "../support/command.ts";
+import { signedIn } from "../support/console.ts";
 import { agentOn, gatewayOn, onEachStore, startNode, turnOf } from "../support/gateway.ts";
 
 const input_schema = {
@@ -82,6 +83,36 @@ onEachStore((store) => {
     await answer(ana, moved, true);
     await ends(moved, { outcome: "not_sent", error_type: "definition_changed" });
     expect(requests).toEqual([]);
+  });
+
+  test("a question is withdrawn, with the reason, once a yes could not run its call", async () => {
+    const { gateway, ana, hold, answer, ends } = await withRefund(store);
+    const caller = await gateway.member("User");
+    const [revoked, edited] = [await hold(caller), await hold()];
+    await gateway.ok("DELETE", `/v1/api-keys/${caller.keyId}`);
+    expect((await ana.get("/v1/interactions")).items).toMatchObject([
+      { id: edited.interaction_id, status: "pending" },
+      { id: revoked.interaction_id, status: "cancelled", cancel_reason: expect.stringContaining("key was revoked") },
+    ]);
+    await gateway.ok("PATCH", "/v1/actions/refund", { description: "Now pays out twice." });
+    const browser = await signedIn(gateway.url, ana.key);
+    const { location } = await browser.post(`answer?id=${edited.interaction_id}`, { value: "true" });
+    expect((await browser.get(location)).text).toMatch(
+      /Withdrawn, so nothing was sent: Refund.*The action was changed/,
+    );
+    expect(await answer(ana, edited, true)).toMatchObject({ status: 409 });
+    await ends(edited, { outcome: "not_sent", error_type: "definition_changed" });
+  });
+
+  test("with no approver left, waiting calls end, new ones are refused, and the action is not ready", async () => {
+    const { gateway, ana, ben, hold, ends } = await withRefund(store);
+    const held = await hold();
+    await gateway.ok("DELETE", `/v1/principals/${ana.id}`);
+    expect((await gateway.get("/v1/catalog/actions/refund")).readiness).toBe("ready");
+    await gateway.ok("PATCH", `/v1/principals/${ben.id}`, { state: "disabled" });
+    await ends(held, { outcome: "not_sent", error_type: "no_approver" });
+    expect((await hold()).error).toMatchObject({ code: "conflict", details: { readiness: "needs_setup" } });
+    expect((await gateway.get("/v1/catalog/actions/refund")).readiness).toBe("needs_setup");
   });
 
   test("an approval that nobody gives expires", async () => {

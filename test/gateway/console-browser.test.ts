@@ -161,3 +161,36 @@ browserTest("every page fits a phone, whatever a visitor wrote, and follows the 
   expect(await red()).toBeGreaterThan(200);
   expect(errors).toEqual([]);
 });
+
+/** Presses a button, and presses the same spot again as soon as the next page shows. */
+async function pressAcrossPages(page, name) {
+  const { x, y } = await page.getByRole("button", { name }).first().boundingBox();
+  await page.mouse.click(x + 20, y + 10);
+  await page.getByRole("status").waitFor();
+  const next = await page.getByRole("button", { name }).first().boundingBox();
+  await page.mouse.click(next.x + 20, next.y + 10);
+  await page.reload();
+  return page.getByRole("status").innerText();
+}
+
+browserTest(
+  "the second half of a double-click decides nothing, and the notice names what the first decided",
+  async () => {
+    const gateway = await inboxOn("sqlite");
+    const { call } = await heldAction(gateway);
+    for (const amount of [1, 2]) await call({ amount });
+    await gateway.book();
+    const { reference } = (await gateway.book({ ...BOOKING, party_size: 3 })).body;
+    const { page } = await signIn(gateway.url, { viewport: { width: 1280, height: 1600 } });
+    // The page's clock is slowed, so that a busy machine cannot make the second press late.
+    const animations = await page.context().newCDPSession(page);
+    await animations.send("Animation.setPlaybackRate", { playbackRate: 0.01 });
+
+    await page.goto(`${gateway.url}/console/inbox?status=new`);
+    expect(await pressAcrossPages(page, "Mark done")).toBe(`Marked done: Book table ${reference}.`);
+    expect(await gateway.requests("status=new")).toHaveLength(1);
+    await page.goto(`${gateway.url}/console/approvals`);
+    expect(await pressAcrossPages(page, "Approve and run")).toContain('Approved. Refund {"amount":2}');
+    expect((await gateway.get("/v1/interactions?status=pending")).items).toHaveLength(1);
+  },
+);

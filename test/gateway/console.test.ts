@@ -219,3 +219,24 @@ test("a try that is sent twice runs once, and a question is answered in its own 
   await post(`answer?id=${id}`, { value: "true" });
   expect(await gateway.get(`/v1/interactions/${id}`)).toMatchObject({ status: "completed", outcome: "true" });
 });
+
+test("a form that arrives twice has worked, and one with another answer has not", async () => {
+  const gateway = await inboxOn("sqlite");
+  const approval = { approver_ids: [(await gateway.get("/v1/me")).principal.id] };
+  await gateway.httpAction("refund", undefined, { approval });
+  await gateway.httpAction("pay", (_request, response) => response.destroy());
+  const held = (await (await gateway.member("User")).invoke("refund")).body.interaction_id;
+  const unknown = (await gateway.invoke("pay")).body.job_id;
+  const { reference } = (await gateway.book()).body;
+  const { post, get } = await signedIn(gateway.url, OWNER_KEY);
+  const twice = async (path, form) =>
+    (await Promise.all([post(path, form), post(path, form)])).map(({ status }) => status);
+  expect(await twice(`answer?id=${held}`, { value: "true" })).toEqual([303, 303]);
+  expect(await twice(`call?id=${unknown}`, { outcome: "sent" })).toEqual([303, 303]);
+  expect(await twice(`delete-request?id=${reference}`)).toEqual([303, 303]);
+  expect(await twice(`answer?id=${held}`, { value: "false" })).toEqual([409, 409]);
+  expect(await twice(`call?id=${unknown}`, { outcome: "not_sent" })).toEqual([409, 409]);
+  expect(await twice("delete-request?id=BBBB-BBBB")).toEqual([404, 404]);
+  expect((await get(`inbox?deleted=${reference}`)).text).toContain(`was deleted: ${reference}`);
+  expect((await get("inbox?deleted=Call+us")).text).not.toContain("Call us");
+});

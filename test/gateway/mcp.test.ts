@@ -1,21 +1,8 @@
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { expect, onTestFinished, test } from "vitest";
-import { CLIENT_KINDS, officialClient } from "../support/clients.ts";
+import { expect, test } from "vitest";
+import { CLIENT_KINDS } from "../support/clients.ts";
 import { agentOn, gatewayOn, inDatabase, json, onEachStore, turnOf } from "../support/gateway.ts";
-import { mailServer } from "../support/providers.ts";
-
-async function connect(gateway, key, kind = "v2 modern") {
-  const client = officialClient(kind);
-  const Transport = kind === "v1" ? TransportV1 : StreamableHTTPClientTransport;
-  await client.connect(
-    new Transport(new URL(`${gateway.url}/mcp`), { requestInit: { headers: { authorization: `Bearer ${key}` } } }),
-  );
-  onTestFinished(() => client.close());
-  const call = async (name, input = {}, _meta = undefined) =>
-    (await client.callTool({ name, arguments: input, _meta })).content.map(({ text }) => text);
-  return { call, tools: async () => (await client.listTools()).tools };
-}
+import { connectToGateway as connect } from "../support/gateway-mcp.ts";
+import { mailServer, upstreamServer } from "../support/providers.ts";
 
 const withContext = (_request, response) =>
   json(
@@ -32,7 +19,7 @@ onEachStore((store) => {
       const { requests } = await gateway.httpAction("locker.hold", withContext);
       const agent = await agentOn(gateway, [{ selector: "locker.hold" }]);
       const { call, tools } = await connect(gateway, agent.key, kind);
-      expect((await tools()).map(({ name }) => name)).toEqual(["locker_hold"]);
+      expect((await tools()).map(({ name }) => name)).toEqual(["locker_hold", "foyer_job_result"]);
       expect(await call("locker_hold")).toEqual(['{"ok":true}', "Context app-board:\nB4"]);
       expect((await call("time_now"))[0]).toContain("There is no tool");
       const [session] = (await agent.get("/v1/sessions")).items;
@@ -98,14 +85,17 @@ test("tool names and schemas are ones that clients accept, and the real schema s
   for (const name of ["a.b", "a_b", "9".repeat(128)]) await gateway.httpAction(name, undefined, { input_schema });
   const { tools, call } = await connect(gateway, gateway.key, "v1");
   const listed = await tools();
-  expect(new Set(listed.map(({ name }) => name)).size).toBe(6);
+  expect(new Set(listed.map(({ name }) => name)).size).toBe(7);
   for (const { name, inputSchema } of listed) {
     expect(name).toMatch(/^[a-z_][\w-]{0,55}$/);
     expect(JSON.stringify(inputSchema)).not.toMatch(/\$ref|\$defs|oneOf|"format"/);
   }
   expect(listed[0].inputSchema).toMatchObject({
     type: "object",
-    properties: { a: { properties: { tags: { items: {} } } }, b: { type: "string" } },
+    properties: {
+      a: { anyOf: [{ properties: { tags: { items: {} } } }, {}] },
+      b: { anyOf: [{}, { anyOf: [{ type: "string" }, { type: "null" }] }] },
+    },
   });
   expect((await call(listed[0].name))[0]).toContain("oneOf");
   const post = (headers) => fetch(`${gateway.url}/mcp`, { method: "POST", headers, body: "{}" });
@@ -113,4 +103,54 @@ test("tool names and schemas are ones that clients accept, and the real schema s
     (await post({})).status,
     (await post({ authorization: `Bearer ${gateway.key}`, origin: "https://other.example.test" })).status,
   ]).toEqual([401, 403]);
+});
+
+test("a listing keeps every variant, names the fields that it cannot list, and calls a write destructive by default", async () => {
+  const gateway = await gatewayOn("sqlite");
+  const variant = (method, field) => ({
+    type: "object",
+    properties: { method: { const: method }, [field]: { type: "string" } },
+    required: ["method", field],
+    additionalProperties: false,
+  });
+  await gateway.httpAction("pay", undefined, {
+    input_schema: { oneOf: [variant("card", "token"), variant("bank", "iban")] },
+  });
+  await gateway.httpAction("size", undefined, {
+    input_schema: { properties: { größe: { type: "integer" } }, required: ["größe"], additionalProperties: false },
+    annotations: { destructive: false },
+  });
+  const tools = Object.fromEntries(
+    (await (await connect(gateway, gateway.key)).tools()).map((tool) => [tool.name, tool]),
+  );
+  expect(tools.pay.inputSchema).toMatchObject({
+    properties: { method: { enum: ["card", "bank"] }, token: { type: "string" }, iban: { type: "string" } },
+    required: ["method"],
+  });
+  expect(tools.size.inputSchema).toEqual({
+    type: "object",
+    properties: {},
+    description: 'It also takes these fields. "größe" (required): {"type":"integer"}',
+  });
+  expect(["pay", "size", "time_now"].map((name) => tools[name].annotations.destructiveHint)).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("an upstream server's images and resources reach the client as such, beside its structured content", async () => {
+  const gateway = await gatewayOn("sqlite");
+  const image = { type: "image", data: "aGVsbG8=", mimeType: "image/png" };
+  const file = { type: "resource", resource: { uri: "file:///a.pdf", blob: "aGVsbG8=" } };
+  const results = {
+    plain: { content: [image, file] },
+    structured: { content: [image], structuredContent: { width: 4 } },
+  };
+  const { credentials } = await upstreamServer({ answer: (note) => results[note] });
+  await gateway.post("/v1/accounts", { provider: "mcp", name: "CRM", prefix: "crm", credentials });
+  const { client } = await connect(gateway, gateway.key);
+  const contentOf = async (text) => (await client.callTool({ name: "crm_addNote", arguments: { text } })).content;
+  expect(await contentOf("plain")).toEqual([image, file]);
+  expect(await contentOf("structured")).toEqual([{ type: "text", text: '{"width":4}' }, image]);
 });

@@ -7,6 +7,7 @@ import { verifyDelivery } from "../../dist/sdk/receiver.js";
 import { REPOSITORY } from "../support/command.ts";
 import { visit } from "../support/console.ts";
 import { apiOf, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
+import { connectToGateway } from "../support/gateway-mcp.ts";
 import { postJson } from "../support/inbox.ts";
 import { serve } from "../support/servers.ts";
 import { runWorker, untilReady } from "../support/workers.ts";
@@ -18,8 +19,9 @@ const BOOKING = { name: "Guest é 山 🍜 '", party_size: 2 };
 const read = (name) => readFileSync(join(REPOSITORY, "test/fixtures/gateway-1", name), "utf8");
 
 /** Restores the dump as an operator would, with none of the gateway's code, and starts `foyer serve` on it. */
-async function restored(store) {
-  const [location, dump] = [await newDatabase(store), read(`${store}.sql`)];
+async function restored(store, moreRows = "") {
+  const location = await newDatabase(store);
+  const dump = read(`${store}.sql`) + moreRows;
   if (store === "sqlite") {
     const database = new DatabaseSync(location);
     database.exec(dump);
@@ -90,6 +92,22 @@ onEachStore((store) => {
     // With no new credentials, this opens the stored ones and checks them again.
     const [{ id }] = await itemsOf(owner, "/v1/accounts");
     expect(await owner.ok("PATCH", `/v1/accounts/${id}`, {})).toMatchObject({ name: "Shop", actions: ["email.send"] });
+  });
+
+  test("a call from /mcp that was still held is joined and runs once, and one that had finished counts as given", async () => {
+    const { url, owner, person } = await restored(store, read(`../gateway-1-mcp/${store}.sql`));
+    const { call } = await connectToGateway({ url }, owner.key);
+    const weighed = [];
+    runWorker(url, owner.key, { weigh: ({ parcel }) => ({ count: weighed.push(parcel) }) });
+    await untilReady(owner, "weigh");
+    const [held] = await itemsOf(person, "/v1/interactions?status=pending");
+    expect(held.context.input).toEqual({ parcel: 8 });
+    await person.post(`/v1/interactions/${held.id}/respond`, { value: true });
+    await expect.poll(async () => (await owner.get(`/v1/jobs/${held.job_id}`)).status).toBe("completed");
+    await owner.invoke("book_table", BOOKING);
+    expect(await call("weigh", { parcel: 8 })).toEqual(['{"count":1}', expect.stringContaining(held.job_id)]);
+    expect(await call("weigh", { parcel: 9 })).toEqual([expect.stringContaining("Not run yet")]);
+    expect(weighed).toEqual([8]);
   });
 
   test("its inbox holds the request, and knows a repeat of it", async () => {

@@ -7,8 +7,10 @@ import { onTestFinished } from "vitest";
 import * as z from "zod";
 import { serve } from "./servers.ts";
 
-/** A real SMTP server. `onLogin` can hold a client up just before it sends. */
+/** A real SMTP server. `onLogin` can hold a client up just before it sends. `faults` says how it fails for now. */
 export async function mailServer({ onLogin = async () => {} } = {}) {
+  const faults = { dropAt: "", replyAfterDot: 0 };
+  const dropAll = () => server.connections.forEach((connection) => void connection._socket.destroy());
   const mails = [];
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS"],
@@ -20,10 +22,15 @@ export async function mailServer({ onLogin = async () => {} } = {}) {
         password === "mail-password" ? done(null, { user: username }) : done(new Error(`Wrong: ${password}`)),
       ),
     onRcptTo: ({ address }, _session, done) =>
-      done(address.startsWith("nobody@") ? new Error("No such user") : undefined),
+      faults.dropAt === "recipient"
+        ? dropAll()
+        : done(address.startsWith("nobody@") ? new Error("No such user") : undefined),
     onData: async (stream, { envelope, user }, done) => {
-      mails.push({ user, to: envelope.rcptTo.map(({ address }) => address), raw: await text(stream) });
-      done();
+      const raw = await text(stream);
+      if (faults.replyAfterDot)
+        return done(Object.assign(new Error("Try later"), { responseCode: faults.replyAfterDot }));
+      mails.push({ user, to: envelope.rcptTo.map(({ address }) => address), raw });
+      return faults.dropAt === "dot" ? dropAll() : done();
     },
   });
   server.on("error", () => {});
@@ -36,11 +43,11 @@ export async function mailServer({ onLogin = async () => {} } = {}) {
     user,
     password: "mail-password",
   });
-  return { mails, credentials };
+  return { mails, credentials, faults };
 }
 
 /** A real MCP server over Streamable HTTP, behind a bearer token. */
-export async function upstreamServer({ onRequest = async () => {}, tool = "addNote" } = {}) {
+export async function upstreamServer({ onRequest = async () => {}, tool = "addNote", answer = undefined } = {}) {
   const calls = [];
   const handler = createMcpHandler(() => {
     const server = new McpServer({ name: "crm", version: "1.0.0" });
@@ -49,6 +56,7 @@ export async function upstreamServer({ onRequest = async () => {}, tool = "addNo
       { description: "Add a note.", inputSchema: z.object({ text: z.string() }) },
       ({ text: note }) => {
         calls.push(note);
+        if (answer) return answer(note);
         return { content: [{ type: "text", text: `Noted: ${note}` }], isError: note === "fail" };
       },
     );
@@ -58,10 +66,10 @@ export async function upstreamServer({ onRequest = async () => {}, tool = "addNo
     await onRequest();
     if (headers.authorization !== "Bearer crm-token") return response.writeHead(401).end();
     if (body.includes('"drop"')) return response.destroy();
-    const answer = await handler.fetch(
+    const reply = await handler.fetch(
       new Request("http://127.0.0.1/mcp", { method, headers, body: body || undefined }),
     );
-    return Readable.from(answer.body ?? []).pipe(response.writeHead(answer.status, Object.fromEntries(answer.headers)));
+    return Readable.from(reply.body ?? []).pipe(response.writeHead(reply.status, Object.fromEntries(reply.headers)));
   });
   return { calls, credentials: { url, token: "crm-token" } };
 }

@@ -1,9 +1,10 @@
 import { compareText } from "../../core/json.ts";
-import type { CatalogEntry } from "../../sdk/wire/actions.ts";
+import type { Approval, CatalogEntry } from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
 import { providerAction, providerActions } from "../accounts/choice.ts";
 import { badField, notFound } from "../errors.ts";
 import { BUILT_INS } from "../executors/built-in.ts";
+import { activeApprovers, activePeople } from "../review/approvers.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
@@ -31,38 +32,55 @@ export async function resolveAction(
   return definition;
 }
 
-function entryOf(definition: Definition, caller: Caller, workers: readonly OnlineWorker[]): CatalogEntry {
+/** What decides whether an organization's actions can run now. */
+interface Availability {
+  readonly workers: readonly OnlineWorker[];
+  readonly people: ReadonlySet<string>;
+}
+
+async function availabilityIn(queries: Queries, orgId: string): Promise<Availability> {
+  return { workers: await onlineWorkers(queries, orgId), people: await activePeople(queries, orgId) };
+}
+
+function reasonNotReady(definition: Definition, { workers, people }: Availability): string | undefined {
+  if (definition.kind === "provider" && !definition.account) return "not_configured";
+  if (definition.kind === "worker" && !workers.some((worker) => serves(worker, definition)))
+    return "provider_unavailable";
+  const rule = fromJson<Approval>(definition.custom?.approval ?? null);
+  return rule && activeApprovers(rule, people).length === 0 ? "inactive" : undefined;
+}
+
+function entryOf(definition: Definition, caller: Caller, availability: Availability): CatalogEntry {
   const { name, title, description, kind, custom, inputSchema } = definition;
   const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
   const scope = custom ? "custom" : "platform";
-  const isReady =
-    kind === "provider"
-      ? definition.account !== undefined
-      : kind !== "worker" || workers.some((worker) => serves(worker, definition));
+  const reason = reasonNotReady(definition, availability);
   return {
     ...(custom ? presentAction(custom, caller) : { name, title, description, input_schema: fromJson(inputSchema) }),
     endpoint_kind: kind === "provider" ? "builtin" : kind,
     integration: definition.integration,
     source: scope,
     definition_scope: scope,
-    readiness: isReady ? "ready" : "needs_setup",
-    readiness_reason: isReady ? undefined : kind === "provider" ? "not_configured" : "provider_unavailable",
+    readiness: reason ? "needs_setup" : "ready",
+    readiness_reason: reason,
     risk: destructive ? "high" : read_only ? "low" : "medium",
     annotations: { idempotent, destructive, read_only },
   };
 }
 
 export async function catalogEntry(queries: Queries, caller: Caller, name: string): Promise<CatalogEntry> {
-  return entryOf(await resolveAction(queries, caller, name), caller, await onlineWorkers(queries, caller.orgId));
+  return entryOf(await resolveAction(queries, caller, name), caller, await availabilityIn(queries, caller.orgId));
 }
 
-export async function listCatalog(queries: Queries, caller: Caller): Promise<CatalogEntry[]> {
+export async function listDefinitions(queries: Queries, caller: Caller): Promise<Definition[]> {
   const custom = await queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
-  const workers = await onlineWorkers(queries, caller.orgId);
   // Later ones win.
   const all = [...(await providerActions(queries, caller)), ...BUILT_INS.values(), ...custom.map(definitionOf)];
   const byName = new Map(all.map((definition) => [definition.name, definition]));
-  return [...byName.values()]
-    .sort((a, b) => compareText(a.name, b.name))
-    .map((definition) => entryOf(definition, caller, workers));
+  return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
+}
+
+export async function listCatalog(queries: Queries, caller: Caller): Promise<CatalogEntry[]> {
+  const availability = await availabilityIn(queries, caller.orgId);
+  return (await listDefinitions(queries, caller)).map((definition) => entryOf(definition, caller, availability));
 }

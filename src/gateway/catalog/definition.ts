@@ -1,7 +1,9 @@
 import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
+import { ADMIN, BUILD } from "../access/rights.ts";
 import { fromJson, type Stamped, timesOf } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
+import { redactUrl } from "./redaction.ts";
 
 /** A custom action as it is stored. */
 export interface ActionRow extends Stamped {
@@ -61,6 +63,8 @@ export function definitionOf(custom: ActionRow): Definition {
   return {
     name: custom.name,
     kind: custom.kind,
+    title: custom.title ?? undefined,
+    description: custom.description ?? undefined,
     inputSchema: custom.input_schema,
     annotations: fromJson(custom.annotations) ?? {},
     custom,
@@ -91,6 +95,14 @@ export function ownershipOf({ owner_id: ownerId, visibility }: ActionRow, caller
   };
 }
 
+/** Only those who could change an address see it whole. */
+function endpointFor(action: ActionRow, caller: Caller): string | undefined {
+  if (action.endpoint_url === null) return undefined;
+  const isTheirs = action.owner_id === caller.id || (action.owner_id === null && action.approval === null);
+  const mayChange = caller.rights.has(BUILD) && (isTheirs || caller.rights.has(ADMIN));
+  return mayChange ? action.endpoint_url : redactUrl(action.endpoint_url);
+}
+
 export function presentAction(action: ActionRow, caller: Caller): wire.Action {
   return {
     id: action.id,
@@ -98,7 +110,7 @@ export function presentAction(action: ActionRow, caller: Caller): wire.Action {
     title: action.title ?? undefined,
     description: action.description ?? undefined,
     endpoint_kind: action.kind,
-    endpoint_url: action.endpoint_url ?? undefined,
+    endpoint_url: endpointFor(action, caller),
     invocation_format: action.invocation_format,
     input_schema: fromJson(action.input_schema),
     output_schema: fromJson(action.output_schema),

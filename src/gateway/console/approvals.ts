@@ -1,15 +1,18 @@
 import { html } from "hono/html";
 import { childOf, isObject, type Json } from "../../core/json.ts";
+import { mention } from "../../core/text.ts";
 import { type Interaction, respondRequest } from "../../sdk/wire/interactions.ts";
+import type { Caller } from "../access/callers.ts";
 import { principalNames } from "../access/principals.ts";
 import { USE } from "../access/rights.ts";
+import { ApiError } from "../errors.ts";
 import type { Html } from "../pages/document.ts";
 import { getInteraction, listInteractions, respond } from "../review/interactions.ts";
 import type { Gateway } from "../services.ts";
 import { checked } from "../shape.ts";
 import { labelOf } from "../wording.ts";
 import { type ConsolePage, idIn, linkTo, PAGE_SIZE, type PageRequest, redirectTo, type View } from "./page.ts";
-import { badge, emptyCard, exactJson, facts, heading, pager, time } from "./parts.ts";
+import { badge, decidedNotice, emptyCard, exactJson, facts, heading, pager, time } from "./parts.ts";
 
 function textIn(value: Json | undefined, key: string): string | undefined {
   const text = childOf(value, key);
@@ -37,6 +40,10 @@ function driverOf({ job_id: jobId, context }: Interaction): string | undefined {
   return jobId && textIn(context?.caller, "driven_by");
 }
 
+function titleOf({ job_id: jobId, context, title }: Interaction): string {
+  return jobId ? (textIn(context?.action, "title") ?? labelOf(textIn(context?.action, "name") ?? "")) : title;
+}
+
 function card(request: PageRequest, asked: Interaction, nameOf: (id: string) => string): Html {
   const { job_id: jobId, context, target_user_ids: targets, responses } = asked;
   const action = jobId ? context?.action : undefined;
@@ -45,7 +52,7 @@ function card(request: PageRequest, asked: Interaction, nameOf: (id: string) => 
   const awaited = targets.filter((id) => !responses.some(({ responder_user_id }) => responder_user_id === id));
   return html`<article class="card stack">
     <div class="line">
-      <h2>${jobId ? (textIn(action, "title") ?? labelOf(textIn(action, "name") ?? "")) : asked.title}</h2>
+      <h2>${titleOf(asked)}</h2>
       ${jobId ? badge("Held call", "warn") : badge("Question")}<div class="end">${time(asked.created_at)}</div>
     </div>
     ${facts([
@@ -60,24 +67,31 @@ function card(request: PageRequest, asked: Interaction, nameOf: (id: string) => 
   </article>`;
 }
 
-function answeredNotice({ caller }: PageRequest, { job_id: jobId, outcome }: Interaction): Html {
-  const words =
-    !jobId || outcome === undefined
-      ? "Your answer was recorded."
-      : outcome
-        ? "Approved."
-        : "Denied. The call was not sent.";
-  return html`<p class="notice good" role="status">${words} ${jobId && outcome === true && caller.rights.has(USE) && html`<a href="${linkTo("call", { id: jobId })}">See how the call went</a>`}</p>`;
+function answerOf(caller: Caller, { responses }: Interaction): Interaction["outcome"] {
+  return responses.find(({ responder_user_id }) => responder_user_id === caller.id)?.value;
 }
 
-async function approvalsView(request: PageRequest, { database }: Gateway): Promise<View> {
+function answeredNotice({ caller }: PageRequest, asked: Interaction): Html | false {
+  const { job_id: jobId, context, status } = asked;
+  const subject = jobId ? html`${titleOf(asked)} <code>${mention(context?.input ?? {})}</code>` : titleOf(asked);
+  if (status === "cancelled")
+    return decidedNotice(html`Withdrawn, so nothing was sent: ${subject}. ${asked.cancel_reason}`, "warn");
+  if (answerOf(caller, asked) === undefined) return false;
+  if (!jobId) return decidedNotice(html`Your answer was recorded: ${subject}`);
+  if (!asked.outcome) return decidedNotice(html`Denied. The call was not sent: ${subject}`);
+  const link = caller.rights.has(USE) && html`<a href="${linkTo("call", { id: jobId })}">See how the call went</a>`;
+  return decidedNotice(html`Approved. ${subject} ${link}`);
+}
+
+async function approvalsView(request: PageRequest, gateway: Gateway): Promise<View> {
+  const { database } = gateway;
   const { caller, query } = request;
-  const page = await listInteractions(database, caller, {
+  const page = await listInteractions(gateway, caller, {
     status: "pending",
     cursor: query.get("cursor") || undefined,
     limit: PAGE_SIZE,
   });
-  const answered = query.has("id") ? await getInteraction(database, caller, idIn(query)) : undefined;
+  const answered = query.has("id") ? await getInteraction(gateway, caller, idIn(query)) : undefined;
   const names = await principalNames(
     database,
     caller.orgId,
@@ -85,7 +99,7 @@ async function approvalsView(request: PageRequest, { database }: Gateway): Promi
   );
   const body = html`
     ${heading("Approvals", "A held call runs only after a yes, with exactly the input shown.")}
-    ${answered?.responses.some(({ responder_user_id }) => responder_user_id === caller.id) && answeredNotice(request, answered)}
+    ${answered && answeredNotice(request, answered)}
     ${page.items.map((asked) => card(request, asked, (id) => names.get(id) ?? id))}
     ${page.items.length === 0 && emptyCard("Nothing is waiting", "Calls that need a person’s approval appear here.")}
     ${pager("approvals", query, page)}`;
@@ -93,10 +107,17 @@ async function approvalsView(request: PageRequest, { database }: Gateway): Promi
 }
 
 async function answer({ caller, query, form }: PageRequest, gateway: Gateway): Promise<Response> {
-  const { id, spec } = await getInteraction(gateway.database, caller, idIn(query));
+  const { id, spec } = await getInteraction(gateway, caller, idIn(query));
   const [text, comment] = ["value", "comment"].map((name) => form.get(name)?.replaceAll("\r\n", "\n") || undefined);
   const value = spec.mode === "confirm" && (text === "true" || text === "false") ? text === "true" : text;
-  await respond(gateway, gateway.watch, caller, id, checked(respondRequest, { value, comment }, "body"));
+  try {
+    await respond(gateway, gateway.watch, caller, id, checked(respondRequest, { value, comment }, "body"));
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 409) throw error;
+    // A form that was sent twice has worked, and the list's notice says why a question was withdrawn.
+    const current = await getInteraction(gateway, caller, id);
+    if (answerOf(caller, current) !== value && current.status !== "cancelled") throw error;
+  }
   return redirectTo(linkTo("approvals", { id }));
 }
 

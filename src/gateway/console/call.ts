@@ -59,15 +59,20 @@ async function callView(request: PageRequest, { database }: Gateway): Promise<Vi
   return { title: `Call of ${job.action_name}`, body };
 }
 
+async function resolve({ caller, query, form }: PageRequest, { database }: Gateway): Promise<Response> {
+  const id = idIn(query);
+  const finding = valuesOf(resolveRequest, form);
+  try {
+    await resolveJob(database, caller, id, finding);
+  } catch (error) {
+    // A form that was sent twice has worked.
+    const job = await findCall(database, caller, id);
+    if (job.resolved_by !== caller.id || job.outcome !== finding.outcome) throw error;
+  }
+  return redirectTo(linkTo("call", { id }));
+}
+
 export const callPages: readonly ConsolePage[] = [
   { method: "GET", name: "call", permissions: [], handle: callView },
-  {
-    method: "POST",
-    name: "call",
-    permissions: [],
-    handle: async ({ caller, query, form }, { database }) => {
-      const { id } = await resolveJob(database, caller, idIn(query), valuesOf(resolveRequest, form));
-      return redirectTo(linkTo("call", { id }));
-    },
-  },
+  { method: "POST", name: "call", permissions: [], handle: resolve },
 ];

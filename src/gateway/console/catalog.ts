@@ -25,6 +25,11 @@ import { badge, facts, heading } from "./parts.ts";
 const INPUT_PREFIX = "input.";
 const WAIT_MS = 10_000;
 const KINDS = { inbox: "Inbox", http: "HTTP", worker: "Worker", builtin: "Built in" };
+const NOT_READY: Readonly<Record<string, string>> = {
+  not_configured: "Needs an account",
+  provider_unavailable: "No worker connected",
+  inactive: "No approver left",
+};
 
 function titleOf({ title, name, source }: CatalogEntry): string {
   return title ?? (source === "custom" ? labelOf(name) : name);
@@ -34,7 +39,7 @@ function badges(action: CatalogEntry): Html {
   return html`${badge(action.integration ? "Account" : KINDS[action.endpoint_kind])}
     ${action.public && badge("Public", "good")} ${action.visibility === "private" && badge("Private")}
     ${action.approval && badge("Needs approval", "warn")} ${action.annotations.destructive && badge("Destructive", "bad")}
-    ${action.readiness !== "ready" && badge(action.endpoint_kind === "worker" ? "No worker connected" : "Needs an account", "warn")}`;
+    ${action.readiness !== "ready" && badge(NOT_READY[action.readiness_reason ?? ""] ?? "Needs setup", "warn")}`;
 }
 
 function group(title: string, actions: readonly CatalogEntry[]): Html | false {

@@ -4,7 +4,9 @@ import { type InboxRequest, inboxFilter, updateRequest } from "../../sdk/wire/in
 import { BUILD, USE } from "../access/rights.ts";
 import {
   deleteRequest,
+  findRequest,
   getRequest,
+  hasDeleted,
   listRequests,
   markRequest,
   mayDeleteRequest,
@@ -12,6 +14,7 @@ import {
 } from "../inbox/requests.ts";
 import type { Html } from "../pages/document.ts";
 import type { Gateway } from "../services.ts";
+import type { Queries } from "../store/database.ts";
 import { labelOf, plainText } from "../wording.ts";
 import { csvResponse } from "./csv.ts";
 import {
@@ -23,8 +26,9 @@ import {
   redirectTo,
   type View,
   valuesOf,
+  withoutNotice,
 } from "./page.ts";
-import { badge, emptyCard, facts, filterSelect, heading, pager, time } from "./parts.ts";
+import { badge, decidedNotice, emptyCard, facts, filterSelect, heading, pager, time } from "./parts.ts";
 
 const FIELDS_AT_A_GLANCE = 6;
 const STATUSES = [
@@ -77,11 +81,21 @@ function requestRow(request: PageRequest, found: InboxRequest): Html {
   return html`<li id="${found.reference}" class="${found.status}">
     <div class="line">
       <h2><a href="${link}">${found.title}</a></h2> <code class="soft">${found.reference}</code> ${badges(found)}
-      <div class="end">${time(found.created_at)} ${markForm(request, found, linkTo("inbox", { ...Object.fromEntries(request.query), deleted: undefined }), "quiet")}</div>
+      <div class="end">${time(found.created_at)} ${markForm(request, found, linkTo("inbox", withoutNotice(request.query)), "quiet")}</div>
     </div>
     <dl class="glance">${glance}</dl>
     ${more > 0 && html`<p class="hint"><a href="${link}">${count(more, "more field")}</a></p>`}
   </li>`;
+}
+
+/** Names the request that was just marked or deleted. It is looked up, so that a link cannot make the page say anything else. */
+async function changeNotice({ caller, query }: PageRequest, queries: Queries): Promise<Html | undefined> {
+  const deleted = query.get("deleted");
+  if (deleted && (await hasDeleted(queries, caller, deleted)))
+    return decidedNotice(`The request was deleted: ${deleted}.`);
+  const marked = query.get("marked");
+  const found = marked ? await findRequest(queries, caller, marked) : undefined;
+  return found && decidedNotice(`Marked ${found.status}: ${found.title} ${found.reference}.`);
 }
 
 async function inboxView(request: PageRequest, { database }: Gateway): Promise<View> {
@@ -92,19 +106,19 @@ async function inboxView(request: PageRequest, { database }: Gateway): Promise<V
     tallyRequests(database, caller),
   ]);
   const title = "Inbox";
-  const deleted = query.has("deleted") && html`<p class="notice good" role="status">The request was deleted.</p>`;
+  const notice = await changeNotice(request, database);
   if (tally.length === 0) {
     const advice = html`When someone uses an action on your site, their request arrives here.<br>To connect a site, run <code>foyer gateway actions push</code> in its folder.`;
     return {
       title,
-      body: html`${heading(title, "Requests from your site’s visitors and their agents.")}${deleted}${emptyCard("No requests yet", advice)}`,
+      body: html`${heading(title, "Requests from your site’s visitors and their agents.")}${notice}${emptyCard("No requests yet", advice)}`,
     };
   }
   const total = tally.reduce((sum, action) => sum + action.total, 0);
   const actions = tally.map(({ action_name: name }) => [name, labelOf(name)] as const);
   const body = html`
     ${heading(title, `${count(total, "request")} from your site’s visitors and their agents.`, html`<a class="button" href="${linkTo("inbox.csv", filter)}">Export CSV</a>`)}
-    ${deleted}
+    ${notice}
     <form class="filters" role="search" action="inbox">
       <label class="grow">Search<input type="search" name="search" value="${filter.search}" maxlength="200" placeholder="Name, date or reference"></label>
       ${filterSelect("Action", "action_name", [["", "All"], ...actions], filter.action_name)}
@@ -124,6 +138,7 @@ async function requestView(request: PageRequest, { database }: Gateway): Promise
   );
   const body = html`
     ${heading(found.title, html`<code>${reference}</code> ${badges(found)}`, markForm(request, found, linkTo("request", { id: reference }), found.status === "new" ? "primary" : ""))}
+    ${await changeNotice(request, database)}
     <section class="card stack"><h2>What they sent</h2>${entries.length > 0 ? facts(entries) : html`<p class="soft">No fields were filled in.</p>`}</section>
     <section class="card stack"><h2>About this request</h2>${facts([
       ["Received", time(found.created_at)],
@@ -141,6 +156,17 @@ async function requestView(request: PageRequest, { database }: Gateway): Promise
   return { title: `${found.title} ${reference}`, body };
 }
 
+async function deleteForGood({ caller, query }: PageRequest, { database }: Gateway): Promise<Response> {
+  const id = idIn(query);
+  try {
+    await deleteRequest(database, caller, id);
+  } catch (error) {
+    // A form that was sent twice has worked.
+    if (!(await hasDeleted(database, caller, id))) throw error;
+  }
+  return redirectTo(linkTo("inbox", { deleted: id }));
+}
+
 function markingOn(name: string): ConsolePage {
   return {
     method: "POST",
@@ -148,7 +174,7 @@ function markingOn(name: string): ConsolePage {
     permissions: [USE, BUILD],
     handle: async ({ caller, query, form }, { database }) => {
       const { reference } = await markRequest(database, caller, idIn(form), valuesOf(updateRequest, form));
-      return redirectTo(`${linkTo(name, Object.fromEntries(query))}#${reference}`);
+      return redirectTo(`${linkTo(name, { ...Object.fromEntries(query), marked: reference })}#${reference}`);
     },
   };
 }
@@ -164,13 +190,5 @@ export const inboxPages: readonly ConsolePage[] = [
   },
   markingOn("inbox"),
   markingOn("request"),
-  {
-    method: "POST",
-    name: "delete-request",
-    permissions: [USE, BUILD],
-    handle: async ({ caller, query }, { database }) => {
-      await deleteRequest(database, caller, idIn(query));
-      return redirectTo("inbox?deleted=1");
-    },
-  },
+  { method: "POST", name: "delete-request", permissions: [USE, BUILD], handle: deleteForGood },
 ];

@@ -55,3 +55,8 @@ export function valuesOf<Values>(shape: z.ZodType<Values> & { shape: object }, g
 export function idIn(query: URLSearchParams): string {
   return query.get("id") ?? "";
 }
+
+/** A list's query without the names that bring up a notice, which is shown only once. */
+export function withoutNotice(query: URLSearchParams): Record<string, string> {
+  return Object.fromEntries([...query].filter(([name]) => !["deleted", "marked", "id"].includes(name)));
+}

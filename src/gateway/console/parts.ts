@@ -3,7 +3,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { Page } from "../../sdk/wire/common.ts";
 import type { Html } from "../pages/document.ts";
-import { linkTo } from "./page.ts";
+import { linkTo, withoutNotice } from "./page.ts";
 
 export const BRAND = html`<p class="brand"><svg viewBox="0 0 18 22" aria-hidden="true"><path d="M0 22V9a9 9 0 0 1 18 0v13h-5V9a4 4 0 0 0-8 0v13z"/></svg>Foyer</p>`;
 
@@ -17,6 +17,11 @@ export function badge(text: string | number, tone: "good" | "warn" | "bad" | "" 
 
 export function time(iso: string): Html {
   return html`<time datetime="${iso}">${iso.slice(0, 16).replace("T", " ")} UTC</time>`;
+}
+
+/** Says what the person has just decided. For a moment, it also keeps the page's buttons from being pressed. */
+export function decidedNotice(words: string | Html, tone: "good" | "warn" = "good"): Html {
+  return html`<p class="notice decided ${tone}" role="status">${words}</p>`;
 }
 
 export function emptyCard(title: string, advice: string | Html): Html {
@@ -48,7 +53,7 @@ export function filterSelect(
 }
 
 export function pager(name: string, query: URLSearchParams, { next_cursor: next }: Page<unknown>): Html | false {
-  const from = (cursor?: string): string => linkTo(name, { ...Object.fromEntries(query), deleted: undefined, cursor });
+  const from = (cursor?: string): string => linkTo(name, { ...withoutNotice(query), cursor });
   const isFirst = !query.get("cursor");
   return (
     (!isFirst || next !== undefined) &&

@@ -1,6 +1,8 @@
 import { createHmac } from "node:crypto";
+import { parseKeepingDigits } from "../../core/exact-numbers.ts";
 import { isObject, type Json, nestsDeeperThan } from "../../core/json.ts";
 import { oneLine, shorten } from "../../core/text.ts";
+import { decodeBody } from "../../net/decode.ts";
 import type { HttpAnswer } from "../../net/http-client.ts";
 import * as delivery from "../../sdk/delivery.ts";
 import { screenContext } from "../agents/context.ts";
@@ -42,7 +44,7 @@ function signedHeaders(secret: string, version: number, id: string, body: string
 
 function parsed(text: string): Json | undefined {
   try {
-    const value: Json = JSON.parse(text);
+    const value: Json = parseKeepingDigits(text);
     return nestsDeeperThan(value, delivery.MAX_PAYLOAD_DEPTH) ? undefined : value;
   } catch {
     return undefined;
@@ -50,7 +52,7 @@ function parsed(text: string): Json | undefined {
 }
 
 function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Attempt {
-  const text = new TextDecoder().decode(body);
+  const text = decodeBody(body, headers["content-type"]);
   if (status >= 300) {
     const said = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
     const mayPass = status === 408 || status === 429 || (status >= 500 && status !== 501);

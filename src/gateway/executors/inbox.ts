@@ -3,7 +3,7 @@ import { withoutNulls } from "../../core/fields/check.ts";
 import { type JsonObject, withoutKeys } from "../../core/json.ts";
 import { type ActionRow, type Definition, privateTo } from "../catalog/definition.ts";
 import { declaredFields } from "../catalog/input.ts";
-import { relatedId } from "../ids.ts";
+import { relatedId, sha256 } from "../ids.ts";
 import { takeDailyPlace } from "../inbox/daily-counts.ts";
 import type { Attempt, JobRow } from "../jobs/job.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
@@ -31,15 +31,29 @@ function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
   });
 }
 
-async function noteEmail(transaction: Queries, orgId: string, requestId: string, dailyLimit: number): Promise<void> {
-  const hasPlace = await takeDailyPlace(transaction, `emails ${orgId}`, dailyLimit);
-  const email = assignments({ email_status: hasPlace ? "pending" : "over_limit", email_due_at: NOW });
+/** Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so. */
+async function noteEmail(
+  transaction: Queries,
+  action: ActionRow,
+  requestId: string,
+  dailyLimit: number,
+): Promise<boolean> {
+  const isWithinLimit = await takeDailyPlace(transaction, `emails ${action.org_id}`, dailyLimit);
+  // Each list of recipients is told once, since each would otherwise wait in vain.
+  const noticeScope = `email limit notices ${action.org_id} ${sha256(action.notify ?? "")}`;
+  const isLimitNotice = !isWithinLimit && (await takeDailyPlace(transaction, noticeScope, 1));
+  const email = assignments({
+    email_status: isWithinLimit || isLimitNotice ? "pending" : "over_limit",
+    is_limit_notice: Number(isLimitNotice),
+    email_due_at: NOW,
+  });
   await transaction.query(sql`update inbox_requests set ${email} where id = ${requestId}`);
+  return isWithinLimit;
 }
 
 /** Gives the reference of the job's request, which an earlier attempt may have stored. */
 function insertRequest(
-  { database, settings }: Services,
+  { database, settings, log, metrics }: Services,
   job: JobRow,
   action: ActionRow,
   input: JsonObject,
@@ -56,7 +70,10 @@ function insertRequest(
       const reference = newReference();
       const values = row({ ...columns, reference });
       if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
-        if (action.notify) await noteEmail(transaction, job.org_id, id, settings.emailDailyLimit);
+        if (action.notify && !(await noteEmail(transaction, action, id, settings.emailDailyLimit))) {
+          metrics.emailsOverLimit.inc();
+          log("warn", "email_over_limit", { request_id: id, action: action.name, limit: settings.emailDailyLimit });
+        }
         return reference;
       }
       const earlier = await one<{ reference: string }>(

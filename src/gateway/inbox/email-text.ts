@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
-import { oneLine } from "../../core/text.ts";
+import { count, oneLine } from "../../core/text.ts";
 import { EMAIL_ADDRESS } from "../../sdk/wire/common.ts";
+import type { Settings } from "../settings.ts";
 import { labelOf, plainText } from "../wording.ts";
 import type { RequestRow } from "./requests.ts";
 
@@ -29,6 +30,19 @@ export function emailAbout(request: RequestRow, to: readonly string[], gatewayUr
       `Request ${request.reference} is in your inbox${gatewayUrl ? `:\n${gatewayUrl}/console/request?id=${request.reference}` : "."}`,
       "What follows is in the sender's own words.",
       `${fieldLines(input).join("\n")}\n`,
+    ].join("\n\n"),
+  };
+}
+
+/** The input of `email.send` for the last email of a day whose limit was reached. */
+export function limitNotice(to: readonly string[], { emailDailyLimit, publicUrl }: Settings): JsonObject {
+  return {
+    to,
+    subject: "Daily limit reached: no more emails about requests today",
+    text: [
+      `The limit of ${count(emailDailyLimit, "email")} a day has been reached, so this is the last until midnight UTC.`,
+      `New requests are still stored, and some are waiting. Read them in your inbox${publicUrl ? `:\n${publicUrl}/console/inbox` : "."}`,
+      "To raise the limit, start the gateway with --email-daily-limit.\n",
     ].join("\n\n"),
   };
 }

@@ -7,7 +7,7 @@ import { Repeating } from "../repeating.ts";
 import { ANNOUNCEMENTS, type Services } from "../services.ts";
 import { one } from "../store/database.ts";
 import { assignments, type Columns, sql } from "../store/sql.ts";
-import { emailAbout } from "./email-text.ts";
+import { emailAbout, limitNotice } from "./email-text.ts";
 import type { RequestRow } from "./requests.ts";
 
 const SEND_EMAIL = "email.send";
@@ -21,7 +21,7 @@ async function startEmail({ settings }: Services, pipeline: Pipeline, request: R
     const { job } = await pipeline.submit({
       caller: keylessCaller(request.org_id, SEND_EMAIL),
       actionName: SEND_EMAIL,
-      input: emailAbout(request, to, settings.publicUrl),
+      input: request.is_limit_notice ? limitNotice(to, settings) : emailAbout(request, to, settings.publicUrl),
       origin: "inbox_email",
       repeat: { by: "key", key: request.id },
       correlationId: request.id,

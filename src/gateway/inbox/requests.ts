@@ -20,6 +20,8 @@ export interface RequestRow
   /** The attempt that is under way. */
   readonly email_job_id: string | null;
   readonly email_attempts: number;
+  /** 1 if its email is not about this request, but says that the day's limit was reached. */
+  readonly is_limit_notice: number;
   readonly created_at: number;
 }
 
@@ -27,7 +29,7 @@ function present(found: RequestRow): InboxRequest {
   const { id, reference, action_name, title, status, source, job_id } = found;
   return {
     ...{ id, reference, action_name, title, input: JSON.parse(found.input), status, source, job_id },
-    email_status: found.email_status ?? undefined,
+    email_status: found.is_limit_notice ? "over_limit" : (found.email_status ?? undefined),
     email_error: found.email_error ?? undefined,
     created_at: isoTime(found.created_at),
   };
@@ -57,10 +59,15 @@ export function listRequests(
   return readPage(queries, "inbox_requests", where, query, present);
 }
 
-export async function getRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest> {
+export async function findRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest | undefined> {
   const found = await one<RequestRow>(queries, sql`select * from inbox_requests where ${named(caller, id)}`);
+  return found && present(found);
+}
+
+export async function getRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest> {
+  const found = await findRequest(queries, caller, id);
   if (!found) throw notFound("request", id);
-  return present(found);
+  return found;
 }
 
 export async function markRequest(
@@ -97,6 +104,13 @@ export function deleteRequest(database: Database, caller: Caller, id: string): P
     await transaction.query(sql`delete from interactions where org_id = ${caller.orgId} and job_id = ${found.job_id}`);
     await recordEvent(transaction, caller, "inbox.deleted", found.id, { reference: found.reference });
   });
+}
+
+/** Whether this caller has deleted the request with this reference. */
+export async function hasDeleted(queries: Queries, caller: Caller, reference: string): Promise<boolean> {
+  const event = sql`select 1 from audit_events where org_id = ${caller.orgId} and type = 'inbox.deleted'
+    and actor_principal_id = ${caller.id} and details = ${JSON.stringify({ reference })}`;
+  return (await one(queries, event)) !== undefined;
 }
 
 export async function countNewRequests(queries: Queries, caller: Caller): Promise<number> {

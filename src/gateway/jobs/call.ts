@@ -4,15 +4,17 @@ import { conflict } from "../errors.ts";
 import { sha256 } from "../ids.ts";
 import { one, type Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
-import type { JobRow } from "./job.ts";
+import { type JobRow, settledAt } from "./job.ts";
 
 /** How to know a call that was made before. */
 export type Repeat =
   | { readonly by: "key"; readonly key: string }
   /** Its id within its turn. */
   | { readonly by: "tool_call" }
-  /** For clients that resend a call with nothing to mark it. */
-  | { readonly by: "input"; readonly withinMs: number };
+  /** The same input again soon after, as when a visitor posts a form twice. */
+  | { readonly by: "input"; readonly withinMs: number }
+  /** The same input from an MCP client, which has no key to give. `keyless-repeats.ts` has the rule. */
+  | { readonly by: "result" };
 
 export interface Call {
   readonly caller: Caller;
@@ -20,6 +22,8 @@ export interface Call {
   readonly input: JsonObject;
   readonly origin: "direct_action_invoke" | "agent_tool_call" | "public_request" | "inbox_email";
   readonly repeat?: Repeat;
+  /** Whether to keep track of when the caller is given the final result. */
+  readonly owesResult?: boolean;
   readonly correlationId?: string;
   /** Hides the job from all but this person, since its input comes from their private action. */
   readonly privateTo?: string;
@@ -39,7 +43,7 @@ export function storedKey({ caller, repeat, turn, input }: Call): string | null 
   // People who drive one agent share its id, but not their accounts or results.
   const driver = caller.driver ? `${caller.driver.id} ` : "";
   if (repeat?.by === "key") return `${driver}key ${repeat.key}`;
-  if (repeat?.by === "input") return `${driver}input ${sha256(canonicalJson(input))}`;
+  if (repeat?.by === "input" || repeat?.by === "result") return `${driver}input ${sha256(canonicalJson(input))}`;
   return repeat ? `call ${turn?.turnId} ${turn?.toolCallId}` : null;
 }
 
@@ -69,11 +73,16 @@ export async function earlierJob(queries: Queries, call: Call): Promise<JobRow |
 /** Someone decided that these must not run, and a caller that polls by repeating its key must not overrule them. */
 const FINAL_ERRORS = ["cancelled", "approval_denied", "approval_expired", "account_denied"];
 
+/** Whether the job sent nothing, for a reason that may since have gone away. */
+export function mayBeTriedAgain(job: JobRow): boolean {
+  return job.finished_at !== null && job.outcome === "not_sent" && !FINAL_ERRORS.includes(job.error_type ?? "");
+}
+
 /** Whether a repeat makes a new job, where it would otherwise join this one. */
 export function isSpent(job: JobRow, { repeat }: Call): boolean {
+  const settled = settledAt(job);
   // A tool call has one result in its transcript. An agent tries again under a new id.
-  if (job.finished_at === null || repeat?.by === "tool_call") return false;
-  if (repeat?.by === "input" && job.outcome !== "unknown" && Date.now() - job.finished_at >= repeat.withinMs)
-    return true;
-  return job.outcome === "not_sent" && !FINAL_ERRORS.includes(job.error_type ?? "");
+  if (settled === undefined || repeat?.by === "tool_call") return false;
+  if (repeat?.by === "input" && Date.now() - settled >= repeat.withinMs) return true;
+  return mayBeTriedAgain(job);
 }

@@ -18,6 +18,7 @@ export interface JobRow {
   readonly kind: Definition["kind"];
   readonly invocation_format: string | null;
   readonly idempotent: number;
+  readonly read_only: number;
   /** The owner, if the action is private. */
   readonly private_to: string | null;
   readonly caller_id: string;
@@ -43,7 +44,12 @@ export interface JobRow {
   readonly http_status: number | null;
   readonly secret_version: number | null;
   readonly resolved_by: string | null;
+  readonly resolved_at: number | null;
   readonly resolution_note: string | null;
+  /** 1 for a job that began at /mcp, until its final result has been given to its caller. */
+  readonly result_owed: number;
+  /** How long after the job was settled that was. */
+  readonly result_delay_ms: number;
   /** Whose key made an agent's call, if not the agent's own. */
   readonly driver_id: string | null;
   readonly session_id: string | null;
@@ -91,8 +97,21 @@ export function deliveryId(job: Pick<JobRow, "id">): string {
   return relatedId("dlv", job.id);
 }
 
-function errorText({ error_message: message, outcome }: JobRow): string {
-  return `${message}${/[.!?]$/.test(message ?? "") ? "" : "."} ${ADVICE[outcome ?? "unknown"]}`;
+/** When the job's result became final. An unknown outcome is not final until someone resolves it. */
+export function settledAt(job: JobRow): number | undefined {
+  if (job.finished_at === null || job.outcome === "unknown") return undefined;
+  return job.resolved_at ?? job.finished_at;
+}
+
+function adviceFor(job: JobRow): string {
+  const outcome = job.outcome ?? "unknown";
+  const isInDoubt = outcome === "unconfirmed" || outcome === "unknown";
+  return isInDoubt && job.read_only ? "The action is read-only, so nothing was changed." : ADVICE[outcome];
+}
+
+function errorText(job: JobRow): string {
+  const message = job.error_message ?? "";
+  return `${message}${/[.!?]$/.test(message) ? "" : "."} ${adviceFor(job)}`;
 }
 
 export function resultOf(job: JobRow): wire.InvokeResult & { job_id: string } {
@@ -125,6 +144,7 @@ function sharedFields(job: JobRow): wire.JobFacts {
     interaction_id: job.interaction_id ?? undefined,
     decided_by: job.decided_by ?? undefined,
     resolved_by: job.resolved_by ?? undefined,
+    resolved_at: isoTime(job.resolved_at),
     resolution_note: job.resolution_note ?? undefined,
   };
 }

@@ -12,6 +12,7 @@ import { onlineWorkers, serves } from "../workers/presence.ts";
 import { type Call, earlierJob, isSpent, storedKey } from "./call.ts";
 import { checkGrant, checkPermission } from "./dispatch.ts";
 import type { JobRow } from "./job.ts";
+import { jobForKeylessCall } from "./keyless-repeats.ts";
 import type { Runner } from "./runner.ts";
 import type { JobWatch } from "./waiting.ts";
 
@@ -47,6 +48,9 @@ function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean
     invocation_format: custom?.invocation_format ?? null,
     secret_version: custom?.secret_version ?? null,
     idempotent: Number(isSafeToRetry(definition)),
+    read_only: Number(definition.annotations.read_only === true),
+    result_owed: Number(call.owesResult === true),
+    result_delay_ms: 0,
     private_to: call.privateTo ?? privateTo(custom) ?? (account?.owner_kind === "person" ? account.owner_id : null),
     caller_id: caller.id,
     caller_kind: caller.kind,
@@ -73,6 +77,7 @@ function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean
     error_message: null,
     http_status: null,
     resolved_by: null,
+    resolved_at: null,
     resolution_note: null,
     returned_context: null,
     recorded_context: null,
@@ -106,17 +111,27 @@ export class Pipeline {
   /** Resolves once the job is durable. It goes on by itself from there. */
   async submit(call: Call): Promise<Submitted> {
     checkPermission(call.caller, call.actionName);
+    // Such a call may repeat a job that was stored under another key, which the unique index would not notice.
+    const repeated = call.repeat?.by === "result" ? await this.#jobToJoin(call) : undefined;
+    if (repeated) return { job: repeated, joined: true };
     try {
       const checked = await this.#check(call);
       await this.#checkReady(checked);
-      const hold = this.#services.schemaTime.spend(call.caller, () => holdFor(call, checked.definition, checked.input));
+      const hold = await holdFor(this.#services, call, checked.definition, checked.input);
       return await this.#claimOrJoin({ ...checked, hold });
     } catch (error) {
       // A repeat gets its first answer even if the action has since changed or gone, or the turn has ended.
-      const earlier = error instanceof ApiError && (await earlierJob(this.#services.database, call));
-      if (earlier && !isSpent(earlier, call)) return { job: earlier, joined: true };
+      const earlier = error instanceof ApiError ? await this.#jobToJoin(call) : undefined;
+      if (earlier) return { job: earlier, joined: true };
       throw error;
     }
+  }
+
+  async #jobToJoin(call: Call): Promise<JobRow | undefined> {
+    const { database } = this.#services;
+    if (call.repeat?.by === "result") return jobForKeylessCall(database, call);
+    const earlier = await earlierJob(database, call);
+    return earlier && !isSpent(earlier, call) ? earlier : undefined;
   }
 
   /** Submits a call and waits for its result. One that needs approval answers at once. */
@@ -155,7 +170,8 @@ export class Pipeline {
       if (job) return { job, joined: false };
       const earlier = await earlierJob(this.#services.database, admitted.call);
       // A job that is newer than the spent one is another caller's second try, which this one shares.
-      if (earlier && (spent || !isSpent(earlier, admitted.call))) return { job: earlier, joined: true };
+      const joined = spent ? earlier : await this.#jobToJoin(admitted.call);
+      if (joined) return { job: joined, joined: true };
       if (!admitted.call.repeat) throw new Error("A job with no key could not be stored.");
       spent = earlier;
     }

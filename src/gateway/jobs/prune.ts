@@ -7,21 +7,24 @@ const BATCH = 1000;
 
 /**
  * A finished row is both a job and an audit record, each with its own lifetime. `kept_as` says which of them it still is.
- * Open jobs and unresolved unknowns are never touched.
+ * Open jobs and unresolved unknowns are never touched, and a result that is still owed lasts as long as its audit record.
  */
 export async function prune(
   queries: Queries,
   { jobRetentionMs, auditRetentionMs }: Settings,
   isStopping: () => boolean,
 ): Promise<void> {
-  const jobIsOld = sql`finished_at < now_ms() - ${jobRetentionMs} and (idempotency_key is null or finished_at < now_ms() - ${KEY_LIFETIME_MS})`;
-  const auditIsOld = sql`finished_at < now_ms() - ${auditRetentionMs}`;
+  const olderThan = (age: number): Sql =>
+    sql`(finished_at < now_ms() - ${age} and coalesce(resolved_at, 0) < now_ms() - ${age})`;
+  const auditIsOld = olderThan(auditRetentionMs);
+  const jobIsOld = sql`${olderThan(jobRetentionMs)} and (idempotency_key is null or ${olderThan(KEY_LIFETIME_MS)})
+    and (result_owed = 0 or ${auditIsOld})`;
   const batch = (keptAs: string, isOld: Sql): Sql => sql`
     id in (select id from jobs where kept_as = ${keptAs} and finished_at is not null and ${isOld} and outcome <> 'unknown'
       and (turn_id is null or recorded_context is not null) limit ${BATCH}) returning id`;
   const summary = sql`case when length(output) > ${MAX_SUMMARY_LENGTH} then '{"truncated":true}' else output end`;
   for (const statement of [
-    sql`update jobs set kept_as = 'audit', idempotency_key = null, output = ${summary} where ${batch("both", jobIsOld)}`,
+    sql`update jobs set kept_as = 'audit', idempotency_key = null, result_owed = 0, output = ${summary} where ${batch("both", jobIsOld)}`,
     sql`update jobs set kept_as = 'job' where ${batch("both", auditIsOld)}`,
     sql`delete from jobs where ${batch("audit", auditIsOld)}`,
     sql`delete from jobs where ${batch("job", jobIsOld)}`,

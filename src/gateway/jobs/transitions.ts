@@ -139,7 +139,7 @@ export function resolveUnknown(
     outcome,
     resolved_by: by,
     resolution_note: note,
-    finished_at: NOW,
+    resolved_at: NOW,
   });
   return one(
     queries,

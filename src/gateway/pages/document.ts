@@ -4,12 +4,13 @@ import { STYLE } from "./style.ts";
 
 export type Html = ReturnType<typeof html>;
 
-/** The only script. Without it, times stay in UTC. */
-const LOCAL_TIMES = `for (const time of document.querySelectorAll("time[datetime]"))
+/** The only script. It shows times in the browser's zone, and makes a double-click on a button count as one press. */
+const SCRIPT_TEXT = `addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
+for (const time of document.querySelectorAll("time[datetime]"))
   time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });`;
 
 // Not in a tagged template, where the bundler would need a runtime helper to escape the closing tag.
-const SCRIPT = raw(`<script>${LOCAL_TIMES}</script>`);
+const SCRIPT = raw(`<script>${SCRIPT_TEXT}</script>`);
 
 const HEADERS = {
   "content-type": "text/html; charset=utf-8",
@@ -19,7 +20,7 @@ const HEADERS = {
   "content-security-policy": [
     "default-src 'none'",
     `style-src 'sha256-${hash("sha256", STYLE, "base64")}'`,
-    `script-src 'sha256-${hash("sha256", LOCAL_TIMES, "base64")}'`,
+    `script-src 'sha256-${hash("sha256", SCRIPT_TEXT, "base64")}'`,
     "img-src data:",
     "form-action 'self'",
     "base-uri 'none'",

@@ -44,6 +44,10 @@ button.primary { border-color: var(--accent); background: var(--accent); color: 
 button.primary:hover { filter: brightness(1.1); }
 button.danger { border-color: var(--bad); color: var(--bad); }
 button.quiet { min-height: 2rem; padding: 0 0.625rem; border-color: var(--line); font-size: 0.875rem; white-space: nowrap; }
+/* After a decision, another button may lie where the pressed one was. It must not take the second half of a double-click. */
+.stack:has(> .decided) button { animation: settle 1s; }
+@keyframes settle { from, to { pointer-events: none; opacity: 0.6; } }
+.decided { position: sticky; top: 0.5rem; z-index: 1; }
 .buttons { display: flex; flex-wrap: wrap; align-items: center; gap: 0.625rem; }
 .field { display: grid; gap: 0.25rem; min-width: 0; max-width: 34rem; margin: 0; padding: 0; border: 0; }
 .field > label:not(.choice), legend { padding: 0; font-weight: 600; }

@@ -1,6 +1,7 @@
+import { Readable } from "node:stream";
 import * as z from "zod";
 import { fixedIpOf } from "../../core/addresses.ts";
-import { errorCode, messageOf } from "../../core/problem.ts";
+import { messageOf } from "../../core/problem.ts";
 import { connectGuarded } from "../../net/tcp.ts";
 import { EMAIL_ADDRESS, label, text } from "../../sdk/wire/common.ts";
 import { checkHost } from "../catalog/endpoints.ts";
@@ -44,21 +45,14 @@ const INPUT_SCHEMA = {
   },
 };
 
-function failureToSend(error: unknown): Attempt {
-  // Every recipient, or the sender, was refused before the message itself.
-  if (errorCode(error) === "EENVELOPE")
-    return { outcome: "not_sent", errorType: "rejected", error: `The mail server refused it (${messageOf(error)}).` };
-  return error instanceof Error && "responseCode" in error
-    ? {
-        outcome: "unconfirmed",
-        errorType: "rejected",
-        error: `The mail server did not accept the message (${messageOf(error)}).`,
-      }
-    : {
-        outcome: "unknown",
-        errorType: "no_answer",
-        error: `The message left, and no answer came (${messageOf(error)}).`,
-      };
+/** A server takes a message only by its answer to the final dot, so only silence after the message leaves any doubt. */
+function failureToSend(error: unknown, hasLeft: boolean): Attempt {
+  const reason = messageOf(error);
+  const isRefusal = error instanceof Error && "responseCode" in error && Number(error.responseCode) >= 400;
+  if (isRefusal)
+    return { outcome: "not_sent", errorType: "rejected", error: `The mail server refused it (${reason}).` };
+  if (!hasLeft) return couldNotConnect(error);
+  return { outcome: "unknown", errorType: "no_answer", error: `The message left, and no answer came (${reason}).` };
 }
 
 export const email: Provider<z.output<typeof credentials>> = {
@@ -93,7 +87,7 @@ export const email: Provider<z.output<typeof credentials>> = {
     const isLoopback = /^(?:127\.|::1$)/.test(fixedIpOf(host) ?? "");
     const security = account.security ?? (port === 465 ? "tls" : isLoopback ? "none" : "starttls");
     let smtp: InstanceType<typeof SmtpConnection> | undefined;
-    let hasBegun = false;
+    let message: Readable | undefined;
     try {
       // Our own socket, so that the address guard holds.
       const connection = await connectGuarded(host, port, policy, signal);
@@ -120,10 +114,11 @@ export const email: Provider<z.output<typeof credentials>> = {
       if (user) await step((done) => session.login({ user, pass: password }, done));
       const denial = await lastCheck();
       if (denial) return denial;
-      const message = await mail.build();
-      hasBegun = true;
+      // The library reads this stream only once the server has agreed to DATA.
+      const content = Readable.from(await mail.build());
+      message = content;
       const sent = await step<{ accepted: string[]; rejected: string[] }>((done) =>
-        session.send({ from, to: [...to, ...cc] }, message, done),
+        session.send({ from, to: [...to, ...cc] }, content, done),
       );
       session.quit();
       return {
@@ -131,7 +126,7 @@ export const email: Provider<z.output<typeof credentials>> = {
         output: { message_id: mail.messageId(), accepted: sent?.accepted, rejected: sent?.rejected },
       };
     } catch (error) {
-      return hasBegun ? failureToSend(error) : couldNotConnect(error);
+      return message ? failureToSend(error, message.readableDidRead) : couldNotConnect(error);
     } finally {
       smtp?.close();
     }

@@ -1,9 +1,11 @@
-import type { Client, Tool } from "@modelcontextprotocol/client";
+import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
 import * as z from "zod";
+import { quoteLargeNumbers } from "../../core/exact-numbers.ts";
 import { isObject, type JsonObject, nestsDeeperThan } from "../../core/json.ts";
 import { messageOf } from "../../core/problem.ts";
 import { shorten } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
+import { ResponseTooLarge } from "../../net/http-client.ts";
 import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import { text } from "../../sdk/wire/common.ts";
 import { checkEndpoint } from "../catalog/endpoints.ts";
@@ -23,26 +25,53 @@ const credentials = z.strictObject({
 });
 type Credentials = z.output<typeof credentials>;
 
+/** Passes on a reply, line by line, with its large numbers quoted before the SDK can round them. */
+async function* keepingDigits(body: ReadableStream, onTooLarge: (error: Error) => void): AsyncGenerator<Buffer> {
+  const rewrite = (lines: string): Buffer =>
+    Buffer.from(lines.replace(/[^\r\n]+/g, (line) => (/^(?:id|retry):/.test(line) ? line : quoteLargeNumbers(line))));
+  let unfinished = "";
+  try {
+    for await (const text of body.pipeThrough(new TextDecoderStream())) {
+      const end = text.lastIndexOf("\n") + 1;
+      if (end > 0) {
+        yield rewrite(unfinished + text.slice(0, end));
+        unfinished = "";
+      }
+      unfinished += text.slice(end);
+    }
+  } catch (error) {
+    if (error instanceof ResponseTooLarge) onTooLarge(error);
+    throw error;
+  }
+  yield rewrite(unfinished);
+}
+
 async function connected<T>(
   { url, token, headers }: Credentials,
   { http }: Services,
-  signal: AbortSignal,
-  work: (client: Client) => Promise<T>,
+  deadline: AbortSignal,
+  work: (client: Client, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const sdk = await import("@modelcontextprotocol/client");
+  // The SDK would go on waiting for a result whose stream was cut off.
+  const overflow = new AbortController();
+  const signal = AbortSignal.any([deadline, overflow.signal]);
   const client = new sdk.Client({ name: "foyer", version: VERSION }, { versionNegotiation: { mode: "auto" } });
   const transport = new sdk.StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers } },
-    fetch: (address, init) =>
-      http.fetch(
-        address,
-        { ...init, signal: AbortSignal.any([signal, ...(init?.signal ? [init.signal] : [])]) },
-        MAX_PAYLOAD_BYTES,
-      ),
+    fetch: async (address, init) => {
+      const either = AbortSignal.any(init?.signal ? [deadline, init.signal] : [deadline]);
+      const response = await http.fetch(address, { ...init, signal: either }, MAX_PAYLOAD_BYTES);
+      if (!response.ok || !response.body || init?.method !== "POST") return response;
+      const body = keepingDigits(response.body, (error) => overflow.abort(error));
+      return new Response(body, response);
+    },
   });
   try {
     await client.connect(transport, { signal });
-    return await work(client);
+    return await work(client, signal);
+  } catch (error) {
+    throw overflow.signal.reason ?? error;
   } finally {
     // The result is in hand, so nothing waits for the goodbye.
     void transport
@@ -50,6 +79,25 @@ async function connected<T>(
       .catch(() => {})
       .then(() => client.close());
   }
+}
+
+/** Structured content stands for the text, but not for an image or a resource beside it. */
+function outputOf({ content, structuredContent }: CallToolResult): JsonObject {
+  const blocks = content as JsonObject[];
+  if (!isObject(structuredContent)) return { content: blocks };
+  return blocks.every(({ type }) => type === "text") ? structuredContent : { content: blocks, ...structuredContent };
+}
+
+async function failureOfCall(error: unknown): Promise<Attempt> {
+  const { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } = await import("@modelcontextprotocol/client");
+  const reason = messageOf(error);
+  if (error instanceof ResponseTooLarge)
+    return { outcome: "sent", errorType: "invalid_response", error: "The tool's result is larger than 1 MB." };
+  if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)
+    return { outcome: "sent", errorType: "invalid_response", error: `The tool's result is not valid (${reason}).` };
+  if (error instanceof ProtocolError || error instanceof SdkHttpError)
+    return { outcome: "unconfirmed", errorType: "tool_error", error: `The MCP server refused the call (${reason}).` };
+  return { outcome: "unknown", errorType: "no_answer", error: `The call left, and no answer came (${reason}).` };
 }
 
 /** A schema that we cannot check is left to the server that wrote it. */
@@ -78,8 +126,10 @@ export const mcp: Provider<Credentials> = {
   checkAddress: ({ url }, policy) => checkEndpoint("credentials.url", url, policy),
 
   async listTools(account, services): Promise<ProviderTool[]> {
-    const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
-    const { tools } = await connected(account, services, signal, (client) => client.listTools(undefined, { signal }));
+    const deadline = AbortSignal.timeout(LISTING_TIMEOUT_MS);
+    const { tools } = await connected(account, services, deadline, (client, signal) =>
+      client.listTools(undefined, { signal }),
+    );
     if (tools.length > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
     const listed: ProviderTool[] = [];
     for (const tool of tools) {
@@ -90,10 +140,10 @@ export const mcp: Provider<Credentials> = {
     return listed;
   },
 
-  async call({ credentials: account, tool, input, signal, lastCheck }, services): Promise<Attempt> {
+  async call({ credentials: account, tool, input, signal: deadline, lastCheck }, services): Promise<Attempt> {
     let hasBegun = false;
     try {
-      return await connected(account, services, signal, async (client) => {
+      return await connected(account, services, deadline, async (client, signal) => {
         const denial = await lastCheck();
         if (denial) return denial;
         hasBegun = true;
@@ -104,27 +154,13 @@ export const mcp: Provider<Credentials> = {
         const words = result.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
         if (result.isError)
           return { outcome: "unconfirmed", errorType: "tool_error", error: words || "The tool reported an error." };
-        const output = isObject(result.structuredContent)
-          ? result.structuredContent
-          : ({ content: result.content } as JsonObject);
+        const output = outputOf(result);
         return nestsDeeperThan(output, MAX_PAYLOAD_DEPTH)
           ? { outcome: "sent", errorType: "invalid_response", error: "The result nests too deep." }
           : { outcome: "sent", output };
       });
     } catch (error) {
-      if (!hasBegun) return couldNotConnect(error);
-      const { ProtocolError, SdkHttpError } = await import("@modelcontextprotocol/client");
-      return error instanceof ProtocolError || error instanceof SdkHttpError
-        ? {
-            outcome: "unconfirmed",
-            errorType: "tool_error",
-            error: `The MCP server refused the call (${messageOf(error)}).`,
-          }
-        : {
-            outcome: "unknown",
-            errorType: "no_answer",
-            error: `The call left, and no answer came (${messageOf(error)}).`,
-          };
+      return hasBegun ? failureOfCall(error) : couldNotConnect(error);
     }
   },
 };

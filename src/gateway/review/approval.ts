@@ -3,12 +3,14 @@ import type { Approval } from "../../sdk/wire/actions.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import type { ActionRow, Definition } from "../catalog/definition.ts";
 import { faultIn } from "../catalog/schemas.ts";
-import { ApiError, forbidden } from "../errors.ts";
+import { ApiError, conflict, forbidden } from "../errors.ts";
 import { newId, sha256 } from "../ids.ts";
 import type { Call } from "../jobs/call.ts";
 import type { JobRow } from "../jobs/job.ts";
+import type { Services } from "../services.ts";
 import type { Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
+import { activeApprovers, activePeople } from "./approvers.ts";
 import { insertInteraction } from "./rows.ts";
 import { checkWhen } from "./when.ts";
 
@@ -56,14 +58,24 @@ function ruleFor(action: ActionRow | undefined, input: string): Approval | undef
   return isExempt ? undefined : rule;
 }
 
-export function holdFor(
+export async function holdFor(
+  { database, schemaTime }: Services,
   { caller, input, turn }: Call,
   { custom: action }: Definition,
   inputText: string,
-): Hold | undefined {
-  const rule = ruleFor(action, inputText);
+): Promise<Hold | undefined> {
+  const rule = schemaTime.spend(caller, () => ruleFor(action, inputText));
   if (!rule || !action) return undefined;
-  const approvers = [...new Set(rule.approver_ids)].filter((id) => id !== caller.id && id !== caller.driver?.id);
+  const active = activeApprovers(rule, await activePeople(database, caller.orgId));
+  if (active.length === 0) {
+    throw conflict(
+      `${action.name} needs approval, and its approvers are all deleted or disabled. An admin can name others.`,
+      {
+        readiness: "needs_setup",
+      },
+    );
+  }
+  const approvers = active.filter((id) => id !== caller.id && id !== caller.driver?.id);
   if (approvers.length === 0)
     throw forbidden(`${action.name} needs another person's approval, and you are its only approver.`);
   const interactionId = newId("int");

@@ -5,16 +5,19 @@ import type * as wire from "../../sdk/wire/interactions.ts";
 import type { Caller } from "../access/callers.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { badField, conflict, forbidden, notFound } from "../errors.ts";
+import { type ApiError, badField, conflict, forbidden, notFound } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { decideHeldJob } from "../jobs/transitions.ts";
 import type { JobWatch } from "../jobs/waiting.ts";
-import type { Services } from "../services.ts";
+import type { Gateway, Services } from "../services.ts";
 import { DAY_MS } from "../settings.ts";
 import { type Database, one, only, type Queries } from "../store/database.ts";
 import { readPage, toJson } from "../store/rows.ts";
 import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
 import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
+import { withdrawStale } from "./withdrawal.ts";
+
+type Reviewing = Pick<Gateway, "database" | "watch">;
 
 const DEFAULT_LIFETIME_MS = 30 * DAY_MS;
 const JOB_ENDED = sql`job_id is not null and not exists (select 1 from jobs where jobs.id = job_id and jobs.state = 'waiting')`;
@@ -52,7 +55,8 @@ export async function createInteraction(
 }
 
 /** Brings statuses up to date. Time passing, or the end of a held job, closes an interaction with no word to it. */
-export async function closeLapsed(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
+export async function closeLapsed({ database: queries, watch }: Reviewing, which: Sql = sql`1 = 1`): Promise<void> {
+  await withdrawStale(queries, watch, which);
   const jobMessage = sql`(select error_message from jobs where jobs.id = job_id and error_type <> 'approval_expired')`;
   await queries.query(sql`
     update interactions set updated_at = now_ms(), cancel_reason = ${jobMessage},
@@ -73,19 +77,19 @@ function visibleTo({ orgId, id, rights }: Caller): Sql {
 }
 
 export async function listInteractions(
-  queries: Queries,
+  gateway: Reviewing,
   caller: Caller,
   query: z.output<typeof wire.interactionQuery>,
 ): Promise<Page<wire.Interaction>> {
   const { status, kind, session_id, target_user_id: target, inbox } = query;
-  await closeLapsed(queries, sql`org_id = ${caller.orgId}`);
+  await closeLapsed(gateway, sql`org_id = ${caller.orgId}`);
   const where = matching(
     { status, kind, session_id },
     visibleTo(caller),
     target !== undefined && addressedTo(target),
     inbox && addressedTo(caller.id),
   );
-  return readPage(queries, "interactions", where, query, presentInteraction);
+  return readPage(gateway.database, "interactions", where, query, presentInteraction);
 }
 
 /** Counts the open interactions that still need the caller's answer. */
@@ -104,9 +108,9 @@ async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sq
   return presentInteraction(found);
 }
 
-export async function getInteraction(queries: Queries, caller: Caller, id: string): Promise<wire.Interaction> {
-  await closeLapsed(queries, sql`id = ${id}`);
-  return read(queries, caller, id);
+export async function getInteraction(gateway: Reviewing, caller: Caller, id: string): Promise<wire.Interaction> {
+  await closeLapsed(gateway, sql`id = ${id}`);
+  return read(gateway.database, caller, id);
 }
 
 function checkAnswer({ spec }: wire.Interaction, value: wire.Respond["value"]): void {
@@ -128,6 +132,10 @@ function outcomeOf(
   return yeses >= needed ? true : yeses + targets.length - values.length < needed ? false : undefined;
 }
 
+function noLongerOpen({ status, cancel_reason: reason }: wire.Interaction): ApiError {
+  return conflict(`This interaction is ${status === "pending" ? "no longer open" : status}. ${reason ?? ""}`.trim());
+}
+
 interface Change {
   readonly columns: Columns;
   /** What it means for a held job. */
@@ -142,7 +150,7 @@ async function change(
   id: string,
   decide: (open: wire.Interaction) => Change,
 ): Promise<wire.Interaction> {
-  await closeLapsed(database, sql`id = ${id}`);
+  await closeLapsed({ database, watch }, sql`id = ${id}`);
   const { changed, job } = await database.transaction(async (transaction) => {
     const found = await read(transaction, caller, id, sql` for update`);
     const { columns, verdict } = decide(found);
@@ -150,8 +158,7 @@ async function change(
       found.job_id && verdict
         ? await decideHeldJob(transaction, found.job_id, verdict, settings.startDeadlineMs)
         : undefined;
-    if (found.status !== "pending" || (found.job_id && !decided))
-      throw conflict(`This interaction is ${found.status === "pending" ? "no longer open" : found.status}.`);
+    if (found.status !== "pending" || (found.job_id && !decided)) throw noLongerOpen(found);
     const updated = await only<InteractionRow>(
       transaction,
       sql`update interactions set ${assignments({ ...columns, updated_at: NOW })} where id = ${id} returning *`,

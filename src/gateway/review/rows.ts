@@ -1,5 +1,7 @@
+import { isObject } from "../../core/json.ts";
 import type { Interaction } from "../../sdk/wire/interactions.ts";
 import type { Caller } from "../access/callers.ts";
+import { redactUrl } from "../catalog/redaction.ts";
 import { only, type Queries } from "../store/database.ts";
 import { fromJson, isoTime, type Stamped, timesOf } from "../store/rows.ts";
 import { NOW, row, sql } from "../store/sql.ts";
@@ -20,13 +22,22 @@ export interface InteractionRow extends Stamped, Pick<Interaction, "id" | "statu
   readonly expires_at: number;
 }
 
+/** An approver is shown where a held call goes, but no credential in that address. */
+function questionIn(found: InteractionRow): Question {
+  const question: Question = JSON.parse(found.question);
+  const action = question.context?.action;
+  if (!found.job_id || !isObject(action) || typeof action.endpoint_url !== "string") return question;
+  const shown = { ...action, endpoint_url: redactUrl(action.endpoint_url) };
+  return { ...question, context: { ...question.context, action: shown } };
+}
+
 export function presentInteraction(found: InteractionRow): Interaction {
   const responses: Interaction["responses"] = JSON.parse(found.responses);
   const last = found.status === "completed" ? responses.at(-1) : undefined;
   return {
     id: found.id,
     status: found.status,
-    ...(JSON.parse(found.question) as Question),
+    ...questionIn(found),
     job_id: found.job_id ?? undefined,
     session_id: found.session_id ?? undefined,
     created_by: found.created_by,

@@ -131,4 +131,18 @@ export const MIGRATIONS: readonly string[] = [
 
   create table daily_counts (scope text not null, day bigint not null, used integer not null, primary key (scope, day));
   `,
+  `
+  alter table jobs add column read_only integer not null default 0;
+  alter table jobs add column resolved_at bigint;
+  alter table jobs add column result_owed integer not null default 0;
+  alter table jobs add column result_delay_ms bigint not null default 0;
+  create index jobs_writes_by_caller on jobs (caller_id, id) where read_only = 0;
+  create index jobs_result_owed on jobs (caller_id, action_name) where result_owed = 1;
+
+  update jobs set result_owed = 1
+  where (finished_at is null or outcome = 'unknown') and origin <> 'public_request'
+    and (idempotency_key like 'input %' or (driver_id is not null and idempotency_key like driver_id || ' input %'));
+
+  alter table inbox_requests add column is_limit_notice integer not null default 0;
+  `,
 ];

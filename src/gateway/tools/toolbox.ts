@@ -3,24 +3,29 @@ import type { JsonObject } from "../../core/json.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention, shorten } from "../../core/text.ts";
 import type { Toolbox, Caller as ToolCaller, ToolListing, ToolResult } from "../../core/tool.ts";
-import type { CatalogEntry } from "../../sdk/wire/actions.ts";
-import type { ToolResult as CallResult } from "../../sdk/wire/agents.ts";
 import { id, text } from "../../sdk/wire/common.ts";
 import type { Caller } from "../access/callers.ts";
 import { toolCall } from "../agents/tool-calls.ts";
 import { toolResultOf } from "../agents/tool-results.ts";
-import { listCatalog } from "../catalog/catalog.ts";
-import { asApiError, badField } from "../errors.ts";
+import { listDefinitions } from "../catalog/catalog.ts";
+import type { Definition } from "../catalog/definition.ts";
+import { asApiError, badField, notFound } from "../errors.ts";
 import { newId } from "../ids.ts";
-import { byKey, type Call } from "../jobs/call.ts";
+import { byKey, type Call, type Repeat } from "../jobs/call.ts";
 import { mayCall } from "../jobs/dispatch.ts";
+import { findJob } from "../jobs/history.ts";
+import type { JobRow } from "../jobs/job.ts";
+import { markResultGiven } from "../jobs/keyless-repeats.ts";
 import type { Gateway } from "../services.ts";
-import { checkedPart, checkFaithful } from "../shape.ts";
-import { byToolName, portableSchema } from "./portable.ts";
+import { checked, checkedPart, checkFaithful } from "../shape.ts";
+import { listedSchema } from "./listed-schema.ts";
+import { byToolName } from "./names.ts";
+import { toolResultFor } from "./results.ts";
 
 /** Under the 60 seconds after which clients give up. */
 const WAIT_MS = 50_000;
-const RESEND_WINDOW_MS = 60_000;
+/** A person takes longer than any call can wait, so a repeat waits only in case they are just answering. */
+const APPROVAL_WAIT_MS = 5000;
 
 const meta = z.object({
   session_id: id.optional(),
@@ -28,108 +33,133 @@ const meta = z.object({
   idempotency_key: text(200).min(1).optional(),
 });
 
-function listingOf(name: string, action: CatalogEntry): ToolListing {
-  const { read_only, destructive, idempotent } = action.annotations;
+const jobResultInput = z.strictObject({ job_id: id });
+
+const JOB_RESULT_TOOL: ToolListing = {
+  name: "foyer_job_result",
+  description:
+    "Get the result of an earlier call that was still running or waiting for approval. It waits up to 50 seconds, and never starts anything.",
+  inputSchema: {
+    type: "object",
+    properties: { job_id: { type: "string", description: "The id that the call gave, which begins with job_." } },
+    required: ["job_id"],
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+};
+
+function listingOf(name: string, action: Definition): ToolListing {
+  const { read_only: readOnly = false, idempotent = false, destructive } = action.annotations;
   const description = shorten(action.description ?? action.title ?? `Runs ${action.name}.`, 1900);
   return {
     name,
-    description: action.approval ? `${description} A person may have to approve it first.` : description,
-    inputSchema: portableSchema(action.input_schema),
+    description: action.custom?.approval ? `${description} A person may have to approve it first.` : description,
+    inputSchema: listedSchema(JSON.parse(action.inputSchema ?? "{}"), {
+      readsNullAsAbsent: Boolean(action.custom?.input_fields),
+    }),
     annotations: {
-      readOnlyHint: read_only,
-      destructiveHint: destructive,
+      readOnlyHint: readOnly,
+      // The protocol takes a write to be destructive unless someone has said that it is not.
+      destructiveHint: destructive ?? !readOnly,
       idempotentHint: idempotent,
       openWorldHint: true,
     },
   };
 }
 
-function resultOf(
-  { status, job_id, interaction_id, output, error, context, metadata }: CallResult,
-  remark: string | false,
-  canRepeat: boolean,
-): ToolResult {
-  const next = canRepeat
-    ? "Call again with the same input to wait for it; that does not start it again while it is open."
-    : "Try again later.";
-  const pending = interaction_id
-    ? `Not run yet: it waits for a person's approval (${interaction_id}, job ${job_id}).`
-    : `Still running, as job ${job_id}.`;
-  const dropped = metadata.context_dropped.map(({ index, reason }) => `item ${index} (${reason})`).join(", ");
-  return {
-    text: status === "active" ? `${pending} ${next}` : (error ?? JSON.stringify(output)),
-    isError: status === "failed",
-    attachments: context.map(({ name, content }) => `Context app-${name}:\n${content}`),
-    notes: [remark, dropped && `Context was dropped: ${dropped}.`]
-      .filter((note) => typeof note === "string" && note !== "")
-      .map(String),
-  };
+/** A read may be made twice on purpose, so it joins an earlier one only if it would otherwise ask a person again. */
+function keylessRepeatFor(action: Definition): Repeat | undefined {
+  return action.annotations.read_only && !action.custom?.approval ? undefined : { by: "result" };
 }
 
-/** The actions that one key may run, as tools. */
+/** The actions that one key may run, as tools. It serves one request. */
 export class GatewayTools implements Toolbox {
   readonly instructions =
     "Each tool runs an action on this gateway. If a result says that its outcome is unknown, do not repeat the call.";
   readonly #gateway: Gateway;
   readonly #caller: Caller;
+  readonly #hasGivenUp: () => boolean;
 
-  constructor(gateway: Gateway, caller: Caller) {
+  /** `hasGivenUp` tells whether the client has stopped waiting for the answer. */
+  constructor(gateway: Gateway, caller: Caller, hasGivenUp: () => boolean) {
     this.#gateway = gateway;
     this.#caller = caller;
+    this.#hasGivenUp = hasGivenUp;
   }
 
   async listTools(): Promise<ToolListing[]> {
     const actions = await this.#actions().catch((error) => Promise.reject(asApiError(error, this.#gateway.log)));
-    return [...actions].map(([name, action]) => listingOf(name, action));
+    const listings = [...actions].map(([name, action]) => listingOf(name, action));
+    return actions.size === 0 || actions.has(JOB_RESULT_TOOL.name) ? listings : [...listings, JOB_RESULT_TOOL];
   }
 
   async callTool(name: string, input: JsonObject, { meta: given = {} }: ToolCaller = {}): Promise<ToolResult> {
     try {
       const actions = await this.#actions();
       const action = actions.get(name);
-      if (!action)
-        return {
-          isError: true,
-          text: `There is no tool ${mention(name)} for this key. ${suggest(name, [...actions.keys()])}`,
-        };
-      checkFaithful(input, ["input"]);
-      const call = await this.#callOf(action, input, given);
-      const { job, joined } = await this.#gateway.pipeline.submit(call);
-      // The first answer says at once that a person is needed. A repeat waits for them.
-      const latest =
-        job.state === "waiting" && !joined
-          ? job
-          : await this.#gateway.watch.wait(job, job.state === "waiting" ? WAIT_MS / 10 : WAIT_MS);
-      const remark =
-        joined &&
-        call.repeat?.by === "input" &&
-        `This joined job ${job.id}, an earlier call with the same input, and did not run it again.`;
-      const result = await toolResultOf(this.#gateway, latest);
-      return resultOf(
-        { ...result, interaction_id: latest.state === "waiting" ? result.interaction_id : undefined },
-        remark,
-        call.repeat !== undefined,
-      );
+      if (action) return await this.#runAction(action, input, given, !actions.has(JOB_RESULT_TOOL.name));
+      if (name === JOB_RESULT_TOOL.name) return await this.#jobResult(input);
+      return {
+        isError: true,
+        text: `There is no tool ${mention(name)} for this key. ${suggest(name, [...actions.keys()])}`,
+      };
     } catch (error) {
       return { isError: true, text: asApiError(error, this.#gateway.log).message };
     }
   }
 
-  async #actions(): Promise<Map<string, CatalogEntry>> {
-    const catalog = byToolName(await listCatalog(this.#gateway.database, this.#caller));
+  async #runAction(
+    action: Definition,
+    input: JsonObject,
+    given: JsonObject,
+    hasResultTool: boolean,
+  ): Promise<ToolResult> {
+    checkFaithful(input, ["input"]);
+    const call = await this.#callOf(action, input, given);
+    const { job, joined } = await this.#gateway.pipeline.submit(call);
+    // The first answer says at once that a person is needed.
+    const approvalWaitMs = joined ? APPROVAL_WAIT_MS : 0;
+    const latest = await this.#gateway.watch.wait(job, job.state === "waiting" ? approvalWaitMs : WAIT_MS);
+    const advice = [
+      hasResultTool ? `Call ${JOB_RESULT_TOOL.name} with that job's id to wait for it.` : "Try again later.",
+      call.repeat ? "Call again with the same input if you prefer; that waits too, and does not start it again." : "",
+    ];
+    const result = await this.#give(latest, advice.join(" ").trim());
+    if (!joined || call.repeat?.by !== "result") return result;
+    const remark = `This joined job ${job.id}, an earlier call with the same input, and did not run it again.`;
+    return { ...result, notes: [remark, ...(result.notes ?? [])] };
+  }
+
+  async #jobResult(input: JsonObject): Promise<ToolResult> {
+    const { job_id: jobId } = checked(jobResultInput, input, "body");
+    const job = await findJob(this.#gateway.database, this.#caller, jobId);
+    if ((job.driver_id ?? job.caller_id) !== this.#caller.id) throw notFound("job", jobId);
+    return this.#give(
+      await this.#gateway.watch.wait(job, WAIT_MS),
+      `Call ${JOB_RESULT_TOOL.name} again to go on waiting.`,
+    );
+  }
+
+  async #give(job: JobRow, howToWait: string): Promise<ToolResult> {
+    const result = toolResultFor(job, await toolResultOf(this.#gateway, job), howToWait);
+    if (!this.#hasGivenUp()) await markResultGiven(this.#gateway.database, job);
+    return result;
+  }
+
+  async #actions(): Promise<Map<string, Definition>> {
+    const catalog = byToolName(await listDefinitions(this.#gateway.database, this.#caller));
     // An action with no account is not offered. A worker's is, since its worker may be back in a moment.
-    const isOffered = ({ name, source, readiness_reason }: CatalogEntry): boolean =>
-      readiness_reason !== "not_configured" && mayCall(this.#caller, { name, isCustom: source === "custom" });
+    const isOffered = ({ name, kind, account, custom }: Definition): boolean =>
+      (kind !== "provider" || account !== undefined) && mayCall(this.#caller, { name, isCustom: custom !== undefined });
     return new Map([...catalog].filter(([, action]) => isOffered(action)));
   }
 
-  async #callOf(action: CatalogEntry, input: JsonObject, given: JsonObject): Promise<Call> {
+  async #callOf(action: Definition, input: JsonObject, given: JsonObject): Promise<Call> {
     const named = Object.fromEntries(Object.keys(meta.shape).map((key) => [key, given[`foyer/${key}`] ?? given[key]]));
     const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = checkedPart(meta, named, "_meta");
     if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
-    const mustJoin = !action.annotations.read_only || action.approval !== undefined;
-    const repeat = byKey(key) ?? (mustJoin ? ({ by: "input", withinMs: RESEND_WINDOW_MS } as const) : undefined);
-    const request = { actionName: action.name, input, repeat };
+    const repeat = byKey(key) ?? keylessRepeatFor(action);
+    const request = { actionName: action.name, input, repeat, owesResult: repeat !== undefined };
     if (!sessionId && this.#caller.kind !== "agent")
       return { ...request, caller: this.#caller, origin: "direct_action_invoke" };
     const inTurn = turnId && key ? { id: key, repeat: { by: "tool_call" } as const } : { id: newId("call") };

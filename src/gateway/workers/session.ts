@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
+import { parseKeepingDigits } from "../../core/exact-numbers.ts";
 import { childOf, type Json } from "../../core/json.ts";
 import { type ServerFrame, type WorkerFrame, workerFrame } from "../../sdk/wire/frames.ts";
 import { type Caller, reloadCaller } from "../access/callers.ts";
@@ -166,7 +167,7 @@ export class WorkerSession {
     if (this.#badFrames > MAX_BAD_FRAMES) return;
     let json: Json | undefined;
     try {
-      json = JSON.parse(text);
+      json = parseKeepingDigits(text);
     } catch {
       // Refused below.
     }

@@ -44,6 +44,7 @@ const facts = z.object({
   interaction_id: id.optional(),
   decided_by: id.optional().describe("Who approved or denied it."),
   resolved_by: id.optional(),
+  resolved_at: timestamp.optional(),
   resolution_note: z.string().optional(),
 });
 

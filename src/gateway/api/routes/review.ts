@@ -25,7 +25,7 @@ export const reviewRoutes = [
     permissions: [],
     query: wire.interactionQuery,
     reply: pageOf(wire.interaction),
-    handle: ({ caller, query }, { database }) => review.listInteractions(database, caller, query),
+    handle: ({ caller, query }, gateway) => review.listInteractions(gateway, caller, query),
   }),
   route({
     method: "GET",
@@ -33,7 +33,7 @@ export const reviewRoutes = [
     summary: "Read an interaction",
     permissions: [],
     reply: wire.interaction,
-    handle: ({ caller, params }, { database }) => review.getInteraction(database, caller, params.id),
+    handle: ({ caller, params }, gateway) => review.getInteraction(gateway, caller, params.id),
   }),
   route({
     method: "POST",
