@@ -22,5 +22,5 @@ for (const file of [
   );
 }
 
-const { configJsonSchema } = await import("../dist/build/config/schema.js");
+const { configJsonSchema } = await import("../dist/publisher/config/schema.js");
 writeFileSync("dist/config.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { indexFolder } from "../../dist/app/index.js";
-import { htmlFiles, survey } from "../../dist/build/indexing/load.js";
-import { convertPage, readPage, urlOfFile } from "../../dist/build/indexing/page.js";
-import { ProjectFiles } from "../../dist/build/input/files.js";
 import { copyPath } from "../../dist/format/paths.js";
+import { htmlFiles, survey } from "../../dist/publisher/indexing/load.js";
+import { convertPage, readPage, urlOfFile } from "../../dist/publisher/indexing/page.js";
+import { ProjectFiles } from "../../dist/publisher/input/files.js";
 import { installPeer, requirePeer } from "../support/peers.js";
 import { printMachine, printTable } from "../support/report.js";
 

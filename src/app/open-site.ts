@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ConsentMode } from "../actions/runner.ts";
-import { type PrivateBuild, PrivateBuilder } from "../build/private-build.ts";
 import { Failure } from "../core/problem.ts";
 import { count, shorten } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
 import { CONFIG_FILE } from "../format/paths.ts";
 import { SiteTools } from "../mcp/site-tools.ts";
 import { type AddressPolicy, ANY_ADDRESS, PUBLIC_ADDRESSES } from "../net/guard.ts";
+import { type PrivateBuild, PrivateBuilder } from "../publisher/private-build.ts";
 import { FolderSource } from "../reader/folder-source.ts";
 import type { FileSource } from "../reader/source.ts";
 import { WebSource } from "../reader/web-source.ts";

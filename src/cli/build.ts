@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import { type BuildOptions, type BuildReport, build } from "../build/build.ts";
-import { BuildFailure } from "../build/compile.ts";
 import { describeProblem, Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
+import { type BuildOptions, type BuildReport, build } from "../publisher/build.ts";
+import { BuildFailure } from "../publisher/compile.ts";
 import { printJson, printProblems, printWarnings, tell } from "./terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {

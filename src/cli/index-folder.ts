@@ -1,7 +1,7 @@
-import { indexFolder } from "../build/indexing/index-folder.ts";
-import type { PageNote } from "../build/indexing/load.ts";
 import { Failure } from "../core/problem.ts";
 import { count } from "../core/text.ts";
+import { indexFolder } from "../publisher/indexing/index-folder.ts";
+import type { PageNote } from "../publisher/indexing/load.ts";
 import { printJson, printWarnings, tell } from "./terminal.ts";
 
 const NOTES_SHOWN = 20;

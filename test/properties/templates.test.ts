@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { lowerToMarkdown } from "../../src/build/markdown/mdx.ts";
-import { parseTemplate } from "../../src/build/template/parse.ts";
-import { renderTemplate } from "../../src/build/template/render.ts";
 import { Failure } from "../../src/core/problem.ts";
+import { lowerToMarkdown } from "../../src/publisher/markdown/mdx.ts";
+import { parseTemplate } from "../../src/publisher/template/parse.ts";
+import { renderTemplate } from "../../src/publisher/template/render.ts";
 import { forSeeds } from "../support/random.ts";
 
 const documentOf = (body, file = "a.mira") => ({ file, meta: {}, body, bodyLine: 1, header: "" });

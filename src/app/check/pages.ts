@@ -1,9 +1,9 @@
 import { Parser } from "htmlparser2";
-import { plainTextOf } from "../../build/markdown/plain-text.ts";
 import { mention } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import * as paths from "../../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
+import { plainTextOf } from "../../publisher/markdown/plain-text.ts";
 import { type Deployment, isAbsent, type Reading } from "./deployment.ts";
 import { checkPresent } from "./listed-files.ts";
 

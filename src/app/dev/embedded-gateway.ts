@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { privateFolder } from "../../build/output/private-folder.ts";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Action } from "../../format/action.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
 import { startGateway } from "../../gateway/gateway.ts";
+import { privateFolder } from "../../publisher/output/private-folder.ts";
 import { Client } from "../../sdk/client.ts";
 import { pushActions } from "../push-actions.ts";
 

@@ -1,6 +1,6 @@
-import { escapeHtml } from "../../build/html/tags.ts";
-import type { Preview } from "../../build/preview.ts";
 import { describePlace, type Problem } from "../../core/problem.ts";
+import { escapeHtml } from "../../publisher/html/tags.ts";
+import type { Preview } from "../../publisher/preview.ts";
 
 export const BUILD_ID_PATH = "/_foyer/build";
 

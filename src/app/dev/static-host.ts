@@ -3,8 +3,8 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import type { Context } from "hono";
 import { accepts } from "hono/accepts";
 import { getMimeType } from "hono/utils/mime";
-import type { Preview } from "../../build/preview.ts";
 import { copyPath, decodePath, htmlPath } from "../../format/paths.ts";
+import type { Preview } from "../../publisher/preview.ts";
 import { withAdditions } from "./page-additions.ts";
 
 const MARKDOWN = "text/markdown";

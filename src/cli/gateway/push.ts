@@ -1,15 +1,15 @@
 import { basename, dirname, resolve } from "node:path";
 import { pushActions } from "../../app/push-actions.ts";
 import { writeEndpoints } from "../../app/write-endpoints.ts";
-import { loadConfig } from "../../build/config/load.ts";
-import { Findings } from "../../build/findings.ts";
-import { ProjectFiles } from "../../build/input/files.ts";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
+import { loadConfig } from "../../publisher/config/load.ts";
+import { Findings } from "../../publisher/findings.ts";
+import { ProjectFiles } from "../../publisher/input/files.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
 import { tell } from "../terminal.ts";
 import type { Given } from "./verb.ts";

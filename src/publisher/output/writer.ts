@@ -68,7 +68,7 @@ export class FolderWriter {
     const workerData = { folder: this.#folder, batchesWaiting: this.#batchesWaiting };
 
     // The program's own flags, such as --input-type, may not suit a thread.
-    const worker = new Worker(packageFile("build/output/writer-thread.js"), {
+    const worker = new Worker(packageFile("publisher/output/writer-thread.js"), {
       workerData,
       execArgv: [],
     });
