@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { childOf, isObject, type Json } from "../../core/json.ts";
 import type { Place, Problem } from "../../core/problem.ts";
+import { describeIssue } from "../../core/schema-issue.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type { Findings } from "../findings.ts";
@@ -8,8 +9,6 @@ import { lineOfKey } from "../input/json.ts";
 import { isUnused } from "./schema.ts";
 
 type KeyPath = readonly string[];
-
-const EXPECTED: Record<string, string> = { string: "a string", boolean: "true or false", array: "a list" };
 
 /** Turns faults in one config file into problems that name the key and its line. */
 export class ConfigChecker {
@@ -74,9 +73,7 @@ export class ConfigChecker {
           this.refuse(keyPath, "is missing.", `Add it. ${z.globalRegistry.get(keySchema)?.description ?? ""}`.trim());
           continue;
         }
-        const rule =
-          issue.code === "invalid_type" ? `must be ${EXPECTED[issue.expected] ?? "an object"}` : issue.message;
-        this.refuse(keyPath, `${rule}, got ${mention(member)}.`, "Correct its value.");
+        this.refuse(keyPath, `${describeIssue(issue)}, got ${mention(member)}.`, "Correct its value.");
       }
       return error ? [] : [[key, data]];
     });

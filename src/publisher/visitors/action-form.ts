@@ -1,67 +1,78 @@
-import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
+import { type FormControl, formatHintOf, formControlOf, labelOf } from "../../core/fields/form.ts";
+import type { Field, TypeName } from "../../core/fields/types.ts";
 import type { Action } from "../../format/action.ts";
 import { type Attributes, escapeHtml, openTag } from "../html/tags.ts";
 
-const INPUT_TYPES: Partial<Record<TypeName, Attributes>> = {
-  number: { type: "number", step: "any" },
-  integer: { type: "number", step: "1" },
-  date: { type: "date" },
-  time: { type: "time" },
-  datetime: { type: "datetime-local" },
+/** These let a browser check a value or fill it in, since a static page has no server to do so. */
+const ATTRIBUTES_BY_TYPE: Partial<Record<TypeName, Attributes>> = {
+  number: { step: "any" },
+  integer: { step: "1" },
   url: { type: "url" },
-  email: { type: "email", autocomplete: "email" },
+  email: { autocomplete: "email" },
 };
-/** Text fields whose names tell a browser what to fill in. */
-const KNOWN_TEXTS = new Map<string, Attributes>([
+const ATTRIBUTES_BY_NAME = new Map<string, Attributes>([
   ["name", { autocomplete: "name" }],
   ["phone", { type: "tel", autocomplete: "tel" }],
 ]);
 const LONG_TEXT_NAME = /^(?:notes?|message|comments?|details|description)$/;
-const LONG_TEXT_LENGTH = 200;
 
-/** `party_size` and `partySize` read "Party size". */
-function wordsOf(name: string): string {
-  const words = name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/[_-]+/g, " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+function splitCamelCase(name: string): string {
+  return name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 }
 
-function control({ name, type, enum: choices, min, max, max_length }: Field, common: Attributes): string {
-  if (choices) {
-    const options = ["", ...choices.map(String)].map(
-      (value) => `${openTag("option", { value })}${escapeHtml(value)}</option>`,
-    );
-    return `${openTag("select", common)}${options.join("")}</select>`;
-  }
-  if (isListType(type) || type === "object") return `${openTag("textarea", { ...common, rows: "3" })}</textarea>`;
-  const attributes = { ...common, maxlength: max_length?.toString() };
-  if (type === "string" && (LONG_TEXT_NAME.test(name) || (max_length ?? 0) > LONG_TEXT_LENGTH))
-    return `${openTag("textarea", { ...attributes, rows: "3" })}</textarea>`;
-  // A browser counts whole numbers from `min`.
-  const least = type === "integer" && min !== undefined ? Math.ceil(Number(min)) : min;
-  const kind = type === "string" ? KNOWN_TEXTS.get(name) : INPUT_TYPES[type];
-  return openTag("input", { type: "text", ...kind, ...attributes, min: least?.toString(), max: max?.toString() });
+function selectHtml(choices: readonly string[], attributes: Attributes): string {
+  const options = ["", ...choices].map((value) => `${openTag("option", { value })}${escapeHtml(value)}</option>`);
+  return `${openTag("select", attributes)}${options.join("")}</select>`;
+}
+
+function textareaHtml(field: Field, attributes: Attributes): string {
+  const maxlength = field.type === "string" ? field.max_length?.toString() : undefined;
+  return `${openTag("textarea", { ...attributes, maxlength, rows: "3" })}</textarea>`;
+}
+
+function inputHtml(field: Field, inputType: string, attributes: Attributes): string {
+  const { name, type, min, max } = field;
+  // A browser counts steps from `min`, so that of a whole number must be whole too.
+  const lowest = type === "integer" && min !== undefined ? Math.ceil(Number(min)) : min;
+  return openTag("input", {
+    type: inputType,
+    ...(type === "string" ? ATTRIBUTES_BY_NAME.get(name) : ATTRIBUTES_BY_TYPE[type]),
+    ...attributes,
+    maxlength: field.max_length?.toString(),
+    min: lowest?.toString(),
+    max: max?.toString(),
+  });
+}
+
+function controlHtml(field: Field, control: FormControl, attributes: Attributes): string {
+  if (control.kind === "select") return selectHtml(control.choices, attributes);
+  const isNamedAsLongText = field.type === "string" && LONG_TEXT_NAME.test(field.name);
+  if (control.kind === "input" && !isNamedAsLongText) return inputHtml(field, control.inputType, attributes);
+  return textareaHtml(field, attributes);
 }
 
 function fieldHtml(action: Action, field: Field, options: Attributes): string {
-  const { name, type, optional, description, enum: choices } = field;
+  const { name, optional } = field;
   const id = `${action.name}-${name}`;
-  const format = type.startsWith("object") ? "As JSON." : isListType(type) && !choices ? "One on each line." : "";
-  const advice = [description, format].filter(Boolean).join(" ");
-  const hint = advice && `${openTag("small", { id: `${id}-hint` })}${escapeHtml(advice)}</small>`;
-  const described = { "aria-describedby": hint ? `${id}-hint` : undefined };
-  const words = escapeHtml(options[`label-${name.toLowerCase()}`] ?? wordsOf(name));
-  const title =
-    optional && type !== "boolean" ? `${words} <small>(${escapeHtml(options.optional ?? "optional")})</small>` : words;
-  const common = { name, ...described, toolparamdescription: advice || undefined };
+  const hintText = [field.description, formatHintOf(field)].filter(Boolean).join(" ");
+  const hint = hintText && `${openTag("small", { id: `${id}-hint` })}${escapeHtml(hintText)}</small>`;
+  const label = escapeHtml(options[`label-${name.toLowerCase()}`] ?? labelOf(splitCamelCase(name)));
+  const attributes = {
+    name,
+    "aria-describedby": hint ? `${id}-hint` : undefined,
+    toolparamdescription: hintText || undefined,
+  };
   const checkbox = (value: string, text: string): string =>
-    `<label>${openTag("input", { type: "checkbox", ...common, value })}${text}</label>`;
+    `<label>${openTag("input", { type: "checkbox", ...attributes, value })}${text}</label>`;
+  if (field.type === "boolean") return `<div>${checkbox("true", label)}${hint}</div>`;
 
-  if (type === "boolean") return `<div>${checkbox("true", title)}${hint}</div>`;
-  if (choices && isListType(type)) {
-    const boxes = choices.map((choice) => checkbox(String(choice), escapeHtml(String(choice))));
+  const title = optional ? `${label} <small>(${escapeHtml(options.optional ?? "optional")})</small>` : label;
+  const control = formControlOf(field);
+  if (control.kind === "checkboxes") {
+    const boxes = control.choices.map((choice) => checkbox(choice, escapeHtml(choice)));
     return `<fieldset><legend>${title}</legend>${boxes.join("")}${hint}</fieldset>`;
   }
-  const input = control(field, { id, ...common, required: optional ? undefined : "" });
+  const input = controlHtml(field, control, { id, ...attributes, required: optional ? undefined : "" });
   return `<div>${openTag("label", { for: id })}${title}</label>${input}${hint}</div>`;
 }
 
