@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { jsonLog, writerTo } from "../gateway/base/log.ts";
 import { startGateway } from "../gateway/gateway.ts";
-import { jsonLog, writerTo } from "../gateway/log.ts";
 import { printResult } from "./terminal.ts";
 import { databaseOf } from "./values.ts";
 

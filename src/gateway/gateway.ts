@@ -5,24 +5,24 @@ import { HttpClient } from "../net/http-client.ts";
 import { listen } from "../net/listen.ts";
 import { authenticate } from "./access/callers.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
-import { createApp } from "./api/app.ts";
-import { endpointPolicy } from "./catalog/endpoints.ts";
-import { SchemaTime } from "./catalog/schema-time.ts";
-import { issueToken } from "./console/tokens.ts";
-import { ClientAddresses } from "./http/client-addresses.ts";
-import { GatewayRequest } from "./http/request.ts";
-import { startNotifier } from "./inbox/notifier.ts";
+import { endpointPolicy } from "./base/endpoints.ts";
+import type { Log } from "./base/log.ts";
+import { Metrics } from "./base/metrics.ts";
+import { SchemaBudget } from "./base/schema-budget.ts";
+import { DEFAULT_SETTINGS, type Settings } from "./base/settings.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
 import { Runner } from "./jobs/runner.ts";
-import { JobWatch } from "./jobs/waiting.ts";
-import type { Log } from "./log.ts";
-import { Metrics } from "./metrics.ts";
-import type { Services } from "./services.ts";
-import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { JobWatcher } from "./jobs/watcher.ts";
+import { startNotifier } from "./kinds/inbox/notifier.ts";
+import { WorkerHub } from "./kinds/worker/hub.ts";
+import { startUpkeep } from "./maintenance.ts";
+import type { Services } from "./services/services.ts";
 import { openDatabase } from "./store/open.ts";
 import { openVault } from "./store/vault.ts";
-import { startUpkeep } from "./upkeep.ts";
-import { WorkerHub } from "./workers/hub.ts";
+import { createApp } from "./web/app.ts";
+import { issueToken } from "./web/console/tokens.ts";
+import { ClientAddresses } from "./web/http/client-addresses.ts";
+import { GatewayRequest } from "./web/http/request.ts";
 
 /** Each can hold a body in memory. Workers count too. */
 const MAX_CONNECTIONS = 10_000;
@@ -85,7 +85,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
       log,
       http: new HttpClient(policy, undefined, MAX_IDLE_MS),
       metrics: new Metrics(),
-      schemaTime: new SchemaTime(),
+      schemaBudget: new SchemaBudget(),
     };
   } catch (error) {
     await database.close();
@@ -94,7 +94,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
 
   let stopped: Promise<void> | undefined;
   const isStopping = (): boolean => stopped !== undefined;
-  const watch = new JobWatch(services);
+  const watch = new JobWatcher(services);
   const runner = new Runner(services, watch);
   const workers = new WorkerHub(services, watch);
   const upkeep = startUpkeep(services, watch, isStopping);

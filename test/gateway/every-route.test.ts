@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createApp } from "../../src/gateway/api/app.ts";
-import { DEFAULT_SETTINGS } from "../../src/gateway/settings.ts";
+import { DEFAULT_SETTINGS } from "../../src/gateway/base/settings.ts";
+import { createApp } from "../../src/gateway/web/app.ts";
 import { signedIn, visit } from "../support/console.ts";
 import { agentOn, apiOf, contentsOf, gatewayOn, onEachStore, turnOf } from "../support/gateway.ts";
 import { postJson } from "../support/inbox.ts";

@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { checkFields } from "../../src/core/fields/check.ts";
 import { readFields } from "../../src/core/fields/declare.ts";
 import { inputSchema } from "../../src/core/fields/schema.ts";
-import { faultIn } from "../../src/gateway/catalog/schemas.ts";
-import { listedSchema } from "../../src/gateway/tools/listed-schema.ts";
+import { findViolation } from "../../src/gateway/base/json-schema.ts";
+import { listedSchema } from "../../src/gateway/web/mcp/listed-schema.ts";
 import { RUNS } from "../support/random.ts";
 
 // Few names and values, so that random input often fits a random schema.
@@ -79,7 +79,7 @@ test.each([false, true])(
         expect(Object.keys(listed).filter((keyword) => keyword.endsWith("Of"))).toEqual([]);
         expect(JSON.stringify(listed)).not.toMatch(/"\$ref"|"type":\[/);
         const fitsListed = checkerFor(listed);
-        for (const given of inputs.filter((candidate) => !faultIn(text, candidate, 1))) {
+        for (const given of inputs.filter((candidate) => !findViolation(text, candidate, 1))) {
           accepted++;
           expect(fitsListed(given), JSON.stringify(given)).toBe(true);
         }

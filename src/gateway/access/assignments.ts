@@ -1,12 +1,12 @@
 import type * as wire from "../../sdk/wire/access.ts";
-import { ApiError, badField, conflict, notFound } from "../errors.ts";
-import { newId } from "../ids.ts";
+import { ApiError, badField, conflict, notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
 import { matching, NOW, row, sql } from "../store/sql.ts";
 import { type Caller, grantOf } from "./callers.ts";
-import { permissionsBehind } from "./grants.ts";
-import { OWN, Rights } from "./rights.ts";
+import { permissionsForSelectors } from "./grants.ts";
+import { OWNER, Rights } from "./rights.ts";
 import { getRole } from "./roles.ts";
 
 type AssignmentRow = Omit<wire.Assignment, "granted_by" | "created_at"> & {
@@ -46,7 +46,7 @@ export async function rightsOf(queries: Queries, principalId: string): Promise<R
   );
   return new Rights([
     ...rows.flatMap(({ permissions }) => JSON.parse(permissions)),
-    ...permissionsBehind(grant ? grantOf(grant).selectors : []),
+    ...permissionsForSelectors(grant ? grantOf(grant).selectors : []),
   ]);
 }
 
@@ -72,7 +72,7 @@ export async function checkOwnerRemains(transaction: Queries, orgId: string): Pr
   const owner = await one(
     transaction,
     sql`select 1 from role_assignments a join roles r on r.id = a.role_id join principals p on p.id = a.principal_id
-      where a.org_id = ${orgId} and p.state = 'active' and r.permissions like ${`%"${OWN}"%`} limit 1`,
+      where a.org_id = ${orgId} and p.state = 'active' and r.permissions like ${`%"${OWNER}"%`} limit 1`,
   );
   if (!owner)
     throw conflict("This would leave the organization with no owner. Give another person the Owner role first.");

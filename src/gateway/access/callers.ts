@@ -1,6 +1,6 @@
 import type { Principal } from "../../sdk/wire/access.ts";
-import { ApiError, forbidden } from "../errors.ts";
-import { sha256 } from "../ids.ts";
+import { ApiError, forbidden } from "../base/errors.ts";
+import { sha256 } from "../base/ids.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";

@@ -25,7 +25,7 @@ export function selects(selector: Selector, action: { readonly name: string; rea
 }
 
 /** What someone must hold to give these selectors to an agent, or to make its key. */
-export function permissionsBehind(selectors: readonly Selector[]): string[] {
+export function permissionsForSelectors(selectors: readonly Selector[]): string[] {
   return selectors.map((selector) =>
     patternOf(selector) === "*" ? EXECUTE_ALL : executePermission(patternOf(selector)),
   );

@@ -1,18 +1,18 @@
 import type * as wire from "../../sdk/wire/access.ts";
 import type { Page } from "../../sdk/wire/common.ts";
-import { ApiError, alreadyExists, badField, notFound } from "../errors.ts";
-import { newId, newSecret, sha256 } from "../ids.ts";
+import { ApiError, alreadyExists, badField, notFound } from "../base/errors.ts";
+import { newId, newSecret, sha256 } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
-import { fromJson, isoTime, readPage, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { fromJson, isoTime, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { insertAssignment, rightsOf } from "./assignments.ts";
+import { recordAuditEvent } from "./audit-events.ts";
 import type { Caller } from "./callers.ts";
-import { recordEvent } from "./events.ts";
-import { getPrincipal, insertPrincipal, requireMaySpeakFor, retirePrincipal } from "./principals.ts";
+import { getPrincipal, insertPrincipal, markPrincipalDeleted, requireMayActFor } from "./principals.ts";
 import { ADMIN, type Rights } from "./rights.ts";
 import { getRole } from "./roles.ts";
 
-interface KeyRow extends Stamped, Pick<wire.ApiKey, "id" | "name" | "key_prefix" | "principal_id"> {
+interface KeyRow extends Timestamps, Pick<wire.ApiKey, "id" | "name" | "key_prefix" | "principal_id"> {
   scope_role_id: string | null;
   org_role: string | null;
   action_names: string | null;
@@ -33,7 +33,7 @@ function present(key: KeyRow): wire.ApiKey {
     expires_at: isoTime(key.expires_at),
     last_used_at: isoTime(key.last_used_at),
     tags: fromJson(key.tags),
-    ...timesOf(key),
+    ...isoTimesOf(key),
   };
 }
 
@@ -108,7 +108,7 @@ async function checkHolder(
   if (holder.kind === "system")
     throw badField("principal_id", "belongs to another key. Leave it out, and give a role.");
   const personId = holder.kind === "human" ? holder.id : holder.owner_id;
-  requireMaySpeakFor(caller, personId);
+  requireMayActFor(caller, personId);
   if (holder.kind !== "agent" && holder.role_ids.length === 0 && !input.allow_unassigned_principal) {
     const message =
       "principal_id names a principal with no role, so the key could do nothing. Assign one, or set allow_unassigned_principal.";
@@ -127,7 +127,7 @@ export function createKey(database: Database, caller: Caller, input: wire.Create
     caller.rights.requireAll((await rightsOfKey(transaction, caller.orgId, key)).permissions);
     const created = await insertKey(transaction, caller.orgId, key);
     if (personId)
-      await recordEvent(transaction, caller, "key.created_for_person", created.id, {
+      await recordAuditEvent(transaction, caller, "key.created_for_person", created.id, {
         name: created.name,
         person_id: personId,
       });
@@ -159,6 +159,6 @@ export function revokeKey(database: Database, caller: Caller, id: string): Promi
     const key = await getKey(transaction, caller, id);
     caller.rights.requireAll((await rightsOfKey(transaction, caller.orgId, key)).permissions);
     await transaction.query(sql`delete from api_keys where id = ${id}`);
-    if (key.org_role) await retirePrincipal(transaction, key.principal_id);
+    if (key.org_role) await markPrincipalDeleted(transaction, key.principal_id);
   });
 }

@@ -2,8 +2,8 @@ import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type { Identity } from "../../sdk/wire/access.ts";
-import { newId } from "../ids.ts";
-import { type Database, one, only, type Queries } from "../store/database.ts";
+import { newId } from "../base/ids.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
 import { insertAssignment } from "./assignments.ts";
 import type { Caller } from "./callers.ts";
@@ -106,7 +106,7 @@ export function newOwnerKey(database: Database, slug: string): Promise<OwnerKey>
 
 export async function identityOf(database: Database, caller: Caller): Promise<Identity> {
   const { id, name, kind } = await getPrincipal(database, caller.orgId, caller.id);
-  const organization = await only<Identity["organization"]>(
+  const organization = await exactlyOne<Identity["organization"]>(
     database,
     sql`select id, name, slug from organizations where id = ${caller.orgId}`,
   );

@@ -1,5 +1,5 @@
 import type { PermissionCatalog } from "../../sdk/wire/access.ts";
-import { ADMIN, EXECUTE_ALL, executePermission, ORG_PERMISSIONS, OWN, SYSTEM_ROLES } from "./rights.ts";
+import { ADMIN, EXECUTE_ALL, executePermission, ORG_PERMISSIONS, OWNER, SYSTEM_ROLES } from "./rights.ts";
 
 /** Every permission that a role can hold, given the actions that exist. */
 export function permissionCatalog(actions: readonly { name: string; risk: string }[]): PermissionCatalog {
@@ -8,7 +8,7 @@ export function permissionCatalog(actions: readonly { name: string; risk: string
   return {
     items: [
       ...Object.entries(ORG_PERMISSIONS).map(([id, description]) => {
-        const risk = id === OWN || id === ADMIN ? "critical" : "medium";
+        const risk = id === OWNER || id === ADMIN ? "critical" : "medium";
         return { id, label: id, description, scope: "org" as const, category: "organization", risk, ...common };
       }),
       ...actions.map(({ name, risk }) => {

@@ -1,15 +1,15 @@
 import type * as wire from "../../sdk/wire/access.ts";
-import { badField, notFound } from "../errors.ts";
-import { newId } from "../ids.ts";
+import { badField, notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
-import { fromJson, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { fromJson, isoTimesOf, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, type Columns, list, matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { checkOwnerRemains, insertAssignment, listAssignments, rightsOf } from "./assignments.ts";
 import type { Caller } from "./callers.ts";
-import { OWN } from "./rights.ts";
+import { OWNER } from "./rights.ts";
 import { getRole } from "./roles.ts";
 
-interface PrincipalRow extends Stamped, Pick<wire.Principal, "id" | "name" | "kind" | "state"> {
+interface PrincipalRow extends Timestamps, Pick<wire.Principal, "id" | "name" | "kind" | "state"> {
   description: string | null;
   owner_id: string | null;
   metadata: string | null;
@@ -34,7 +34,7 @@ async function readPrincipals(queries: Queries, orgId: string, where: Sql, id?: 
     owner_id: found.owner_id ?? undefined,
     metadata: fromJson(found.metadata),
     tags: fromJson(found.tags),
-    ...timesOf(found),
+    ...isoTimesOf(found),
   }));
 }
 
@@ -95,8 +95,8 @@ export async function insertPrincipal(
 }
 
 /** A service can serve its owner's private actions, so speaking for another person needs an owner of the organization. */
-export function requireMaySpeakFor(caller: Caller, personId: string | undefined): void {
-  if (personId !== undefined && personId !== caller.id) caller.rights.require(OWN);
+export function requireMayActFor(caller: Caller, personId: string | undefined): void {
+  if (personId !== undefined && personId !== caller.id) caller.rights.require(OWNER);
 }
 
 async function applyGrants(
@@ -106,7 +106,7 @@ async function applyGrants(
   { role_ids, owner_id }: wire.UpdatePrincipal,
 ): Promise<void> {
   if (owner_id) await checkIsPerson(transaction, caller.orgId, owner_id, "owner_id");
-  requireMaySpeakFor(caller, owner_id);
+  requireMayActFor(caller, owner_id);
   if (!role_ids) return;
   await transaction.query(
     sql`delete from role_assignments where principal_id = ${id} and role_id not in ${list(["", ...role_ids])}`,
@@ -164,7 +164,7 @@ export function updatePrincipal(
 }
 
 /** The row stays, since audit records name it. */
-export async function retirePrincipal(transaction: Queries, id: string): Promise<void> {
+export async function markPrincipalDeleted(transaction: Queries, id: string): Promise<void> {
   await transaction.query(sql`update principals set state = 'deleted', updated_at = now_ms() where id = ${id}`);
   await transaction.query(sql`delete from api_keys where principal_id = ${id}`);
   await transaction.query(sql`delete from role_assignments where principal_id = ${id}`);
@@ -174,5 +174,5 @@ export async function retirePrincipal(transaction: Queries, id: string): Promise
 }
 
 export function deletePrincipal(database: Database, caller: Caller, id: string): Promise<void> {
-  return changePrincipal(database, caller, id, (transaction) => retirePrincipal(transaction, id));
+  return changePrincipal(database, caller, id, (transaction) => markPrincipalDeleted(transaction, id));
 }

@@ -1,6 +1,6 @@
-import { ApiError } from "../errors.ts";
+import { ApiError } from "../base/errors.ts";
 
-export const OWN = "mobius.org.owner";
+export const OWNER = "mobius.org.owner";
 export const ADMIN = "mobius.org.admin";
 export const BUILD = "mobius.resource.build";
 export const USE = "mobius.resource.use";
@@ -8,7 +8,7 @@ export const WORK = "mobius.job.execute";
 export const EXECUTE_ALL = "actions.execute.*";
 
 export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
-  [OWN]: "Make keys for other people.",
+  [OWNER]: "Make keys for other people.",
   [ADMIN]: "Manage principals, roles and keys, and other people's jobs.",
   [BUILD]: "Create, change and delete actions.",
   [USE]: "Read the catalog, the inbox, jobs and the audit list.",
@@ -16,7 +16,7 @@ export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
 };
 
 export const SYSTEM_ROLES: Readonly<Record<string, readonly string[]>> = {
-  Owner: [OWN, ADMIN, BUILD, USE, WORK, EXECUTE_ALL],
+  Owner: [OWNER, ADMIN, BUILD, USE, WORK, EXECUTE_ALL],
   Admin: [ADMIN, BUILD, USE, WORK, EXECUTE_ALL],
   User: [BUILD, USE, EXECUTE_ALL],
   Viewer: [USE],
@@ -63,7 +63,7 @@ export class Rights {
   limitedTo(actions: readonly string[] | undefined): Rights {
     return this.cappedBy(
       actions && [
-        OWN,
+        OWNER,
         ADMIN,
         BUILD,
         USE,

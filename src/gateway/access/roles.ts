@@ -2,15 +2,15 @@ import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/access.ts";
 import type { Page } from "../../sdk/wire/common.ts";
-import { alreadyExists, badField, conflict, forbidden, notFound } from "../errors.ts";
-import { newId } from "../ids.ts";
-import { type Database, one, only, type Queries } from "../store/database.ts";
-import { fromJson, readPage, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { alreadyExists, badField, conflict, forbidden, notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, NOW, row, sql } from "../store/sql.ts";
 import type { Caller } from "./callers.ts";
 import { EXECUTE_ALL, isPermission, ORG_PERMISSIONS } from "./rights.ts";
 
-interface RoleRow extends Stamped {
+interface RoleRow extends Timestamps {
   id: string;
   name: string;
   description: string | null;
@@ -27,7 +27,7 @@ function present(role: RoleRow): wire.Role {
     permissions: JSON.parse(role.permissions),
     system_defined: role.system_defined === 1,
     tags: fromJson(role.tags),
-    ...timesOf(role),
+    ...isoTimesOf(role),
   };
 }
 
@@ -105,7 +105,7 @@ export async function updateRole(
   return database.transaction(async (transaction) => {
     await checkEditable(transaction, caller, id);
     const changes = assignments({ description, permissions: toJson(permissions), tags: toJson(tags), updated_at: NOW });
-    return present(await only(transaction, sql`update roles set ${changes} where id = ${id} returning *`));
+    return present(await exactlyOne(transaction, sql`update roles set ${changes} where id = ${id} returning *`));
   });
 }
 

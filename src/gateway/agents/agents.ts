@@ -3,18 +3,18 @@ import { mention } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Page } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
-import { permissionsBehind, selects } from "../access/grants.ts";
-import { changePrincipal, insertPrincipal, retirePrincipal } from "../access/principals.ts";
+import { permissionsForSelectors, selects } from "../access/grants.ts";
+import { changePrincipal, insertPrincipal, markPrincipalDeleted } from "../access/principals.ts";
 import { isPermission, USE } from "../access/rights.ts";
+import { alreadyExists, badField, notFound } from "../base/errors.ts";
+import { sha256 } from "../base/ids.ts";
 import { listCatalog } from "../catalog/catalog.ts";
-import { alreadyExists, badField, notFound } from "../errors.ts";
-import { sha256 } from "../ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
-import { fromJson, readPage, type Stamped, timesOf, toJson } from "../store/rows.ts";
+import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, sql } from "../store/sql.ts";
 
 // An agent is a principal with a grant, so it lives in the same table.
-interface AgentRow extends Stamped {
+interface AgentRow extends Timestamps {
   id: string;
   name: string;
   state: string;
@@ -38,7 +38,7 @@ function present(agent: AgentRow): wire.Agent {
     tool_selectors: fromJson(agent.tool_selectors) ?? [],
     integration_access: fromJson(agent.integration_access) ?? [],
     tags: fromJson(agent.tags),
-    ...timesOf(agent),
+    ...isoTimesOf(agent),
   };
 }
 
@@ -75,7 +75,7 @@ export function listAgents(
 async function apply(transaction: Queries, caller: Caller, id: string, changes: Changes): Promise<wire.Agent> {
   const { name, description, status, tool_selectors: selectors = [], integration_access: access = [] } = changes;
   for (const [index, selector] of selectors.entries()) {
-    const [permission = ""] = permissionsBehind([selector]);
+    const [permission = ""] = permissionsForSelectors([selector]);
     if (!isPermission(permission) || (selector.selector_type === "exact" && permission.endsWith("*"))) {
       throw badField(
         `tool_selectors.${index}.selector`,
@@ -83,7 +83,7 @@ async function apply(transaction: Queries, caller: Caller, id: string, changes: 
       );
     }
   }
-  caller.rights.requireAll(permissionsBehind(selectors));
+  caller.rights.requireAll(permissionsForSelectors(selectors));
   for (const [index, { provider, pin }] of access.entries()) {
     if (access.findIndex((other) => other.provider === provider) < index)
       throw badField(`integration_access.${index}.provider`, "is named twice.");
@@ -137,7 +137,7 @@ export async function updateAgent(
 
 export async function deleteAgent(database: Database, caller: Caller, id: string): Promise<void> {
   await readAgent(database, caller.orgId, id);
-  await changePrincipal(database, caller, id, (transaction) => retirePrincipal(transaction, id));
+  await changePrincipal(database, caller, id, (transaction) => markPrincipalDeleted(transaction, id));
 }
 
 /** The catalog as the agent has it now. */

@@ -26,7 +26,7 @@ export const DROP_REASONS = {
 
 export type Dropped = DroppedContext & { readonly reason: keyof typeof DROP_REASONS };
 
-export interface Screened {
+export interface ValidatedContext {
   readonly items: (ContextItem & { readonly index: number })[];
   readonly dropped: Dropped[];
 }
@@ -48,16 +48,16 @@ function faultOf(
 }
 
 /** Applies the limits of one response or request. Items are taken in order, and a bad one costs the others nothing. */
-export function screenContext(given: Json | undefined): Screened {
-  const screened: Screened = { items: [], dropped: [] };
+export function validateContext(given: Json | undefined): ValidatedContext {
+  const validated: ValidatedContext = { items: [], dropped: [] };
   if (given !== undefined && given !== null && !isList(given))
-    screened.dropped.push({ index: 0, reason: "not_a_list" });
+    validated.dropped.push({ index: 0, reason: "not_a_list" });
   for (const [index, item] of (isList(given) ? given : []).entries()) {
     const [name, content] = [childOf(item, "name"), childOf(item, "content")];
-    const reason = faultOf(name, content, screened.items);
-    if (!reason) screened.items.push({ index, name: String(name), content: String(content) });
-    else if (screened.dropped.length < MAX_REPORTED_DROPS)
-      screened.dropped.push({ index, name: typeof name === "string" ? shorten(name, 100) : undefined, reason });
+    const reason = faultOf(name, content, validated.items);
+    if (!reason) validated.items.push({ index, name: String(name), content: String(content) });
+    else if (validated.dropped.length < MAX_REPORTED_DROPS)
+      validated.dropped.push({ index, name: typeof name === "string" ? shorten(name, 100) : undefined, reason });
   }
-  return screened;
+  return validated;
 }

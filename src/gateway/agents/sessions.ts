@@ -3,15 +3,15 @@ import type * as wire from "../../sdk/wire/agents.ts";
 import type { Page } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
-import { notFound } from "../errors.ts";
-import { newId } from "../ids.ts";
-import { type Database, one, only, type Queries } from "../store/database.ts";
-import { readPage, type Stamped, timesOf } from "../store/rows.ts";
+import { notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { isoTimesOf, readPage, type Timestamps } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { getAgent } from "./agents.ts";
 import { append, blocksOf } from "./transcript.ts";
 
-type SessionRow = Omit<wire.Session, keyof Stamped> & Stamped;
+type SessionRow = Omit<wire.Session, keyof Timestamps> & Timestamps;
 
 function present({
   id,
@@ -19,9 +19,9 @@ function present({
   created_by,
   last_sequence,
   covers_through_sequence,
-  ...stamped
+  ...timestamps
 }: SessionRow): wire.Session {
-  return { id, agent_id, created_by, last_sequence, covers_through_sequence, ...timesOf(stamped) };
+  return { id, agent_id, created_by, last_sequence, covers_through_sequence, ...isoTimesOf(timestamps) };
 }
 
 /** A session is its creator's and its agent's. An admin can reach it too. */
@@ -44,7 +44,10 @@ export async function insertSession(
     covers_through_sequence: 0,
   };
   return present(
-    await only(queries, sql`insert into sessions ${row({ ...session, created_at: NOW, updated_at: NOW })} returning *`),
+    await exactlyOne(
+      queries,
+      sql`insert into sessions ${row({ ...session, created_at: NOW, updated_at: NOW })} returning *`,
+    ),
   );
 }
 

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
-import { newId } from "../ids.ts";
+import { newId } from "../base/ids.ts";
 import type { Call } from "../jobs/call.ts";
-import type { Services } from "../services.ts";
+import type { Services } from "../services/services.ts";
 import { sql } from "../store/sql.ts";
 import { getSession, insertSession, lockSession } from "./sessions.ts";
 import { append } from "./transcript.ts";
@@ -23,22 +23,25 @@ export async function toolCall(
   { id, sessionId, turnId, ...request }: ToolCallRequest,
 ): Promise<Call> {
   const session = sessionId === undefined ? undefined : await getSession(database, driver, sessionId);
-  const spot = { sessionId: sessionId ?? newId("ses"), turnId: turnId ?? newId("turn") };
-  if (turnId) await findTurn(database, spot.sessionId, turnId);
+  const position = { sessionId: sessionId ?? newId("ses"), turnId: turnId ?? newId("turn") };
+  if (turnId) await findTurn(database, position.sessionId, turnId);
   return {
     ...request,
     caller: await actingAs(database, driver, session?.agent_id ?? driver.id),
     origin: "agent_tool_call",
-    turn: { ...spot, toolCallId: id },
+    turn: { ...position, toolCallId: id },
     before: async (transaction) => {
-      if (!session) await insertSession(transaction, driver, driver.id, spot.sessionId);
-      await lockSession(transaction, spot.sessionId);
+      if (!session) await insertSession(transaction, driver, driver.id, position.sessionId);
+      await lockSession(transaction, position.sessionId);
       if (!turnId)
-        await openTurn(transaction, spot.sessionId, settings.turnTimeoutMs, { id: spot.turnId, singleCall: true });
-      await expireTurns(transaction, sql`id = ${spot.turnId}`);
-      const turn = await findTurn(transaction, spot.sessionId, spot.turnId);
+        await openTurn(transaction, position.sessionId, settings.turnTimeoutMs, {
+          id: position.turnId,
+          singleCall: true,
+        });
+      await expireTurns(transaction, sql`id = ${position.turnId}`);
+      const turn = await findTurn(transaction, position.sessionId, position.turnId);
       if (turn.status !== "running") throw turnEnded(turn);
-      await append(transaction, spot, "assistant", [
+      await append(transaction, position, "assistant", [
         { type: "tool_use", id, name: request.actionName, input: request.input },
       ]);
     },

@@ -1,12 +1,12 @@
 import type { ContextItem, ToolResult } from "../../sdk/wire/agents.ts";
 import { type JobRow, resultOf } from "../jobs/job.ts";
-import type { Services } from "../services.ts";
+import type { Services } from "../services/services.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
-import { CONTEXT_LIMITS, type Dropped, type Screened } from "./context.ts";
+import { CONTEXT_LIMITS, type Dropped, type ValidatedContext } from "./context.ts";
 import { lockSession } from "./sessions.ts";
-import { append, appendContext, isUnchanged, type Spot } from "./transcript.ts";
+import { append, appendContext, isUnchanged, type TranscriptPosition } from "./transcript.ts";
 import type { TurnRow } from "./turns.ts";
 
 /** What a call's result added to its session. It is kept on the job, so a repeat gets the same answer. */
@@ -17,18 +17,18 @@ interface Recorded {
 
 async function recordContext(
   transaction: Queries,
-  spot: Spot,
+  position: TranscriptPosition,
   turn: TurnRow,
-  { items, dropped }: Screened,
+  { items, dropped }: ValidatedContext,
 ): Promise<Recorded & { bytes: number }> {
   const recorded = { context: [] as ContextItem[], dropped: [...dropped], bytes: turn.context_bytes };
   for (const { index, ...item } of items) {
     const total = recorded.bytes + Buffer.byteLength(item.content);
     if (turn.status !== "running") recorded.dropped.push({ index, name: item.name, reason: "turn_closed" });
-    else if (await isUnchanged(transaction, spot.sessionId, item)) continue;
+    else if (await isUnchanged(transaction, position.sessionId, item)) continue;
     else if (total > CONTEXT_LIMITS.turnBytes) recorded.dropped.push({ index, name: item.name, reason: "turn_limit" });
     else {
-      await appendContext(transaction, spot, item);
+      await appendContext(transaction, position, item);
       recorded.context.push(item);
       recorded.bytes = total;
     }
@@ -46,9 +46,9 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
     const turn = await one<TurnRow>(transaction, sql`select * from turns where id = ${job?.turn_id}`);
     let recorded: Recorded = { context: [], dropped: [] };
     if (job && turn) {
-      const spot = { sessionId: turn.session_id, turnId: turn.id };
+      const position = { sessionId: turn.session_id, turnId: turn.id };
       const { output, error } = resultOf(job);
-      await append(transaction, spot, "tool", [
+      await append(transaction, position, "tool", [
         {
           type: "tool_result",
           tool_use_id: job.tool_call_id,
@@ -58,9 +58,9 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
       ]);
       const { bytes, ...kept } = await recordContext(
         transaction,
-        spot,
+        position,
         turn,
-        fromJson<Screened>(job.returned_context) ?? { items: [], dropped: [] },
+        fromJson<ValidatedContext>(job.returned_context) ?? { items: [], dropped: [] },
       );
       recorded = kept;
       const next = turn.single_call

@@ -2,8 +2,8 @@ import type * as z from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Page } from "../../sdk/wire/common.ts";
-import { newId } from "../ids.ts";
-import { one, only, type Queries } from "../store/database.ts";
+import { newId } from "../base/ids.ts";
+import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
 import { matching, NOW, row, sql } from "../store/sql.ts";
 
@@ -14,7 +14,7 @@ interface MessageRow extends Pick<wire.Message, "id" | "session_id" | "sequence"
 }
 
 /** Where a message goes. The session must be locked. */
-export interface Spot {
+export interface TranscriptPosition {
   readonly sessionId: string;
   readonly turnId?: string;
 }
@@ -40,20 +40,20 @@ export function blocksOf(content: string | readonly JsonObject[] | undefined): r
 /** Adds a message, unless it would be empty. */
 export async function append(
   transaction: Queries,
-  spot: Spot,
+  position: TranscriptPosition,
   role: wire.Message["role"],
   blocks: readonly JsonObject[],
   contextName?: string,
 ): Promise<void> {
   if (blocks.length === 0) return;
-  const { sequence } = await only<{ sequence: number }>(
+  const { sequence } = await exactlyOne<{ sequence: number }>(
     transaction,
-    sql`update sessions set last_sequence = last_sequence + 1, updated_at = now_ms() where id = ${spot.sessionId} returning last_sequence as sequence`,
+    sql`update sessions set last_sequence = last_sequence + 1, updated_at = now_ms() where id = ${position.sessionId} returning last_sequence as sequence`,
   );
   const message = {
     id: newId("msg"),
-    session_id: spot.sessionId,
-    turn_id: spot.turnId ?? null,
+    session_id: position.sessionId,
+    turn_id: position.turnId ?? null,
     sequence,
     role,
     context_name: contextName ?? null,
@@ -77,8 +77,12 @@ export async function isUnchanged(transaction: Queries, sessionId: string, item:
   return latest?.content === JSON.stringify(reminderOf(item));
 }
 
-export function appendContext(transaction: Queries, spot: Spot, item: wire.ContextItem): Promise<void> {
-  return append(transaction, spot, "system", reminderOf(item), item.name);
+export function appendContext(
+  transaction: Queries,
+  position: TranscriptPosition,
+  item: wire.ContextItem,
+): Promise<void> {
+  return append(transaction, position, "system", reminderOf(item), item.name);
 }
 
 export async function listMessages(

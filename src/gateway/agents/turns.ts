@@ -1,13 +1,13 @@
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Page } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
-import { ApiError, badField, conflict, notFound } from "../errors.ts";
-import { newId } from "../ids.ts";
-import type { Services } from "../services.ts";
-import { one, only, type Queries } from "../store/database.ts";
+import { ApiError, badField, conflict, notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
+import type { Services } from "../services/services.ts";
+import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTime, readPage } from "../store/rows.ts";
 import { NOW, row, type Sql, sql } from "../store/sql.ts";
-import { DROP_REASONS, screenContext } from "./context.ts";
+import { DROP_REASONS, validateContext } from "./context.ts";
 import { getSession, lockSession } from "./sessions.ts";
 import { append, appendContext, blocksOf, isUnchanged } from "./transcript.ts";
 
@@ -84,7 +84,7 @@ export async function openTurn(
     context_bytes: 0,
     single_call: Number(singleCall),
   };
-  return only(
+  return exactlyOne(
     transaction,
     sql`insert into turns ${row({ ...turn, expires_at: sql`now_ms() + ${timeoutMs}`, created_at: NOW })} returning *`,
   );
@@ -96,7 +96,7 @@ export function startTurn(
   sessionId: string,
   input: wire.StartTurn,
 ): Promise<wire.StartedTurn> {
-  const { items, dropped } = screenContext(input.context);
+  const { items, dropped } = validateContext(input.context);
   // The caller is there to be told, so a bad item is refused and not dropped.
   if (dropped[0]) throw badField(`context.${dropped[0].index}`, `${DROP_REASONS[dropped[0].reason]}.`);
   const key = input.idempotency_key;
@@ -111,10 +111,10 @@ export function startTurn(
       : undefined;
     const turn = earlier ?? (await openTurn(transaction, sessionId, settings.turnTimeoutMs, { key }));
     if (!earlier) {
-      const spot = { sessionId, turnId: turn.id };
-      await append(transaction, spot, "user", blocksOf(input.content));
+      const position = { sessionId, turnId: turn.id };
+      await append(transaction, position, "user", blocksOf(input.content));
       for (const item of items)
-        if (!(await isUnchanged(transaction, sessionId, item))) await appendContext(transaction, spot, item);
+        if (!(await isUnchanged(transaction, sessionId, item))) await appendContext(transaction, position, item);
     }
     return {
       session: await getSession(transaction, caller, sessionId),
@@ -139,7 +139,7 @@ export function endTurn(
     if (turn.status !== "running") throw turnEnded(turn);
     await append(transaction, { sessionId, turnId }, "assistant", blocksOf(content));
     return presentTurn(
-      await only(
+      await exactlyOne(
         transaction,
         sql`update turns set status = ${status}, finished_at = now_ms() where id = ${turnId} returning *`,
       ),

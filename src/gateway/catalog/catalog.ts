@@ -1,14 +1,14 @@
 import { compareText } from "../../core/json.ts";
 import type { Approval, CatalogEntry } from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
-import { providerAction, providerActions } from "../accounts/choice.ts";
-import { badField, notFound } from "../errors.ts";
-import { BUILT_INS } from "../executors/built-in.ts";
-import { activeApprovers, activePeople } from "../review/approvers.ts";
+import { activeApprovers, activePeople } from "../approvals/approvers.ts";
+import { badField, notFound } from "../base/errors.ts";
+import { BUILT_INS } from "../kinds/builtin/builtin.ts";
+import { providerAction, providerActions } from "../kinds/provider/accounts.ts";
+import { type OnlineWorker, onlineWorkers, serves } from "../kinds/worker/presence.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
-import { type OnlineWorker, onlineWorkers, serves } from "../workers/presence.ts";
 import { type ActionRow, type Definition, definitionOf, presentAction, visibleActions } from "./definition.ts";
 
 export function findCustomAction(queries: Queries, caller: Caller, name: string): Promise<ActionRow | undefined> {

@@ -1,9 +1,9 @@
 import type { Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
-import { actionNameOf, FIXED_ACTIONS, toolsOf } from "../accounts/choice.ts";
-import { forbidden, notFound } from "../errors.ts";
-import { BUILT_INS } from "../executors/built-in.ts";
-import type { Services } from "../services.ts";
+import { forbidden, notFound } from "../base/errors.ts";
+import { BUILT_INS } from "../kinds/builtin/builtin.ts";
+import { actionNameOf, FIXED_ACTIONS, toolsOf } from "../kinds/provider/accounts.ts";
+import type { Services } from "../services/services.ts";
 import { one } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
 import { findCustomAction } from "./catalog.ts";

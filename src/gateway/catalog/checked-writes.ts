@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../core/json.ts";
+import { recordAuditEvent } from "../access/audit-events.ts";
 import type { Caller } from "../access/callers.ts";
-import { recordEvent } from "../access/events.ts";
-import { type ApiError, conflict } from "../errors.ts";
+import { type ApiError, conflict } from "../base/errors.ts";
 import { endUnstarted } from "../jobs/transitions.ts";
-import type { Services } from "../services.ts";
+import type { Services } from "../services/services.ts";
 import { one } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { assignments, type Columns, type Sql, sql } from "../store/sql.ts";
@@ -39,7 +39,7 @@ export function updateChecked(
       const changed = Object.keys(columns).filter(
         (name) => columns[name] !== undefined && !["updated_at", "sealed_secret"].includes(name),
       );
-      await recordEvent(transaction, caller, "action.changed", action.id, {
+      await recordAuditEvent(transaction, caller, "action.changed", action.id, {
         ...auditDetails(updated),
         changed,
         previous_approval: fromJson(action.approval) ?? null,
@@ -54,7 +54,7 @@ export async function deleteChecked({ database }: Services, caller: Caller, acti
   await database.transaction(async (transaction) => {
     if (!(await one(transaction, sql`delete from actions where ${asChecked(action)} returning id`)))
       throw changedMeanwhile(action);
-    if (action.approval) await recordEvent(transaction, caller, "action.deleted", id, auditDetails(action));
+    if (action.approval) await recordAuditEvent(transaction, caller, "action.deleted", id, auditDetails(action));
     await endUnstarted(
       transaction,
       sql`action_id = ${id}`,

@@ -1,12 +1,12 @@
 import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
 import { ADMIN, BUILD } from "../access/rights.ts";
-import { fromJson, type Stamped, timesOf } from "../store/rows.ts";
+import { fromJson, isoTimesOf, type Timestamps } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { redactUrl } from "./redaction.ts";
 
 /** A custom action as it is stored. */
-export interface ActionRow extends Stamped {
+export interface ActionRow extends Timestamps {
   readonly id: string;
   readonly org_id: string;
   readonly name: string;
@@ -31,7 +31,7 @@ export interface ActionRow extends Stamped {
 }
 
 /** A connected account as it is stored. */
-export interface AccountRow extends Stamped {
+export interface AccountRow extends Timestamps {
   readonly id: string;
   readonly provider: string;
   readonly name: string;
@@ -121,6 +121,6 @@ export function presentAction(action: ActionRow, caller: Caller): wire.Action {
     notify: fromJson(action.notify),
     public: action.kind === "inbox" ? action.is_public === 1 : undefined,
     ...ownershipOf(action, caller),
-    ...timesOf(action),
+    ...isoTimesOf(action),
   };
 }

@@ -3,9 +3,9 @@ import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { shorten } from "../../core/text.ts";
-import { ApiError } from "../errors.ts";
+import { ApiError } from "../base/errors.ts";
+import { findViolation } from "../base/json-schema.ts";
 import type { Definition } from "./definition.ts";
-import { faultIn } from "./schemas.ts";
 
 /** The fields of an action that was declared as a site declares one. */
 export function declaredFields({ custom }: Definition): Field[] | undefined {
@@ -16,7 +16,7 @@ export function declaredFields({ custom }: Definition): Field[] | undefined {
 export function checkInput(definition: Definition, input: JsonObject, size: number): void {
   const fields = declaredFields(definition);
   if (!fields) {
-    const fault = definition.inputSchema && faultIn(definition.inputSchema, input, size);
+    const fault = definition.inputSchema && findViolation(definition.inputSchema, input, size);
     if (fault) throw fault.refusal;
     return;
   }

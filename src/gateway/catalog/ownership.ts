@@ -2,14 +2,14 @@ import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { badField, notFound } from "../errors.ts";
-import type { Services } from "../services.ts";
+import { badField, notFound } from "../base/errors.ts";
+import { checkMayBePublic } from "../kinds/inbox/inbox.ts";
+import type { Services } from "../services/services.ts";
 import { one } from "../store/database.ts";
 import { NOW, sql } from "../store/sql.ts";
 import { checkMayChange, checkMayShare } from "./change-rights.ts";
 import { updateChecked } from "./checked-writes.ts";
 import { type ActionRow, ownershipOf, privateTo, visibleActions } from "./definition.ts";
-import { checkMayBePublic } from "./inbox-options.ts";
 
 /** The owner and visibility that a request leads to, from those that it starts with. */
 export async function nextOwnership(

@@ -1,12 +1,12 @@
 import { messageOf } from "../../core/problem.ts";
+import { errorFields } from "../base/log.ts";
 import type { Definition } from "../catalog/definition.ts";
 import type { Attempt, JobRow } from "../jobs/job.ts";
-import { errorFields } from "../log.ts";
-import type { Services } from "../services.ts";
-import { BUILT_INS } from "./built-in.ts";
-import { deliver } from "./http.ts";
-import { storeRequest } from "./inbox.ts";
-import { callProvider } from "./provider.ts";
+import { BUILT_INS } from "../kinds/builtin/builtin.ts";
+import { deliver } from "../kinds/http/delivery.ts";
+import { storeRequest } from "../kinds/inbox/storing.ts";
+import { callProvider } from "../kinds/provider/provider-kind.ts";
+import type { Services } from "../services/services.ts";
 
 /** Makes one attempt at a job, and says honestly how far it got. */
 export type Executor = (services: Services, job: JobRow, definition: Definition) => Promise<Attempt>;

@@ -1,7 +1,7 @@
 import { canonicalJson, type JsonObject } from "../../core/json.ts";
 import type { Caller } from "../access/callers.ts";
-import { conflict } from "../errors.ts";
-import { sha256 } from "../ids.ts";
+import { conflict } from "../base/errors.ts";
+import { sha256 } from "../base/ids.ts";
 import { one, type Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
 import { type JobRow, settledAt } from "./job.ts";

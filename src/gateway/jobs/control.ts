@@ -1,14 +1,14 @@
 import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
-import { badField, conflict } from "../errors.ts";
-import { ANNOUNCEMENTS, type Services } from "../services.ts";
+import { badField, conflict } from "../base/errors.ts";
+import { ANNOUNCEMENTS, type Services } from "../services/services.ts";
 import type { Queries } from "../store/database.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { findJob } from "./history.ts";
 import { type JobRow, presentJob } from "./job.ts";
 import { endUnstarted, markCancelled, resolveUnknown } from "./transitions.ts";
-import type { JobWatch } from "./waiting.ts";
+import type { JobWatcher } from "./watcher.ts";
 
 export function isOwnJob({ id }: Caller, job: JobRow): boolean {
   return job.caller_id === id || job.driver_id === id;
@@ -23,7 +23,7 @@ async function manageableJob(queries: Queries, caller: Caller, id: string): Prom
 /** Ends the jobs that have not started, and asks the others to stop. A call that has left cannot be taken back. */
 export async function cancelJobs(
   { database }: Services,
-  watch: JobWatch,
+  watch: JobWatcher,
   which: Sql,
   reason: string | undefined,
 ): Promise<void> {
@@ -41,7 +41,7 @@ export async function cancelJobs(
 
 export async function cancelJob(
   services: Services,
-  watch: JobWatch,
+  watch: JobWatcher,
   caller: Caller,
   id: string,
   reason: string | undefined,

@@ -3,8 +3,8 @@ import type { Page } from "../../sdk/wire/common.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
 import { USE } from "../access/rights.ts";
-import { notFound } from "../errors.ts";
-import { relatedId } from "../ids.ts";
+import { notFound } from "../base/errors.ts";
+import { relatedId } from "../base/ids.ts";
 import { one, type Queries } from "../store/database.ts";
 import { readPage } from "../store/rows.ts";
 import { matching, type Sql, sql } from "../store/sql.ts";
@@ -94,7 +94,7 @@ export function countInvocations(
 }
 
 /** A call for as long as it is kept, as a job or as an audit record. */
-export async function findCall(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
+export async function findJobOrAuditRecord(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
   const isKept = caller.rights.has(USE) ? sql`1 = 1` : sql`kept_as <> 'audit'`;
   const job = await one<JobRow>(
     queries,

@@ -3,9 +3,9 @@ import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
-import type { Screened } from "../agents/context.ts";
+import type { ValidatedContext } from "../agents/context.ts";
+import { relatedId } from "../base/ids.ts";
 import type { Definition } from "../catalog/definition.ts";
-import { relatedId } from "../ids.ts";
 import { fromJson, isoTime } from "../store/rows.ts";
 
 /** One call of an action. Once finished, the same row is its audit record, so the two cannot disagree. */
@@ -74,15 +74,15 @@ export type Attempt = {
   readonly httpStatus?: number;
   readonly secretVersion?: number;
   /** Its holder went silent, and may yet tell how it really ended. */
-  readonly isLapse?: boolean;
+  readonly isLeaseExpiry?: boolean;
 } & (
-  | { readonly outcome: "sent"; readonly output: JsonObject; readonly context?: Screened }
+  | { readonly outcome: "sent"; readonly output: JsonObject; readonly context?: ValidatedContext }
   | {
       readonly outcome: Outcome;
       readonly errorType: string;
       readonly error: string;
       /** Whether another attempt might end better. It is made only for an idempotent action. */
-      readonly mayPass?: boolean;
+      readonly isRetryable?: boolean;
     }
 );
 

@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { type Hold, holdFor } from "../approvals/gate.ts";
+import { ApiError, badField, conflict } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
 import { resolveAction } from "../catalog/catalog.ts";
 import { type Definition, isSafeToRetry, privateTo } from "../catalog/definition.ts";
 import { checkInput } from "../catalog/input.ts";
-import { ApiError, badField, conflict } from "../errors.ts";
-import { newId } from "../ids.ts";
-import { type Hold, holdFor } from "../review/approval.ts";
-import type { Services } from "../services.ts";
+import { onlineWorkers, serves } from "../kinds/worker/presence.ts";
+import type { Services } from "../services/services.ts";
 import { one, type Queries } from "../store/database.ts";
 import { NOW, row, sql } from "../store/sql.ts";
-import { onlineWorkers, serves } from "../workers/presence.ts";
+import { checkGrant, checkPermission } from "./authorization.ts";
 import { type Call, earlierJob, isSpent, storedKey } from "./call.ts";
-import { checkGrant, checkPermission } from "./dispatch.ts";
 import type { JobRow } from "./job.ts";
 import { jobForKeylessCall } from "./keyless-repeats.ts";
 import type { Runner } from "./runner.ts";
-import type { JobWatch } from "./waiting.ts";
+import type { JobWatcher } from "./watcher.ts";
 
 export interface Submitted {
   readonly job: JobRow;
@@ -93,9 +93,9 @@ function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean
 export class Pipeline {
   readonly #services: Services;
   readonly #runner: Runner;
-  readonly #watch: JobWatch;
+  readonly #watch: JobWatcher;
 
-  constructor(services: Services, runner: Runner, watch: JobWatch) {
+  constructor(services: Services, runner: Runner, watch: JobWatcher) {
     this.#services = services;
     this.#runner = runner;
     this.#watch = watch;
@@ -145,7 +145,7 @@ export class Pipeline {
     checkGrant(call.caller, definition);
     const input = JSON.stringify(call.input);
     if (definition.inputSchema)
-      this.#services.schemaTime.spend(call.caller, () => checkInput(definition, call.input, input.length));
+      this.#services.schemaBudget.spend(call.caller, () => checkInput(definition, call.input, input.length));
     return { call, definition, input };
   }
 

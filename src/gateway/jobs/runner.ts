@@ -1,15 +1,15 @@
 import { backoffMs, sleep } from "../../sdk/backoff.ts";
+import { errorFields } from "../base/log.ts";
+import { PeriodicTask } from "../base/periodic-task.ts";
 import type { Definition } from "../catalog/definition.ts";
 import { execute } from "../executors/execute.ts";
-import { errorFields } from "../log.ts";
-import { Repeating } from "../repeating.ts";
-import { ANNOUNCEMENTS, type Services } from "../services.ts";
+import { ANNOUNCEMENTS, type Services } from "../services/services.ts";
 import { DatabaseUnavailable } from "../store/database.ts";
 import { list, sql } from "../store/sql.ts";
-import { recheck } from "./dispatch.ts";
+import { recheck } from "./authorization.ts";
 import type { Attempt, JobRow } from "./job.ts";
 import { claimJobs, recordAttempt } from "./transitions.ts";
-import type { JobWatch } from "./waiting.ts";
+import type { JobWatcher } from "./watcher.ts";
 
 /**
  * Calls at once on one node. One stalled endpoint can be behind enough actions to take every shared place, so each
@@ -28,22 +28,22 @@ function laneOf({ org_id, action_name }: Lane): string {
 /** Runs the jobs that the gateway itself executes: every kind but workers'. */
 export class Runner {
   readonly #services: Services;
-  readonly #watch: JobWatch;
+  readonly #watch: JobWatcher;
   readonly #inFlight = new Map<JobRow, Promise<void>>();
   readonly #busy = new Map<string, number>();
-  readonly #dispatcher: Repeating;
-  readonly #renewer: Repeating;
+  readonly #dispatcher: PeriodicTask;
+  readonly #renewer: PeriodicTask;
   #taken = 0;
   #hasBacklog = false;
   #stopping = false;
 
-  constructor(services: Services, watch: JobWatch) {
+  constructor(services: Services, watch: JobWatcher) {
     const { log, settings, database, metrics } = services;
     this.#services = services;
     this.#watch = watch;
-    this.#dispatcher = new Repeating("dispatch", DISPATCH_INTERVAL_MS, log, () => this.#dispatch());
-    this.#renewer = new Repeating("lease_renewal", settings.nodeLeaseMs / 4, log, () => this.#renewLeases());
-    database.onAnnouncement((message) => message === ANNOUNCEMENTS.work && this.#dispatcher.soon());
+    this.#dispatcher = new PeriodicTask("dispatch", DISPATCH_INTERVAL_MS, log, () => this.#dispatch());
+    this.#renewer = new PeriodicTask("lease_renewal", settings.nodeLeaseMs / 4, log, () => this.#renewLeases());
+    database.onAnnouncement((message) => message === ANNOUNCEMENTS.work && this.#dispatcher.runSoon());
     metrics.gauge("foyer_calls_in_flight", "Calls that this node is making.", () => this.#inFlight.size);
   }
 
@@ -56,7 +56,7 @@ export class Runner {
 
   release(lane: Lane): void {
     this.#count(lane, -1);
-    if (this.#hasBacklog) this.#dispatcher.soon();
+    if (this.#hasBacklog) this.#dispatcher.runSoon();
   }
 
   /** Runs a claimed job in its reserved place. Without a definition, it is one that waited and must be checked again. */

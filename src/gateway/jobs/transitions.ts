@@ -11,7 +11,7 @@ import type { Attempt, JobRow } from "./job.ts";
 // database settles any race between nodes.
 
 const MAX_ATTEMPTS = 5;
-const DOUBT: readonly (Outcome | null)[] = [null, "not_sent", "unconfirmed", "unknown", "sent"];
+const OUTCOMES_BY_EFFECT: readonly (Outcome | null)[] = [null, "not_sent", "unconfirmed", "unknown", "sent"];
 
 /** Queued → running, oldest first. It is durable before anything is sent. */
 export function claimJobs(queries: Queries, which: Sql, limit: number, leaseMs: number): Promise<JobRow[]> {
@@ -50,7 +50,8 @@ function endingOf(job: JobRow, attempt: Attempt): Ending {
   const earlier = job.attempt > 1 ? job.outcome : null;
   return {
     state: succeeded ? "completed" : "failed",
-    outcome: DOUBT.indexOf(earlier) > DOUBT.indexOf(attempt.outcome) ? earlier : attempt.outcome,
+    outcome:
+      OUTCOMES_BY_EFFECT.indexOf(earlier) > OUTCOMES_BY_EFFECT.indexOf(attempt.outcome) ? earlier : attempt.outcome,
     output: succeeded ? JSON.stringify(attempt.output) : null,
     returned_context: succeeded && attempt.context ? JSON.stringify(attempt.context) : null,
     error_type: succeeded ? null : shorten(attempt.errorType, 100),
@@ -71,7 +72,7 @@ export async function recordAttempt(
   startDeadlineMs: number,
   condition?: Sql,
 ): Promise<JobRow | undefined> {
-  const retries = "error" in attempt && attempt.mayPass && job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
+  const retries = "error" in attempt && attempt.isRetryable && job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
   const delay = backoffMs(job.attempt, 500, 30_000);
   // A cancel may have come during the attempt, or the job may have ended before a late result.
   const isOver = sql`cancel_requested_at is not null or finished_at is not null`;
@@ -87,7 +88,7 @@ export async function recordAttempt(
   const ending = endingOf(job, attempt);
   const stored = await one<Pick<JobRow, "state" | "finished_at">>(
     queries,
-    sql`update jobs set ${assignments(Object.assign({ ...ending, lease_lapsed: Number(attempt.isLapse === true) }, next))}
+    sql`update jobs set ${assignments(Object.assign({ ...ending, lease_lapsed: Number(attempt.isLeaseExpiry === true) }, next))}
       where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning state, finished_at`,
   );
   return stored && Object.assign({ ...job }, ending, stored);
@@ -178,7 +179,13 @@ export async function settleOverdue(queries: Queries, startDeadlineMs: number): 
         job.kind === "worker"
           ? "The worker's lease ran out before it reported."
           : "The gateway stopped during the call.";
-      const attempt = { outcome: "unknown", errorType: "lease_expired", error, mayPass: true, isLapse: true } as const;
+      const attempt = {
+        outcome: "unknown",
+        errorType: "lease_expired",
+        error,
+        isRetryable: true,
+        isLeaseExpiry: true,
+      } as const;
       return (
         (await recordAttempt(queries, job, attempt, startDeadlineMs, sql`state = 'running' and due_at <= now_ms()`)) ??
         []

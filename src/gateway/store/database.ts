@@ -36,7 +36,7 @@ export async function one<Row>(database: Queries, statement: Sql): Promise<Row |
 }
 
 /** The row of a statement that always returns one. */
-export async function only<Row>(database: Queries, statement: Sql): Promise<Row> {
+export async function exactlyOne<Row>(database: Queries, statement: Sql): Promise<Row> {
   const found = await one<Row>(database, statement);
   if (found === undefined) throw new Error(`No row came from: ${statement.text}`);
   return found;

@@ -1,6 +1,6 @@
 import { Failure, messageOf } from "../../core/problem.ts";
-import type { Log } from "../log.ts";
-import { type Database, one, only, type Queries } from "./database.ts";
+import type { Log } from "../base/log.ts";
+import { type Database, exactlyOne, one, type Queries } from "./database.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { sql } from "./sql.ts";
 
@@ -45,7 +45,7 @@ async function migrate(database: Database): Promise<void> {
 
 /** A database that is already in use still opens, since its owner's data is in it. */
 async function checkEncoding(database: Database, isNew: boolean, log: Log | undefined): Promise<void> {
-  const { encoding } = await only<{ encoding: string }>(
+  const { encoding } = await exactlyOne<{ encoding: string }>(
     database,
     sql`select current_setting('server_encoding') as encoding`,
   );

@@ -1,7 +1,7 @@
 import pg from "pg";
 import { errorCode, messageOf } from "../../core/problem.ts";
 import { type Database, DatabaseUnavailable, type Transaction, UnstorableText } from "./database.ts";
-import { isRead, sharingReads } from "./shared-reads.ts";
+import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 const CHANNEL = "foyer";
@@ -19,17 +19,17 @@ const UNTRANSLATABLE_CHARACTER = "22P05";
  * Connection, a prepared statement that another node's migration outdated, a read-only or timed-out transaction, a
  * rolled-back one, resources, and operator intervention such as a restart.
  */
-const PASSING_FAULTS = /^(?:08|0A000|25006|25P03|40|53|57|58)/;
+const TRANSIENT_ERRORS = /^(?:08|0A000|25006|25P03|40|53|57|58)/;
 
-function classified(error: unknown): unknown {
+function classify(error: unknown): unknown {
   if (errorCode(error) === UNTRANSLATABLE_CHARACTER) return new UnstorableText(messageOf(error));
-  return error instanceof pg.DatabaseError && !PASSING_FAULTS.test(error.code ?? "")
+  return error instanceof pg.DatabaseError && !TRANSIENT_ERRORS.test(error.code ?? "")
     ? error
     : new DatabaseUnavailable(messageOf(error));
 }
 
 function rethrow(error: unknown): never {
-  throw classified(error);
+  throw classify(error);
 }
 
 export class PostgresDatabase implements Database {
@@ -37,7 +37,7 @@ export class PostgresDatabase implements Database {
   readonly #config: pg.ClientConfig;
   readonly #pool: pg.Pool;
   readonly #prepared = new Map<string, { name?: string; text: string }>();
-  readonly #read = sharingReads((statement) => this.#run(this.#pool, statement));
+  readonly #read = coalesceReads((statement) => this.#run(this.#pool, statement));
   readonly #listeners: ((message: string) => void)[] = [];
   readonly #outbox = new Set<string>();
   #listening: pg.Client | undefined;

@@ -18,13 +18,13 @@ export function isoTime(milliseconds: number | null): string | undefined {
   return milliseconds === null ? undefined : new Date(milliseconds).toISOString();
 }
 
-export interface Stamped {
+export interface Timestamps {
   readonly created_at: number;
   readonly updated_at: number;
 }
 
-export function timesOf(stamped: Stamped): { created_at: string; updated_at: string } {
-  return { created_at: isoTime(stamped.created_at), updated_at: isoTime(stamped.updated_at) };
+export function isoTimesOf(timestamps: Timestamps): { created_at: string; updated_at: string } {
+  return { created_at: isoTime(timestamps.created_at), updated_at: isoTime(timestamps.updated_at) };
 }
 
 /** One page of a table, newest first. */

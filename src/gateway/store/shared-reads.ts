@@ -8,7 +8,7 @@ export function isRead({ text }: Sql): boolean {
  * Lets equal reads of one event-loop turn share a query, as a busy key's checks are. It is no cache: the query starts after
  * each of its callers asked, so none gets an answer from before its question. Callers must not change the rows.
  */
-export function sharingReads(read: (statement: Sql) => Promise<unknown[]>): <Row>(statement: Sql) => Promise<Row[]> {
+export function coalesceReads(read: (statement: Sql) => Promise<unknown[]>): <Row>(statement: Sql) => Promise<Row[]> {
   let gathering: { readonly due: Promise<unknown>; readonly reads: Map<string, Promise<unknown[]>> } | undefined;
   return <Row>(statement: Sql) => {
     gathering ??= {

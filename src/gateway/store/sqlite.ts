@@ -4,17 +4,17 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
 import { errorCode, messageOf } from "../../core/problem.ts";
 import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
-import { isRead, sharingReads } from "./shared-reads.ts";
+import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 /** Known by SQLite's own wording, since the driver's `all` throws with no result code. */
-const PASSING_FAULTS =
+const TRANSIENT_ERRORS =
   /^(?:database (?:table )?is locked|out of memory|attempt to write a readonly database|disk I\/O error|database or disk is full|unable to open database file|locking protocol)/;
 /** Turns of the event loop, which take microseconds on an idle node. */
 const GATHERING_TURNS = 4;
 
-function classified(error: unknown): unknown {
-  return errorCode(error) === "ERR_SQLITE_ERROR" && PASSING_FAULTS.test(messageOf(error))
+function classify(error: unknown): unknown {
+  return errorCode(error) === "ERR_SQLITE_ERROR" && TRANSIENT_ERRORS.test(messageOf(error))
     ? new DatabaseUnavailable(messageOf(error))
     : error;
 }
@@ -41,7 +41,7 @@ class Connection implements Transaction {
       }
       return statement.all(...values) as Row[];
     } catch (error) {
-      throw classified(error);
+      throw classify(error);
     }
   }
 
@@ -61,7 +61,7 @@ export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly #writer: Connection;
   readonly #reader: Connection;
-  readonly #read = sharingReads((statement) => this.#reader.query(statement));
+  readonly #read = coalesceReads((statement) => this.#reader.query(statement));
   readonly #listeners: ((message: string) => void)[] = [];
   #waiting: Write[] = [];
   #committed: Promise<void> = Promise.resolve();
@@ -144,12 +144,12 @@ export class SqliteDatabase implements Database {
         } catch (error) {
           // Some faults, such as a full disk, undo the whole transaction.
           if (!handle.isTransaction) throw error;
-          answers.push(() => reject(classified(error)));
+          answers.push(() => reject(classify(error)));
         }
       }
       handle.exec("commit");
     } catch (error) {
-      for (const { reject } of writes) reject(classified(error));
+      for (const { reject } of writes) reject(classify(error));
       if (handle.isOpen && handle.isTransaction) handle.exec("rollback");
       return;
     }

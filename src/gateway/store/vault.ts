@@ -2,8 +2,8 @@ import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { Failure } from "../../core/problem.ts";
-import { newSecret } from "../ids.ts";
-import { type Database, one, only } from "./database.ts";
+import { newSecret } from "../base/ids.ts";
+import { type Database, exactlyOne, one } from "./database.ts";
 import { sql } from "./sql.ts";
 
 const [IV_BYTES, TAG_BYTES] = [12, 16];
@@ -77,7 +77,7 @@ export async function openVault(database: Database, givenKey: string | undefined
     const value = JSON.stringify({ salt, check: new Vault(key, salt).seal("", "check") });
     await database.query(sql`insert into settings values ('vault', ${value}) on conflict do nothing`);
   }
-  const { salt, check } = JSON.parse((await only<{ value: string }>(database, stored)).value);
+  const { salt, check } = JSON.parse((await exactlyOne<{ value: string }>(database, stored)).value);
   const vault = new Vault(key, salt);
   try {
     vault.open(check, "check");

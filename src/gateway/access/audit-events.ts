@@ -1,0 +1,50 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import type { AuditEvent } from "../../sdk/wire/interactions.ts";
+import { newId } from "../base/ids.ts";
+import type { Queries } from "../store/database.ts";
+import { isoTime, readPage } from "../store/rows.ts";
+import { NOW, row, sql } from "../store/sql.ts";
+import type { Caller } from "./callers.ts";
+
+interface EventRow extends Omit<AuditEvent, "details" | "created_at"> {
+  details: string;
+  created_at: number;
+}
+
+/** Audits a change that could get round an approval. Call it in the change's own transaction. */
+export async function recordAuditEvent(
+  transaction: Queries,
+  caller: Caller,
+  type: string,
+  subjectId: string,
+  details: JsonObject,
+): Promise<void> {
+  const event = { id: newId("evt"), org_id: caller.orgId, type, actor_principal_id: caller.id, subject_id: subjectId };
+  await transaction.query(
+    sql`insert into audit_events ${row({ ...event, details: JSON.stringify(details), created_at: NOW })}`,
+  );
+}
+
+export function listAuditEvents(
+  queries: Queries,
+  caller: Caller,
+  page: { cursor?: string; limit: number },
+): Promise<Page<AuditEvent>> {
+  return readPage(
+    queries,
+    "audit_events",
+    sql`org_id = ${caller.orgId}`,
+    page,
+    ({ id, type, actor_principal_id, subject_id, details, created_at }: EventRow) => {
+      return {
+        id,
+        type,
+        actor_principal_id,
+        subject_id,
+        details: JSON.parse(details),
+        created_at: isoTime(created_at),
+      };
+    },
+  );
+}

@@ -1,0 +1,235 @@
+import type * as z from "zod";
+import { mention } from "../../core/text.ts";
+import type { Page } from "../../sdk/wire/common.ts";
+import type * as wire from "../../sdk/wire/interactions.ts";
+import type { Caller } from "../access/callers.ts";
+import { checkIsPerson } from "../access/principals.ts";
+import { ADMIN } from "../access/rights.ts";
+import { type ApiError, badField, conflict, forbidden, notFound } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
+import { DAY_MS } from "../base/settings.ts";
+import { decideHeldJob } from "../jobs/transitions.ts";
+import type { JobWatcher } from "../jobs/watcher.ts";
+import type { Gateway, Services } from "../services/services.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { readPage, toJson } from "../store/rows.ts";
+import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
+import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
+import { withdrawStale } from "./withdrawal.ts";
+
+type Reviewing = Pick<Gateway, "database" | "watch">;
+
+const DEFAULT_LIFETIME_MS = 30 * DAY_MS;
+const JOB_ENDED = sql`job_id is not null and not exists (select 1 from jobs where jobs.id = job_id and jobs.state = 'waiting')`;
+
+export async function createInteraction(
+  database: Database,
+  caller: Caller,
+  input: wire.CreateInteraction,
+): Promise<wire.Interaction> {
+  const {
+    require_all,
+    resolution_policy,
+    expires_at,
+    spec = { mode: input.kind === "request_information" ? "input" : "confirm" },
+    ...asked
+  } = input;
+  const targets = [...new Set(asked.target_user_ids)];
+  const policy = resolution_policy ?? { type: require_all ? "all_of" : "any_of" };
+  const expiresAt = expires_at ? Date.parse(expires_at) : Date.now() + DEFAULT_LIFETIME_MS;
+  if (require_all !== undefined && resolution_policy)
+    throw badField("require_all", "cannot be given with resolution_policy.");
+  if ((policy.type === "quorum") !== (policy.threshold !== undefined) || (policy.threshold ?? 1) > targets.length) {
+    throw badField("resolution_policy.threshold", `is for a quorum, which needs one from 1 to ${targets.length}.`);
+  }
+  if ((spec.mode === "select") !== (spec.options !== undefined))
+    throw badField("spec.options", "is for the mode select, which needs it.");
+  if (expiresAt <= Date.now()) throw badField("expires_at", "is in the past.");
+  for (const [index, id] of asked.target_user_ids.entries())
+    await checkIsPerson(database, caller.orgId, id, `target_user_ids.${index}`);
+  return insertInteraction(database, caller, {
+    id: newId("int"),
+    expiresAt,
+    question: { ...asked, target_user_ids: targets, spec, resolution_policy: policy },
+  });
+}
+
+/** Brings statuses up to date. Time passing, or the end of a held job, closes an interaction with no word to it. */
+export async function closeStaleInteractions(
+  { database: queries, watch }: Reviewing,
+  which: Sql = sql`1 = 1`,
+): Promise<void> {
+  await withdrawStale(queries, watch, which);
+  const jobMessage = sql`(select error_message from jobs where jobs.id = job_id and error_type <> 'approval_expired')`;
+  await queries.query(sql`
+    update interactions set updated_at = now_ms(), cancel_reason = ${jobMessage},
+      status = case when ${jobMessage} is null and expires_at <= now_ms() then 'expired' else 'cancelled' end
+    where status = 'pending' and ${which} and (expires_at <= now_ms() or (${JOB_ENDED}))`);
+}
+
+function addressedTo(id: string): Sql {
+  return sql`replace(targets, ${` ${id} `}, '') <> targets`;
+}
+
+/** Those who asked and those who were asked. An admin sees the rest too, except about private actions. */
+function visibleTo({ orgId, id, rights }: Caller): Sql {
+  const others = rights.has(ADMIN)
+    ? sql`not exists (select 1 from jobs where jobs.id = job_id and private_to is not null)`
+    : sql`1 = 0`;
+  return matching({ org_id: orgId }, sql`created_by = ${id} or driver_id = ${id} or ${addressedTo(id)} or ${others}`);
+}
+
+export async function listInteractions(
+  gateway: Reviewing,
+  caller: Caller,
+  query: z.output<typeof wire.interactionQuery>,
+): Promise<Page<wire.Interaction>> {
+  const { status, kind, session_id, target_user_id: target, inbox } = query;
+  await closeStaleInteractions(gateway, sql`org_id = ${caller.orgId}`);
+  const where = matching(
+    { status, kind, session_id },
+    visibleTo(caller),
+    target !== undefined && addressedTo(target),
+    inbox && addressedTo(caller.id),
+  );
+  return readPage(gateway.database, "interactions", where, query, presentInteraction);
+}
+
+/** Counts the open interactions that still need the caller's answer. */
+export async function countWaiting(queries: Queries, { orgId, id }: Caller): Promise<number> {
+  const where = sql`org_id = ${orgId} and status = 'pending' and expires_at > now_ms() and not (${JOB_ENDED})
+    and ${addressedTo(id)} and responses not like ${`%"responder_user_id":"${id}"%`}`;
+  return (await exactlyOne<{ total: number }>(queries, sql`select count(*) as total from interactions where ${where}`))
+    .total;
+}
+
+async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sql``): Promise<wire.Interaction> {
+  const found = await one<InteractionRow>(
+    queries,
+    sql`select * from interactions where id = ${id} and ${visibleTo(caller)}${lock}`,
+  );
+  if (!found) throw notFound("interaction", id);
+  return presentInteraction(found);
+}
+
+export async function getInteraction(gateway: Reviewing, caller: Caller, id: string): Promise<wire.Interaction> {
+  await closeStaleInteractions(gateway, sql`id = ${id}`);
+  return read(gateway.database, caller, id);
+}
+
+function checkAnswer({ spec }: wire.Interaction, value: wire.Respond["value"]): void {
+  const choices = spec.options?.map((option) => option.value);
+  if (spec.mode === "confirm" && typeof value !== "boolean")
+    throw badField("value", `must be true or false, got ${mention(value)}.`);
+  if (spec.mode !== "confirm" && typeof value !== "string") throw badField("value", "must be a string.");
+  if (choices && !choices.includes(String(value))) throw badField("value", `must be one of ${mention(choices)}.`);
+}
+
+/** The outcome, once the answers settle it. A confirmation fails as soon as enough yeses are out of reach. */
+function outcomeOf(
+  { resolution_policy: policy, target_user_ids: targets, spec }: wire.Interaction,
+  values: readonly wire.Respond["value"][],
+): wire.Interaction["outcome"] {
+  const needed = policy.type === "all_of" ? targets.length : (policy.threshold ?? 1);
+  if (policy.type === "any_of" || spec.mode !== "confirm") return values.length >= needed ? values.at(-1) : undefined;
+  const yeses = values.filter(Boolean).length;
+  return yeses >= needed ? true : yeses + targets.length - values.length < needed ? false : undefined;
+}
+
+function noLongerOpen({ status, cancel_reason: reason }: wire.Interaction): ApiError {
+  return conflict(`This interaction is ${status === "pending" ? "no longer open" : status}. ${reason ?? ""}`.trim());
+}
+
+interface Change {
+  readonly columns: Columns;
+  /** What it means for a held job. */
+  readonly verdict?: Parameters<typeof decideHeldJob>[2];
+}
+
+/** Changes an open interaction and its held job together. Of two changes at once, the second finds it closed. */
+async function change(
+  { database, settings }: Services,
+  watch: JobWatcher,
+  caller: Caller,
+  id: string,
+  decide: (open: wire.Interaction) => Change,
+): Promise<wire.Interaction> {
+  await closeStaleInteractions({ database, watch }, sql`id = ${id}`);
+  const { changed, job } = await database.transaction(async (transaction) => {
+    const found = await read(transaction, caller, id, sql` for update`);
+    const { columns, verdict } = decide(found);
+    const decided =
+      found.job_id && verdict
+        ? await decideHeldJob(transaction, found.job_id, verdict, settings.startDeadlineMs)
+        : undefined;
+    if (found.status !== "pending" || (found.job_id && !decided)) throw noLongerOpen(found);
+    const updated = await exactlyOne<InteractionRow>(
+      transaction,
+      sql`update interactions set ${assignments({ ...columns, updated_at: NOW })} where id = ${id} returning *`,
+    );
+    return { changed: presentInteraction(updated), job: decided };
+  });
+  if (job) watch.changed(job);
+  return changed;
+}
+
+export function respond(
+  services: Services,
+  watch: JobWatcher,
+  caller: Caller,
+  id: string,
+  { value, comment }: wire.Respond,
+): Promise<wire.Interaction> {
+  return change(services, watch, caller, id, (open) => {
+    if (caller.kind !== "human" || !open.target_user_ids.includes(caller.id))
+      throw forbidden("Only a person to whom this is addressed can answer it, and never the caller.");
+    checkAnswer(open, value);
+    if (open.responses.some(({ responder_user_id }) => responder_user_id === caller.id))
+      throw conflict("You have answered this already.");
+    const now = new Date().toISOString();
+    const response = {
+      id: newId("rsp"),
+      interaction_id: id,
+      response_kind: "response",
+      state: "submitted",
+      responder_user_id: caller.id,
+      value,
+      comment,
+    };
+    const responses = [...open.responses, { ...response, responded_at: now, created_at: now, updated_at: now }];
+    const outcome = outcomeOf(
+      open,
+      responses.map((given) => given.value),
+    );
+    const refusal =
+      outcome === true
+        ? undefined
+        : { type: "approval_denied", message: `The approver said no${comment ? `: ${comment}` : "."}` };
+    return {
+      columns: {
+        responses: toJson(responses),
+        outcome: toJson(outcome),
+        status: outcome === undefined ? "pending" : "completed",
+      },
+      verdict: { by: caller.id, refusal },
+    };
+  });
+}
+
+export function cancelInteraction(
+  services: Services,
+  watch: JobWatcher,
+  caller: Caller,
+  id: string,
+  reason: string | undefined,
+): Promise<wire.Interaction> {
+  return change(services, watch, caller, id, (open) => {
+    if (open.created_by !== caller.id && !caller.rights.has(ADMIN))
+      throw forbidden("Only whoever asked, or an admin, can cancel this.");
+    const refusal = {
+      type: "cancelled",
+      message: `The request for approval was cancelled${reason ? `: ${reason}` : "."}`,
+    };
+    return { columns: { status: "cancelled", cancel_reason: reason }, verdict: { by: caller.id, refusal } };
+  });
+}

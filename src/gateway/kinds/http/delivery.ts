@@ -1,0 +1,128 @@
+import { createHmac } from "node:crypto";
+import { parseKeepingDigits } from "../../../core/exact-numbers.ts";
+import { isObject, type Json, nestsDeeperThan } from "../../../core/json.ts";
+import { oneLine, shorten } from "../../../core/text.ts";
+import { decodeBody } from "../../../net/decode.ts";
+import type { HttpAnswer } from "../../../net/http-client.ts";
+import * as delivery from "../../../sdk/delivery.ts";
+import { validateContext } from "../../agents/context.ts";
+import { ALLOW_PRIVATE_HINT } from "../../base/endpoints.ts";
+import type { ActionRow, Definition } from "../../catalog/definition.ts";
+import { type Attempt, deliveryId, type JobRow, turnLinks } from "../../jobs/job.ts";
+import type { Services } from "../../services/services.ts";
+
+function bodyOf(job: JobRow, action: ActionRow): string {
+  if (action.invocation_format === "legacy")
+    return `{"step_key":${JSON.stringify(action.name)},"parameters":${job.input}}`;
+  const context: delivery.InvocationContext = {
+    schema_version: 1,
+    scope: { org_id: job.org_id },
+    action: { id: action.id, name: action.name },
+    actor: {
+      principal_id: job.caller_id,
+      principal_type: job.caller_kind,
+      agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
+    },
+    origin: { kind: job.origin, ...turnLinks(job) },
+  };
+  return `{"mobius":${JSON.stringify(context)},"parameters":${job.input}}`;
+}
+
+function signedHeaders(secret: string, version: number, id: string, body: string): Record<string, string> {
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const key = Buffer.from(secret.slice(delivery.SECRET_PREFIX.length), "base64url");
+  const signature = createHmac("sha256", key).update(delivery.signedPrefix(id, timestamp)).update(body).digest("hex");
+  return {
+    [delivery.HEADERS.signature]: `sha256=${signature}`,
+    [delivery.HEADERS.signatureVersion]: "v1",
+    [delivery.HEADERS.timestamp]: timestamp,
+    [delivery.HEADERS.deliveryId]: id,
+    [delivery.HEADERS.secretVersion]: String(version),
+    "idempotency-key": id,
+  };
+}
+
+function parsed(text: string): Json | undefined {
+  try {
+    const value: Json = parseKeepingDigits(text);
+    return nestsDeeperThan(value, delivery.MAX_PAYLOAD_DEPTH) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Attempt {
+  const text = decodeBody(body, headers["content-type"]);
+  if (status >= 300) {
+    const said = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
+    const isRetryable = status === 408 || status === 429 || (status >= 500 && status !== 501);
+    return {
+      outcome: "unconfirmed",
+      errorType: "http_error",
+      error: `The endpoint answered HTTP ${status}${said}`,
+      isRetryable,
+    };
+  }
+  const unreadable = (error: string): Attempt => ({ outcome: "sent", errorType: "invalid_response", error });
+  if (cut)
+    return unreadable(
+      cut === "too_large" ? "The endpoint's response is larger than 1 MB." : "The endpoint's response broke off.",
+    );
+  const type = headers["content-type"]?.split(";")[0]?.trim().toLowerCase() ?? "";
+  const json = /[/+]json$/.test(type) ? parsed(text) : undefined;
+  if (type !== delivery.RESPONSE_MEDIA_TYPE)
+    return { outcome: "sent", output: delivery.asOutput(json === undefined ? text || undefined : json) };
+  if (!isObject(json))
+    return unreadable(`A response of the type ${delivery.RESPONSE_MEDIA_TYPE} must be a JSON object.`);
+  return {
+    outcome: "sent",
+    output: delivery.asOutput(json.output),
+    context: job.turn_id ? validateContext(json.context) : undefined,
+  };
+}
+
+/** One signed POST. */
+export async function deliver(
+  { http, vault, settings }: Services,
+  job: JobRow,
+  { custom: action }: Definition,
+): Promise<Attempt> {
+  if (!action?.endpoint_url || !action.sealed_secret || !action.secret_version)
+    throw new Error("An HTTP action lacks its endpoint or secret.");
+  const body = bodyOf(job, action);
+  const secretVersion = action.secret_version;
+  const result = await http.request({
+    method: "POST",
+    url: new URL(action.endpoint_url),
+    headers: {
+      "content-type": action.invocation_format === "legacy" ? "application/json" : delivery.INVOCATION_MEDIA_TYPE,
+      accept: `${delivery.RESPONSE_MEDIA_TYPE}, application/json, */*;q=0.1`,
+      ...signedHeaders(vault.open(action.sealed_secret, action.id), secretVersion, deliveryId(job), body),
+    },
+    body,
+    maxBytes: delivery.MAX_PAYLOAD_BYTES,
+    timeoutMs: settings.deliveryTimeoutMs,
+  });
+  if (result.kind === "answered") return { ...attemptOf(result, job), httpStatus: result.status, secretVersion };
+  if (result.kind === "no_answer") {
+    return {
+      outcome: "unknown",
+      errorType: "no_answer",
+      error: `The request left, and no answer came (${result.reason}).`,
+      isRetryable: true,
+      secretVersion,
+    };
+  }
+  return result.refused
+    ? {
+        outcome: "not_sent",
+        errorType: "address_refused",
+        error: `The endpoint is refused: ${result.reason}. ${ALLOW_PRIVATE_HINT}`,
+      }
+    : {
+        outcome: "not_sent",
+        errorType: "unreachable",
+        error: `The endpoint could not be reached (${result.reason}).`,
+        isRetryable: true,
+      };
+}

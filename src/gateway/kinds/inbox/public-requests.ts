@@ -1,0 +1,125 @@
+import { withoutNulls } from "../../../core/fields/check.ts";
+import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from "../../../core/json.ts";
+import { byteLength } from "../../../core/text.ts";
+import { MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
+import type { Receipt } from "../../../sdk/wire/inbox.ts";
+import type { Caller } from "../../access/callers.ts";
+import { systemCaller } from "../../access/system-caller.ts";
+import { ApiError, badField, tooMany } from "../../base/errors.ts";
+import { sha256 } from "../../base/ids.ts";
+import { DAY_MS } from "../../base/settings.ts";
+import { type ActionRow, definitionOf } from "../../catalog/definition.ts";
+import { checkInput } from "../../catalog/input.ts";
+import type { Repeat } from "../../jobs/call.ts";
+import type { JobRow } from "../../jobs/job.ts";
+import type { Pipeline } from "../../jobs/pipeline.ts";
+import { recordAttempt } from "../../jobs/transitions.ts";
+import type { Services } from "../../services/services.ts";
+import { exactlyOne, one, type Queries } from "../../store/database.ts";
+import { fromJson } from "../../store/rows.ts";
+import { sql } from "../../store/sql.ts";
+import { takeFromDailyQuota } from "./daily-quota.ts";
+import { storeRequest } from "./storing.ts";
+
+export const PUBLIC_PATH = "/public/{organization}/{action_name}";
+
+/** The most that a site action sends. */
+const MAX_INPUT_BYTES = 16 * 1024;
+const REPEAT_WINDOW_MS = 10 * 60_000;
+/** Under the 20 seconds that a site action waits. */
+const WAIT_MS = 15_000;
+
+function dayIsFull(): ApiError {
+  return tooMany(
+    "daily_limit_reached",
+    "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
+    Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / 1000),
+  );
+}
+
+export function findPublicAction(queries: Queries, slug: string, name: string): Promise<ActionRow | undefined> {
+  return one(
+    queries,
+    sql`select a.* from actions a join organizations o on o.id = a.org_id where o.slug = ${slug} and a.name = ${name} and a.is_public = 1`,
+  );
+}
+
+export async function withPublicUrl<Action extends { name: string; public?: boolean }>(
+  { database, url }: Services,
+  { orgId }: Caller,
+  action: Action,
+): Promise<Action & { public_url?: string }> {
+  if (!action.public) return action;
+  const { slug } = await exactlyOne<{ slug: string }>(
+    database,
+    sql`select slug from organizations where id = ${orgId}`,
+  );
+  return { ...action, public_url: `${url}/public/${slug}/${action.name}` };
+}
+
+/** Strangers share one set of keys, so a key marks a repeat only together with its input. */
+function repeatOf(key: string | undefined, inputText: string): Repeat {
+  return key === undefined
+    ? { by: "input", withinMs: REPEAT_WINDOW_MS }
+    : { by: "key", key: sha256(`${key}\n${inputText}`) };
+}
+
+export interface PublicRequest {
+  readonly action: ActionRow;
+  readonly input: JsonObject;
+  readonly idempotencyKey: string | undefined;
+  readonly requestId: string;
+}
+
+/**
+ * A long outage can end a job as unknown, and every repeat joins that job. The inbox keeps one request for each job, so
+ * storing it again settles the matter.
+ */
+async function referenceOf(services: Services, job: JobRow, action: ActionRow): Promise<Json | undefined> {
+  const stored = fromJson<JsonObject>(job.output)?.reference;
+  if (stored || job.finished_at === null || job.outcome === "not_sent") return stored;
+  const attempt = await storeRequest(services, job, definitionOf(action));
+  if (!("output" in attempt)) return undefined;
+  await recordAttempt(services.database, job, attempt, services.settings.startDeadlineMs, sql`outcome <> 'not_sent'`);
+  return attempt.output.reference;
+}
+
+/** Resolves only once the request is in the inbox. */
+export async function receive(
+  services: Services,
+  pipeline: Pipeline,
+  { action, input: given, idempotencyKey, requestId }: PublicRequest,
+): Promise<Receipt> {
+  const { settings, schemaBudget } = services;
+  if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
+  const input = withoutNulls(given);
+  const text = canonicalJson(input);
+  if (byteLength(text) > MAX_INPUT_BYTES)
+    throw new ApiError(
+      413,
+      "payload_too_large",
+      `The input is ${byteLength(text)} bytes, and the limit is 16 KB. Shorten it.`,
+    );
+  const caller = systemCaller(action.org_id, action.name);
+  // As on a site, a null does not excuse a field that is not declared.
+  if (action.input_fields && Object.values(given).includes(null))
+    schemaBudget.spend(caller, () => checkInput(definitionOf(action), given, text.length));
+  const { job } = await pipeline.run(
+    {
+      ...{ caller, actionName: action.name, input, origin: "public_request", correlationId: requestId },
+      repeat: repeatOf(idempotencyKey, text),
+      before: async (transaction) => {
+        if (!(await takeFromDailyQuota(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
+          throw dayIsFull();
+      },
+    },
+    WAIT_MS,
+  );
+  const reference = await referenceOf(services, job, action);
+  if (typeof reference === "string") return { status: "received", reference };
+  throw new ApiError(
+    503,
+    "service_unavailable",
+    "The request could not be confirmed. Send it again, unchanged, in a minute: it will be stored only once.",
+  );
+}

@@ -1,0 +1,127 @@
+import type { Page } from "../../../sdk/wire/common.ts";
+import type { InboxFilter, InboxRequest, UpdateRequest } from "../../../sdk/wire/inbox.ts";
+import { recordAuditEvent } from "../../access/audit-events.ts";
+import type { Caller } from "../../access/callers.ts";
+import { ADMIN, BUILD } from "../../access/rights.ts";
+import { notFound } from "../../base/errors.ts";
+import { type Database, exactlyOne, one, type Queries } from "../../store/database.ts";
+import { isoTime, readPage } from "../../store/rows.ts";
+import { matching, type Sql, sql } from "../../store/sql.ts";
+
+export interface RequestRow
+  extends Pick<InboxRequest, "id" | "reference" | "action_name" | "title" | "status" | "source" | "job_id"> {
+  readonly org_id: string;
+  readonly private_to: string | null;
+  readonly input: string;
+  /** The action's setting when the request came. */
+  readonly notify: string | null;
+  readonly email_status: NonNullable<InboxRequest["email_status"]> | null;
+  readonly email_error: string | null;
+  /** The attempt that is under way. */
+  readonly email_job_id: string | null;
+  readonly email_attempts: number;
+  /** 1 if its email is not about this request, but says that the day's limit was reached. */
+  readonly is_limit_notice: number;
+  readonly created_at: number;
+}
+
+function present(found: RequestRow): InboxRequest {
+  const { id, reference, action_name, title, status, source, job_id } = found;
+  return {
+    ...{ id, reference, action_name, title, input: JSON.parse(found.input), status, source, job_id },
+    email_status: found.is_limit_notice ? "over_limit" : (found.email_status ?? undefined),
+    email_error: found.email_error ?? undefined,
+    created_at: isoTime(found.created_at),
+  };
+}
+
+function visibleTo({ orgId, id }: Caller): Sql {
+  return sql`org_id = ${orgId} and (private_to is null or private_to = ${id})`;
+}
+
+function named(caller: Caller, idOrReference: string): Sql {
+  return sql`${visibleTo(caller)} and (id = ${idOrReference} or reference = ${idOrReference.toUpperCase()})`;
+}
+
+function holding(text: string): Sql {
+  // The input is stored as JSON, so the text is escaped as it is there.
+  const wanted = JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, "!$&");
+  return sql`lower(reference || ' ' || input) like lower(${`%${wanted}%`}) escape '!'`;
+}
+
+export function listRequests(
+  queries: Queries,
+  caller: Caller,
+  query: InboxFilter & { cursor?: string; limit: number },
+): Promise<Page<InboxRequest>> {
+  const { action_name, status, search } = query;
+  const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && holding(search));
+  return readPage(queries, "inbox_requests", where, query, present);
+}
+
+export async function findRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest | undefined> {
+  const found = await one<RequestRow>(queries, sql`select * from inbox_requests where ${named(caller, id)}`);
+  return found && present(found);
+}
+
+export async function getRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest> {
+  const found = await findRequest(queries, caller, id);
+  if (!found) throw notFound("request", id);
+  return found;
+}
+
+export async function markRequest(
+  queries: Queries,
+  caller: Caller,
+  id: string,
+  { status }: UpdateRequest,
+): Promise<InboxRequest> {
+  const marked = await one<RequestRow>(
+    queries,
+    sql`update inbox_requests set status = ${status} where ${named(caller, id)} returning *`,
+  );
+  if (!marked) throw notFound("request", id);
+  return present(marked);
+}
+
+/** A private action's requests are its owner's to delete, and the rest an admin's. */
+export async function mayDeleteRequest(queries: Queries, caller: Caller, id: string): Promise<boolean> {
+  const isOwn = sql`select 1 from inbox_requests where id = ${id} and private_to = ${caller.id}`;
+  return caller.rights.has(BUILD) && (caller.rights.has(ADMIN) || (await one(queries, isOwn)) !== undefined);
+}
+
+/** Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was deleted. */
+export function deleteRequest(database: Database, caller: Caller, id: string): Promise<void> {
+  return database.transaction(async (transaction) => {
+    const found = await one<RequestRow>(
+      transaction,
+      sql`delete from inbox_requests where ${named(caller, id)} returning *`,
+    );
+    if (!found) throw notFound("request", id);
+    if (found.private_to === null) caller.rights.require(ADMIN);
+    await transaction.query(sql`delete from jobs where id = ${found.job_id}`);
+    await transaction.query(sql`delete from jobs where origin = 'inbox_email' and correlation_id = ${found.id}`);
+    await transaction.query(sql`delete from interactions where org_id = ${caller.orgId} and job_id = ${found.job_id}`);
+    await recordAuditEvent(transaction, caller, "inbox.deleted", found.id, { reference: found.reference });
+  });
+}
+
+/** Whether this caller has deleted the request with this reference. */
+export async function hasDeleted(queries: Queries, caller: Caller, reference: string): Promise<boolean> {
+  const event = sql`select 1 from audit_events where org_id = ${caller.orgId} and type = 'inbox.deleted'
+    and actor_principal_id = ${caller.id} and details = ${JSON.stringify({ reference })}`;
+  return (await one(queries, event)) !== undefined;
+}
+
+export async function countNewRequests(queries: Queries, caller: Caller): Promise<number> {
+  const statement = sql`select count(*) as total from inbox_requests where ${visibleTo(caller)} and status = 'new'`;
+  return (await exactlyOne<{ total: number }>(queries, statement)).total;
+}
+
+export function countRequestsByAction(
+  queries: Queries,
+  caller: Caller,
+): Promise<{ action_name: string; total: number }[]> {
+  return queries.query(sql`
+    select action_name, count(*) as total from inbox_requests where ${visibleTo(caller)} group by action_name order by action_name`);
+}

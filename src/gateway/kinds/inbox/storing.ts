@@ -1,0 +1,100 @@
+import { randomInt } from "node:crypto";
+import { withoutNulls } from "../../../core/fields/check.ts";
+import { type JsonObject, withoutKeys } from "../../../core/json.ts";
+import { relatedId, sha256 } from "../../base/ids.ts";
+import { labelOf } from "../../base/wording.ts";
+import { type ActionRow, type Definition, privateTo } from "../../catalog/definition.ts";
+import { declaredFields } from "../../catalog/input.ts";
+import type { Attempt, JobRow } from "../../jobs/job.ts";
+import { ANNOUNCEMENTS, type Services } from "../../services/services.ts";
+import { DatabaseUnavailable, one, type Queries } from "../../store/database.ts";
+import { assignments, NOW, row, sql } from "../../store/sql.ts";
+import { takeFromDailyQuota } from "./daily-quota.ts";
+
+/** With no vowels to spell words, and no two that look alike. */
+const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";
+
+function newReference(): string {
+  const half = (): string =>
+    Array.from({ length: 4 }, () => REFERENCE_CHARACTERS[randomInt(REFERENCE_CHARACTERS.length)]).join("");
+  return `${half()}-${half()}`;
+}
+
+/** Sites send their keys sorted, and an owner expects the order of the form. */
+function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
+  const names = declaredFields(definition)?.map(({ name }) => name);
+  if (!names) return input;
+  const given = new Map(Object.entries(input));
+  return withoutNulls({
+    ...Object.fromEntries(names.map((name) => [name, given.get(name)])),
+    ...withoutKeys(input, names),
+  });
+}
+
+/** Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so. */
+async function noteEmail(
+  transaction: Queries,
+  action: ActionRow,
+  requestId: string,
+  dailyLimit: number,
+): Promise<boolean> {
+  const isWithinLimit = await takeFromDailyQuota(transaction, `emails ${action.org_id}`, dailyLimit);
+  // Each list of recipients is told once, since each would otherwise wait in vain.
+  const noticeScope = `email limit notices ${action.org_id} ${sha256(action.notify ?? "")}`;
+  const isLimitNotice = !isWithinLimit && (await takeFromDailyQuota(transaction, noticeScope, 1));
+  const email = assignments({
+    email_status: isWithinLimit || isLimitNotice ? "pending" : "over_limit",
+    is_limit_notice: Number(isLimitNotice),
+    email_due_at: NOW,
+  });
+  await transaction.query(sql`update inbox_requests set ${email} where id = ${requestId}`);
+  return isWithinLimit;
+}
+
+/** Gives the reference of the job's request, which an earlier attempt may have stored. */
+function insertRequest(
+  { database, settings, log, metrics }: Services,
+  job: JobRow,
+  action: ActionRow,
+  input: JsonObject,
+): Promise<string> {
+  const id = relatedId("req", job.id);
+  const columns = {
+    ...{ id, org_id: job.org_id, job_id: job.id, source: job.origin, created_at: NOW },
+    ...{ action_id: action.id, action_name: action.name, title: action.title ?? labelOf(action.name) },
+    ...{ private_to: privateTo(action), input: JSON.stringify(input), status: "new", notify: action.notify },
+  };
+  return database.transaction(async (transaction) => {
+    // A conflict is with an earlier attempt or, rarely, with another request's reference.
+    for (;;) {
+      const reference = newReference();
+      const values = row({ ...columns, reference });
+      if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
+        if (action.notify && !(await noteEmail(transaction, action, id, settings.emailDailyLimit))) {
+          metrics.emailsOverLimit.inc();
+          log("warn", "email_over_limit", { request_id: id, action: action.name, limit: settings.emailDailyLimit });
+        }
+        return reference;
+      }
+      const earlier = await one<{ reference: string }>(
+        transaction,
+        sql`select reference from inbox_requests where id = ${id}`,
+      );
+      if (earlier) return earlier.reference;
+    }
+  });
+}
+
+/** Its email is only noted here, so no mail server can delay or fail a request. */
+export async function storeRequest(services: Services, job: JobRow, definition: Definition): Promise<Attempt> {
+  const { custom: action } = definition;
+  if (!action) throw new Error("An inbox job has no action.");
+  try {
+    const reference = await insertRequest(services, job, action, inFormOrder(definition, JSON.parse(job.input)));
+    if (action.notify) services.database.announce(ANNOUNCEMENTS.email);
+    return { outcome: "sent", output: { reference } };
+  } catch (error) {
+    if (!(error instanceof DatabaseUnavailable)) throw error;
+    return { outcome: "unknown", errorType: error.code, error: "The database did not answer.", isRetryable: true };
+  }
+}

@@ -1,0 +1,66 @@
+import type * as z from "zod";
+import { childOf, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { messageOf } from "../../../core/problem.ts";
+import { type AddressPolicy, AddressRefused } from "../../../net/guard.ts";
+import { ALLOW_PRIVATE_HINT } from "../../base/endpoints.ts";
+import type { Definition } from "../../catalog/definition.ts";
+import type { Attempt } from "../../jobs/job.ts";
+import type { Services } from "../../services/services.ts";
+
+export interface ProviderTool extends Pick<Definition, "title" | "description" | "inputSchema" | "annotations"> {
+  /** As the provider knows it. */
+  readonly tool: string;
+}
+
+export interface ProviderCall<Credentials> {
+  readonly credentials: Credentials;
+  readonly tool: string;
+  readonly input: JsonObject;
+  /** Aborts when the call's time is up. */
+  readonly signal: AbortSignal;
+  /** Await it once connected, just before the step that has an effect. If it gives an attempt, return that and do nothing. */
+  lastCheck(): Promise<Attempt | undefined>;
+}
+
+/** A kind of outside service. A new one is a file that exports one of these, named in `all.ts`. */
+export interface Provider<Credentials = unknown> {
+  readonly credentials: z.ZodType<Credentials>;
+  /** For a provider whose accounts all have the same tools. */
+  readonly fixed?: { readonly prefix: string; readonly tools: readonly ProviderTool[] };
+  /** Refuses an address that its text shows to be private. */
+  checkAddress(credentials: Credentials, policy: AddressPolicy): void;
+  /** For any other provider: asks the service. */
+  listTools?(credentials: Credentials, services: Services): Promise<ProviderTool[]>;
+  call(call: ProviderCall<Credentials>, services: Services): Promise<Attempt>;
+}
+
+/** A failure before anything that has an effect was sent. */
+export function couldNotConnect(error: unknown): Attempt & { error: string } {
+  let cause = error;
+  while (cause instanceof Error && !(cause instanceof AddressRefused) && cause.cause) cause = cause.cause;
+  return cause instanceof AddressRefused
+    ? {
+        outcome: "not_sent",
+        errorType: "address_refused",
+        error: `The account's server is refused: ${cause.message}. ${ALLOW_PRIVATE_HINT}`,
+      }
+    : {
+        outcome: "not_sent",
+        errorType: "unreachable",
+        error: `The account's server could not be used (${messageOf(cause)}).`,
+      };
+}
+
+/** A server may quote what it was sent, and credentials are never read back. */
+export function withoutSecrets(message: string, credentials: Json): string {
+  const headers = childOf(credentials, "headers");
+  const secrets = [
+    childOf(credentials, "password"),
+    childOf(credentials, "token"),
+    ...Object.values(isObject(headers) ? headers : {}),
+  ];
+  return secrets.reduce<string>(
+    (text, secret) => (typeof secret === "string" && secret.length > 3 ? text.replaceAll(secret, "[secret]") : text),
+    message,
+  );
+}

@@ -1,0 +1,110 @@
+import * as z from "zod";
+import { VERSION } from "../../../core/version.ts";
+import { errorBody } from "../../../sdk/wire/common.ts";
+import { receipt } from "../../../sdk/wire/inbox.ts";
+import { PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
+import type { Route } from "../http/route.ts";
+import { idempotencyHeader } from "./routes/actions.ts";
+import { ROUTES } from "./routes/all.ts";
+
+function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+    io,
+    unrepresentable: "any",
+    // Later versions add fields to replies, so those stay open.
+    override: ({ jsonSchema }) => {
+      if (io === "output" && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+    },
+  });
+  return rest;
+}
+
+function parameters(schema: z.ZodType | undefined, place: "query" | "header"): object[] {
+  const { properties = {}, required = [] } = schema ? schemaOf(schema, "input") : {};
+  return Object.entries(properties).map(([name, property]) => ({
+    name,
+    in: place,
+    required: required.includes(name),
+    schema: property,
+  }));
+}
+
+function pathParameters(path: string): object[] {
+  return [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: { type: "string" },
+  }));
+}
+
+function json(schema: object): object {
+  return { "application/json": { schema } };
+}
+
+function operation(route: Route, tag: string): object {
+  const { method, path, summary, permissions, query, headers, body, reply, status = 200 } = route;
+  const content = reply && json(schemaOf(reply, "output"));
+  return {
+    tags: [tag],
+    operationId: `${method.toLowerCase()}${path.slice(3).replace(/\W+/g, "_").replace(/_$/, "")}`,
+    summary,
+    description: permissions.length > 0 ? `Needs \`${permissions.join("` and `")}\`.` : undefined,
+    parameters: [...pathParameters(path), ...parameters(query, "query"), ...parameters(headers, "header")],
+    requestBody: body && { required: !body.safeParse({}).success, content: json(schemaOf(body, "input")) },
+    responses: {
+      [content ? status : 204]: { description: "Done.", content },
+      ...(route.isPending && { 202: { description: "Accepted, and still going.", content } }),
+      default: { description: "Refused, or failed.", content: json({ $ref: "#/components/schemas/Error" }) },
+    },
+  };
+}
+
+function publicOperation(): object {
+  const input = { schema: { type: "object" } };
+  const page = { "text/html": { schema: { type: "string" } } };
+  return {
+    tags: ["Inbox"],
+    operationId: "post_public_request",
+    summary: "Send a request to a public inbox action, with no key",
+    description: "The body is the action's input. JSON is answered with JSON, and a form with a page.",
+    security: [],
+    parameters: [...pathParameters(PUBLIC_PATH), ...parameters(idempotencyHeader, "header")],
+    requestBody: { required: true, content: { "application/json": input, "application/x-www-form-urlencoded": input } },
+    responses: {
+      200: {
+        description: "Stored, now or by an earlier copy.",
+        content: { ...json(schemaOf(receipt, "output")), ...page },
+      },
+      default: {
+        description: "Refused, or failed.",
+        content: { ...json({ $ref: "#/components/schemas/Error" }), ...page },
+      },
+    },
+  };
+}
+
+export function openApiDocument(): object {
+  const paths: Record<string, object> = {};
+  for (const [tag, routes] of Object.entries(ROUTES)) {
+    for (const route of routes)
+      paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route, tag) };
+  }
+  paths[PUBLIC_PATH] = { post: publicOperation() };
+  return {
+    openapi: "3.1.0",
+    info: {
+      title: "Foyer gateway",
+      version: VERSION,
+      description: "Workers connect by WebSocket at `/v1/workers/socket`.",
+    },
+    // Relative, so that it holds behind a proxy and under a path.
+    servers: [{ url: "." }],
+    security: [{ apiKey: [] }],
+    components: {
+      securitySchemes: { apiKey: { type: "http", scheme: "bearer" } },
+      schemas: { Error: schemaOf(errorBody, "output") },
+    },
+    paths,
+  };
+}

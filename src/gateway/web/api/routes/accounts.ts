@@ -1,0 +1,50 @@
+import * as wire from "../../../../sdk/wire/accounts.ts";
+import { listOf } from "../../../../sdk/wire/common.ts";
+import { BUILD, USE } from "../../../access/rights.ts";
+import * as accounts from "../../../manage/accounts.ts";
+import { route } from "../../http/route.ts";
+
+export const accountRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/accounts",
+    summary: "Connect an account: your own or, as an admin, the organization's or an agent's",
+    permissions: [BUILD],
+    body: wire.createAccount,
+    reply: wire.account,
+    status: 201,
+    handle: ({ caller, body }, gateway) => accounts.createAccount(gateway, caller, body),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/accounts",
+    summary: "List accounts",
+    permissions: [USE],
+    reply: listOf(wire.account),
+    handle: async ({ caller }, { database }) => ({ items: await accounts.listAccounts(database, caller) }),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/accounts/{id}",
+    summary: "Read an account",
+    permissions: [USE],
+    reply: wire.account,
+    handle: ({ caller, params }, { database }) => accounts.getAccount(database, caller, params.id),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/accounts/{id}",
+    summary: "Change an account, and read its tools again",
+    permissions: [BUILD],
+    body: wire.updateAccount,
+    reply: wire.account,
+    handle: ({ caller, params, body }, gateway) => accounts.updateAccount(gateway, caller, params.id, body),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/accounts/{id}",
+    summary: "Revoke an account",
+    permissions: [BUILD],
+    handle: ({ caller, params }, { database }) => accounts.revokeAccount(database, caller, params.id),
+  }),
+];

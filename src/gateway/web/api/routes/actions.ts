@@ -1,0 +1,113 @@
+import * as z from "zod";
+import * as wire from "../../../../sdk/wire/actions.ts";
+import { listOf } from "../../../../sdk/wire/common.ts";
+import { invokeRequest, invokeResult } from "../../../../sdk/wire/jobs.ts";
+import { BUILD, USE } from "../../../access/rights.ts";
+import { catalogEntry, listCatalog } from "../../../catalog/catalog.ts";
+import { changeOwnership } from "../../../catalog/ownership.ts";
+import { byKey } from "../../../jobs/call.ts";
+import { resultOf } from "../../../jobs/job.ts";
+import { withPublicUrl } from "../../../kinds/inbox/public-requests.ts";
+import * as custom from "../../../manage/actions.ts";
+import { route } from "../../http/route.ts";
+
+export const idempotencyHeader = z.object({
+  "Idempotency-Key": z
+    .string()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("A repeat with the same key joins the first call, and gets its answer."),
+});
+
+export const actionRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/actions",
+    summary: "Register an action",
+    permissions: [BUILD],
+    body: wire.createAction,
+    reply: wire.createdAction,
+    status: 201,
+    handle: async ({ caller, body }, gateway) =>
+      withPublicUrl(gateway, caller, await custom.createAction(gateway, caller, body)),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/actions/{action_name}",
+    summary: "Change an action",
+    permissions: [BUILD],
+    body: wire.updateAction,
+    reply: wire.action,
+    handle: async ({ caller, params, body }, gateway) =>
+      withPublicUrl(gateway, caller, await custom.updateAction(gateway, caller, params.action_name, body)),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/actions/{action_name}",
+    summary: "Delete an action",
+    permissions: [BUILD],
+    handle: ({ caller, params }, gateway) => custom.deleteAction(gateway, caller, params.action_name),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/actions/{action_name}/secret/rotate",
+    summary: "Replace an action's signing secret",
+    permissions: [BUILD],
+    reply: wire.rotatedSecret,
+    handle: ({ caller, params }, gateway) => custom.rotateSecret(gateway, caller, params.action_name),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/resources/action/{id}/ownership",
+    summary: "Share an action, hand it over or make it private",
+    permissions: [BUILD],
+    body: wire.changeOwnership,
+    reply: wire.ownership,
+    handle: ({ caller, params, body }, gateway) => changeOwnership(gateway, caller, params.id, body),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/actions/{action_name}/invoke",
+    summary: "Run an action, with the permission actions.execute.<name>",
+    permissions: [],
+    body: invokeRequest,
+    headers: idempotencyHeader,
+    reply: invokeResult,
+    isPending: ({ status }) => status === "active",
+    handle: async ({ caller, params, body, headers, requestId }, { pipeline }) => {
+      const call = {
+        caller,
+        actionName: params.action_name,
+        input: body.input,
+        accountId: body.account_id,
+        origin: "direct_action_invoke",
+      } as const;
+      if (body.dry_run) return pipeline.dryRun(call).then(() => ({ status: "completed" as const, output: {} }));
+      const repeat = byKey(headers["Idempotency-Key"]);
+      return resultOf(
+        (await pipeline.run({ ...call, repeat, correlationId: requestId }, body.timeout_seconds * 1000)).job,
+      );
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/catalog/actions",
+    summary: "List the actions that you can see",
+    permissions: [USE],
+    reply: listOf(wire.catalogEntry),
+    handle: async ({ caller }, gateway) => {
+      const entries = await listCatalog(gateway.database, caller);
+      return { items: await Promise.all(entries.map((entry) => withPublicUrl(gateway, caller, entry))) };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/catalog/actions/{action_name}",
+    summary: "Read one action",
+    permissions: [USE],
+    reply: wire.catalogEntry,
+    handle: async ({ caller, params }, gateway) =>
+      withPublicUrl(gateway, caller, await catalogEntry(gateway.database, caller, params.action_name)),
+  }),
+];

@@ -1,0 +1,21 @@
+import type { Route } from "../../http/route.ts";
+import { accessRoutes } from "./access.ts";
+import { accountRoutes } from "./accounts.ts";
+import { actionRoutes } from "./actions.ts";
+import { agentRoutes } from "./agents.ts";
+import { inboxRoutes } from "./inbox.ts";
+import { interactionRoutes } from "./interactions.ts";
+import { jobRoutes } from "./jobs.ts";
+import { sessionRoutes } from "./sessions.ts";
+
+/** By the heading that each has in the reference. */
+export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
+  Actions: actionRoutes,
+  Inbox: inboxRoutes,
+  Jobs: jobRoutes,
+  Agents: agentRoutes,
+  Sessions: sessionRoutes,
+  Accounts: accountRoutes,
+  Review: interactionRoutes,
+  Access: accessRoutes,
+};

@@ -1,0 +1,41 @@
+import { pageOf } from "../../../../sdk/wire/common.ts";
+import * as wire from "../../../../sdk/wire/inbox.ts";
+import { BUILD, USE } from "../../../access/rights.ts";
+import * as inbox from "../../../kinds/inbox/requests.ts";
+import { route } from "../../http/route.ts";
+
+export const inboxRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/inbox",
+    summary: "List requests, newest first",
+    permissions: [USE],
+    query: wire.inboxQuery,
+    reply: pageOf(wire.inboxRequest),
+    handle: ({ caller, query }, { database }) => inbox.listRequests(database, caller, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/inbox/{id}",
+    summary: "Read a request, by its id or its reference",
+    permissions: [USE],
+    reply: wire.inboxRequest,
+    handle: ({ caller, params }, { database }) => inbox.getRequest(database, caller, params.id),
+  }),
+  route({
+    method: "PATCH",
+    path: "/v1/inbox/{id}",
+    summary: "Mark a request as done or new",
+    permissions: [USE, BUILD],
+    body: wire.updateRequest,
+    reply: wire.inboxRequest,
+    handle: ({ caller, params, body }, { database }) => inbox.markRequest(database, caller, params.id, body),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/inbox/{id}",
+    summary: "Delete a request with its copies in jobs and the audit list, as an admin or a private action's owner",
+    permissions: [USE, BUILD],
+    handle: ({ caller, params }, { database }) => inbox.deleteRequest(database, caller, params.id),
+  }),
+];

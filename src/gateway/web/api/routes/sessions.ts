@@ -1,0 +1,163 @@
+import * as z from "zod";
+import * as wire from "../../../../sdk/wire/agents.ts";
+import { pageOf, pageQuery } from "../../../../sdk/wire/common.ts";
+import { cancelRequest } from "../../../../sdk/wire/jobs.ts";
+import type { Caller } from "../../../access/callers.ts";
+import * as sessions from "../../../agents/sessions.ts";
+import { toolCall } from "../../../agents/tool-calls.ts";
+import { recordFinished, toolResultOf } from "../../../agents/tool-results.ts";
+import { listMessages } from "../../../agents/transcript.ts";
+import * as turns from "../../../agents/turns.ts";
+import { cancelJobs } from "../../../jobs/control.ts";
+import type { Gateway } from "../../../services/services.ts";
+import { sql } from "../../../store/sql.ts";
+import { route } from "../../http/route.ts";
+
+/** A session that the caller may reach, with the results of its finished calls written in. */
+async function currentSession(gateway: Gateway, caller: Caller, id: string): Promise<wire.Session> {
+  await sessions.getSession(gateway.database, caller, id);
+  await recordFinished(gateway, sql`session_id = ${id}`);
+  return sessions.getSession(gateway.database, caller, id);
+}
+
+export const sessionRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/sessions",
+    summary: "Start a session with an agent",
+    permissions: [],
+    body: wire.createSession,
+    reply: wire.session,
+    status: 201,
+    handle: ({ caller, body }, { database }) => sessions.createSession(database, caller, body.agent_id),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/sessions",
+    summary: "List your sessions or, as an admin, all",
+    permissions: [],
+    query: wire.sessionQuery,
+    reply: pageOf(wire.session),
+    handle: ({ caller, query }, { database }) => sessions.listSessions(database, caller, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/sessions/{id}",
+    summary: "Read a session",
+    permissions: [],
+    reply: wire.session,
+    handle: ({ caller, params }, gateway) => currentSession(gateway, caller, params.id),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/sessions/{id}/messages",
+    summary: "Read a session's transcript",
+    permissions: [],
+    query: wire.messageQuery,
+    reply: pageOf(wire.message),
+    handle: async ({ caller, params, query }, gateway) =>
+      listMessages(gateway.database, await currentSession(gateway, caller, params.id), query),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/sessions/{id}/compact",
+    summary: "Replace the active window with a summary",
+    permissions: [],
+    body: wire.compactRequest,
+    reply: wire.session,
+    handle: async ({ caller, params, body }, gateway) =>
+      sessions.compactSession(
+        gateway.database,
+        caller,
+        (await currentSession(gateway, caller, params.id)).id,
+        body.summary,
+      ),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/sessions/{id}/turns",
+    summary: "Open a turn",
+    permissions: [],
+    body: wire.startTurn,
+    reply: wire.startedTurn,
+    status: 202,
+    handle: async ({ caller, params, body }, gateway) =>
+      turns.startTurn(gateway, caller, (await currentSession(gateway, caller, params.id)).id, body),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/sessions/{id}/turns",
+    summary: "List a session's turns",
+    permissions: [],
+    query: z.strictObject(pageQuery),
+    reply: pageOf(wire.turn),
+    handle: async ({ caller, params, query }, gateway) =>
+      turns.listTurns(gateway.database, (await currentSession(gateway, caller, params.id)).id, query),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/sessions/{id}/turns/{turn_id}",
+    summary: "Read a turn",
+    permissions: [],
+    reply: wire.turn,
+    handle: async ({ caller, params }, gateway) =>
+      turns.presentTurn(
+        await turns.findTurn(gateway.database, (await currentSession(gateway, caller, params.id)).id, params.turn_id),
+      ),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/sessions/{id}/turns/{turn_id}/tool-calls",
+    summary: "Run an action as the session's agent",
+    permissions: [],
+    body: wire.toolCall,
+    reply: wire.toolResult,
+    isPending: ({ status }) => status === "active",
+    handle: async ({ caller, params, body, requestId }, gateway) => {
+      const request = {
+        id: body.id,
+        actionName: body.name,
+        input: body.input,
+        sessionId: params.id,
+        turnId: params.turn_id,
+        correlationId: requestId,
+      };
+      const call = await toolCall(gateway, caller, { ...request, repeat: { by: "tool_call" } });
+      return toolResultOf(gateway, (await gateway.pipeline.run(call, body.timeout_seconds * 1000)).job);
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/sessions/{id}/turns/{turn_id}/complete",
+    summary: "End a turn",
+    permissions: [],
+    body: wire.completeTurn,
+    reply: wire.turn,
+    handle: async ({ caller, params, body }, gateway) =>
+      turns.endTurn(
+        gateway,
+        (await currentSession(gateway, caller, params.id)).id,
+        params.turn_id,
+        "completed",
+        body.content,
+      ),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/sessions/{id}/turns/{turn_id}/cancel",
+    summary: "Cancel a turn and its open calls",
+    permissions: [],
+    body: cancelRequest,
+    reply: wire.turn,
+    handle: async ({ caller, params, body }, gateway) => {
+      const turn = await turns.endTurn(
+        gateway,
+        (await currentSession(gateway, caller, params.id)).id,
+        params.turn_id,
+        "cancelled",
+      );
+      await cancelJobs(gateway, gateway.watch, sql`turn_id = ${turn.id}`, body.reason ?? "its turn was cancelled");
+      return turn;
+    },
+  }),
+];

@@ -1,0 +1,93 @@
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { mention } from "../../core/text.ts";
+import { authenticate, bearerToken, type Caller } from "../access/callers.ts";
+import { ApiError, asApiError } from "../base/errors.ts";
+import { validate } from "../base/validation.ts";
+import type { Gateway } from "../services/services.ts";
+import { ANNOUNCEMENTS } from "../services/services.ts";
+import { operationRoutes } from "./api/operations.ts";
+import { ROUTES } from "./api/routes/all.ts";
+import { consoleRoutes } from "./console/routes.ts";
+import { parseJsonBody, readText } from "./http/body.ts";
+import { instrumented } from "./http/instrumented.ts";
+import { RateLimit } from "./http/rate-limit.ts";
+import { errorResponse, type HonoEnv, jsonResponse } from "./http/responses.ts";
+import { type Route, routerPath } from "./http/route.ts";
+import { mcpEndpoint } from "./mcp/endpoint.ts";
+import { publicRoutes } from "./public/routes.ts";
+
+type Handler = (context: Context<HonoEnv>, caller: Caller, requestId: string) => Promise<Response>;
+
+function handlerFor(route: Route, gateway: Gateway): Handler {
+  const headerNames = route.headers instanceof z.ZodObject ? Object.keys(route.headers.shape) : [];
+  // Any of these can change what a connected worker may do.
+  const affectsWorkers =
+    route.method !== "GET" && /^\/v1\/(?:api-keys|principals|role|workers|agents)/.test(route.path);
+  return async ({ req, env: { incoming } }, caller, requestId) => {
+    for (const permission of route.permissions) caller.rights.require(permission);
+    const headers = Object.fromEntries(headerNames.map((name) => [name, incoming.headers[name.toLowerCase()]]));
+    const request = {
+      caller,
+      requestId,
+      params: req.param(),
+      query:
+        route.query &&
+        validate(
+          route.query,
+          Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== "")),
+          "query",
+        ),
+      headers: route.headers && validate(route.headers, headers, "headers"),
+      body: route.body && validate(route.body, parseJsonBody(await readText(incoming)), "body"),
+    };
+    const reply = await route.handle(request, gateway);
+    if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheck);
+    const status = !route.reply ? 204 : route.isPending?.(reply) ? 202 : (route.status ?? 200);
+    return jsonResponse(status, route.reply && reply, { "x-request-id": requestId });
+  };
+}
+
+/** What every route that needs a key has: the key's check, its rate limit, the error form, a metric and a log line. */
+function authenticated(
+  gateway: Gateway,
+  rateLimit: RateLimit,
+  pattern: string,
+  handle: Handler,
+): (context: Context<HonoEnv>) => Promise<Response> {
+  return instrumented(gateway, pattern, async (context, trace) => {
+    try {
+      const caller = await authenticate(gateway.database, bearerToken(context.env.incoming.headers.authorization));
+      trace.principalId = caller.id;
+      rateLimit.take(caller.keyId);
+      return await handle(context, caller, trace.requestId);
+    } catch (error) {
+      return errorResponse(asApiError(error, gateway.log), trace.requestId);
+    }
+  });
+}
+
+export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<HonoEnv> {
+  const app = new Hono<HonoEnv>();
+  const rateLimit = new RateLimit(gateway.settings.rateLimit, "key");
+  for (const route of Object.values(ROUTES).flat()) {
+    app.on(
+      route.method,
+      routerPath(route.path),
+      authenticated(gateway, rateLimit, route.path, handlerFor(route, gateway)),
+    );
+  }
+  app.on(["GET", "POST", "DELETE"], "/mcp", authenticated(gateway, rateLimit, "/mcp", mcpEndpoint(gateway)));
+  app.route("/", consoleRoutes(gateway, rateLimit));
+  app.route("/", publicRoutes(gateway));
+  app.route("/", operationRoutes(gateway, isStopping));
+  app.notFound(({ req }) => {
+    const path = req.path.replace(/^\/w\/[^/]+/, "/w/<key>");
+    const hint = path.endsWith("/v1/workers/socket")
+      ? "It takes only WebSocket connections."
+      : "/docs lists the routes.";
+    return errorResponse(new ApiError(404, "not_found", `There is no route ${req.method} ${mention(path)}. ${hint}`));
+  });
+  app.onError((error) => errorResponse(asApiError(error, gateway.log)));
+  return app;
+}

@@ -1,0 +1,127 @@
+import { html } from "hono/html";
+import { childOf, isObject, type Json } from "../../../core/json.ts";
+import { mention } from "../../../core/text.ts";
+import { type Interaction, respondRequest } from "../../../sdk/wire/interactions.ts";
+import type { Caller } from "../../access/callers.ts";
+import { principalNames } from "../../access/principals.ts";
+import { USE } from "../../access/rights.ts";
+import { getInteraction, listInteractions, respond } from "../../approvals/interactions.ts";
+import { ApiError } from "../../base/errors.ts";
+import { validate } from "../../base/validation.ts";
+import { labelOf } from "../../base/wording.ts";
+import type { Gateway } from "../../services/services.ts";
+import type { Html } from "../pages/document.ts";
+import { badge, decidedNotice, emptyCard, exactJson, facts, heading, pager, time } from "./components.ts";
+import { type ConsolePage, idIn, linkTo, PAGE_SIZE, type PageRequest, redirectTo, type View } from "./page.ts";
+
+function textIn(value: Json | undefined, key: string): string | undefined {
+  const text = childOf(value, key);
+  return typeof text === "string" ? text : undefined;
+}
+
+function answerForm({ formToken }: PageRequest, { id, spec, job_id: jobId }: Interaction): Html {
+  const answer = spec.options
+    ? html`<select id="${id}-answer" name="value" required><option value=""></option>${spec.options.map(({ value, label }) => html`<option value="${value}">${label ?? value}</option>`)}</select>`
+    : html`<textarea id="${id}-answer" name="value" rows="3" maxlength="10000" required></textarea>`;
+  // The comment is a textarea, since Enter in a one-line control would press Approve.
+  return html`<form class="stack" method="post" action="${linkTo("answer", { id })}">${formToken}
+    ${spec.mode !== "confirm" && html`<div class="field"><label for="${id}-answer">Your answer</label>${answer}</div>`}
+    <div class="field"><label for="${id}-comment">Comment <span class="soft">optional</span></label><textarea id="${id}-comment" name="comment" rows="1" maxlength="2000"></textarea></div>
+    <p class="buttons">${
+      spec.mode === "confirm"
+        ? html`<button class="primary" name="value" value="true">${jobId ? "Approve and run" : "Yes"}</button><button class="danger" name="value" value="false">${jobId ? "Deny" : "No"}</button>`
+        : html`<button class="primary">Send answer</button>`
+    }</p>
+  </form>`;
+}
+
+/** Whose key drove the agent that made a held call. Anyone can write the context of a plain question, so that is not read. */
+function driverOf({ job_id: jobId, context }: Interaction): string | undefined {
+  return jobId && textIn(context?.caller, "driven_by");
+}
+
+function titleOf({ job_id: jobId, context, title }: Interaction): string {
+  return jobId ? (textIn(context?.action, "title") ?? labelOf(textIn(context?.action, "name") ?? "")) : title;
+}
+
+function card(request: PageRequest, asked: Interaction, nameOf: (id: string) => string): Html {
+  const { job_id: jobId, context, target_user_ids: targets, responses } = asked;
+  const action = jobId ? context?.action : undefined;
+  const shown = jobId ? context?.input : context;
+  const driver = driverOf(asked);
+  const awaited = targets.filter((id) => !responses.some(({ responder_user_id }) => responder_user_id === id));
+  return html`<article class="card stack">
+    <div class="line">
+      <h2>${titleOf(asked)}</h2>
+      ${jobId ? badge("Held call", "warn") : badge("Question")}<div class="end">${time(asked.created_at)}</div>
+    </div>
+    ${facts([
+      ["Asked by", `${nameOf(asked.created_by)}${driver ? `, for ${nameOf(driver)}` : ""}`],
+      ["Action", jobId && html`<code>${textIn(action, "name")}</code>`],
+      ["About", textIn(action, "description") ?? asked.description],
+      ["Goes to", textIn(action, "endpoint_url")],
+      ["Expires", time(asked.expires_at)],
+      [jobId ? "Exact input" : "Context", isObject(shown) && exactJson(shown)],
+    ])}
+    ${awaited.includes(request.caller.id) ? answerForm(request, asked) : html`<p class="notice">Waiting for ${awaited.map(nameOf).join(", ")}.</p>`}
+  </article>`;
+}
+
+function answerOf(caller: Caller, { responses }: Interaction): Interaction["outcome"] {
+  return responses.find(({ responder_user_id }) => responder_user_id === caller.id)?.value;
+}
+
+function answeredNotice({ caller }: PageRequest, asked: Interaction): Html | false {
+  const { job_id: jobId, context, status } = asked;
+  const subject = jobId ? html`${titleOf(asked)} <code>${mention(context?.input ?? {})}</code>` : titleOf(asked);
+  if (status === "cancelled")
+    return decidedNotice(html`Withdrawn, so nothing was sent: ${subject}. ${asked.cancel_reason}`, "warn");
+  if (answerOf(caller, asked) === undefined) return false;
+  if (!jobId) return decidedNotice(html`Your answer was recorded: ${subject}`);
+  if (!asked.outcome) return decidedNotice(html`Denied. The call was not sent: ${subject}`);
+  const link = caller.rights.has(USE) && html`<a href="${linkTo("call", { id: jobId })}">See how the call went</a>`;
+  return decidedNotice(html`Approved. ${subject} ${link}`);
+}
+
+async function approvalsView(request: PageRequest, gateway: Gateway): Promise<View> {
+  const { database } = gateway;
+  const { caller, query } = request;
+  const page = await listInteractions(gateway, caller, {
+    status: "pending",
+    cursor: query.get("cursor") || undefined,
+    limit: PAGE_SIZE,
+  });
+  const answered = query.has("id") ? await getInteraction(gateway, caller, idIn(query)) : undefined;
+  const names = await principalNames(
+    database,
+    caller.orgId,
+    page.items.flatMap((asked) => [asked.created_by, driverOf(asked) ?? "", ...asked.target_user_ids]),
+  );
+  const body = html`
+    ${heading("Approvals", "A held call runs only after a yes, with exactly the input shown.")}
+    ${answered && answeredNotice(request, answered)}
+    ${page.items.map((asked) => card(request, asked, (id) => names.get(id) ?? id))}
+    ${page.items.length === 0 && emptyCard("Nothing is waiting", "Calls that need a person’s approval appear here.")}
+    ${pager("approvals", query, page)}`;
+  return { title: "Approvals", body };
+}
+
+async function answer({ caller, query, form }: PageRequest, gateway: Gateway): Promise<Response> {
+  const { id, spec } = await getInteraction(gateway, caller, idIn(query));
+  const [text, comment] = ["value", "comment"].map((name) => form.get(name)?.replaceAll("\r\n", "\n") || undefined);
+  const value = spec.mode === "confirm" && (text === "true" || text === "false") ? text === "true" : text;
+  try {
+    await respond(gateway, gateway.watch, caller, id, validate(respondRequest, { value, comment }, "body"));
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 409) throw error;
+    // A form that was sent twice has worked, and the list's notice says why a question was withdrawn.
+    const current = await getInteraction(gateway, caller, id);
+    if (answerOf(caller, current) !== value && current.status !== "cancelled") throw error;
+  }
+  return redirectTo(linkTo("approvals", { id }));
+}
+
+export const approvalPages: readonly ConsolePage[] = [
+  { method: "GET", name: "approvals", permissions: [], handle: approvalsView },
+  { method: "POST", name: "answer", permissions: [], handle: answer },
+];

@@ -1,0 +1,73 @@
+import { Readable } from "node:stream";
+import { childOf, type Json, withoutKeys } from "../../../core/json.ts";
+import type { InboxFilter, InboxRequest } from "../../../sdk/wire/inbox.ts";
+import type { Caller } from "../../access/callers.ts";
+import { plainText } from "../../base/wording.ts";
+import { listRequests } from "../../kinds/inbox/requests.ts";
+import type { Queries } from "../../store/database.ts";
+
+const BATCH = 200;
+/** An action with no declared fields lets visitors name any number of them. */
+const MAX_FIELD_COLUMNS = 200;
+const OWN_COLUMNS = ["Reference", "Received (UTC)", "Action", "Status"];
+/** Also after a separator, since a spreadsheet that splits on semicolons or tabs ignores our quotes. */
+const FORMULA_START = /(^|[;\t\r\n])(?=[ "\p{Z}\p{Cf}\0-\b]{0,64}[=+\-@＝＋－＠])|^(?=[\s\p{Cc}])/gu;
+
+/** A spreadsheet would run text that begins like a formula, so an apostrophe goes before it. */
+function cell(value: Json | undefined): string {
+  if (typeof value === "number") return String(value);
+  return `"${plainText(value).replace(FORMULA_START, "$1'").replaceAll('"', '""')}"`;
+}
+
+function line(values: readonly (Json | undefined)[]): string {
+  return `${values.map(cell).join(",")}\r\n`;
+}
+
+async function* batches(queries: Queries, caller: Caller, filter: InboxFilter): AsyncGenerator<InboxRequest[]> {
+  let cursor: string | undefined;
+  do {
+    const page = await listRequests(queries, caller, { ...filter, cursor, limit: BATCH });
+    yield page.items;
+    cursor = page.next_cursor;
+  } while (cursor);
+}
+
+/** Reads the requests twice, first for the columns, so that no export is held in memory. */
+async function* csvText(queries: Queries, caller: Caller, filter: InboxFilter): AsyncGenerator<string> {
+  const seen = new Set<string>();
+  let newestId: string | undefined;
+  for await (const requests of batches(queries, caller, filter)) {
+    newestId ??= requests[0]?.id;
+    for (const name of requests.flatMap(({ input }) => Object.keys(input)))
+      if (seen.size <= MAX_FIELD_COLUMNS) seen.add(name);
+  }
+  const names = [...seen].slice(0, MAX_FIELD_COLUMNS);
+  const hasOthers = seen.size > names.length;
+  // Excel reads UTF-8 only after a BOM.
+  yield `\ufeff${line([...OWN_COLUMNS, ...names, ...(hasOthers ? ["Other fields"] : [])])}`;
+  for await (const requests of batches(queries, caller, filter)) {
+    // One that came after the first reading may have a field with no column.
+    for (const { reference, created_at, action_name, status, input } of requests.filter(
+      ({ id }) => id <= (newestId ?? ""),
+    )) {
+      const own = [reference, created_at.slice(0, 19).replace("T", " "), action_name, status];
+      yield line([
+        ...own,
+        ...names.map((name) => childOf(input, name)),
+        ...(hasOthers ? [withoutKeys(input, names)] : []),
+      ]);
+    }
+  }
+}
+
+export function csvResponse(queries: Queries, caller: Caller, filter: InboxFilter): Response {
+  const bytes = Readable.from(csvText(queries, caller, filter), { objectMode: false });
+  return new Response(Readable.toWeb(bytes) as ReadableStream, {
+    headers: {
+      "content-type": "text/csv; charset=utf-8",
+      "content-disposition": `attachment; filename="inbox-${new Date().toISOString().slice(0, 10)}.csv"`,
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+    },
+  });
+}

@@ -1,0 +1,45 @@
+import { html } from "hono/html";
+import { principalNames } from "../../access/principals.ts";
+import { USE } from "../../access/rights.ts";
+import { countWaiting } from "../../approvals/interactions.ts";
+import { labelOf } from "../../base/wording.ts";
+import { countNewRequests } from "../../kinds/inbox/requests.ts";
+import type { Queries } from "../../store/database.ts";
+import { pageResponse } from "../pages/document.ts";
+import { BRAND, badge } from "./components.ts";
+import type { PageRequest, Section, View } from "./page.ts";
+
+/** A view, with the navigation around it. */
+export async function inLayout(
+  queries: Queries,
+  { caller, formToken }: PageRequest,
+  current: Section,
+  { title, body, error }: View,
+): Promise<Response> {
+  const mayRead = caller.rights.has(USE);
+  const [names, approvals, inbox] = await Promise.all([
+    principalNames(queries, caller.orgId, [caller.id]),
+    countWaiting(queries, caller),
+    mayRead ? countNewRequests(queries, caller) : 0,
+  ]);
+  const waiting: Partial<Record<Section, number>> = mayRead
+    ? { inbox, approvals, catalog: 0, invocations: 0 }
+    : { approvals };
+  const links = Object.entries(waiting).map(
+    ([section, total]) =>
+      html`<a href="${section}" ${section === current ? html`aria-current="page"` : ""}>${labelOf(section)} ${total > 0 && badge(total > 99 ? "99+" : total, section === "inbox" ? "good" : "warn")}</a>`,
+  );
+  return pageResponse(
+    `${title} · Foyer`,
+    html`<a class="skip" href="#main">Skip to content</a>
+    <div class="shell">
+      <header class="side">
+        ${BRAND}
+        <nav aria-label="Console">${links}</nav>
+        <form method="post" action="sign-out">${formToken}<span class="soft">${names.get(caller.id)}</span><button class="quiet">Sign out</button></form>
+      </header>
+      <main id="main" class="stack" tabindex="-1">${body}</main>
+    </div>`,
+    error,
+  );
+}

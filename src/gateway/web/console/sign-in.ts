@@ -1,0 +1,71 @@
+import type { Context } from "hono";
+import { html } from "hono/html";
+import { authenticate, type Caller } from "../../access/callers.ts";
+import { USE } from "../../access/rights.ts";
+import { ApiError, forbidden } from "../../base/errors.ts";
+import type { Gateway } from "../../services/services.ts";
+import type { RateLimit } from "../http/rate-limit.ts";
+import type { HonoEnv } from "../http/responses.ts";
+import { pageResponse } from "../pages/document.ts";
+import { BRAND } from "./components.ts";
+import { browserAddress, canKeepSession, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
+import { linkTo, redirectTo } from "./page.ts";
+import { callerOfSession, issueToken, redeemLink } from "./tokens.ts";
+
+/** Anyone can send this form, so it is read only as far as a key needs. */
+const MAX_FORM_BYTES = 16 * 1024;
+
+/** Only a page of the console, so that a link cannot send someone elsewhere after they sign in. */
+function nextPage({ req }: Context<HonoEnv>): string | undefined {
+  return /^[a-z.-]+(?:\?[!-~]*)?$/.exec(req.query("next") ?? "")?.[0];
+}
+
+export function signInPage(context: Context<HonoEnv>, error?: ApiError): Promise<Response> {
+  return pageResponse(
+    "Sign in · Foyer",
+    html`<main class="sheet">
+      ${BRAND}
+      <h1>Sign in</h1>
+      <form method="post" action="${linkTo("sign-in", { next: nextPage(context) })}">
+        ${error && html`<p class="notice bad" role="alert">${error.message}</p>`}
+        <div class="field">
+          <label for="key">API key</label>
+          <p class="hint" id="key-hint">The gateway printed the owner’s key when it first started. An admin can make one for you.</p>
+          <input id="key" name="key" type="password" autocomplete="current-password" aria-describedby="key-hint" required autofocus>
+        </div>
+        <button class="primary">Sign in</button>
+      </form>
+    </main>`,
+    error,
+  );
+}
+
+async function startSession(
+  context: Context<HonoEnv>,
+  { database, settings }: Gateway,
+  caller: Caller,
+): Promise<Response> {
+  const cookie = sessionCookie(await issueToken(database, "session", caller), browserAddress(context, settings));
+  return redirectTo(nextPage(context) ?? (caller.rights.has(USE) ? "inbox" : "approvals"), cookie);
+}
+
+export async function signInByKey(context: Context<HonoEnv>, gateway: Gateway, attempts: RateLimit): Promise<Response> {
+  const form = await readSameOriginForm(context, gateway.settings, MAX_FORM_BYTES);
+  attempts.take(gateway.clients.of(context.env.incoming));
+  if (!canKeepSession(browserAddress(context, gateway.settings)))
+    throw forbidden("The console needs https://, except on localhost. Put a proxy with TLS in front of the gateway.");
+  const key = form.get("key")?.trim();
+  if (!key) throw new ApiError(401, "unauthorized", "Enter an API key.");
+  return startSession(context, gateway, await authenticate(gateway.database, key));
+}
+
+export async function signInByLink(context: Context<HonoEnv>, gateway: Gateway): Promise<Response> {
+  const caller = await redeemLink(gateway.database, context.req.query("token") ?? "");
+  if (caller) return startSession(context, gateway, caller);
+  if (await callerOfSession(gateway.database, sessionOf(context) ?? "")) return redirectTo("inbox");
+  throw new ApiError(
+    401,
+    "unauthorized",
+    "This link has been used, or has expired. Get a new one, or sign in with a key.",
+  );
+}

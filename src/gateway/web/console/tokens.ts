@@ -1,0 +1,49 @@
+import { type Caller, reloadCaller } from "../../access/callers.ts";
+import { newSecret, sha256 } from "../../base/ids.ts";
+import { one, type Queries } from "../../store/database.ts";
+import { sql } from "../../store/sql.ts";
+
+// A token stands for a key, and only its hash is stored. The key's rights are read anew on each request.
+
+export const LIFETIME_MS = { link: 15 * 60_000, session: 12 * 3_600_000 };
+const MAX_PER_KEY = 20;
+
+type Kind = keyof typeof LIFETIME_MS;
+
+export async function issueToken(queries: Queries, kind: Kind, { keyId }: Caller): Promise<string> {
+  const token = newSecret("");
+  await queries.query(
+    sql`insert into console_tokens values (${sha256(token)}, ${kind}, ${keyId}, now_ms() + ${LIFETIME_MS[kind]})`,
+  );
+  const ofKey = sql`key_id = ${keyId} and kind = ${kind}`;
+  await queries.query(sql`
+    delete from console_tokens where ${ofKey}
+    and hash not in (select hash from console_tokens where ${ofKey} order by expires_at desc limit ${MAX_PER_KEY})`);
+  return token;
+}
+
+export async function callerOfSession(queries: Queries, token: string): Promise<Caller | undefined> {
+  const found = await one<{ key_id: string }>(
+    queries,
+    sql`select key_id from console_tokens where hash = ${sha256(token)} and kind = 'session' and expires_at > now_ms()`,
+  );
+  return found && reloadCaller(queries, found.key_id);
+}
+
+/** One statement, so that only one browser gets in by a link. */
+export async function redeemLink(queries: Queries, token: string): Promise<Caller | undefined> {
+  const found = await one<{ key_id: string }>(
+    queries,
+    sql`delete from console_tokens where hash = ${sha256(token)} and kind = 'link' and expires_at > now_ms() returning key_id`,
+  );
+  return found && reloadCaller(queries, found.key_id);
+}
+
+export async function endSession(queries: Queries, token: string): Promise<void> {
+  await queries.query(sql`delete from console_tokens where hash = ${sha256(token)}`);
+}
+
+/** What each form of a session carries. Another site cannot work it out, since it cannot read the cookie. */
+export function formTokenOf(session: string): string {
+  return sha256(`form ${session}`);
+}

@@ -1,0 +1,50 @@
+import type { IncomingMessage } from "node:http";
+import type { Json } from "../../../core/json.ts";
+import { MAX_PAYLOAD_BYTES } from "../../../sdk/delivery.ts";
+import { ApiError, badField } from "../../base/errors.ts";
+import { checkStorable } from "../../base/validation.ts";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** A request's body as text, refused as soon as it is too large. */
+export function readText(request: IncomingMessage, maxBytes = MAX_PAYLOAD_BYTES): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const refuse = (): void =>
+      reject(
+        new ApiError(413, "payload_too_large", `The body is larger than ${maxBytes / 1024} KB.`, { field: "body" }),
+      );
+    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > maxBytes) refuse();
+      else chunks.push(chunk);
+    });
+    const broke = (): void => void (request.complete || reject(badField("body", "did not arrive whole.")));
+    if (request.destroyed) broke();
+    request.on("error", broke).on("end", () => {
+      try {
+        resolve(utf8.decode(Buffer.concat(chunks)));
+      } catch {
+        reject(badField("body", "is not UTF-8 text."));
+      }
+    });
+  });
+}
+
+/** An empty body counts as `{}`: the Mobius SDK declares JSON even when it sends none. */
+export function parseJson(text: string): Json {
+  try {
+    return text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    const position = /position (\d+)/.exec(String(error))?.[1];
+    throw badField("body", `is not valid JSON${position ? `, at character ${position}` : ""}.`);
+  }
+}
+
+export function parseJsonBody(text: string): Json {
+  const json = parseJson(text);
+  checkStorable(json);
+  return json;
+}

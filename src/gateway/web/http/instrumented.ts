@@ -1,0 +1,36 @@
+import { randomUUID } from "node:crypto";
+import type { Context } from "hono";
+import type { Services } from "../../services/services.ts";
+import type { HonoEnv } from "./responses.ts";
+
+export interface RequestTrace {
+  readonly requestId: string;
+  /** Set by the handler, once it knows. */
+  principalId?: string;
+}
+
+/** Gives a route's requests an id, a metric and a log line. */
+export function instrumented(
+  { log, metrics }: Services,
+  pattern: string,
+  handle: (context: Context<HonoEnv>, trace: RequestTrace) => Promise<Response>,
+): (context: Context<HonoEnv>) => Promise<Response> {
+  return async (context) => {
+    const started = performance.now();
+    const { headers, method } = context.env.incoming;
+    const given = String(headers["x-request-id"] ?? "");
+    const trace: RequestTrace = { requestId: /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID() };
+    const response = await handle(context, trace);
+    // The route's pattern, never its URL, which can hold a key or a person's text.
+    const fields = { method, route: pattern, status: response.status };
+    const milliseconds = performance.now() - started;
+    metrics.requests.observe(fields, milliseconds / 1000);
+    log("info", "request", {
+      ...fields,
+      ms: Math.round(milliseconds),
+      request_id: trace.requestId,
+      principal_id: trace.principalId,
+    });
+    return response;
+  };
+}

@@ -1,0 +1,49 @@
+import type * as z from "zod";
+import type { Caller } from "../../access/callers.ts";
+import type { Gateway } from "../../services/services.ts";
+
+type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathNames<Rest> : never;
+
+export interface RouteRequest<Path = string, Query = unknown, Body = unknown, Headers = unknown> {
+  readonly caller: Caller;
+  readonly requestId: string;
+  readonly params: Readonly<Record<PathNames<Path>, string>>;
+  readonly query: Query;
+  readonly body: Body;
+  readonly headers: Headers;
+}
+
+/** One declaration checks a route's requests, types its handler and describes it in the OpenAPI document. */
+export interface Route<
+  Path extends string = string,
+  Query = unknown,
+  Body = unknown,
+  Headers = unknown,
+  Reply = unknown,
+> {
+  readonly method: "GET" | "POST" | "PATCH" | "DELETE";
+  readonly path: Path;
+  readonly summary: string;
+  /** Needed by every caller. The handler may ask for more. */
+  readonly permissions: readonly string[];
+  readonly query?: z.ZodType<Query>;
+  readonly body?: z.ZodType<Body>;
+  readonly headers?: z.ZodType<Headers>;
+  /** Without one, the answer is 204. */
+  readonly reply?: z.ZodType<Reply>;
+  readonly status?: 201 | 202;
+  /** Whether a reply is about work that goes on, which makes it a 202. */
+  isPending?(reply: Reply): boolean;
+  handle(request: RouteRequest<Path, Query, Body, Headers>, gateway: Gateway): Promise<NoInfer<Reply>>;
+}
+
+export function route<Path extends string, Query, Body, Headers, Reply = void>(
+  declared: Route<Path, Query, Body, Headers, Reply>,
+): Route {
+  return declared as Route;
+}
+
+/** A path of the OpenAPI document, as the router takes it. */
+export function routerPath(path: string): string {
+  return path.replace(/\{(\w+)\}/g, ":$1");
+}

@@ -1,0 +1,30 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context } from "hono";
+import type { statelessHandler } from "../../../transport/stateless-http.ts";
+import type { Caller } from "../../access/callers.ts";
+import { forbidden } from "../../base/errors.ts";
+import type { Gateway } from "../../services/services.ts";
+import { parseJson, readText } from "../http/body.ts";
+import { Cancellations } from "./cancellations.ts";
+import { GatewayTools } from "./toolbox.ts";
+
+/** Serves /mcp to a caller whose key has been checked. */
+export function mcpEndpoint(
+  gateway: Gateway,
+): (context: Context<{ Bindings: HttpBindings }>, caller: Caller) => Promise<Response> {
+  let handler: Promise<ReturnType<typeof statelessHandler>> | undefined;
+  const cancellations = new Cancellations();
+  return async ({ req, env: { incoming, outgoing } }, caller) => {
+    const { origin } = incoming.headers;
+    const own = [gateway.settings.publicUrl, req.url].flatMap((url) => (url ? [new URL(url).origin] : []));
+    if (origin !== undefined && !own.includes(origin)) throw forbidden("Pages of other origins cannot use /mcp.");
+    const body = req.method === "POST" ? parseJson(await readText(incoming)) : undefined;
+    const hasGivenUp = cancellations.track(caller, body, outgoing);
+    handler ??= import("../../../transport/stateless-http.ts").then((module) => module.statelessHandler());
+    return (await handler)(
+      new Request(req.url, { method: req.method, headers: req.raw.headers }),
+      body,
+      new GatewayTools(gateway, caller, hasGivenUp),
+    );
+  };
+}

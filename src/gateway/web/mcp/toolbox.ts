@@ -1,0 +1,168 @@
+import * as z from "zod";
+import type { JsonObject } from "../../../core/json.ts";
+import { suggest } from "../../../core/suggest.ts";
+import { mention, shorten } from "../../../core/text.ts";
+import type { Toolbox, Caller as ToolCaller, ToolListing, ToolResult } from "../../../core/tool.ts";
+import { id, text } from "../../../sdk/wire/common.ts";
+import type { Caller } from "../../access/callers.ts";
+import { toolCall } from "../../agents/tool-calls.ts";
+import { toolResultOf } from "../../agents/tool-results.ts";
+import { asApiError, badField, notFound } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
+import { checkStorable, validate, validateField } from "../../base/validation.ts";
+import { listDefinitions } from "../../catalog/catalog.ts";
+import type { Definition } from "../../catalog/definition.ts";
+import { mayCall } from "../../jobs/authorization.ts";
+import { byKey, type Call, type Repeat } from "../../jobs/call.ts";
+import { findJob } from "../../jobs/history.ts";
+import type { JobRow } from "../../jobs/job.ts";
+import { markResultGiven } from "../../jobs/keyless-repeats.ts";
+import type { Gateway } from "../../services/services.ts";
+import { listedSchema } from "./listed-schema.ts";
+import { byToolName } from "./names.ts";
+import { toolResultFor } from "./results.ts";
+
+/** Under the 60 seconds after which clients give up. */
+const WAIT_MS = 50_000;
+/** A person takes longer than any call can wait, so a repeat waits only in case they are just answering. */
+const APPROVAL_WAIT_MS = 5000;
+
+const meta = z.object({
+  session_id: id.optional(),
+  turn_id: id.optional(),
+  idempotency_key: text(200).min(1).optional(),
+});
+
+const jobResultInput = z.strictObject({ job_id: id });
+
+const JOB_RESULT_TOOL: ToolListing = {
+  name: "foyer_job_result",
+  description:
+    "Get the result of an earlier call that was still running or waiting for approval. It waits up to 50 seconds, and never starts anything.",
+  inputSchema: {
+    type: "object",
+    properties: { job_id: { type: "string", description: "The id that the call gave, which begins with job_." } },
+    required: ["job_id"],
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+};
+
+function listingOf(name: string, action: Definition): ToolListing {
+  const { read_only: readOnly = false, idempotent = false, destructive } = action.annotations;
+  const description = shorten(action.description ?? action.title ?? `Runs ${action.name}.`, 1900);
+  return {
+    name,
+    description: action.custom?.approval ? `${description} A person may have to approve it first.` : description,
+    inputSchema: listedSchema(JSON.parse(action.inputSchema ?? "{}"), {
+      readsNullAsAbsent: Boolean(action.custom?.input_fields),
+    }),
+    annotations: {
+      readOnlyHint: readOnly,
+      // The protocol takes a write to be destructive unless someone has said that it is not.
+      destructiveHint: destructive ?? !readOnly,
+      idempotentHint: idempotent,
+      openWorldHint: true,
+    },
+  };
+}
+
+/** A read may be made twice on purpose, so it joins an earlier one only if it would otherwise ask a person again. */
+function keylessRepeatFor(action: Definition): Repeat | undefined {
+  return action.annotations.read_only && !action.custom?.approval ? undefined : { by: "result" };
+}
+
+/** The actions that one key may run, as tools. It serves one request. */
+export class GatewayTools implements Toolbox {
+  readonly instructions =
+    "Each tool runs an action on this gateway. If a result says that its outcome is unknown, do not repeat the call.";
+  readonly #gateway: Gateway;
+  readonly #caller: Caller;
+  readonly #hasGivenUp: () => boolean;
+
+  /** `hasGivenUp` tells whether the client has stopped waiting for the answer. */
+  constructor(gateway: Gateway, caller: Caller, hasGivenUp: () => boolean) {
+    this.#gateway = gateway;
+    this.#caller = caller;
+    this.#hasGivenUp = hasGivenUp;
+  }
+
+  async listTools(): Promise<ToolListing[]> {
+    const actions = await this.#actions().catch((error) => Promise.reject(asApiError(error, this.#gateway.log)));
+    const listings = [...actions].map(([name, action]) => listingOf(name, action));
+    return actions.size === 0 || actions.has(JOB_RESULT_TOOL.name) ? listings : [...listings, JOB_RESULT_TOOL];
+  }
+
+  async callTool(name: string, input: JsonObject, { meta: given = {} }: ToolCaller = {}): Promise<ToolResult> {
+    try {
+      const actions = await this.#actions();
+      const action = actions.get(name);
+      if (action) return await this.#runAction(action, input, given, !actions.has(JOB_RESULT_TOOL.name));
+      if (name === JOB_RESULT_TOOL.name) return await this.#jobResult(input);
+      return {
+        isError: true,
+        text: `There is no tool ${mention(name)} for this key. ${suggest(name, [...actions.keys()])}`,
+      };
+    } catch (error) {
+      return { isError: true, text: asApiError(error, this.#gateway.log).message };
+    }
+  }
+
+  async #runAction(
+    action: Definition,
+    input: JsonObject,
+    given: JsonObject,
+    hasResultTool: boolean,
+  ): Promise<ToolResult> {
+    checkStorable(input, ["input"]);
+    const call = await this.#callOf(action, input, given);
+    const { job, joined } = await this.#gateway.pipeline.submit(call);
+    // The first answer says at once that a person is needed.
+    const approvalWaitMs = joined ? APPROVAL_WAIT_MS : 0;
+    const latest = await this.#gateway.watch.wait(job, job.state === "waiting" ? approvalWaitMs : WAIT_MS);
+    const advice = [
+      hasResultTool ? `Call ${JOB_RESULT_TOOL.name} with that job's id to wait for it.` : "Try again later.",
+      call.repeat ? "Call again with the same input if you prefer; that waits too, and does not start it again." : "",
+    ];
+    const result = await this.#give(latest, advice.join(" ").trim());
+    if (!joined || call.repeat?.by !== "result") return result;
+    const remark = `This joined job ${job.id}, an earlier call with the same input, and did not run it again.`;
+    return { ...result, notes: [remark, ...(result.notes ?? [])] };
+  }
+
+  async #jobResult(input: JsonObject): Promise<ToolResult> {
+    const { job_id: jobId } = validate(jobResultInput, input, "body");
+    const job = await findJob(this.#gateway.database, this.#caller, jobId);
+    if ((job.driver_id ?? job.caller_id) !== this.#caller.id) throw notFound("job", jobId);
+    return this.#give(
+      await this.#gateway.watch.wait(job, WAIT_MS),
+      `Call ${JOB_RESULT_TOOL.name} again to go on waiting.`,
+    );
+  }
+
+  async #give(job: JobRow, howToWait: string): Promise<ToolResult> {
+    const result = toolResultFor(job, await toolResultOf(this.#gateway, job), howToWait);
+    if (!this.#hasGivenUp()) await markResultGiven(this.#gateway.database, job);
+    return result;
+  }
+
+  async #actions(): Promise<Map<string, Definition>> {
+    const catalog = byToolName(await listDefinitions(this.#gateway.database, this.#caller));
+    // An action with no account is not offered. A worker's is, since its worker may be back in a moment.
+    const isOffered = ({ name, kind, account, custom }: Definition): boolean =>
+      (kind !== "provider" || account !== undefined) && mayCall(this.#caller, { name, isCustom: custom !== undefined });
+    return new Map([...catalog].filter(([, action]) => isOffered(action)));
+  }
+
+  async #callOf(action: Definition, input: JsonObject, given: JsonObject): Promise<Call> {
+    const named = Object.fromEntries(Object.keys(meta.shape).map((key) => [key, given[`foyer/${key}`] ?? given[key]]));
+    const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = validateField(meta, named, "_meta");
+    if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
+    const repeat = byKey(key) ?? keylessRepeatFor(action);
+    const request = { actionName: action.name, input, repeat, owesResult: repeat !== undefined };
+    if (!sessionId && this.#caller.kind !== "agent")
+      return { ...request, caller: this.#caller, origin: "direct_action_invoke" };
+    const inTurn = turnId && key ? { id: key, repeat: { by: "tool_call" } as const } : { id: newId("call") };
+    return toolCall(this.#gateway, this.#caller, { ...request, sessionId, turnId, ...inTurn });
+  }
+}
