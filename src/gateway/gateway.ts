@@ -3,28 +3,41 @@ import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { HttpClient } from "../net/http-client.ts";
 import { listen } from "../net/listen.ts";
+import { auditEventPruning } from "./access/audit-events.ts";
 import { authenticate } from "./access/callers.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
+import { sessionPruning } from "./agents/sessions.ts";
+import { cancelledTurnGate } from "./agents/turns.ts";
+import { approverReadiness } from "./approvals/approvers.ts";
+import { approvalGate } from "./approvals/gate.ts";
+import { interactionPruning } from "./approvals/rows.ts";
 import { endpointPolicy } from "./base/endpoints.ts";
 import type { Log } from "./base/log.ts";
 import { Metrics } from "./base/metrics.ts";
 import { SchemaBudget } from "./base/schema-budget.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./base/settings.ts";
+import { Catalog } from "./catalog/catalog.ts";
+import type { JobServices } from "./jobs/lifecycle.ts";
+import { JobLifecycle } from "./jobs/lifecycle.ts";
 import { Pipeline } from "./jobs/pipeline.ts";
+import { jobPruning } from "./jobs/retention.ts";
 import { Runner } from "./jobs/runner.ts";
-import { JobWatcher } from "./jobs/watcher.ts";
+import { DAILY_COUNT_PRUNING } from "./kinds/inbox/daily-quota.ts";
 import { startNotifier } from "./kinds/inbox/notifier.ts";
+import { KINDS } from "./kinds/registry.ts";
 import { WorkerHub } from "./kinds/worker/hub.ts";
-import { startUpkeep } from "./maintenance.ts";
+import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
+import { startMaintenance } from "./maintenance.ts";
 import type { Services } from "./services/services.ts";
 import { openDatabase } from "./store/open.ts";
+import type { Sql } from "./store/sql.ts";
 import { openVault } from "./store/vault.ts";
 import { createApp } from "./web/app.ts";
-import { issueToken } from "./web/console/tokens.ts";
+import { CONSOLE_TOKEN_PRUNING, issueToken } from "./web/console/tokens.ts";
 import { ClientAddresses } from "./web/http/client-addresses.ts";
 import { GatewayRequest } from "./web/http/request.ts";
 
-/** Each can hold a body in memory. Workers count too. */
+/** Each connection can hold a body in memory. Workers' sockets count too. */
 const MAX_CONNECTIONS = 10_000;
 /**
  * A call that is written just as the endpoint closes an idle connection has an unknown outcome. Servers do that after a
@@ -53,6 +66,25 @@ export interface RunningGateway {
   signInUrl(apiKey: string): Promise<string>;
   /** Takes no new work, finishes the calls in flight, and closes. */
   stop(): Promise<void>;
+}
+
+/** Wires the kinds of action, and the gates that jobs of every kind must pass. */
+function withJobs(services: Services): JobServices {
+  const catalog = new Catalog(services.database, KINDS, [approverReadiness]);
+  const dispatch = { ...services, catalog, gates: [approvalGate, cancelledTurnGate] };
+  return { ...dispatch, jobs: new JobLifecycle(dispatch) };
+}
+
+function pruningStatements(settings: Settings): Sql[] {
+  return [
+    ...jobPruning(settings),
+    sessionPruning(settings),
+    interactionPruning(settings),
+    auditEventPruning(settings),
+    DAILY_COUNT_PRUNING,
+    WORKER_PRUNING,
+    CONSOLE_TOKEN_PRUNING,
+  ];
 }
 
 export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {
@@ -94,13 +126,13 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
 
   let stopped: Promise<void> | undefined;
   const isStopping = (): boolean => stopped !== undefined;
-  const watch = new JobWatcher(services);
-  const runner = new Runner(services, watch);
-  const workers = new WorkerHub(services, watch);
-  const upkeep = startUpkeep(services, watch, isStopping);
-  const pipeline = new Pipeline(services, runner, watch);
-  const notifier = startNotifier(services, pipeline);
-  const app = createApp({ ...services, watch, pipeline, clients }, isStopping);
+  const jobServices = withJobs(services);
+  const runner = new Runner(jobServices);
+  const pipeline = new Pipeline(jobServices, runner);
+  const workers = new WorkerHub(jobServices);
+  const notifier = startNotifier(jobServices, pipeline);
+  const maintenance = startMaintenance(jobServices, pruningStatements(services.settings), isStopping);
+  const app = createApp({ ...jobServices, pipeline, clients }, isStopping);
   const respond = getRequestListener(app.fetch);
   server.on("request", (request, response) => {
     if (stopped) response.setHeader("connection", "close");
@@ -114,14 +146,14 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     const closed = once(server.close(), "close");
     await notifier.stop();
     await Promise.all([runner.stop(), workers.stop()]);
-    watch.stop();
+    jobServices.jobs.stop();
     // Answered requests leave their connections idle, and a client that never finishes its request is cut off.
     const closer = setInterval(() => server.closeIdleConnections(), 20);
     const lastResort = setTimeout(() => server.closeAllConnections(), 5000);
     await closed;
     clearInterval(closer);
     clearTimeout(lastResort);
-    await Promise.all([...upkeep.map((task) => task.stop()), services.http.close()]);
+    await Promise.all([...maintenance.map((task) => task.stop()), services.http.close()]);
     await database.close();
     log("info", "stopped");
   };

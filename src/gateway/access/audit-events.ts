@@ -2,9 +2,11 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Page } from "../../sdk/wire/common.ts";
 import type { AuditEvent } from "../../sdk/wire/interactions.ts";
 import { newId } from "../base/ids.ts";
+import type { Settings } from "../base/settings.ts";
 import type { Queries } from "../store/database.ts";
+import { oneBatchOf } from "../store/pruning.ts";
 import { isoTime, readPage } from "../store/rows.ts";
-import { NOW, row, sql } from "../store/sql.ts";
+import { NOW, row, type Sql, sql } from "../store/sql.ts";
 import type { Caller } from "./callers.ts";
 
 interface EventRow extends Omit<AuditEvent, "details" | "created_at"> {
@@ -47,4 +49,8 @@ export function listAuditEvents(
       };
     },
   );
+}
+
+export function auditEventPruning({ auditRetentionMs }: Settings): Sql {
+  return sql`delete from audit_events where ${oneBatchOf("audit_events", sql`created_at < now_ms() - ${auditRetentionMs}`)}`;
 }

@@ -126,3 +126,8 @@ export async function actingAs(queries: Queries, driver: Caller, agentId: string
     grant: grantOf(agent),
   };
 }
+
+/** The principal whose key made the request: an agent's driver, or else the caller itself. */
+export function keyHolderOf(caller: Caller): string {
+  return caller.driver?.id ?? caller.id;
+}

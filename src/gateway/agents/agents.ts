@@ -8,7 +8,7 @@ import { changePrincipal, insertPrincipal, markPrincipalDeleted } from "../acces
 import { isPermission, USE } from "../access/rights.ts";
 import { alreadyExists, badField, notFound } from "../base/errors.ts";
 import { sha256 } from "../base/ids.ts";
-import { listCatalog } from "../catalog/catalog.ts";
+import type { DispatchServices } from "../jobs/gate.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, sql } from "../store/sql.ts";
@@ -140,15 +140,19 @@ export async function deleteAgent(database: Database, caller: Caller, id: string
   await changePrincipal(database, caller, id, (transaction) => markPrincipalDeleted(transaction, id));
 }
 
-/** The catalog as the agent has it now. */
-export async function agentTools(queries: Queries, caller: Caller, id: string): Promise<wire.AgentTools> {
+/** The actions that the agent is granted now. */
+export async function agentTools(
+  { database: queries, catalog }: DispatchServices,
+  caller: Caller,
+  id: string,
+): Promise<wire.AgentTools> {
   const { tool_selectors: selectors, status } = await getAgent(queries, caller, id);
-  const catalog = status === "active" ? await listCatalog(queries, await actingAs(queries, caller, id)) : [];
+  const entries = status === "active" ? await catalog.entries(await actingAs(queries, caller, id)) : [];
   const matches = selectors.map((selector) =>
-    catalog.filter(({ name, source }) => selects(selector, { name, isCustom: source === "custom" })),
+    entries.filter(({ name, source }) => selects(selector, { name, isCustom: source === "custom" })),
   );
   const granted = new Set(matches.flat());
-  const tools = catalog.filter((entry) => granted.has(entry));
+  const tools = entries.filter((entry) => granted.has(entry));
   const warnings = selectors.flatMap(({ selector }, index) =>
     matches[index]?.length ? [] : [`The selector ${mention(selector)} matches no action.`],
   );

@@ -31,7 +31,7 @@ export interface ValidatedContext {
   readonly dropped: Dropped[];
 }
 
-function faultOf(
+function reasonToDrop(
   name: Json | undefined,
   content: Json | undefined,
   accepted: readonly ContextItem[],
@@ -53,8 +53,9 @@ export function validateContext(given: Json | undefined): ValidatedContext {
   if (given !== undefined && given !== null && !isList(given))
     validated.dropped.push({ index: 0, reason: "not_a_list" });
   for (const [index, item] of (isList(given) ? given : []).entries()) {
-    const [name, content] = [childOf(item, "name"), childOf(item, "content")];
-    const reason = faultOf(name, content, validated.items);
+    const name = childOf(item, "name");
+    const content = childOf(item, "content");
+    const reason = reasonToDrop(name, content, validated.items);
     if (!reason) validated.items.push({ index, name: String(name), content: String(content) });
     else if (validated.dropped.length < MAX_REPORTED_DROPS)
       validated.dropped.push({ index, name: typeof name === "string" ? shorten(name, 100) : undefined, reason });

@@ -5,7 +5,9 @@ import { actingAs, type Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
 import { notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
+import type { Settings } from "../base/settings.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { oneBatchOf } from "../store/pruning.ts";
 import { isoTimesOf, readPage, type Timestamps } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { getAgent } from "./agents.ts";
@@ -84,4 +86,10 @@ export function compactSession(database: Database, caller: Caller, id: string, s
     await append(transaction, { sessionId: id }, "compaction", blocksOf(summary));
     return getSession(transaction, caller, id);
   });
+}
+
+export function sessionPruning({ auditRetentionMs }: Settings): Sql {
+  const isIdle = sql`updated_at < now_ms() - ${auditRetentionMs}
+    and not exists (select 1 from turns where session_id = sessions.id and status = 'running')`;
+  return sql`delete from sessions where ${oneBatchOf("sessions", isIdle)}`;
 }

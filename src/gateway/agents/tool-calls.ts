@@ -8,7 +8,7 @@ import { getSession, insertSession, lockSession } from "./sessions.ts";
 import { append } from "./transcript.ts";
 import { expireTurns, findTurn, openTurn, turnEnded } from "./turns.ts";
 
-export interface ToolCallRequest extends Pick<Call, "actionName" | "repeat" | "owesResult" | "correlationId"> {
+export interface ToolCallRequest extends Pick<Call, "actionName" | "deduplication" | "owesResult" | "correlationId"> {
   readonly input: JsonObject;
   readonly id: string;
   /** Without a session, the caller is an agent and gets a fresh one. Without a turn, the call has one to itself. */
@@ -30,7 +30,7 @@ export async function toolCall(
     caller: await actingAs(database, driver, session?.agent_id ?? driver.id),
     origin: "agent_tool_call",
     turn: { ...position, toolCallId: id },
-    before: async (transaction) => {
+    beforeInsert: async (transaction) => {
       if (!session) await insertSession(transaction, driver, driver.id, position.sessionId);
       await lockSession(transaction, position.sessionId);
       if (!turnId)

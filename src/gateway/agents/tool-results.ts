@@ -1,9 +1,11 @@
 import type { ContextItem, ToolResult } from "../../sdk/wire/agents.ts";
+import { readJob } from "../jobs/history.ts";
 import { type JobRow, resultOf } from "../jobs/job.ts";
+import { finishedUnrecordedJobs, markRecorded } from "../jobs/turn-jobs.ts";
 import type { Services } from "../services/services.ts";
 import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
-import { type Sql, sql } from "../store/sql.ts";
+import { sql } from "../store/sql.ts";
 import { CONTEXT_LIMITS, type Dropped, type ValidatedContext } from "./context.ts";
 import { lockSession } from "./sessions.ts";
 import { append, appendContext, isUnchanged, type TranscriptPosition } from "./transcript.ts";
@@ -41,7 +43,7 @@ async function recordContext(
 function record({ database, settings }: Services, { id, session_id: sessionId }: JobRow): Promise<Recorded> {
   return database.transaction(async (transaction) => {
     await lockSession(transaction, sessionId ?? "");
-    const job = await one<JobRow>(transaction, sql`select * from jobs where id = ${id}`);
+    const job = await readJob(transaction, id);
     if (job?.recorded_context) return JSON.parse(job.recorded_context);
     const turn = await one<TurnRow>(transaction, sql`select * from turns where id = ${job?.turn_id}`);
     let recorded: Recorded = { context: [], dropped: [] };
@@ -70,17 +72,14 @@ function record({ database, settings }: Services, { id, session_id: sessionId }:
         sql`update turns set context_bytes = ${bytes}, ${next} where id = ${turn.id} and status = 'running'`,
       );
     }
-    await transaction.query(
-      sql`update jobs set recorded_context = ${JSON.stringify(recorded)}, returned_context = null where id = ${id}`,
-    );
+    await markRecorded(transaction, id, recorded);
     return recorded;
   });
 }
 
 /** Records the calls that finished while nobody waited for them. */
-export async function recordFinished(services: Services, which: Sql = sql`1 = 1`): Promise<void> {
-  const jobs = await services.database.query<JobRow>(sql`
-    select * from jobs where turn_id is not null and recorded_context is null and finished_at is not null and ${which} order by finished_at limit 200`);
+export async function recordFinished(services: Services, sessionId?: string): Promise<void> {
+  const jobs = await finishedUnrecordedJobs(services.database, sessionId);
   for (const job of jobs) await record(services, job);
 }
 

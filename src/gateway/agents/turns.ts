@@ -3,6 +3,8 @@ import type { Page } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
 import { ApiError, badField, conflict, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
+import type { Gate } from "../jobs/gate.ts";
+import { turnHasUnrecordedJob } from "../jobs/subqueries.ts";
 import type { Services } from "../services/services.ts";
 import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTime, readPage } from "../store/rows.ts";
@@ -12,9 +14,9 @@ import { getSession, lockSession } from "./sessions.ts";
 import { append, appendContext, blocksOf, isUnchanged } from "./transcript.ts";
 
 export interface TurnRow extends Pick<wire.Turn, "id" | "session_id" | "status"> {
-  /** Of context that actions returned. */
+  /** How much context actions have returned in this turn. */
   readonly context_bytes: number;
-  /** Opened for one MCP call, and closed with it. */
+  /** 1 if the turn was opened for one MCP call, and closes with it. */
   readonly single_call: number;
   readonly expires_at: number;
   readonly created_at: number;
@@ -22,20 +24,31 @@ export interface TurnRow extends Pick<wire.Turn, "id" | "session_id" | "status">
 }
 
 export function presentTurn({ id, session_id, status, expires_at, created_at, finished_at }: TurnRow): wire.Turn {
-  const details =
-    status === "running"
-      ? { expires_at: isoTime(expires_at) }
-      : status === "failed"
-        ? { error_type: "expired" as const }
-        : {};
-  return { id, session_id, status, ...details, created_at: isoTime(created_at), finished_at: isoTime(finished_at) };
+  return {
+    id,
+    session_id,
+    status,
+    expires_at: status === "running" ? isoTime(expires_at) : undefined,
+    error_type: status === "failed" ? "expired" : undefined,
+    created_at: isoTime(created_at),
+    finished_at: isoTime(finished_at),
+  };
 }
+
+/** Keeps a queued job from starting once its turn has been cancelled. */
+export const cancelledTurnGate: Gate = {
+  async checkBeforeStart(queries, { turn_id: turnId }): Promise<void> {
+    if (!turnId) return;
+    const isCancelled = await one(queries, sql`select 1 from turns where id = ${turnId} and status = 'cancelled'`);
+    if (isCancelled) throw new ApiError(409, "cancelled", "The turn was cancelled.");
+  },
+};
 
 /** A turn whose call is still running, or waits for approval, is not abandoned. */
 export async function expireTurns(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
   await queries.query(sql`
     update turns set status = 'failed', finished_at = now_ms() where status = 'running' and expires_at <= now_ms() and ${which}
-    and not exists (select 1 from jobs where jobs.turn_id = turns.id and jobs.recorded_context is null)`);
+    and not ${turnHasUnrecordedJob(sql`turns.id`)}`);
 }
 
 export async function findTurn(queries: Queries, sessionId: string, id: string): Promise<TurnRow> {

@@ -1,124 +1,106 @@
-import type { JsonObject } from "../../core/json.ts";
 import type { Approval } from "../../sdk/wire/actions.ts";
-import { checkIsPerson } from "../access/principals.ts";
-import { ApiError, conflict, forbidden } from "../base/errors.ts";
+import { keyHolderOf } from "../access/callers.ts";
+import { ApiError, forbidden } from "../base/errors.ts";
 import { newId, sha256 } from "../base/ids.ts";
 import { findViolation } from "../base/json-schema.ts";
-import type { ActionRow, Definition } from "../catalog/definition.ts";
+import type { Definition } from "../catalog/action-kind.ts";
+import { notReadyError } from "../catalog/action-kind.ts";
+import type { ActionRow } from "../catalog/custom-action.ts";
 import type { Call } from "../jobs/call.ts";
+import type { Gate, Hold } from "../jobs/gate.ts";
 import type { JobRow } from "../jobs/job.ts";
-import type { Services } from "../services/services.ts";
 import type { Queries } from "../store/database.ts";
-import { fromJson } from "../store/rows.ts";
-import { activeApprovers, activePeople } from "./approvers.ts";
-import { checkCondition } from "./condition.ts";
+import { activeApprovers, activePeople, approvalRuleOf, noApproverLeft } from "./approvers.ts";
+import type { Question } from "./rows.ts";
 import { insertInteraction } from "./rows.ts";
 
 const DEFAULT_WAIT_SECONDS = 86_400;
 
-/** A call that must wait for a person. */
-export interface Hold {
-  readonly interactionId: string;
-  readonly definitionHash: string;
-  readonly expiresInMs: number;
-  ask(transaction: Queries, job: JobRow): Promise<unknown>;
-}
-
-export async function checkApprovalRule(
-  queries: Queries,
-  orgId: string,
-  approval: Approval,
-  inputSchema: JsonObject | undefined,
-): Promise<void> {
-  for (const [index, id] of approval.approver_ids.entries())
-    await checkIsPerson(queries, orgId, id, `approval.approver_ids.${index}`);
-  if (approval.when) checkCondition(approval.when, inputSchema);
-}
-
-/** Of all that an approver is shown or relies on. Rotating the secret or changing tags does not alter it. */
-function hashOf({
-  id,
-  title,
-  description,
-  endpoint_url,
-  invocation_format,
-  input_schema,
-  annotations,
-  approval,
-}: ActionRow): string {
+/**
+ * Covers all that an approver is shown or relies on, so rotating the secret or changing tags does not alter it.
+ * Held jobs store this hash, so the order of the fields never changes.
+ */
+function hashOf(action: ActionRow): string {
+  const { id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval } = action;
   return sha256(
     JSON.stringify([id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval]),
   );
 }
 
-/** The action's rule, if this input falls under it. If the check cannot finish, the call waits. */
-function ruleFor(action: ActionRow | undefined, input: string): Approval | undefined {
-  const rule = fromJson<Approval>(action?.approval ?? null);
-  const isExempt = rule?.when && findViolation(JSON.stringify(rule.when), JSON.parse(input), input.length)?.isCertain;
-  return isExempt ? undefined : rule;
+/** Whether a rule applies to this input. If the check of its condition cannot finish, it does. */
+function appliesTo(rule: Approval, inputJson: string): boolean {
+  if (!rule.when) return true;
+  const violation = findViolation(JSON.stringify(rule.when), JSON.parse(inputJson), inputJson.length);
+  return !violation?.isCertain;
 }
 
-export async function holdFor(
-  { database, schemaBudget }: Services,
-  { caller, input, turn }: Call,
-  { custom: action }: Definition,
-  inputText: string,
-): Promise<Hold | undefined> {
-  const rule = schemaBudget.spend(caller, () => ruleFor(action, inputText));
-  if (!rule || !action) return undefined;
-  const active = activeApprovers(rule, await activePeople(database, caller.orgId));
-  if (active.length === 0) {
-    throw conflict(
-      `${action.name} needs approval, and its approvers are all deleted or disabled. An admin can name others.`,
-      {
-        readiness: "needs_setup",
-      },
-    );
-  }
-  const approvers = active.filter((id) => id !== caller.id && id !== caller.driver?.id);
-  if (approvers.length === 0)
-    throw forbidden(`${action.name} needs another person's approval, and you are its only approver.`);
-  const interactionId = newId("int");
-  const shown = {
-    name: action.name,
-    title: action.title,
-    description: action.description,
-    endpoint_kind: action.kind,
-    endpoint_url: action.endpoint_url,
-  };
+async function approversFor(queries: Queries, { caller, actionName }: Call, rule: Approval): Promise<string[]> {
+  const active = activeApprovers(rule, await activePeople(queries, caller.orgId));
+  if (active.length === 0) throw notReadyError(noApproverLeft(actionName));
+  const others = active.filter((id) => id !== caller.id && id !== caller.driver?.id);
+  if (others.length === 0)
+    throw forbidden(`${actionName} needs another person's approval, and you are its only approver.`);
+  return others;
+}
+
+function questionAbout({ caller, input }: Call, action: ActionRow, approvers: string[]): Question {
   return {
-    interactionId,
-    definitionHash: hashOf(action),
-    expiresInMs: (rule.expires_in_seconds ?? DEFAULT_WAIT_SECONDS) * 1000,
-    ask: (transaction, job) =>
-      insertInteraction(transaction, caller, {
-        id: interactionId,
-        jobId: job.id,
-        sessionId: turn?.sessionId,
-        expiresAt: job.due_at ?? 0,
-        question: {
-          kind: "request_approval",
-          title: `Run ${action.name}?`,
-          target_user_ids: approvers,
-          spec: { mode: "confirm" },
-          resolution_policy: { type: "any_of" },
-          context: {
-            action: shown,
-            input,
-            caller: { principal_id: caller.id, kind: caller.kind, driven_by: caller.driver?.id },
-          },
-        },
-      }),
+    kind: "request_approval",
+    title: `Run ${action.name}?`,
+    target_user_ids: approvers,
+    spec: { mode: "confirm" },
+    resolution_policy: { type: "any_of" },
+    context: {
+      action: {
+        name: action.name,
+        title: action.title,
+        description: action.description,
+        endpoint_kind: action.kind,
+        endpoint_url: action.endpoint_url,
+      },
+      input,
+      caller: { principal_id: caller.id, kind: caller.kind, driven_by: caller.driver?.id },
+    },
   };
 }
 
-/** Refuses a job whose action is no longer the one that was approved, or has come to need approval while it waited. */
-export function checkApproved(job: JobRow, { custom: action }: Definition): void {
-  const holds = job.definition_hash ? action && hashOf(action) === job.definition_hash : !ruleFor(action, job.input);
-  if (!holds)
+/** Holds the calls that an action's rule applies to, and lets one start only as it was approved. */
+export const approvalGate: Gate = {
+  async hold({ database, schemaBudget }, call, definition, inputJson): Promise<Hold | undefined> {
+    const rule = approvalRuleOf(definition);
+    const action = definition.row;
+    if (!rule || !action) return undefined;
+    if (!schemaBudget.spend(keyHolderOf(call.caller), () => appliesTo(rule, inputJson))) return undefined;
+    const question = questionAbout(call, action, await approversFor(database, call, rule));
+    const interactionId = newId("int");
+    return {
+      interactionId,
+      definitionHash: hashOf(action),
+      expiresInMs: (rule.expires_in_seconds ?? DEFAULT_WAIT_SECONDS) * 1000,
+      ask: (transaction, job) =>
+        insertInteraction(transaction, call.caller, {
+          id: interactionId,
+          question,
+          jobId: job.id,
+          sessionId: call.turn?.sessionId,
+          expiresAt: job.due_at ?? 0,
+        }),
+    };
+  },
+
+  checkBeforeStart(_queries, job, definition): void {
+    if (isAsApproved(job, definition)) return;
     throw new ApiError(
       409,
       "definition_changed",
       "The action was changed while this call waited, so it needs a new approval.",
     );
+  },
+};
+
+/** A job that was not held fails this too, if its action came to need approval while it was queued. */
+function isAsApproved(job: JobRow, definition: Definition): boolean {
+  if (job.definition_hash) return definition.row !== undefined && hashOf(definition.row) === job.definition_hash;
+  const rule = approvalRuleOf(definition);
+  return !rule || !appliesTo(rule, job.input);
 }

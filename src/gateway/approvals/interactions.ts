@@ -8,19 +8,18 @@ import { ADMIN } from "../access/rights.ts";
 import { type ApiError, badField, conflict, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { DAY_MS } from "../base/settings.ts";
-import { decideHeldJob } from "../jobs/transitions.ts";
-import type { JobWatcher } from "../jobs/watcher.ts";
-import type { Gateway, Services } from "../services/services.ts";
+import type { JobServices } from "../jobs/lifecycle.ts";
+import { jobIsPrivate, jobIsWaiting, reasonJobEnded } from "../jobs/subqueries.ts";
+import type { Decision } from "../jobs/transitions.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
 import { readPage, toJson } from "../store/rows.ts";
 import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
 import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
 import { withdrawStale } from "./withdrawal.ts";
 
-type Reviewing = Pick<Gateway, "database" | "watch">;
-
 const DEFAULT_LIFETIME_MS = 30 * DAY_MS;
-const JOB_ENDED = sql`job_id is not null and not exists (select 1 from jobs where jobs.id = job_id and jobs.state = 'waiting')`;
+const JOB_ID = sql`interactions.job_id`;
+const JOB_ENDED = sql`job_id is not null and not ${jobIsWaiting(JOB_ID)}`;
 
 export async function createInteraction(
   database: Database,
@@ -54,14 +53,11 @@ export async function createInteraction(
   });
 }
 
-/** Brings statuses up to date. Time passing, or the end of a held job, closes an interaction with no word to it. */
-export async function closeStaleInteractions(
-  { database: queries, watch }: Reviewing,
-  which: Sql = sql`1 = 1`,
-): Promise<void> {
-  await withdrawStale(queries, watch, which);
-  const jobMessage = sql`(select error_message from jobs where jobs.id = job_id and error_type <> 'approval_expired')`;
-  await queries.query(sql`
+/** Closes the interactions that have expired, or whose job has ended or cannot run. Nothing else tells them, so every read does this first. */
+export async function closeStaleInteractions(services: JobServices, which: Sql = sql`1 = 1`): Promise<void> {
+  await withdrawStale(services, which);
+  const jobMessage = reasonJobEnded(JOB_ID);
+  await services.database.query(sql`
     update interactions set updated_at = now_ms(), cancel_reason = ${jobMessage},
       status = case when ${jobMessage} is null and expires_at <= now_ms() then 'expired' else 'cancelled' end
     where status = 'pending' and ${which} and (expires_at <= now_ms() or (${JOB_ENDED}))`);
@@ -71,28 +67,26 @@ function addressedTo(id: string): Sql {
   return sql`replace(targets, ${` ${id} `}, '') <> targets`;
 }
 
-/** Those who asked and those who were asked. An admin sees the rest too, except about private actions. */
+/** An interaction is seen by whoever asked and whoever was asked. An admin sees all, except those about private actions. */
 function visibleTo({ orgId, id, rights }: Caller): Sql {
-  const others = rights.has(ADMIN)
-    ? sql`not exists (select 1 from jobs where jobs.id = job_id and private_to is not null)`
-    : sql`1 = 0`;
+  const others = rights.has(ADMIN) ? sql`not ${jobIsPrivate(JOB_ID)}` : sql`1 = 0`;
   return matching({ org_id: orgId }, sql`created_by = ${id} or driver_id = ${id} or ${addressedTo(id)} or ${others}`);
 }
 
 export async function listInteractions(
-  gateway: Reviewing,
+  services: JobServices,
   caller: Caller,
   query: z.output<typeof wire.interactionQuery>,
 ): Promise<Page<wire.Interaction>> {
   const { status, kind, session_id, target_user_id: target, inbox } = query;
-  await closeStaleInteractions(gateway, sql`org_id = ${caller.orgId}`);
+  await closeStaleInteractions(services, sql`org_id = ${caller.orgId}`);
   const where = matching(
     { status, kind, session_id },
     visibleTo(caller),
     target !== undefined && addressedTo(target),
     inbox && addressedTo(caller.id),
   );
-  return readPage(gateway.database, "interactions", where, query, presentInteraction);
+  return readPage(services.database, "interactions", where, query, presentInteraction);
 }
 
 /** Counts the open interactions that still need the caller's answer. */
@@ -112,9 +106,9 @@ async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sq
   return presentInteraction(found);
 }
 
-export async function getInteraction(gateway: Reviewing, caller: Caller, id: string): Promise<wire.Interaction> {
-  await closeStaleInteractions(gateway, sql`id = ${id}`);
-  return read(gateway.database, caller, id);
+export async function getInteraction(services: JobServices, caller: Caller, id: string): Promise<wire.Interaction> {
+  await closeStaleInteractions(services, sql`id = ${id}`);
+  return read(services.database, caller, id);
 }
 
 function checkAnswer({ spec }: wire.Interaction, value: wire.Respond["value"]): void {
@@ -133,7 +127,9 @@ function outcomeOf(
   const needed = policy.type === "all_of" ? targets.length : (policy.threshold ?? 1);
   if (policy.type === "any_of" || spec.mode !== "confirm") return values.length >= needed ? values.at(-1) : undefined;
   const yeses = values.filter(Boolean).length;
-  return yeses >= needed ? true : yeses + targets.length - values.length < needed ? false : undefined;
+  const unanswered = targets.length - values.length;
+  if (yeses >= needed) return true;
+  return yeses + unanswered < needed ? false : undefined;
 }
 
 function noLongerOpen({ status, cancel_reason: reason }: wire.Interaction): ApiError {
@@ -142,45 +138,38 @@ function noLongerOpen({ status, cancel_reason: reason }: wire.Interaction): ApiE
 
 interface Change {
   readonly columns: Columns;
-  /** What it means for a held job. */
-  readonly verdict?: Parameters<typeof decideHeldJob>[2];
+  /** What the change means for the interaction's held job, if it has one. */
+  readonly decision: Decision;
 }
 
 /** Changes an open interaction and its held job together. Of two changes at once, the second finds it closed. */
 async function change(
-  { database, settings }: Services,
-  watch: JobWatcher,
+  services: JobServices,
   caller: Caller,
   id: string,
   decide: (open: wire.Interaction) => Change,
 ): Promise<wire.Interaction> {
-  await closeStaleInteractions({ database, watch }, sql`id = ${id}`);
-  const { changed, job } = await database.transaction(async (transaction) => {
+  await closeStaleInteractions(services, sql`id = ${id}`);
+  return services.jobs.transaction(async (transaction, jobs) => {
     const found = await read(transaction, caller, id, sql` for update`);
-    const { columns, verdict } = decide(found);
-    const decided =
-      found.job_id && verdict
-        ? await decideHeldJob(transaction, found.job_id, verdict, settings.startDeadlineMs)
-        : undefined;
-    if (found.status !== "pending" || (found.job_id && !decided)) throw noLongerOpen(found);
+    const { columns, decision } = decide(found);
+    if (found.status !== "pending") throw noLongerOpen(found);
+    if (found.job_id && !(await jobs.decide(found.job_id, decision))) throw noLongerOpen(found);
     const updated = await exactlyOne<InteractionRow>(
       transaction,
       sql`update interactions set ${assignments({ ...columns, updated_at: NOW })} where id = ${id} returning *`,
     );
-    return { changed: presentInteraction(updated), job: decided };
+    return presentInteraction(updated);
   });
-  if (job) watch.changed(job);
-  return changed;
 }
 
 export function respond(
-  services: Services,
-  watch: JobWatcher,
+  services: JobServices,
   caller: Caller,
   id: string,
   { value, comment }: wire.Respond,
 ): Promise<wire.Interaction> {
-  return change(services, watch, caller, id, (open) => {
+  return change(services, caller, id, (open) => {
     if (caller.kind !== "human" || !open.target_user_ids.includes(caller.id))
       throw forbidden("Only a person to whom this is addressed can answer it, and never the caller.");
     checkAnswer(open, value);
@@ -211,25 +200,24 @@ export function respond(
         outcome: toJson(outcome),
         status: outcome === undefined ? "pending" : "completed",
       },
-      verdict: { by: caller.id, refusal },
+      decision: { by: caller.id, refusal },
     };
   });
 }
 
 export function cancelInteraction(
-  services: Services,
-  watch: JobWatcher,
+  services: JobServices,
   caller: Caller,
   id: string,
   reason: string | undefined,
 ): Promise<wire.Interaction> {
-  return change(services, watch, caller, id, (open) => {
+  return change(services, caller, id, (open) => {
     if (open.created_by !== caller.id && !caller.rights.has(ADMIN))
       throw forbidden("Only whoever asked, or an admin, can cancel this.");
     const refusal = {
       type: "cancelled",
       message: `The request for approval was cancelled${reason ? `: ${reason}` : "."}`,
     };
-    return { columns: { status: "cancelled", cancel_reason: reason }, verdict: { by: caller.id, refusal } };
+    return { columns: { status: "cancelled", cancel_reason: reason }, decision: { by: caller.id, refusal } };
   });
 }

@@ -1,10 +1,12 @@
 import { isObject } from "../../core/json.ts";
 import type { Interaction } from "../../sdk/wire/interactions.ts";
 import type { Caller } from "../access/callers.ts";
+import type { Settings } from "../base/settings.ts";
 import { redactUrl } from "../catalog/redaction.ts";
 import { exactlyOne, type Queries } from "../store/database.ts";
+import { oneBatchOf } from "../store/pruning.ts";
 import { fromJson, isoTime, isoTimesOf, type Timestamps } from "../store/rows.ts";
-import { NOW, row, sql } from "../store/sql.ts";
+import { NOW, row, type Sql, sql } from "../store/sql.ts";
 
 /** The part of an interaction that never changes. */
 export type Question = Pick<
@@ -58,28 +60,44 @@ export function presentInteraction(found: InteractionRow): Interaction {
   };
 }
 
+interface NewInteraction {
+  readonly id: string;
+  readonly question: Question;
+  readonly expiresAt: number;
+  readonly jobId?: string;
+  readonly sessionId?: string;
+}
+
 export async function insertInteraction(
   queries: Queries,
   caller: Caller,
-  {
-    id,
-    question,
-    expiresAt,
-    jobId,
-    sessionId,
-  }: { id: string; question: Question; expiresAt: number; jobId?: string; sessionId?: string },
+  { id, question, expiresAt, jobId, sessionId }: NewInteraction,
 ): Promise<Interaction> {
   const values = row({
-    ...{
-      id,
-      org_id: caller.orgId,
-      kind: question.kind,
-      status: "pending",
-      question: JSON.stringify(question),
-      responses: "[]",
-    },
-    ...{ targets: ` ${question.target_user_ids.join(" ")} `, created_by: caller.id, driver_id: caller.driver?.id },
-    ...{ job_id: jobId, session_id: sessionId, expires_at: expiresAt, created_at: NOW, updated_at: NOW },
+    id,
+    org_id: caller.orgId,
+    kind: question.kind,
+    status: "pending",
+    question: JSON.stringify(question),
+    responses: "[]",
+    // The spaces round each id let a query look for one whole id.
+    targets: ` ${question.target_user_ids.join(" ")} `,
+    created_by: caller.id,
+    driver_id: caller.driver?.id,
+    job_id: jobId,
+    session_id: sessionId,
+    expires_at: expiresAt,
+    created_at: NOW,
+    updated_at: NOW,
   });
   return presentInteraction(await exactlyOne(queries, sql`insert into interactions ${values} returning *`));
+}
+
+export async function deleteInteractionsOfJob(queries: Queries, orgId: string, jobId: string): Promise<void> {
+  await queries.query(sql`delete from interactions where org_id = ${orgId} and job_id = ${jobId}`);
+}
+
+export function interactionPruning({ auditRetentionMs }: Settings): Sql {
+  const isOld = sql`status <> 'pending' and updated_at < now_ms() - ${auditRetentionMs}`;
+  return sql`delete from interactions where ${oneBatchOf("interactions", isOld)}`;
 }

@@ -1,52 +1,39 @@
-import { recheck } from "../jobs/authorization.ts";
-import type { JobRow } from "../jobs/job.ts";
-import { endUnstarted } from "../jobs/transitions.ts";
-import type { JobWatcher } from "../jobs/watcher.ts";
-import type { Queries } from "../store/database.ts";
+import type { FailedAttempt } from "../catalog/executor.ts";
+import { reauthorize } from "../jobs/authorization.ts";
+import { heldJobs, readJob } from "../jobs/history.ts";
+import type { JobServices } from "../jobs/lifecycle.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { activePeople } from "./approvers.ts";
 
-interface HeldJob extends Pick<JobRow, "id" | "key_id" | "caller_id" | "definition_hash"> {
-  /** The ids of its approvers, with spaces between. */
-  readonly targets: string;
-}
+type Reason = Pick<FailedAttempt, "errorType" | "error">;
 
-interface Reason {
-  readonly errorType: string;
-  readonly error: string;
-}
-
-async function reasonToWithdraw(queries: Queries, { id, targets }: HeldJob): Promise<Reason | undefined> {
-  const [job] = await queries.query<JobRow>(sql`select * from jobs where id = ${id}`);
+/** `targets` holds the ids of the job's approvers, with spaces between. */
+async function reasonToWithdraw(services: JobServices, jobId: string, targets: string): Promise<Reason | undefined> {
+  const job = await readJob(services.database, jobId);
   if (!job) return undefined;
-  // A cancel concerns one job, and ends that job itself.
-  const verdict = await recheck(queries, { ...job, cancel_requested_at: null, turn_id: null });
-  if ("error" in verdict) return verdict;
-  const people = await activePeople(queries, job.org_id);
+  // The answer is used for other jobs too, so what concerns only this one is left out. A cancel ends its own jobs.
+  const { refusal } = await reauthorize(services, { ...job, cancel_requested_at: null, turn_id: null });
+  if (refusal) return refusal;
+  const people = await activePeople(services.database, job.org_id);
   if (targets.split(" ").some((target) => people.has(target))) return undefined;
   return { errorType: "no_approver", error: "Everyone who could approve this call has been deleted or disabled." };
 }
 
 /** Ends the held jobs that could not run even after a yes, or that nobody is left to approve. `which` picks interactions. */
-export async function withdrawStale(queries: Queries, watch: JobWatcher, which: Sql): Promise<void> {
-  const held = await queries.query<HeldJob>(sql`
-    select jobs.id, key_id, caller_id, definition_hash, targets
-    from (select job_id, targets from interactions where status = 'pending' and ${which}) as asked
-    join jobs on jobs.id = asked.job_id where state = 'waiting'`);
-  // Jobs with the same caller, definition and approvers stand or fall together, so one of each is checked.
-  const groups = new Map<string, { sample: HeldJob; ids: string[] }>();
-  for (const job of held) {
-    const key = [job.key_id, job.caller_id, job.definition_hash, job.targets].join();
-    const group = groups.get(key) ?? { sample: job, ids: [] };
-    group.ids.push(job.id);
-    groups.set(key, group);
-  }
-  for (const { sample, ids } of groups.values()) {
-    const reason = await reasonToWithdraw(queries, sample);
-    if (!reason) continue;
-    for (const id of ids) {
-      const ended = await endUnstarted(queries, sql`id = ${id} and state = 'waiting'`, reason.errorType, reason.error);
-      for (const job of ended) watch.changed(job);
-    }
+export async function withdrawStale(services: JobServices, which: Sql): Promise<void> {
+  const { database, jobs } = services;
+  const pending = sql`from interactions where status = 'pending' and job_id is not null and ${which}`;
+  const asked = await database.query<{ job_id: string; targets: string }>(sql`select job_id, targets ${pending}`);
+  if (asked.length === 0) return;
+  const targetsByJob = new Map(asked.map(({ job_id, targets }) => [job_id, targets]));
+  // Jobs with the same caller, definition and approvers get the same answer, so it is worked out once.
+  const reasons = new Map<string, Reason | undefined>();
+  for (const job of await heldJobs(database, sql`select job_id ${pending}`)) {
+    const targets = targetsByJob.get(job.id);
+    if (targets === undefined) continue;
+    const group = [job.key_id, job.caller_id, job.definition_hash, targets].join();
+    if (!reasons.has(group)) reasons.set(group, await reasonToWithdraw(services, job.id, targets));
+    const reason = reasons.get(group);
+    if (reason) await jobs.withdraw(job.id, reason);
   }
 }

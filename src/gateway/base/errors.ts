@@ -1,9 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
-import { DatabaseUnavailable, UnstorableText } from "../store/database.ts";
 import { errorFields, type Log } from "./log.ts";
 
-/** A refusal that the caller is told, in the API's error form. */
+/** An error that is sent to the caller, with its HTTP status and a stable code. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
   readonly status: number;
@@ -55,7 +54,7 @@ export function tooMany(
   return error;
 }
 
-/** What the caller is told of any error. Our own faults go to the log, and their details no further. */
+/** Turns any error into one that is safe to send. The details of an unexpected one go only to the log. */
 export function asApiError(error: unknown, log: Log): ApiError {
   if (error instanceof ApiError) return error;
   log("error", "request_failed", errorFields(error));
@@ -68,4 +67,15 @@ export function asApiError(error: unknown, log: Log): ApiError {
         "The database is unavailable. Try again, with the same Idempotency-Key if there was one.",
       )
     : new ApiError(500, "internal_error", "The gateway failed. Its log has the cause.");
+}
+
+/** The database could not be reached or could not write. Trying later may work. */
+export class DatabaseUnavailable extends Error {
+  override readonly name = "DatabaseUnavailable";
+  readonly code = "database_unavailable";
+}
+
+/** The database's encoding lacks a character of the text. */
+export class UnstorableText extends Error {
+  override readonly name = "UnstorableText";
 }

@@ -47,7 +47,7 @@ function withinBudget<T>(milliseconds: number, work: () => T): T {
 }
 
 /** The timeout is made in the watchdog's context, so it is no instance of our Error. */
-function ranOut(error: unknown): boolean {
+function isOverBudget(error: unknown): boolean {
   return (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" || error instanceof RangeError;
 }
 
@@ -87,14 +87,14 @@ export function checkSchema(field: string, schema: JsonObject | null | undefined
   } catch (error) {
     throw badField(
       field,
-      ranOut(error)
+      isOverBudget(error)
         ? "is too costly to check. Simplify its references."
         : `is not a usable JSON Schema: ${shorten(messageOf(error), 300)}.`,
     );
   }
 }
 
-function refusalOf({ instancePath, keyword, params, message }: ErrorObject, input: JsonObject): ApiError {
+function errorFor({ instancePath, keyword, params, message }: ErrorObject, input: JsonObject): ApiError {
   const steps = instancePath
     .split("/")
     .slice(1)
@@ -110,20 +110,20 @@ function refusalOf({ instancePath, keyword, params, message }: ErrorObject, inpu
   return badField(field(), value === undefined ? `${rule}.` : `${rule}, got ${mention(value)}.`);
 }
 
-/** Why an input does not fit a stored schema, if it does not. `size` is the length of its JSON. */
+/** Checks an input against a stored schema. `size` is the length of its JSON. `isCertain` is false if the check ran out of time. */
 export function findViolation(
   schemaText: string,
   input: JsonObject,
   size: number,
-): { refusal: ApiError; isCertain: boolean } | undefined {
+): { error: ApiError; isCertain: boolean } | undefined {
   const validate = compiled.memo(schemaText);
   try {
     const isCheap = schemaText.length * size < CHEAP_WORK && !COSTLY_KEYWORDS.test(schemaText);
     if (isCheap ? validate(input) : withinBudget(CHECK_BUDGET_MS, () => validate(input))) return undefined;
   } catch (error) {
-    if (!ranOut(error)) throw error;
+    if (!isOverBudget(error)) throw error;
     return {
-      refusal: badField(
+      error: badField(
         "input",
         "is too costly to check against this action's schema. Send less, or simplify the schema.",
       ),
@@ -132,5 +132,5 @@ export function findViolation(
   }
   // The last error is the outermost: for anyOf, the choice and not one of its branches.
   const error = validate.errors?.at(-1);
-  return { refusal: error ? refusalOf(error, input) : badField("input", "is not valid."), isCertain: true };
+  return { error: error ? errorFor(error, input) : badField("input", "is not valid."), isCertain: true };
 }

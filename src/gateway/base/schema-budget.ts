@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import type { Caller } from "../access/callers.ts";
 import { tooMany } from "./errors.ts";
 
 /** Shorter work is left to the rate limit, and a pause for garbage collection counts against nobody. */
@@ -9,13 +8,13 @@ const SHARE_OF_TIME = 0.25;
 
 /** Each check has a time limit, but it blocks the node while it runs. This keeps one caller from running them back to back. */
 export class SchemaBudget {
-  /** By principal: when the time that it has spent is paid off. */
+  /** For each principal, the moment at which the time that it has spent will have been earned back. */
   readonly #paidAt = new LRUCache<string, number>({ max: 20_000 });
 
-  spend<T>({ id, driver }: Caller, work: () => T): T {
-    const who = driver?.id ?? id;
+  /** Runs `work`, and charges its time to the principal. It refuses one who has used up their share. */
+  spend<T>(principalId: string, work: () => T): T {
     const started = performance.now();
-    const paidAt = Math.max(started, this.#paidAt.get(who) ?? 0);
+    const paidAt = Math.max(started, this.#paidAt.get(principalId) ?? 0);
     const waitMs = paidAt - started - BURST_MS / SHARE_OF_TIME;
     if (waitMs > 0) {
       const seconds = Math.ceil(waitMs / 1000);
@@ -26,7 +25,7 @@ export class SchemaBudget {
       return work();
     } finally {
       const spent = performance.now() - started;
-      if (spent > FREE_MS) this.#paidAt.set(who, paidAt + spent / SHARE_OF_TIME);
+      if (spent > FREE_MS) this.#paidAt.set(principalId, paidAt + spent / SHARE_OF_TIME);
     }
   }
 }

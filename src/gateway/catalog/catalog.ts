@@ -1,86 +1,156 @@
 import { compareText } from "../../core/json.ts";
-import type { Approval, CatalogEntry } from "../../sdk/wire/actions.ts";
+import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
-import { activeApprovers, activePeople } from "../approvals/approvers.ts";
 import { badField, notFound } from "../base/errors.ts";
-import { BUILT_INS } from "../kinds/builtin/builtin.ts";
-import { providerAction, providerActions } from "../kinds/provider/accounts.ts";
-import { type OnlineWorker, onlineWorkers, serves } from "../kinds/worker/presence.ts";
-import { one, type Queries } from "../store/database.ts";
+import type { Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
-import { type ActionRow, type Definition, definitionOf, presentAction, visibleActions } from "./definition.ts";
+import type {
+  CustomDefinition,
+  CustomKind,
+  Definition,
+  KindName,
+  NotReady,
+  PlatformDefinition,
+  PlatformKind,
+  Readiness,
+  ReadinessCheck,
+} from "./action-kind.ts";
+import { accountOf } from "./action-kind.ts";
+import type { ActionRow } from "./custom-action.ts";
+import { findCustomAction, presentAction, visibleActions } from "./custom-action.ts";
 
-export function findCustomAction(queries: Queries, caller: Caller, name: string): Promise<ActionRow | undefined> {
-  return one(queries, sql`select * from actions where name = ${name} and ${visibleActions(caller)}`);
+/** Every kind by its name. A name with no kind does not compile. */
+export type Kinds = {
+  readonly [Name in KindName]: Name extends ActionRow["kind"] ? CustomKind : PlatformKind;
+};
+
+/** An action with all that is shown of it. */
+export interface DescribedAction {
+  readonly definition: Definition;
+  readonly entry: wire.CatalogEntry;
+  readonly notReady: NotReady | undefined;
 }
 
-/** What a name means to this caller. A custom action shadows a platform one, for those who can see it. */
-export async function resolveAction(
-  queries: Queries,
-  caller: Caller,
-  name: string,
-  accountId?: string,
-): Promise<Definition> {
-  const custom = await findCustomAction(queries, caller, name);
-  const definition = custom
-    ? definitionOf(custom)
-    : (BUILT_INS.get(name) ?? (await providerAction(queries, caller, name, accountId)));
-  if (!definition) throw notFound("action", name);
-  if (accountId !== undefined && !definition.account)
-    throw badField("account_id", `is only for a provider's action, and ${name} is not one.`);
-  return definition;
+function riskOf({ annotations }: Definition): wire.CatalogEntry["risk"] {
+  if (annotations.destructive) return "high";
+  return annotations.read_only ? "low" : "medium";
 }
 
-/** What decides whether an organization's actions can run now. */
-interface Availability {
-  readonly workers: readonly OnlineWorker[];
-  readonly people: ReadonlySet<string>;
+/** Finds and describes actions of every kind. It changes nothing. */
+export class Catalog {
+  readonly kinds: Kinds;
+  readonly customKinds: readonly CustomKind[];
+  readonly platformKinds: readonly PlatformKind[];
+  readonly #queries: Queries;
+  readonly #readinessChecks: readonly ReadinessCheck[];
+
+  /** `readinessChecks` apply to actions of any kind, beside each kind's own. */
+  constructor(queries: Queries, kinds: Kinds, readinessChecks: readonly ReadinessCheck[]) {
+    this.kinds = kinds;
+    this.customKinds = Object.values(kinds).filter((kind) => kind.source === "custom");
+    this.platformKinds = Object.values(kinds).filter((kind) => kind.source === "platform");
+    this.#queries = queries;
+    this.#readinessChecks = readinessChecks;
+  }
+
+  definitionOf(row: ActionRow): CustomDefinition {
+    return {
+      source: "custom",
+      kind: this.kinds[row.kind],
+      row,
+      name: row.name,
+      title: row.title ?? undefined,
+      description: row.description ?? undefined,
+      inputSchema: row.input_schema,
+      annotations: fromJson(row.annotations) ?? {},
+    };
+  }
+
+  /** What a name means to this caller. A custom action shadows a platform one, for those who can see it. */
+  async resolve(caller: Caller, name: string, accountId?: string): Promise<Definition> {
+    const row = await findCustomAction(this.#queries, caller, name);
+    const definition = row ? this.definitionOf(row) : await this.#findPlatformAction(caller, name, accountId);
+    if (!definition) throw notFound("action", name);
+    if (accountId !== undefined && !accountOf(definition))
+      throw badField("account_id", `is only for a provider's action, and ${name} is not one.`);
+    return definition;
+  }
+
+  /** Every action that the caller can see, in order of name. */
+  async list(caller: Caller): Promise<Definition[]> {
+    const byName = new Map<string, Definition>();
+    // Those that `resolve` would find first are set last.
+    for (const kind of this.platformKinds.toReversed()) {
+      for (const definition of await kind.list(this.#queries, caller)) byName.set(definition.name, definition);
+    }
+    const rows = await this.#queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
+    for (const row of rows) byName.set(row.name, this.definitionOf(row));
+    return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
+  }
+
+  async describe(caller: Caller, name: string): Promise<DescribedAction> {
+    const definition = await this.resolve(caller, name);
+    return this.#describe(caller, definition, await this.#readiness(caller.orgId));
+  }
+
+  async describeAll(caller: Caller): Promise<DescribedAction[]> {
+    const readiness = await this.#readiness(caller.orgId);
+    return (await this.list(caller)).map((definition) => this.#describe(caller, definition, readiness));
+  }
+
+  async entries(caller: Caller): Promise<wire.CatalogEntry[]> {
+    return (await this.describeAll(caller)).map(({ entry }) => entry);
+  }
+
+  present(row: ActionRow, caller: Caller): wire.Action {
+    return presentAction(row, caller, this.kinds[row.kind].presentOwnFields?.(row, caller) ?? {});
+  }
+
+  async #findPlatformAction(caller: Caller, name: string, accountId?: string): Promise<Definition | undefined> {
+    for (const kind of this.platformKinds) {
+      const definition = await kind.find(this.#queries, caller, name, accountId);
+      if (definition) return definition;
+    }
+    return undefined;
+  }
+
+  async #readiness(orgId: string): Promise<Readiness> {
+    const byKind = new Map<KindName, Readiness | undefined>();
+    for (const kind of Object.values(this.kinds)) byKind.set(kind.name, await kind.readiness?.(this.#queries, orgId));
+    const general = await Promise.all(this.#readinessChecks.map((check) => check(this.#queries, orgId)));
+    return {
+      of: (definition) =>
+        [byKind.get(definition.kind.name), ...general].map((readiness) => readiness?.of(definition)).find(Boolean),
+    };
+  }
+
+  #describe(caller: Caller, definition: Definition, readiness: Readiness): DescribedAction {
+    const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
+    const notReady = readiness.of(definition);
+    const entry: wire.CatalogEntry = {
+      ...(definition.source === "custom" ? this.present(definition.row, caller) : presentPlatformAction(definition)),
+      source: definition.source,
+      definition_scope: definition.source,
+      readiness: notReady ? "needs_setup" : "ready",
+      readiness_reason: notReady?.reason,
+      risk: riskOf(definition),
+      annotations: { idempotent, destructive, read_only },
+    };
+    return { definition, entry, notReady };
+  }
 }
 
-async function availabilityIn(queries: Queries, orgId: string): Promise<Availability> {
-  return { workers: await onlineWorkers(queries, orgId), people: await activePeople(queries, orgId) };
-}
-
-function reasonNotReady(definition: Definition, { workers, people }: Availability): string | undefined {
-  if (definition.kind === "provider" && !definition.account) return "not_configured";
-  if (definition.kind === "worker" && !workers.some((worker) => serves(worker, definition)))
-    return "provider_unavailable";
-  const rule = fromJson<Approval>(definition.custom?.approval ?? null);
-  return rule && activeApprovers(rule, people).length === 0 ? "inactive" : undefined;
-}
-
-function entryOf(definition: Definition, caller: Caller, availability: Availability): CatalogEntry {
-  const { name, title, description, kind, custom, inputSchema } = definition;
-  const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
-  const scope = custom ? "custom" : "platform";
-  const reason = reasonNotReady(definition, availability);
+function presentPlatformAction(
+  definition: PlatformDefinition,
+): Pick<wire.CatalogEntry, "name" | "title" | "description" | "input_schema" | "endpoint_kind" | "integration"> {
   return {
-    ...(custom ? presentAction(custom, caller) : { name, title, description, input_schema: fromJson(inputSchema) }),
-    endpoint_kind: kind === "provider" ? "builtin" : kind,
+    name: definition.name,
+    title: definition.title,
+    description: definition.description,
+    input_schema: fromJson(definition.inputSchema),
+    // The API has this one name for every kind that the gateway supplies.
+    endpoint_kind: "builtin",
     integration: definition.integration,
-    source: scope,
-    definition_scope: scope,
-    readiness: reason ? "needs_setup" : "ready",
-    readiness_reason: reason,
-    risk: destructive ? "high" : read_only ? "low" : "medium",
-    annotations: { idempotent, destructive, read_only },
   };
-}
-
-export async function catalogEntry(queries: Queries, caller: Caller, name: string): Promise<CatalogEntry> {
-  return entryOf(await resolveAction(queries, caller, name), caller, await availabilityIn(queries, caller.orgId));
-}
-
-export async function listDefinitions(queries: Queries, caller: Caller): Promise<Definition[]> {
-  const custom = await queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
-  // Later ones win.
-  const all = [...(await providerActions(queries, caller)), ...BUILT_INS.values(), ...custom.map(definitionOf)];
-  const byName = new Map(all.map((definition) => [definition.name, definition]));
-  return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
-}
-
-export async function listCatalog(queries: Queries, caller: Caller): Promise<CatalogEntry[]> {
-  const availability = await availabilityIn(queries, caller.orgId);
-  return (await listDefinitions(queries, caller)).map((definition) => entryOf(definition, caller, availability));
 }

@@ -5,19 +5,19 @@ import type { JsonObject } from "../../core/json.ts";
 import { shorten } from "../../core/text.ts";
 import { ApiError } from "../base/errors.ts";
 import { findViolation } from "../base/json-schema.ts";
-import type { Definition } from "./definition.ts";
+import type { Definition } from "./action-kind.ts";
 
 /** The fields of an action that was declared as a site declares one. */
-export function declaredFields({ custom }: Definition): Field[] | undefined {
-  return custom?.input_fields ? readFields(JSON.parse(custom.input_fields)).fields : undefined;
+export function declaredFields({ row }: Definition): Field[] | undefined {
+  return row?.input_fields ? readFields(JSON.parse(row.input_fields)).fields : undefined;
 }
 
 /** Declared fields get the site's own check, since JSON Schema's formats differ from it and cannot bound a date. */
 export function checkInput(definition: Definition, input: JsonObject, size: number): void {
   const fields = declaredFields(definition);
   if (!fields) {
-    const fault = definition.inputSchema && findViolation(definition.inputSchema, input, size);
-    if (fault) throw fault.refusal;
+    const violation = definition.inputSchema ? findViolation(definition.inputSchema, input, size) : undefined;
+    if (violation) throw violation.error;
     return;
   }
   const faults = checkFields(fields, input).map(({ field, message }) => ({

@@ -1,66 +1,70 @@
-import { actingAs, type Caller, reloadCaller } from "../access/callers.ts";
+import type { Caller } from "../access/callers.ts";
+import { actingAs, reloadCaller } from "../access/callers.ts";
 import { selects } from "../access/grants.ts";
 import { executePermission } from "../access/rights.ts";
 import { NO_KEY, systemCaller } from "../access/system-caller.ts";
-import { checkApproved } from "../approvals/gate.ts";
 import { ApiError, conflict, forbidden } from "../base/errors.ts";
-import { resolveAction } from "../catalog/catalog.ts";
-import { type Definition, isSafeToRetry } from "../catalog/definition.ts";
-import { one, type Queries } from "../store/database.ts";
-import { sql } from "../store/sql.ts";
-import type { Attempt, JobRow } from "./job.ts";
-
-/** What the key allows. It is checked before the action is looked up, so a refusal reveals nothing. */
+import type { Definition } from "../catalog/action-kind.ts";
+import { isSafeToRetry } from "../catalog/action-kind.ts";
+import type { FailedAttempt } from "../catalog/executor.ts";
+import type { Queries } from "../store/database.ts";
+import type { DispatchServices } from "./gate.ts";
+import type { JobRow } from "./job.ts";
+/** Checks the key alone. It comes before the action is looked up, so that a refusal does not reveal whether that exists. */
 export function checkPermission(caller: Caller, actionName: string): void {
   caller.executable.require(executePermission(actionName));
 }
 
-function isGranted({ grant }: Caller, action: { name: string; isCustom: boolean }): boolean {
-  return grant?.selectors.some((selector) => selects(selector, action)) ?? true;
+/** Only an agent needs a grant. */
+function isGranted({ grant }: Caller, { name, source }: Definition): boolean {
+  return grant?.selectors.some((selector) => selects(selector, { name, isCustom: source === "custom" })) ?? true;
 }
 
-export function checkGrant(caller: Caller, { name, custom }: Definition): void {
-  if (isGranted(caller, { name, isCustom: custom !== undefined })) return;
-  throw new ApiError(
-    403,
-    "permission_denied",
-    `This agent has no grant for ${name}. Add it to the agent's tool_selectors.`,
-    { action: name },
-  );
+export function checkGrant(caller: Caller, definition: Definition): void {
+  if (isGranted(caller, definition)) return;
+  const message = `This agent has no grant for ${definition.name}. Add it to the agent's tool_selectors.`;
+  throw new ApiError(403, "permission_denied", message, { action: definition.name });
 }
 
-export function mayCall(caller: Caller, action: { name: string; isCustom: boolean }): boolean {
-  return caller.executable.has(executePermission(action.name)) && isGranted(caller, action);
+export function mayCall(caller: Caller, definition: Definition): boolean {
+  return caller.executable.has(executePermission(definition.name)) && isGranted(caller, definition);
 }
 
-/** A job that waited runs only if its caller may still make the same call. Otherwise this gives the attempt to record. */
-export async function recheck(queries: Queries, job: JobRow): Promise<Definition | Attempt> {
+/** Whoever made the job, with the rights that they have now. */
+async function currentCaller(queries: Queries, job: JobRow): Promise<Caller> {
+  if (job.key_id === NO_KEY) return systemCaller(job.org_id, job.action_name);
+  const keyHolder = await reloadCaller(queries, job.key_id ?? "");
+  if (!keyHolder) throw forbidden("The caller's key was revoked before this job could run.");
+  return job.driver_id ? actingAs(queries, keyHolder, job.caller_id) : keyHolder;
+}
+
+async function checkStillAllowed({ database, catalog, gates }: DispatchServices, job: JobRow): Promise<Definition> {
+  // A cancel marks its job and then ends it, and a claim or a crash can come between the two.
+  if (job.cancel_requested_at !== null) throw new ApiError(409, "cancelled", "The job was cancelled.");
+  const caller = await currentCaller(database, job);
+  checkPermission(caller, job.action_name);
+  const definition = await catalog.resolve(caller, job.action_name, job.account_id ?? undefined);
+  checkGrant(caller, definition);
+  if ((definition.row?.id ?? null) !== job.action_id)
+    throw conflict("Another action took this name before the job could run.");
+  if (job.origin === "public_request" && !definition.row?.is_public)
+    throw conflict("The action stopped being public before the job could run.");
+  if (job.attempt > 1 && !isSafeToRetry(definition))
+    throw conflict("The action is no longer annotated idempotent, so the call was not retried.");
+  for (const gate of gates) await gate.checkBeforeStart(database, job, definition);
+  return definition;
+}
+
+/** Either the action as it is now, or the failed attempt to record in place of running it. */
+export type Authorization =
+  { readonly definition: Definition; readonly refusal?: undefined } | { readonly refusal: FailedAttempt };
+
+/** A job that has waited runs only if its caller could still make the same call. */
+export async function reauthorize(services: DispatchServices, job: JobRow): Promise<Authorization> {
   try {
-    // A cancel marks its job and then ends it, and a claim or a crash can come between the two.
-    if (job.cancel_requested_at !== null) throw new ApiError(409, "cancelled", "The job was cancelled.");
-    const holder =
-      job.key_id === NO_KEY ? systemCaller(job.org_id, job.action_name) : await reloadCaller(queries, job.key_id ?? "");
-    if (!holder) throw forbidden("The caller's key was revoked before this job could run.");
-    const caller = job.driver_id ? await actingAs(queries, holder, job.caller_id) : holder;
-    checkPermission(caller, job.action_name);
-    const definition = await resolveAction(queries, caller, job.action_name, job.account_id ?? undefined);
-    checkGrant(caller, definition);
-    if ((definition.custom?.id ?? null) !== job.action_id)
-      throw conflict("Another action took this name before the job could run.");
-    if (job.origin === "public_request" && !definition.custom?.is_public)
-      throw conflict("The action stopped being public before the job could run.");
-    if (job.attempt > 1 && !isSafeToRetry(definition))
-      throw conflict("The action is no longer annotated idempotent, so the call was not retried.");
-    checkApproved(job, definition);
-    if (
-      job.turn_id &&
-      (await one(queries, sql`select 1 from turns where id = ${job.turn_id} and status = 'cancelled'`))
-    ) {
-      throw new ApiError(409, "cancelled", "The turn was cancelled.");
-    }
-    return definition;
+    return { definition: await checkStillAllowed(services, job) };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    return { outcome: "not_sent", errorType: error.code, error: error.message };
+    return { refusal: { outcome: "not_sent", errorType: error.code, error: error.message } };
   }
 }

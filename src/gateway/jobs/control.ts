@@ -2,13 +2,11 @@ import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
 import { badField, conflict } from "../base/errors.ts";
-import { ANNOUNCEMENTS, type Services } from "../services/services.ts";
 import type { Queries } from "../store/database.ts";
-import { type Sql, sql } from "../store/sql.ts";
 import { findJob } from "./history.ts";
 import { type JobRow, presentJob } from "./job.ts";
-import { endUnstarted, markCancelled, resolveUnknown } from "./transitions.ts";
-import type { JobWatcher } from "./watcher.ts";
+import type { JobServices } from "./lifecycle.ts";
+import { resolveUnknown } from "./transitions.ts";
 
 export function isOwnJob({ id }: Caller, job: JobRow): boolean {
   return job.caller_id === id || job.driver_id === id;
@@ -20,37 +18,17 @@ async function manageableJob(queries: Queries, caller: Caller, id: string): Prom
   return job;
 }
 
-/** Ends the jobs that have not started, and asks the others to stop. A call that has left cannot be taken back. */
-export async function cancelJobs(
-  { database }: Services,
-  watch: JobWatcher,
-  which: Sql,
-  reason: string | undefined,
-): Promise<void> {
-  // The mark comes first, so that a job that is about to be retried is caught by one statement or the other.
-  await markCancelled(database, which, reason);
-  const ended = await endUnstarted(
-    database,
-    which,
-    "cancelled",
-    reason ? `The job was cancelled: ${reason}` : "The job was cancelled.",
-  );
-  for (const job of ended) watch.changed(job);
-  database.announce(ANNOUNCEMENTS.recheck);
-}
-
 export async function cancelJob(
-  services: Services,
-  watch: JobWatcher,
+  { database, jobs }: JobServices,
   caller: Caller,
   id: string,
   reason: string | undefined,
 ): Promise<wire.Job> {
-  const job = await manageableJob(services.database, caller, id);
-  if (job.finished_at === null) await cancelJobs(services, watch, sql`id = ${id}`, reason);
+  const job = await manageableJob(database, caller, id);
+  if (job.finished_at === null) await jobs.cancel({ jobId: id }, reason);
   else if (job.cancel_requested_at === null)
     throw conflict(`The job has already ${job.state}, so it cannot be cancelled.`);
-  return presentJob(await findJob(services.database, caller, id));
+  return presentJob(await findJob(database, caller, id));
 }
 
 /** Records what a person found out about a job whose outcome was unknown. */

@@ -5,7 +5,8 @@ import type { Caller } from "../access/callers.ts";
 import { USE } from "../access/rights.ts";
 import { notFound } from "../base/errors.ts";
 import { relatedId } from "../base/ids.ts";
-import { one, type Queries } from "../store/database.ts";
+import type { ActionRow } from "../catalog/custom-action.ts";
+import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { readPage } from "../store/rows.ts";
 import { matching, type Sql, sql } from "../store/sql.ts";
 import { type JobRow, presentInvocation, presentJob } from "./job.ts";
@@ -25,7 +26,7 @@ export async function findJob(queries: Queries, caller: Caller, id: string): Pro
   return job;
 }
 
-/** A literal where it can be, so that the index of unknown jobs is used. */
+/** `unknown` is written as a literal, since only then can the database use the partial index of unknown jobs. */
 function withOutcome(outcome: string | undefined): Sql | undefined {
   if (outcome === undefined) return undefined;
   return sql`finished_at is not null and ${outcome === "unknown" ? sql`outcome = 'unknown'` : sql`outcome = ${outcome}`}`;
@@ -59,7 +60,7 @@ function invocationsWhere(caller: Caller, query: InvocationFilter): Sql {
     visibleJobs(caller),
     sql`finished_at is not null and kept_as <> 'job'`,
     withOutcome(query.outcome),
-    delivery_id !== undefined && sql`kind = 'http' and id = ${relatedId("job", delivery_id)}`,
+    delivery_id !== undefined && sql`secret_version is not null and id = ${relatedId("job", delivery_id)}`,
     definition_scope && (definition_scope === "custom" ? sql`action_id is not null` : sql`action_id is null`),
     query.environment_id !== undefined && sql`1 = 0`,
     query.finished_after !== undefined && sql`finished_at >= ${Date.parse(query.finished_after)}`,
@@ -75,7 +76,7 @@ export function listInvocations(
 }
 
 export interface InvocationCount {
-  /** Which stretch of time, counted from 1970. */
+  /** The number of the time bucket, counted from 1970. */
   readonly step: number;
   readonly ending: "completed" | "failed" | "unknown";
   readonly total: number;
@@ -93,7 +94,7 @@ export function countInvocations(
     from jobs where ${invocationsWhere(caller, filter)} group by 1, 2`);
 }
 
-/** A call for as long as it is kept, as a job or as an audit record. */
+/** Like `findJob`, but also finds one that is kept only as an audit record. */
 export async function findJobOrAuditRecord(queries: Queries, caller: Caller, id: string): Promise<JobRow> {
   const isKept = caller.rights.has(USE) ? sql`1 = 1` : sql`kept_as <> 'audit'`;
   const job = await one<JobRow>(
@@ -102,4 +103,47 @@ export async function findJobOrAuditRecord(queries: Queries, caller: Caller, id:
   );
   if (!job) throw notFound("call", id);
   return job;
+}
+
+/** Reads a job whoever may see it, for the gateway's own use. */
+export function readJob(queries: Queries, id: string | null): Promise<JobRow | undefined> {
+  return one(queries, sql`select * from jobs where id = ${id}`);
+}
+
+export type HeldJob = Pick<JobRow, "id" | "key_id" | "caller_id" | "definition_hash">;
+
+/** Those that still wait for approval, among the jobs whose ids a query gives. */
+export function heldJobs(queries: Queries, ids: Sql): Promise<HeldJob[]> {
+  return queries.query(
+    sql`select id, key_id, caller_id, definition_hash from jobs where state = 'waiting' and id in (${ids})`,
+  );
+}
+
+async function countJobs(queries: Queries, condition: Sql): Promise<number> {
+  return (await exactlyOne<{ total: number }>(queries, sql`select count(*) as total from jobs where ${condition}`))
+    .total;
+}
+
+export function countOpenJobs(queries: Queries): Promise<number> {
+  return countJobs(queries, sql`finished_at is null`);
+}
+
+export function countUnknownJobs(queries: Queries): Promise<number> {
+  return countJobs(queries, sql`outcome = 'unknown' and state = 'failed'`);
+}
+
+async function hideJobs(queries: Queries, action: ActionRow, which: Sql): Promise<void> {
+  await queries.query(
+    sql`update jobs set private_to = ${action.owner_id} where org_id = ${action.org_id} and private_to is null and ${which}`,
+  );
+}
+
+/** Hides an action's past jobs from all but its owner. */
+export function hideJobsOfAction(queries: Queries, action: ActionRow): Promise<void> {
+  return hideJobs(queries, action, sql`action_id = ${action.id}`);
+}
+
+/** Hides the emails about an action's inbox requests, which quote them. `requestIds` is a query for those requests. */
+export function hideEmailJobs(queries: Queries, action: ActionRow, requestIds: Sql): Promise<void> {
+  return hideJobs(queries, action, sql`origin = 'inbox_email' and correlation_id in (${requestIds})`);
 }

@@ -2,41 +2,33 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
-import type { Caller } from "../access/callers.ts";
-import type { ValidatedContext } from "../agents/context.ts";
 import { relatedId } from "../base/ids.ts";
-import type { Definition } from "../catalog/definition.ts";
+import type { KindName } from "../catalog/action-kind.ts";
+import type { JobToRun } from "../catalog/executor.ts";
 import { fromJson, isoTime } from "../store/rows.ts";
 
-/** One call of an action. Once finished, the same row is its audit record, so the two cannot disagree. */
-export interface JobRow {
-  readonly id: string;
-  readonly org_id: string;
-  readonly action_name: string;
+/** A stored call of an action. Once it has finished, the same row is its audit record, so the two cannot disagree. */
+export interface JobRow extends JobToRun {
   /** Null for a platform action. */
   readonly action_id: string | null;
-  readonly kind: Definition["kind"];
+  readonly kind: KindName;
   readonly invocation_format: string | null;
   readonly idempotent: number;
   readonly read_only: number;
-  /** The owner, if the action is private. */
+  /** The one person who may see the job, if its action or account is private. */
   readonly private_to: string | null;
-  readonly caller_id: string;
-  readonly caller_kind: Caller["kind"];
   readonly key_id: string | null;
-  readonly origin: string;
   readonly correlation_id: string | null;
   readonly idempotency_key: string | null;
-  readonly input: string;
   readonly state: wire.Job["state"];
   readonly attempt: number;
-  /** Fences one attempt: only its holder may report on it. */
+  /** New for each attempt. Only whoever holds it may report on the job. */
   readonly lease_token: string | null;
   /** While queued, the deadline for its start. While running, the end of its lease. */
   readonly due_at: number | null;
   readonly cancel_requested_at: number | null;
   readonly cancel_reason: string | null;
-  /** While open, the most that its earlier attempts may have done. */
+  /** While the job is open, this is the outcome of its earlier attempts. */
   readonly outcome: Outcome | null;
   readonly output: string | null;
   readonly error_type: string | null;
@@ -48,43 +40,23 @@ export interface JobRow {
   readonly resolution_note: string | null;
   /** 1 for a job that began at /mcp, until its final result has been given to its caller. */
   readonly result_owed: number;
-  /** How long after the job was settled that was. */
+  /** The time from when the job was settled until its caller was given the result. */
   readonly result_delay_ms: number;
   /** Whose key made an agent's call, if not the agent's own. */
   readonly driver_id: string | null;
-  readonly session_id: string | null;
-  readonly turn_id: string | null;
-  readonly tool_call_id: string | null;
   /** Context that came with the result, until it is written into the session. */
   readonly returned_context: string | null;
-  /** What was written there, once it has been. */
+  /** The context that was written into the session. It is null until the result has been. */
   readonly recorded_context: string | null;
   readonly account_id: string | null;
   readonly interaction_id: string | null;
-  /** Of the definition that the approver saw. */
+  /** The hash of the action as the approver saw it. */
   readonly definition_hash: string | null;
   readonly decided_by: string | null;
   readonly created_at: number;
   readonly started_at: number | null;
   readonly finished_at: number | null;
 }
-
-/** How one attempt ended. */
-export type Attempt = {
-  readonly httpStatus?: number;
-  readonly secretVersion?: number;
-  /** Its holder went silent, and may yet tell how it really ended. */
-  readonly isLeaseExpiry?: boolean;
-} & (
-  | { readonly outcome: "sent"; readonly output: JsonObject; readonly context?: ValidatedContext }
-  | {
-      readonly outcome: Outcome;
-      readonly errorType: string;
-      readonly error: string;
-      /** Whether another attempt might end better. It is made only for an idempotent action. */
-      readonly isRetryable?: boolean;
-    }
-);
 
 const ADVICE: Record<Outcome, string> = {
   not_sent: "Nothing was sent.",
@@ -101,6 +73,14 @@ export function deliveryId(job: Pick<JobRow, "id">): string {
 export function settledAt(job: JobRow): number | undefined {
   if (job.finished_at === null || job.outcome === "unknown") return undefined;
   return job.resolved_at ?? job.finished_at;
+}
+
+/** Someone decided that these must not run, and a caller that polls by repeating its key must not overrule them. */
+const FINAL_ERRORS = ["cancelled", "approval_denied", "approval_expired", "account_denied"];
+
+/** Whether the job sent nothing, for a reason that may since have gone away. */
+export function mayBeTriedAgain(job: JobRow): boolean {
+  return job.finished_at !== null && job.outcome === "not_sent" && !FINAL_ERRORS.includes(job.error_type ?? "");
 }
 
 function adviceFor(job: JobRow): string {
@@ -124,7 +104,7 @@ export function resultOf(job: JobRow): wire.InvokeResult & { job_id: string } {
     : { ...ended, error: errorText(job), error_type: job.error_type ?? undefined };
 }
 
-export function turnLinks(job: JobRow): Pick<wire.JobFacts, "session_id" | "agent_turn_id" | "tool_call_id"> {
+export function turnLinks(job: JobToRun): Pick<wire.JobFacts, "session_id" | "agent_turn_id" | "tool_call_id"> {
   return {
     session_id: job.session_id ?? undefined,
     agent_turn_id: job.turn_id ?? undefined,
@@ -136,7 +116,8 @@ function sharedFields(job: JobRow): wire.JobFacts {
   return {
     action_name: job.action_name,
     actor_principal_id: job.caller_id,
-    delivery_id: job.kind === "http" ? deliveryId(job) : undefined,
+    // Only a signed delivery has a secret.
+    delivery_id: job.secret_version === null ? undefined : deliveryId(job),
     agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
     driven_by: job.driver_id ?? undefined,
     ...turnLinks(job),

@@ -1,8 +1,7 @@
-import { canonicalJson } from "../../core/json.ts";
 import { one, type Queries } from "../store/database.ts";
 import { type Sql, sql } from "../store/sql.ts";
-import { type Call, mayBeTriedAgain, storedKey } from "./call.ts";
-import { type JobRow, settledAt } from "./job.ts";
+import { type Call, isSameCall, storedKey } from "./call.ts";
+import { type JobRow, mayBeTriedAgain, settledAt } from "./job.ts";
 
 // An MCP client gives no idempotency key, so only its input shows that a call is a repeat. It repeats a call to wait for
 // the result, or because the answer was cut off. Once it has the result, the same input is a new request.
@@ -13,10 +12,6 @@ const RESEND_WINDOW_MS = 60_000;
 /** People who drive one agent share its id, but not their accounts or results. */
 function madeBy({ caller }: Call): Sql {
   return sql`org_id = ${caller.orgId} and caller_id = ${caller.id} and coalesce(driver_id, '') = ${caller.driver?.id ?? ""}`;
-}
-
-function isSameCall(job: JobRow, call: Call): boolean {
-  return job.action_name === call.actionName && canonicalJson(JSON.parse(job.input)) === canonicalJson(call.input);
 }
 
 /** The caller's jobs that may be the same call, oldest first. Each branch has an index of its own. */

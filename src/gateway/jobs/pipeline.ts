@@ -1,107 +1,34 @@
-import { randomUUID } from "node:crypto";
-import { type Hold, holdFor } from "../approvals/gate.ts";
-import { ApiError, badField, conflict } from "../base/errors.ts";
-import { newId } from "../base/ids.ts";
-import { resolveAction } from "../catalog/catalog.ts";
-import { type Definition, isSafeToRetry, privateTo } from "../catalog/definition.ts";
+import { keyHolderOf } from "../access/callers.ts";
+import { ANNOUNCEMENTS } from "../base/announcements.ts";
+import { ApiError, badField } from "../base/errors.ts";
+import { kindOf, notReadyError } from "../catalog/action-kind.ts";
+import { RUN_BY_WORKERS } from "../catalog/executor.ts";
 import { checkInput } from "../catalog/input.ts";
-import { onlineWorkers, serves } from "../kinds/worker/presence.ts";
-import type { Services } from "../services/services.ts";
-import { one, type Queries } from "../store/database.ts";
-import { NOW, row, sql } from "../store/sql.ts";
 import { checkGrant, checkPermission } from "./authorization.ts";
-import { type Call, earlierJob, isSpent, storedKey } from "./call.ts";
+import type { Call } from "./call.ts";
+import type { AdmittedCall } from "./insert.ts";
+import { insertJob } from "./insert.ts";
 import type { JobRow } from "./job.ts";
-import { jobForKeylessCall } from "./keyless-repeats.ts";
+import type { JobServices } from "./lifecycle.ts";
+import { jobToJoin, jobWithSameKey } from "./repeats.ts";
 import type { Runner } from "./runner.ts";
-import type { JobWatcher } from "./watcher.ts";
-
 export interface Submitted {
   readonly job: JobRow;
   /** Whether an earlier call made the job. */
   readonly joined: boolean;
 }
 
-/** A call that passed every check. */
-interface Admitted {
-  readonly call: Call;
-  readonly definition: Definition;
-  readonly input: string;
-  readonly hold?: Hold;
-}
-
-type Times = Pick<JobRow, "created_at" | "started_at" | "due_at">;
-
-/** Thrown to undo a transaction whose job was a repeat. */
-class KeyTaken extends Error {}
-
-/** The job as it will be stored, apart from its times. Reading a whole row back would cost more than writing it. */
-function draftOf({ call, definition, input, hold }: Admitted, startsNow: boolean): JobRow {
-  const { caller, turn } = call;
-  const { custom, account } = definition;
-  return {
-    id: newId("job"),
-    org_id: caller.orgId,
-    action_name: definition.name,
-    action_id: custom?.id ?? null,
-    kind: definition.kind,
-    invocation_format: custom?.invocation_format ?? null,
-    secret_version: custom?.secret_version ?? null,
-    idempotent: Number(isSafeToRetry(definition)),
-    read_only: Number(definition.annotations.read_only === true),
-    result_owed: Number(call.owesResult === true),
-    result_delay_ms: 0,
-    private_to: call.privateTo ?? privateTo(custom) ?? (account?.owner_kind === "person" ? account.owner_id : null),
-    caller_id: caller.id,
-    caller_kind: caller.kind,
-    key_id: caller.keyId,
-    driver_id: caller.driver?.id ?? null,
-    origin: call.origin,
-    correlation_id: call.correlationId ?? null,
-    idempotency_key: storedKey(call),
-    input,
-    account_id: account?.id ?? null,
-    session_id: turn?.sessionId ?? null,
-    turn_id: turn?.turnId ?? null,
-    tool_call_id: turn?.toolCallId ?? null,
-    interaction_id: hold?.interactionId ?? null,
-    definition_hash: hold?.definitionHash ?? null,
-    state: startsNow ? "running" : hold ? "waiting" : "queued",
-    attempt: Number(startsNow),
-    lease_token: startsNow ? randomUUID() : null,
-    cancel_requested_at: null,
-    cancel_reason: null,
-    outcome: null,
-    output: null,
-    error_type: null,
-    error_message: null,
-    http_status: null,
-    resolved_by: null,
-    resolved_at: null,
-    resolution_note: null,
-    returned_context: null,
-    recorded_context: null,
-    decided_by: null,
-    finished_at: null,
-    created_at: 0,
-    started_at: null,
-    due_at: null,
-  };
-}
-
-/** The one way into a job, for every kind of caller and action: authorize, check the input, claim, execute, record. */
+/** The one way to make a job, for every kind of caller and action: authorize, check the input, store, and start. */
 export class Pipeline {
-  readonly #services: Services;
+  readonly #services: JobServices;
   readonly #runner: Runner;
-  readonly #watch: JobWatcher;
 
-  constructor(services: Services, runner: Runner, watch: JobWatcher) {
+  constructor(services: JobServices, runner: Runner) {
     this.#services = services;
     this.#runner = runner;
-    this.#watch = watch;
   }
 
-  /** Every check that a call gets, and no job. */
+  /** Checks the caller and the input, and makes no job. */
   async dryRun(call: Call): Promise<void> {
     checkPermission(call.caller, call.actionName);
     const { definition } = await this.#check(call);
@@ -110,114 +37,82 @@ export class Pipeline {
 
   /** Resolves once the job is durable. It goes on by itself from there. */
   async submit(call: Call): Promise<Submitted> {
+    const { database } = this.#services;
     checkPermission(call.caller, call.actionName);
     // Such a call may repeat a job that was stored under another key, which the unique index would not notice.
-    const repeated = call.repeat?.by === "result" ? await this.#jobToJoin(call) : undefined;
+    const repeated = call.deduplication?.by === "result" ? await jobToJoin(database, call) : undefined;
     if (repeated) return { job: repeated, joined: true };
     try {
-      const checked = await this.#check(call);
-      await this.#checkReady(checked);
-      const hold = await holdFor(this.#services, call, checked.definition, checked.input);
-      return await this.#claimOrJoin({ ...checked, hold });
+      return await this.#createOrJoin(await this.#admit(call));
     } catch (error) {
       // A repeat gets its first answer even if the action has since changed or gone, or the turn has ended.
-      const earlier = error instanceof ApiError ? await this.#jobToJoin(call) : undefined;
+      const earlier = error instanceof ApiError ? await jobToJoin(database, call) : undefined;
       if (earlier) return { job: earlier, joined: true };
       throw error;
     }
   }
 
-  async #jobToJoin(call: Call): Promise<JobRow | undefined> {
-    const { database } = this.#services;
-    if (call.repeat?.by === "result") return jobForKeylessCall(database, call);
-    const earlier = await earlierJob(database, call);
-    return earlier && !isSpent(earlier, call) ? earlier : undefined;
-  }
-
   /** Submits a call and waits for its result. One that needs approval answers at once. */
   async run(call: Call, timeoutMs: number): Promise<Submitted> {
     const { job, joined } = await this.submit(call);
-    return { job: job.state === "waiting" ? job : await this.#watch.wait(job, timeoutMs), joined };
+    return { job: job.state === "waiting" ? job : await this.#services.jobs.wait(job, timeoutMs), joined };
   }
 
-  async #check(call: Call): Promise<Admitted> {
-    const definition = await resolveAction(this.#services.database, call.caller, call.actionName, call.accountId);
+  async #check(call: Call): Promise<AdmittedCall> {
+    const { catalog, schemaBudget } = this.#services;
+    const definition = await catalog.resolve(call.caller, call.actionName, call.accountId);
     checkGrant(call.caller, definition);
-    const input = JSON.stringify(call.input);
+    const inputJson = JSON.stringify(call.input);
     if (definition.inputSchema)
-      this.#services.schemaBudget.spend(call.caller, () => checkInput(definition, call.input, input.length));
-    return { call, definition, input };
+      schemaBudget.spend(keyHolderOf(call.caller), () => checkInput(definition, call.input, inputJson.length));
+    return { call, definition, inputJson };
   }
 
-  async #checkReady({ call, definition }: Admitted): Promise<void> {
-    const { kind, name, account } = definition;
-    if (kind === "provider" && !account)
-      throw conflict(`${name} has no account that you may use. Connect one at /v1/accounts.`, {
-        readiness: "needs_setup",
-      });
-    if (
-      kind !== "worker" ||
-      (await onlineWorkers(this.#services.database, call.caller.orgId)).some((worker) => serves(worker, definition))
-    )
-      return;
-    throw conflict(`No connected worker serves ${name}. Start one, and try again.`, { readiness: "needs_setup" });
+  async #admit(call: Call): Promise<AdmittedCall> {
+    const checked = await this.#check(call);
+    const { definition, inputJson } = checked;
+    const readiness = await kindOf(definition).readiness?.(this.#services.database, call.caller.orgId);
+    const notReady = readiness?.of(definition);
+    if (notReady) throw notReadyError(notReady);
+    for (const gate of this.#services.gates) {
+      const hold = await gate.hold?.(this.#services, call, definition, inputJson);
+      if (hold) return { ...checked, hold };
+    }
+    return checked;
   }
 
-  /** The insert comes first: its unique index, not a read, decides between callers with one key. */
-  async #claimOrJoin(admitted: Admitted): Promise<Submitted> {
-    for (let spent: JobRow | undefined; ; ) {
-      const job = await this.#claim(admitted, spent);
+  /** The insert comes before any read, so that the unique index decides between two calls with one key. */
+  async #createOrJoin(admitted: AdmittedCall): Promise<Submitted> {
+    const { database } = this.#services;
+    const { call } = admitted;
+    let superseded: JobRow | undefined;
+    while (true) {
+      const job = await this.#create(admitted, superseded);
       if (job) return { job, joined: false };
-      const earlier = await earlierJob(this.#services.database, admitted.call);
-      // A job that is newer than the spent one is another caller's second try, which this one shares.
-      const joined = spent ? earlier : await this.#jobToJoin(admitted.call);
-      if (joined) return { job: joined, joined: true };
-      if (!admitted.call.repeat) throw new Error("A job with no key could not be stored.");
-      spent = earlier;
+      if (!call.deduplication) throw new Error("A job with no key could not be stored.");
+      const keyHolder = await jobWithSameKey(database, call);
+      // If the key is taken again after its release, another request's new try came first, and this one shares it.
+      const earlier = superseded ? keyHolder : await jobToJoin(database, call);
+      if (earlier) return { job: earlier, joined: true };
+      superseded = keyHolder;
     }
   }
 
-  /** Stores the job, already running if this node can start it now. Nothing if its key is taken. `spent` gives its key up. */
-  async #claim(admitted: Admitted, spent: JobRow | undefined): Promise<JobRow | undefined> {
+  /** Stores the job, and starts it at once if this node has a free slot. It returns nothing if the job's key is taken. */
+  async #create(admitted: AdmittedCall, superseded: JobRow | undefined): Promise<JobRow | undefined> {
     const { call, definition, hold } = admitted;
-    const { database, settings } = this.#services;
-    const lane = { org_id: call.caller.orgId, action_name: definition.name };
-    const startsNow = !hold && definition.kind !== "worker" && this.#runner.reserve(lane);
-    const draft = draftOf(admitted, startsNow);
-    const dueInMs = startsNow ? settings.nodeLeaseMs : (hold?.expiresInMs ?? settings.startDeadlineMs);
-    const values = row({
-      ...draft,
-      created_at: NOW,
-      run_at: NOW,
-      started_at: startsNow ? NOW : null,
-      due_at: sql`now_ms() + ${dueInMs}`,
-    });
-    const insert = async (queries: Queries): Promise<JobRow | undefined> => {
-      const times = await one<Times>(
-        queries,
-        sql`insert into jobs ${values} on conflict do nothing returning created_at, started_at, due_at`,
-      );
-      return times && Object.assign(draft, times);
-    };
-    const withItsRecords = async (transaction: Queries): Promise<JobRow> => {
-      await call.before?.(transaction);
-      if (spent) await transaction.query(sql`update jobs set idempotency_key = null where id = ${spent.id}`);
-      const stored = await insert(transaction);
-      if (!stored) throw new KeyTaken();
-      await hold?.ask(transaction, stored);
-      return stored;
-    };
-
+    const queue = { org_id: call.caller.orgId, action_name: definition.name };
+    const runsHere = !hold && definition.kind.executor !== RUN_BY_WORKERS;
+    const startsNow = runsHere && this.#runner.reserveSlot(queue);
     let job: JobRow | undefined;
     try {
-      job = await (spent || hold || call.before ? database.transaction(withItsRecords) : insert(database));
-    } catch (error) {
-      if (!(error instanceof KeyTaken)) throw error;
+      job = await insertJob(this.#services, admitted, startsNow, superseded);
     } finally {
-      if (startsNow && !job) this.#runner.release(lane);
+      if (startsNow && !job) this.#runner.releaseSlot(queue);
     }
-    if (job && startsNow) this.#runner.start(job, definition);
-    else if (job) this.#watch.changed(job);
+    if (!job) return undefined;
+    if (startsNow) this.#runner.start(job, definition);
+    else this.#services.database.announce(ANNOUNCEMENTS.work);
     return job;
   }
 }

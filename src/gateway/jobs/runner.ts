@@ -1,71 +1,73 @@
 import { backoffMs, sleep } from "../../sdk/backoff.ts";
+import { ANNOUNCEMENTS } from "../base/announcements.ts";
+import { DatabaseUnavailable } from "../base/errors.ts";
 import { errorFields } from "../base/log.ts";
 import { PeriodicTask } from "../base/periodic-task.ts";
-import type { Definition } from "../catalog/definition.ts";
-import { execute } from "../executors/execute.ts";
-import { ANNOUNCEMENTS, type Services } from "../services/services.ts";
-import { DatabaseUnavailable } from "../store/database.ts";
+import type { Definition } from "../catalog/action-kind.ts";
+import { kindOf } from "../catalog/action-kind.ts";
+import type { Attempt } from "../catalog/executor.ts";
+import { RUN_BY_WORKERS } from "../catalog/executor.ts";
 import { list, sql } from "../store/sql.ts";
-import { recheck } from "./authorization.ts";
-import type { Attempt, JobRow } from "./job.ts";
-import { claimJobs, recordAttempt } from "./transitions.ts";
-import type { JobWatcher } from "./watcher.ts";
+import type { Authorization } from "./authorization.ts";
+import { reauthorize } from "./authorization.ts";
+import type { JobRow } from "./job.ts";
+import type { JobServices } from "./lifecycle.ts";
+import { claimJobs } from "./transitions.ts";
 
 /**
- * Calls at once on one node. One stalled endpoint can be behind enough actions to take every shared place, so each
- * action can then still have a few of the spare ones.
+ * How many jobs one node runs at once. One stalled endpoint can be behind enough actions to fill every shared slot, so each
+ * action can then still have a few spare ones.
  */
-const PLACES = { shared: { inAll: 1024, perAction: 128 }, withSpare: { inAll: 2048, perAction: 4 } };
+const SLOTS = { shared: { inAll: 1024, perAction: 128 }, withSpare: { inAll: 2048, perAction: 4 } };
 const DISPATCH_INTERVAL_MS = 250;
-const OUTAGE_PATIENCE_MS = 10 * 60_000;
+const MAX_OUTAGE_MS = 10 * 60_000;
 
-type Lane = Pick<JobRow, "org_id" | "action_name">;
+/** Each action of an organization has a queue of its own. */
+type Queue = Pick<JobRow, "org_id" | "action_name">;
 
-function laneOf({ org_id, action_name }: Lane): string {
+function queueKey({ org_id, action_name }: Queue): string {
   return `${org_id} ${action_name}`;
 }
 
-/** Runs the jobs that the gateway itself executes: every kind but workers'. */
+/** Runs the jobs that the gateway executes itself, and does not leave to workers. */
 export class Runner {
-  readonly #services: Services;
-  readonly #watch: JobWatcher;
+  readonly #services: JobServices;
   readonly #inFlight = new Map<JobRow, Promise<void>>();
-  readonly #busy = new Map<string, number>();
+  readonly #slotsByQueue = new Map<string, number>();
   readonly #dispatcher: PeriodicTask;
   readonly #renewer: PeriodicTask;
-  #taken = 0;
+  #slotsInUse = 0;
   #hasBacklog = false;
   #stopping = false;
 
-  constructor(services: Services, watch: JobWatcher) {
+  constructor(services: JobServices) {
     const { log, settings, database, metrics } = services;
     this.#services = services;
-    this.#watch = watch;
     this.#dispatcher = new PeriodicTask("dispatch", DISPATCH_INTERVAL_MS, log, () => this.#dispatch());
     this.#renewer = new PeriodicTask("lease_renewal", settings.nodeLeaseMs / 4, log, () => this.#renewLeases());
     database.onAnnouncement((message) => message === ANNOUNCEMENTS.work && this.#dispatcher.runSoon());
     metrics.gauge("foyer_calls_in_flight", "Calls that this node is making.", () => this.#inFlight.size);
   }
 
-  /** Takes a place for a call, if one is free. It must then be passed to `start` or `release`. */
-  reserve(lane: Lane): boolean {
-    if (this.#room(lane) === 0) return false;
-    this.#count(lane, 1);
+  /** Reserves a slot if one is free. Either `start` or `releaseSlot` must follow. */
+  reserveSlot(queue: Queue): boolean {
+    if (this.#freeSlots(queue) === 0) return false;
+    this.#changeSlotsInUse(queue, 1);
     return true;
   }
 
-  release(lane: Lane): void {
-    this.#count(lane, -1);
+  releaseSlot(queue: Queue): void {
+    this.#changeSlotsInUse(queue, -1);
     if (this.#hasBacklog) this.#dispatcher.runSoon();
   }
 
-  /** Runs a claimed job in its reserved place. Without a definition, it is one that waited and must be checked again. */
+  /** Runs a claimed job in its reserved slot. A job that has waited comes with no definition, and is authorized again. */
   start(job: JobRow, definition?: Definition): void {
     const done = this.#run(job, definition)
       .catch((error) => this.#services.log("error", "result_not_stored", { job_id: job.id, ...errorFields(error) }))
       .finally(() => {
         this.#inFlight.delete(job);
-        this.release(job);
+        this.releaseSlot(job);
       });
     this.#inFlight.set(job, done);
   }
@@ -74,68 +76,87 @@ export class Runner {
   async stop(): Promise<void> {
     this.#stopping = true;
     await this.#dispatcher.stop();
-    while (this.#taken > 0) await Promise.all([...this.#inFlight.values(), sleep(10)]);
+    while (this.#slotsInUse > 0) await Promise.all([...this.#inFlight.values(), sleep(10)]);
     await this.#renewer.stop();
   }
 
-  #room(lane: Lane): number {
+  #freeSlots(queue: Queue): number {
     if (this.#stopping) return 0;
-    const busy = this.#busy.get(laneOf(lane)) ?? 0;
-    const free = Object.values(PLACES).map(({ inAll, perAction }) => Math.min(inAll - this.#taken, perAction - busy));
+    const busy = this.#slotsByQueue.get(queueKey(queue)) ?? 0;
+    const free = Object.values(SLOTS).map(({ inAll, perAction }) =>
+      Math.min(inAll - this.#slotsInUse, perAction - busy),
+    );
     return Math.max(0, ...free);
   }
 
-  #count(lane: Lane, change: number): void {
-    const busy = (this.#busy.get(laneOf(lane)) ?? 0) + change;
-    this.#taken += change;
-    if (busy === 0) this.#busy.delete(laneOf(lane));
-    else this.#busy.set(laneOf(lane), busy);
+  #changeSlotsInUse(queue: Queue, change: number): void {
+    const busy = (this.#slotsByQueue.get(queueKey(queue)) ?? 0) + change;
+    this.#slotsInUse += change;
+    if (busy === 0) this.#slotsByQueue.delete(queueKey(queue));
+    else this.#slotsByQueue.set(queueKey(queue), busy);
   }
 
-  async #run(job: JobRow, given: Definition | undefined): Promise<void> {
-    const { database, settings } = this.#services;
-    const checked = given ?? (await this.#patiently(() => recheck(database, job)));
-    const attempt: Attempt = "outcome" in checked ? checked : await execute(this.#services, job, checked);
-    const recorded = await this.#patiently(() => recordAttempt(database, job, attempt, settings.startDeadlineMs));
-    if (recorded) this.#watch.changed(recorded, given !== undefined);
+  async #run(job: JobRow, justChecked: Definition | undefined): Promise<void> {
+    const authorization: Authorization = justChecked
+      ? { definition: justChecked }
+      : await this.#retryThroughOutage(() => reauthorize(this.#services, job));
+    const attempt = authorization.refusal ? authorization.refusal : await this.#execute(job, authorization.definition);
+    await this.#retryThroughOutage(() => this.#services.jobs.record(job, attempt, justChecked !== undefined));
   }
 
-  /** A result in hand outlives a database restart. */
-  async #patiently<T>(work: () => Promise<T>): Promise<T> {
+  async #execute(job: JobRow, definition: Definition): Promise<Attempt> {
+    const services = this.#services;
+    const { executor } = kindOf(definition);
+    try {
+      if (executor === RUN_BY_WORKERS) throw new Error("A worker's job was given to the runner.");
+      return await executor.execute(services, job, definition, async () => (await reauthorize(services, job)).refusal);
+    } catch (error) {
+      services.log("error", "executor_failed", { job_id: job.id, ...errorFields(error) });
+      return {
+        outcome: "unknown",
+        errorType: "internal_error",
+        error: "The gateway failed during the call. Its log has the cause.",
+      };
+    }
+  }
+
+  /** Keeps trying while the database is away, so that a result is not lost to its restart. */
+  async #retryThroughOutage<T>(work: () => Promise<T>): Promise<T> {
     const started = performance.now();
     for (let attempt = 1; ; attempt++) {
       try {
         return await work();
       } catch (error) {
-        const patience = this.#stopping ? this.#services.settings.nodeLeaseMs : OUTAGE_PATIENCE_MS;
-        if (!(error instanceof DatabaseUnavailable) || performance.now() - started > patience) throw error;
+        const limitMs = this.#stopping ? this.#services.settings.nodeLeaseMs : MAX_OUTAGE_MS;
+        if (!(error instanceof DatabaseUnavailable) || performance.now() - started > limitMs) throw error;
         await sleep(backoffMs(attempt, 100, 2000));
       }
     }
   }
 
   async #dispatch(): Promise<void> {
-    const { database, settings } = this.#services;
-    const lanes = await database.query<Lane & { due: number }>(sql`
+    const { database, settings, jobs: lifecycle } = this.#services;
+    const runsHere = sql`kind not in ${list(lifecycle.workerKinds)}`;
+    const queues = await database.query<Queue & { due: number }>(sql`
       select org_id, action_name, count(*) as due from jobs
-      where finished_at is null and state = 'queued' and kind <> 'worker' and run_at <= now_ms() group by org_id, action_name`);
-    this.#hasBacklog = lanes.length > 0;
-    for (const lane of lanes) {
-      const places = Math.min(lane.due, this.#room(lane));
-      if (places === 0) continue;
-      this.#count(lane, places);
+      where finished_at is null and state = 'queued' and ${runsHere} and run_at <= now_ms() group by org_id, action_name`);
+    this.#hasBacklog = queues.length > 0;
+    for (const queue of queues) {
+      const slots = Math.min(queue.due, this.#freeSlots(queue));
+      if (slots === 0) continue;
+      this.#changeSlotsInUse(queue, slots);
       let jobs: JobRow[] = [];
       try {
-        const which = sql`kind <> 'worker' and org_id = ${lane.org_id} and action_name = ${lane.action_name}`;
-        jobs = await claimJobs(database, which, places, settings.nodeLeaseMs);
+        const which = sql`${runsHere} and org_id = ${queue.org_id} and action_name = ${queue.action_name}`;
+        jobs = await claimJobs(database, which, slots, settings.nodeLeaseMs);
       } finally {
-        this.#count(lane, jobs.length - places);
+        this.#changeSlotsInUse(queue, jobs.length - slots);
       }
       for (const job of jobs) this.start(job);
     }
   }
 
-  /** By token, so that a claim whose answer was lost on the way here is not kept alive. */
+  /** Matching by token lets a claim expire if its reply from the database was lost, and so it never started. */
   async #renewLeases(): Promise<void> {
     const tokens = new Set([...this.#inFlight.keys()].map((job) => job.lease_token));
     const ids = [...this.#inFlight.keys()].map((job) => job.id);

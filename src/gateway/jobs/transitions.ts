@@ -3,14 +3,17 @@ import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import { backoffMs } from "../../sdk/backoff.ts";
 import type { ResolveRequest } from "../../sdk/wire/jobs.ts";
+import type { KindName } from "../catalog/action-kind.ts";
+import type { Attempt } from "../catalog/executor.ts";
 import { one, type Queries } from "../store/database.ts";
 import { assignments, NOW, type Sql, sql } from "../store/sql.ts";
-import type { Attempt, JobRow } from "./job.ts";
+import type { JobRow } from "./job.ts";
 
 // Every change of a job's state. Each is one statement whose condition names the state that it leaves, so the
-// database settles any race between nodes.
+// database settles any race between nodes. Other folders reach these through `JobLifecycle`, which announces the change.
 
 const MAX_ATTEMPTS = 5;
+/** From the least effect that a job may have had to the most. */
 const OUTCOMES_BY_EFFECT: readonly (Outcome | null)[] = [null, "not_sent", "unconfirmed", "unknown", "sent"];
 
 /** Queued → running, oldest first. It is durable before anything is sent. */
@@ -62,8 +65,8 @@ function endingOf(job: JobRow, attempt: Attempt): Ending {
 }
 
 /**
- * Running → completed, failed, or queued for a retry. Nothing if the lease has passed to another attempt.
- * A late result still counts while the job is unknown for want of it, whether it waits for a retry or has ended.
+ * Running → completed, failed, or queued for a retry. It returns nothing if the lease has passed to another attempt.
+ * A result that comes after its lease ran out is still recorded, as long as the job's outcome is unknown.
  */
 export async function recordAttempt(
   queries: Queries,
@@ -72,7 +75,10 @@ export async function recordAttempt(
   startDeadlineMs: number,
   condition?: Sql,
 ): Promise<JobRow | undefined> {
-  const retries = "error" in attempt && attempt.isRetryable && job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
+  const failure = "error" in attempt ? attempt : undefined;
+  const isLeaseExpiry = failure?.isLeaseExpiry === true;
+  const hasAttemptsLeft = job.idempotent === 1 && job.attempt < MAX_ATTEMPTS;
+  const retries = failure?.isRetryable && hasAttemptsLeft;
   const delay = backoffMs(job.attempt, 500, 30_000);
   // A cancel may have come during the attempt, or the job may have ended before a late result.
   const isOver = sql`cancel_requested_at is not null or finished_at is not null`;
@@ -86,19 +92,26 @@ export async function recordAttempt(
     : { finished_at: NOW };
   const awaitsResult = sql`(state = 'running' or (outcome = 'unknown' and lease_lapsed = 1))`;
   const ending = endingOf(job, attempt);
+  const changes = assignments({ ...ending, lease_lapsed: Number(isLeaseExpiry), ...next });
   const stored = await one<Pick<JobRow, "state" | "finished_at">>(
     queries,
-    sql`update jobs set ${assignments(Object.assign({ ...ending, lease_lapsed: Number(attempt.isLeaseExpiry === true) }, next))}
+    sql`update jobs set ${changes}
       where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning state, finished_at`,
   );
   return stored && Object.assign({ ...job }, ending, stored);
 }
 
-/** Waiting → queued, or failed with a refusal. Nothing if the wait is over. */
+/** A person's answer about a held job. With no `refusal`, it is a yes. */
+export interface Decision {
+  readonly by: string;
+  readonly refusal?: { readonly type: string; readonly message: string };
+}
+
+/** Waiting → queued, or failed with a refusal. It returns nothing if the job no longer waits. */
 export function decideHeldJob(
   queries: Queries,
   id: string,
-  { by, refusal }: { by: string; refusal?: { type: string; message: string } },
+  { by, refusal }: Decision,
   startDeadlineMs: number,
 ): Promise<JobRow | undefined> {
   const next = refusal
@@ -124,7 +137,7 @@ export async function markCancelled(queries: Queries, which: Sql, reason: string
     where finished_at is null and ${which}`);
 }
 
-/** Unknown → what a person found. Nothing if the job is not unknown. */
+/** Unknown → what a person found. It returns nothing if the job is not unknown. */
 export function resolveUnknown(
   queries: Queries,
   id: string,
@@ -156,41 +169,38 @@ export function endUnstarted(queries: Queries, which: Sql, errorType: string, me
     where finished_at is null and state <> 'running' and ${which} returning *`);
 }
 
-/** Ends the jobs whose start deadline has passed, and those whose holder has gone silent. */
-export async function settleOverdue(queries: Queries, startDeadlineMs: number): Promise<JobRow[]> {
+/** Ends the jobs whose start deadline has passed, and those whose lease has run out. */
+export async function settleOverdue(
+  queries: Queries,
+  startDeadlineMs: number,
+  workerKinds: readonly KindName[] = [],
+): Promise<JobRow[]> {
   const overdue = await queries.query<JobRow>(
     sql`select * from jobs where finished_at is null and due_at <= now_ms() limit 200`,
   );
-  const settled = await Promise.all(
-    overdue.map(async (job) => {
-      if (job.state !== "running") {
-        const [type, message] =
-          job.state === "waiting"
-            ? ["approval_expired", "Nobody approved the call in time."]
-            : ["start_deadline", "The job did not start before its deadline."];
-        return endUnstarted(
-          queries,
-          sql`id = ${job.id} and state = ${job.state} and due_at <= now_ms()`,
-          type,
-          message,
-        );
-      }
-      const error =
-        job.kind === "worker"
-          ? "The worker's lease ran out before it reported."
-          : "The gateway stopped during the call.";
-      const attempt = {
-        outcome: "unknown",
-        errorType: "lease_expired",
-        error,
-        isRetryable: true,
-        isLeaseExpiry: true,
-      } as const;
-      return (
-        (await recordAttempt(queries, job, attempt, startDeadlineMs, sql`state = 'running' and due_at <= now_ms()`)) ??
-        []
-      );
-    }),
-  );
-  return settled.flat();
+  const settle = async (job: JobRow): Promise<JobRow[]> => {
+    const isStillOverdue = sql`id = ${job.id} and state = ${job.state} and due_at <= now_ms()`;
+    if (job.state === "waiting")
+      return endUnstarted(queries, isStillOverdue, "approval_expired", "Nobody approved the call in time.");
+    if (job.state === "queued")
+      return endUnstarted(queries, isStillOverdue, "start_deadline", "The job did not start before its deadline.");
+    const attempt: Attempt = {
+      outcome: "unknown",
+      errorType: "lease_expired",
+      error: workerKinds.includes(job.kind)
+        ? "The worker's lease ran out before it reported."
+        : "The gateway stopped during the call.",
+      isRetryable: true,
+      isLeaseExpiry: true,
+    };
+    const recorded = await recordAttempt(
+      queries,
+      job,
+      attempt,
+      startDeadlineMs,
+      sql`state = 'running' and due_at <= now_ms()`,
+    );
+    return recorded ? [recorded] : [];
+  };
+  return (await Promise.all(overdue.map(settle))).flat();
 }

@@ -1,6 +1,5 @@
 import type * as z from "zod";
 import type { JsonObject } from "../../core/json.ts";
-import { suggest } from "../../core/suggest.ts";
 import { mention, shorten } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/accounts.ts";
 import type { Caller } from "../access/callers.ts";
@@ -8,11 +7,11 @@ import { ADMIN } from "../access/rights.ts";
 import { badField, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { validateField } from "../base/validation.ts";
-import type { AccountRow } from "../catalog/definition.ts";
-import { BUILT_INS } from "../kinds/builtin/builtin.ts";
-import { actionNameOf, FIXED_ACTIONS, toolsOf } from "../kinds/provider/accounts.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { DispatchServices } from "../jobs/gate.ts";
+import type { AccountRow } from "../kinds/provider/accounts.ts";
+import { actionNameOf, providerOf, toolsOf } from "../kinds/provider/accounts.ts";
 import { couldNotConnect, type Provider, withoutSecrets } from "../kinds/provider/provider.ts";
-import { PROVIDERS } from "../kinds/provider/registry.ts";
 import type { Services } from "../services/services.ts";
 import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTimesOf, toJson } from "../store/rows.ts";
@@ -52,14 +51,8 @@ export async function listAccounts(queries: Queries, caller: Caller): Promise<wi
   );
 }
 
-export function providerOf(name: string): Provider {
-  const provider = PROVIDERS.get(name);
-  if (!provider) throw badField("provider", `${mention(name)} is not known. ${suggest(name, [...PROVIDERS.keys()])}`);
-  return provider;
-}
-
 /** Checks credentials, asks the service for its tools where it has its own, and gives the columns to store. */
-async function connection(
+async function connectionColumns(
   services: Services,
   id: string,
   provider: Provider,
@@ -73,12 +66,12 @@ async function connection(
   return { sealed_credentials: services.vault.seal(JSON.stringify(credentials), id), tools: toJson(tools) ?? null };
 }
 
-function prefixOf({ fixed }: Provider, given: string | undefined): string {
+function prefixOf(catalog: Catalog, { fixed }: Provider, given: string | undefined): string {
   if (fixed && (given ?? fixed.prefix) !== fixed.prefix)
     throw badField("prefix", `is always ${fixed.prefix} for this provider.`);
   if (fixed) return fixed.prefix;
   if (!given) throw badField("prefix", "is required: the account's tools are called <prefix>.<tool>.");
-  const taken = ["mobius.", ...BUILT_INS.keys(), ...FIXED_ACTIONS.map(({ name }) => name)];
+  const taken = ["mobius.", ...catalog.platformKinds.flatMap(({ reservedNames }) => reservedNames)];
   if (taken.some((name) => name.startsWith(`${given}.`))) throw badField("prefix", `${mention(given)} is reserved.`);
   return given;
 }
@@ -95,42 +88,38 @@ async function ownerIdOf(
   }
   // Others' calls will go through it.
   caller.rights.require(ADMIN);
-  if (kind === "organization" && !id) return null;
-  const agent =
-    kind === "agent" &&
-    (await one(
-      queries,
-      sql`select 1 from principals where org_id = ${caller.orgId} and id = ${id} and kind = 'agent' and state <> 'deleted'`,
-    ));
-  if (!agent || !id)
-    throw badField("owner.id", kind === "agent" ? "must be an agent's id." : "must be null for the organization.");
+  if (kind === "organization") {
+    if (id) throw badField("owner.id", "must be null for the organization.");
+    return null;
+  }
+  const isAgent = sql`select 1 from principals where org_id = ${caller.orgId} and id = ${id} and kind = 'agent' and state <> 'deleted'`;
+  if (!id || !(await one(queries, isAgent))) throw badField("owner.id", "must be an agent's id.");
   return id;
 }
 
 export async function createAccount(
-  services: Services,
+  services: DispatchServices,
   caller: Caller,
   input: z.output<typeof wire.createAccount>,
 ): Promise<wire.Account> {
   const provider = providerOf(input.provider);
   const id = newId("acct");
   const values = row({
-    ...{
-      id,
-      org_id: caller.orgId,
-      provider: input.provider,
-      name: input.name,
-      prefix: prefixOf(provider, input.prefix),
-      created_at: NOW,
-      updated_at: NOW,
-    },
-    ...{ owner_kind: input.owner.kind, owner_id: await ownerIdOf(services.database, caller, input.owner) },
-    ...(await connection(services, id, provider, input.credentials)),
+    id,
+    org_id: caller.orgId,
+    provider: input.provider,
+    name: input.name,
+    prefix: prefixOf(services.catalog, provider, input.prefix),
+    owner_kind: input.owner.kind,
+    owner_id: await ownerIdOf(services.database, caller, input.owner),
+    ...(await connectionColumns(services, id, provider, input.credentials)),
+    created_at: NOW,
+    updated_at: NOW,
   });
   return present(await exactlyOne(services.database, sql`insert into accounts ${values} returning *`));
 }
 
-async function changeable(queries: Queries, caller: Caller, id: string): Promise<AccountRow> {
+async function findChangeable(queries: Queries, caller: Caller, id: string): Promise<AccountRow> {
   const account = await find(queries, caller, id);
   if (account.owner_kind !== "person") caller.rights.require(ADMIN);
   return account;
@@ -143,8 +132,8 @@ export async function updateAccount(
   id: string,
   { name, credentials }: wire.UpdateAccount,
 ): Promise<wire.Account> {
-  const account = await changeable(services.database, caller, id);
-  const columns = await connection(
+  const account = await findChangeable(services.database, caller, id);
+  const columns = await connectionColumns(
     services,
     id,
     providerOf(account.provider),
@@ -156,6 +145,6 @@ export async function updateAccount(
 }
 
 export async function revokeAccount(queries: Queries, caller: Caller, id: string): Promise<void> {
-  await changeable(queries, caller, id);
+  await findChangeable(queries, caller, id);
   await queries.query(sql`delete from accounts where id = ${id}`);
 }

@@ -20,17 +20,6 @@ export interface Database extends Queries {
   close(): Promise<void>;
 }
 
-/** The database could not be reached or could not write. Trying later may work. */
-export class DatabaseUnavailable extends Error {
-  override readonly name = "DatabaseUnavailable";
-  readonly code = "database_unavailable";
-}
-
-/** The database's encoding lacks a character of the text. */
-export class UnstorableText extends Error {
-  override readonly name = "UnstorableText";
-}
-
 export async function one<Row>(database: Queries, statement: Sql): Promise<Row | undefined> {
   return (await database.query<Row>(statement))[0];
 }

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { errorCode, messageOf } from "../../core/problem.ts";
-import { type Database, DatabaseUnavailable, type Transaction, UnstorableText } from "./database.ts";
+import { DatabaseUnavailable, UnstorableText } from "../base/errors.ts";
+import type { Database, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
 import { errorCode, messageOf } from "../../core/problem.ts";
-import { type Database, DatabaseUnavailable, type Transaction } from "./database.ts";
+import { DatabaseUnavailable } from "../base/errors.ts";
+import type { Database, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 

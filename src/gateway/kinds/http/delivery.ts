@@ -7,11 +7,13 @@ import type { HttpAnswer } from "../../../net/http-client.ts";
 import * as delivery from "../../../sdk/delivery.ts";
 import { validateContext } from "../../agents/context.ts";
 import { ALLOW_PRIVATE_HINT } from "../../base/endpoints.ts";
-import type { ActionRow, Definition } from "../../catalog/definition.ts";
-import { type Attempt, deliveryId, type JobRow, turnLinks } from "../../jobs/job.ts";
+import type { CustomDefinition } from "../../catalog/action-kind.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
+import type { Attempt, JobToRun } from "../../catalog/executor.ts";
+import { deliveryId, turnLinks } from "../../jobs/job.ts";
 import type { Services } from "../../services/services.ts";
 
-function bodyOf(job: JobRow, action: ActionRow): string {
+function bodyOf(job: JobToRun, action: ActionRow): string {
   if (action.invocation_format === "legacy")
     return `{"step_key":${JSON.stringify(action.name)},"parameters":${job.input}}`;
   const context: delivery.InvocationContext = {
@@ -42,7 +44,7 @@ function signedHeaders(secret: string, version: number, id: string, body: string
   };
 }
 
-function parsed(text: string): Json | undefined {
+function parseReply(text: string): Json | undefined {
   try {
     const value: Json = parseKeepingDigits(text);
     return nestsDeeperThan(value, delivery.MAX_PAYLOAD_DEPTH) ? undefined : value;
@@ -51,15 +53,15 @@ function parsed(text: string): Json | undefined {
   }
 }
 
-function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Attempt {
+function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobToRun): Attempt {
   const text = decodeBody(body, headers["content-type"]);
   if (status >= 300) {
-    const said = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
+    const detail = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
     const isRetryable = status === 408 || status === 429 || (status >= 500 && status !== 501);
     return {
       outcome: "unconfirmed",
       errorType: "http_error",
-      error: `The endpoint answered HTTP ${status}${said}`,
+      error: `The endpoint answered HTTP ${status}${detail}`,
       isRetryable,
     };
   }
@@ -69,7 +71,7 @@ function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Att
       cut === "too_large" ? "The endpoint's response is larger than 1 MB." : "The endpoint's response broke off.",
     );
   const type = headers["content-type"]?.split(";")[0]?.trim().toLowerCase() ?? "";
-  const json = /[/+]json$/.test(type) ? parsed(text) : undefined;
+  const json = /[/+]json$/.test(type) ? parseReply(text) : undefined;
   if (type !== delivery.RESPONSE_MEDIA_TYPE)
     return { outcome: "sent", output: delivery.asOutput(json === undefined ? text || undefined : json) };
   if (!isObject(json))
@@ -81,13 +83,13 @@ function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobRow): Att
   };
 }
 
-/** One signed POST. */
+/** Sends the job to its endpoint as one signed POST. */
 export async function deliver(
   { http, vault, settings }: Services,
-  job: JobRow,
-  { custom: action }: Definition,
+  job: JobToRun,
+  { row: action }: CustomDefinition,
 ): Promise<Attempt> {
-  if (!action?.endpoint_url || !action.sealed_secret || !action.secret_version)
+  if (!action.endpoint_url || !action.sealed_secret || !action.secret_version)
     throw new Error("An HTTP action lacks its endpoint or secret.");
   const body = bodyOf(job, action);
   const secretVersion = action.secret_version;

@@ -2,7 +2,7 @@ import { DAY_MS } from "../../base/settings.ts";
 import { one, type Queries } from "../../store/database.ts";
 import { sql } from "../../store/sql.ts";
 
-/** Takes one of the UTC day's places, if any is left. One statement, so that nodes cannot together pass the limit. */
+/** Counts one use against the UTC day's quota, or returns false if none is left. It is one statement, so that nodes cannot together pass the limit. */
 export async function takeFromDailyQuota(queries: Queries, scope: string, limit: number): Promise<boolean> {
   const taken = await one(
     queries,
@@ -11,3 +11,5 @@ export async function takeFromDailyQuota(queries: Queries, scope: string, limit:
   );
   return taken !== undefined;
 }
+
+export const DAILY_COUNT_PRUNING = sql`delete from daily_counts where day < now_ms() / ${DAY_MS} - 2 returning scope`;

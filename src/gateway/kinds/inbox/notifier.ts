@@ -1,10 +1,13 @@
 import type { Notify } from "../../../sdk/wire/actions.ts";
 import { systemCaller } from "../../access/system-caller.ts";
+import { ANNOUNCEMENTS } from "../../base/announcements.ts";
 import { ApiError, notFound } from "../../base/errors.ts";
 import { PeriodicTask } from "../../base/periodic-task.ts";
-import { type JobRow, resultOf } from "../../jobs/job.ts";
+import { readJob } from "../../jobs/history.ts";
+import { resultOf } from "../../jobs/job.ts";
 import type { Pipeline } from "../../jobs/pipeline.ts";
-import { ANNOUNCEMENTS, type Services } from "../../services/services.ts";
+import { jobIsOpen } from "../../jobs/subqueries.ts";
+import type { Services } from "../../services/services.ts";
 import { one } from "../../store/database.ts";
 import { assignments, type Columns, sql } from "../../store/sql.ts";
 import { emailAbout, limitNotice } from "./email-text.ts";
@@ -23,12 +26,12 @@ async function startEmail({ settings }: Services, pipeline: Pipeline, request: R
       actionName: SEND_EMAIL,
       input: request.is_limit_notice ? limitNotice(to, settings) : emailAbout(request, to, settings.publicUrl),
       origin: "inbox_email",
-      repeat: { by: "key", key: request.id },
+      deduplication: { by: "key", key: request.id },
       correlationId: request.id,
       privateTo: request.private_to ?? undefined,
       accountId,
       // A request that is being deleted must leave no new copy behind.
-      before: async (transaction) => {
+      beforeInsert: async (transaction) => {
         if (!(await one(transaction, sql`select 1 from inbox_requests where id = ${request.id} for update`)))
           throw notFound("request", request.id);
       },
@@ -41,11 +44,11 @@ async function startEmail({ settings }: Services, pipeline: Pipeline, request: R
 }
 
 async function settleEmail({ database }: Services, request: RequestRow): Promise<Columns> {
-  const job = await one<JobRow>(database, sql`select * from jobs where id = ${request.email_job_id}`);
+  const job = await readJob(database, request.email_job_id);
   if (job?.state === "completed") return { email_status: "sent", email_error: null };
   const error = (job && resultOf(job).error) ?? "The record of the email is gone, so it may or may not have been sent.";
-  const minutes =
-    job?.outcome === "not_sent" && job.error_type !== "cancelled" && RETRY_MINUTES[request.email_attempts - 1];
+  const mayRetry = job?.outcome === "not_sent" && job.error_type !== "cancelled";
+  const minutes = mayRetry ? RETRY_MINUTES[request.email_attempts - 1] : undefined;
   return minutes
     ? { email_job_id: null, email_error: error, email_due_at: sql`now_ms() + ${minutes * 60_000}` }
     : { email_status: "failed", email_error: error };
@@ -57,7 +60,7 @@ export function startNotifier(services: Services, pipeline: Pipeline): PeriodicT
   const notifier = new PeriodicTask("inbox_email", 500, log, async () => {
     const due = await database.query<RequestRow>(sql`
       select * from inbox_requests where email_status = 'pending' and email_due_at <= now_ms()
-      and not exists (select 1 from jobs where jobs.id = email_job_id and finished_at is null) order by email_due_at limit 50`);
+      and not ${jobIsOpen(sql`email_job_id`)} order by email_due_at limit 50`);
     for (const request of due) {
       const next = await (request.email_job_id
         ? settleEmail(services, request)

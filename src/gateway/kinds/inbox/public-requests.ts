@@ -8,12 +8,12 @@ import { systemCaller } from "../../access/system-caller.ts";
 import { ApiError, badField, tooMany } from "../../base/errors.ts";
 import { sha256 } from "../../base/ids.ts";
 import { DAY_MS } from "../../base/settings.ts";
-import { type ActionRow, definitionOf } from "../../catalog/definition.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
 import { checkInput } from "../../catalog/input.ts";
-import type { Repeat } from "../../jobs/call.ts";
+import type { Deduplication } from "../../jobs/call.ts";
 import type { JobRow } from "../../jobs/job.ts";
+import type { JobServices } from "../../jobs/lifecycle.ts";
 import type { Pipeline } from "../../jobs/pipeline.ts";
-import { recordAttempt } from "../../jobs/transitions.ts";
 import type { Services } from "../../services/services.ts";
 import { exactlyOne, one, type Queries } from "../../store/database.ts";
 import { fromJson } from "../../store/rows.ts";
@@ -29,7 +29,7 @@ const REPEAT_WINDOW_MS = 10 * 60_000;
 /** Under the 20 seconds that a site action waits. */
 const WAIT_MS = 15_000;
 
-function dayIsFull(): ApiError {
+function dailyLimitReached(): ApiError {
   return tooMany(
     "daily_limit_reached",
     "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
@@ -57,8 +57,8 @@ export async function withPublicUrl<Action extends { name: string; public?: bool
   return { ...action, public_url: `${url}/public/${slug}/${action.name}` };
 }
 
-/** Strangers share one set of keys, so a key marks a repeat only together with its input. */
-function repeatOf(key: string | undefined, inputText: string): Repeat {
+/** All visitors share one set of keys, so a key marks a repeat only together with its input. */
+function deduplicationFor(key: string | undefined, inputText: string): Deduplication {
   return key === undefined
     ? { by: "input", withinMs: REPEAT_WINDOW_MS }
     : { by: "key", key: sha256(`${key}\n${inputText}`) };
@@ -75,22 +75,22 @@ export interface PublicRequest {
  * A long outage can end a job as unknown, and every repeat joins that job. The inbox keeps one request for each job, so
  * storing it again settles the matter.
  */
-async function referenceOf(services: Services, job: JobRow, action: ActionRow): Promise<Json | undefined> {
+async function referenceOf(services: JobServices, job: JobRow, action: ActionRow): Promise<Json | undefined> {
   const stored = fromJson<JsonObject>(job.output)?.reference;
   if (stored || job.finished_at === null || job.outcome === "not_sent") return stored;
-  const attempt = await storeRequest(services, job, definitionOf(action));
+  const attempt = await storeRequest(services, job, services.catalog.definitionOf(action));
   if (!("output" in attempt)) return undefined;
-  await recordAttempt(services.database, job, attempt, services.settings.startDeadlineMs, sql`outcome <> 'not_sent'`);
+  await services.jobs.correct(job, attempt);
   return attempt.output.reference;
 }
 
 /** Resolves only once the request is in the inbox. */
-export async function receive(
-  services: Services,
+export async function receivePublicRequest(
+  services: JobServices,
   pipeline: Pipeline,
   { action, input: given, idempotencyKey, requestId }: PublicRequest,
 ): Promise<Receipt> {
-  const { settings, schemaBudget } = services;
+  const { settings, schemaBudget, catalog } = services;
   if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
   const input = withoutNulls(given);
   const text = canonicalJson(input);
@@ -103,14 +103,18 @@ export async function receive(
   const caller = systemCaller(action.org_id, action.name);
   // As on a site, a null does not excuse a field that is not declared.
   if (action.input_fields && Object.values(given).includes(null))
-    schemaBudget.spend(caller, () => checkInput(definitionOf(action), given, text.length));
+    schemaBudget.spend(caller.id, () => checkInput(catalog.definitionOf(action), given, text.length));
   const { job } = await pipeline.run(
     {
-      ...{ caller, actionName: action.name, input, origin: "public_request", correlationId: requestId },
-      repeat: repeatOf(idempotencyKey, text),
-      before: async (transaction) => {
+      caller,
+      actionName: action.name,
+      input,
+      origin: "public_request",
+      correlationId: requestId,
+      deduplication: deduplicationFor(idempotencyKey, text),
+      beforeInsert: async (transaction) => {
         if (!(await takeFromDailyQuota(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
-          throw dayIsFull();
+          throw dailyLimitReached();
       },
     },
     WAIT_MS,

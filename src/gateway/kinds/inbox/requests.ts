@@ -3,7 +3,11 @@ import type { InboxFilter, InboxRequest, UpdateRequest } from "../../../sdk/wire
 import { recordAuditEvent } from "../../access/audit-events.ts";
 import type { Caller } from "../../access/callers.ts";
 import { ADMIN, BUILD } from "../../access/rights.ts";
+import { deleteInteractionsOfJob } from "../../approvals/rows.ts";
 import { notFound } from "../../base/errors.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
+import { hideEmailJobs } from "../../jobs/history.ts";
+import { deleteEmailJobs, deleteJob } from "../../jobs/retention.ts";
 import { type Database, exactlyOne, one, type Queries } from "../../store/database.ts";
 import { isoTime, readPage } from "../../store/rows.ts";
 import { matching, type Sql, sql } from "../../store/sql.ts";
@@ -13,11 +17,11 @@ export interface RequestRow
   readonly org_id: string;
   readonly private_to: string | null;
   readonly input: string;
-  /** The action's setting when the request came. */
+  /** Who the action was set to email when the request came. */
   readonly notify: string | null;
   readonly email_status: NonNullable<InboxRequest["email_status"]> | null;
   readonly email_error: string | null;
-  /** The attempt that is under way. */
+  /** The job that is sending the email now. */
   readonly email_job_id: string | null;
   readonly email_attempts: number;
   /** 1 if its email is not about this request, but says that the day's limit was reached. */
@@ -26,9 +30,15 @@ export interface RequestRow
 }
 
 function present(found: RequestRow): InboxRequest {
-  const { id, reference, action_name, title, status, source, job_id } = found;
   return {
-    ...{ id, reference, action_name, title, input: JSON.parse(found.input), status, source, job_id },
+    id: found.id,
+    reference: found.reference,
+    action_name: found.action_name,
+    title: found.title,
+    input: JSON.parse(found.input),
+    status: found.status,
+    source: found.source,
+    job_id: found.job_id,
     email_status: found.is_limit_notice ? "over_limit" : (found.email_status ?? undefined),
     email_error: found.email_error ?? undefined,
     created_at: isoTime(found.created_at),
@@ -43,7 +53,7 @@ function named(caller: Caller, idOrReference: string): Sql {
   return sql`${visibleTo(caller)} and (id = ${idOrReference} or reference = ${idOrReference.toUpperCase()})`;
 }
 
-function holding(text: string): Sql {
+function containing(text: string): Sql {
   // The input is stored as JSON, so the text is escaped as it is there.
   const wanted = JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, "!$&");
   return sql`lower(reference || ' ' || input) like lower(${`%${wanted}%`}) escape '!'`;
@@ -55,7 +65,7 @@ export function listRequests(
   query: InboxFilter & { cursor?: string; limit: number },
 ): Promise<Page<InboxRequest>> {
   const { action_name, status, search } = query;
-  const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && holding(search));
+  const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && containing(search));
   return readPage(queries, "inbox_requests", where, query, present);
 }
 
@@ -99,9 +109,9 @@ export function deleteRequest(database: Database, caller: Caller, id: string): P
     );
     if (!found) throw notFound("request", id);
     if (found.private_to === null) caller.rights.require(ADMIN);
-    await transaction.query(sql`delete from jobs where id = ${found.job_id}`);
-    await transaction.query(sql`delete from jobs where origin = 'inbox_email' and correlation_id = ${found.id}`);
-    await transaction.query(sql`delete from interactions where org_id = ${caller.orgId} and job_id = ${found.job_id}`);
+    await deleteJob(transaction, found.job_id);
+    await deleteEmailJobs(transaction, found.id);
+    await deleteInteractionsOfJob(transaction, caller.orgId, found.job_id);
     await recordAuditEvent(transaction, caller, "inbox.deleted", found.id, { reference: found.reference });
   });
 }
@@ -124,4 +134,17 @@ export function countRequestsByAction(
 ): Promise<{ action_name: string; total: number }[]> {
   return queries.query(sql`
     select action_name, count(*) as total from inbox_requests where ${visibleTo(caller)} group by action_name order by action_name`);
+}
+
+/** The reference of the request that a job stored, if it stored one. */
+export async function referenceForJob(queries: Queries, jobId: string): Promise<string | undefined> {
+  return (await one<RequestRow>(queries, sql`select reference from inbox_requests where job_id = ${jobId}`))?.reference;
+}
+
+/** Hides an action's requests, and the emails that quote them, from all but its owner. */
+export async function hideRequestsOfAction(queries: Queries, action: ActionRow): Promise<void> {
+  await queries.query(sql`
+    update inbox_requests set private_to = ${action.owner_id}
+    where org_id = ${action.org_id} and private_to is null and action_id = ${action.id}`);
+  await hideEmailJobs(queries, action, sql`select id from inbox_requests where action_id = ${action.id}`);
 }

@@ -1,17 +1,21 @@
 import { randomInt } from "node:crypto";
 import { withoutNulls } from "../../../core/fields/check.ts";
 import { type JsonObject, withoutKeys } from "../../../core/json.ts";
+import { ANNOUNCEMENTS } from "../../base/announcements.ts";
+import { DatabaseUnavailable } from "../../base/errors.ts";
 import { relatedId, sha256 } from "../../base/ids.ts";
 import { labelOf } from "../../base/wording.ts";
-import { type ActionRow, type Definition, privateTo } from "../../catalog/definition.ts";
+import type { CustomDefinition, Definition } from "../../catalog/action-kind.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
+import { privateTo } from "../../catalog/custom-action.ts";
+import type { Attempt, JobToRun } from "../../catalog/executor.ts";
 import { declaredFields } from "../../catalog/input.ts";
-import type { Attempt, JobRow } from "../../jobs/job.ts";
-import { ANNOUNCEMENTS, type Services } from "../../services/services.ts";
-import { DatabaseUnavailable, one, type Queries } from "../../store/database.ts";
+import type { Services } from "../../services/services.ts";
+import { one, type Queries } from "../../store/database.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 
-/** With no vowels to spell words, and no two that look alike. */
+/** There are no vowels, which could spell words, and no two characters that look alike. */
 const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";
 
 function newReference(): string {
@@ -32,7 +36,7 @@ function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
 }
 
 /** Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so. */
-async function noteEmail(
+async function queueEmail(
   transaction: Queries,
   action: ActionRow,
   requestId: string,
@@ -54,15 +58,24 @@ async function noteEmail(
 /** Gives the reference of the job's request, which an earlier attempt may have stored. */
 function insertRequest(
   { database, settings, log, metrics }: Services,
-  job: JobRow,
+  job: JobToRun,
   action: ActionRow,
   input: JsonObject,
 ): Promise<string> {
   const id = relatedId("req", job.id);
   const columns = {
-    ...{ id, org_id: job.org_id, job_id: job.id, source: job.origin, created_at: NOW },
-    ...{ action_id: action.id, action_name: action.name, title: action.title ?? labelOf(action.name) },
-    ...{ private_to: privateTo(action), input: JSON.stringify(input), status: "new", notify: action.notify },
+    id,
+    org_id: job.org_id,
+    job_id: job.id,
+    source: job.origin,
+    action_id: action.id,
+    action_name: action.name,
+    title: action.title ?? labelOf(action.name),
+    private_to: privateTo(action),
+    input: JSON.stringify(input),
+    status: "new",
+    notify: action.notify,
+    created_at: NOW,
   };
   return database.transaction(async (transaction) => {
     // A conflict is with an earlier attempt or, rarely, with another request's reference.
@@ -70,7 +83,7 @@ function insertRequest(
       const reference = newReference();
       const values = row({ ...columns, reference });
       if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
-        if (action.notify && !(await noteEmail(transaction, action, id, settings.emailDailyLimit))) {
+        if (action.notify && !(await queueEmail(transaction, action, id, settings.emailDailyLimit))) {
           metrics.emailsOverLimit.inc();
           log("warn", "email_over_limit", { request_id: id, action: action.name, limit: settings.emailDailyLimit });
         }
@@ -85,10 +98,9 @@ function insertRequest(
   });
 }
 
-/** Its email is only noted here, so no mail server can delay or fail a request. */
-export async function storeRequest(services: Services, job: JobRow, definition: Definition): Promise<Attempt> {
-  const { custom: action } = definition;
-  if (!action) throw new Error("An inbox job has no action.");
+/** Stores the request. Its email is only queued here, so that no mail server can delay or fail it. */
+export async function storeRequest(services: Services, job: JobToRun, definition: CustomDefinition): Promise<Attempt> {
+  const action = definition.row;
   try {
     const reference = await insertRequest(services, job, action, inFormOrder(definition, JSON.parse(job.input)));
     if (action.notify) services.database.announce(ANNOUNCEMENTS.email);

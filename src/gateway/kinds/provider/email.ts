@@ -5,7 +5,7 @@ import { messageOf } from "../../../core/problem.ts";
 import { connectGuarded } from "../../../net/tcp.ts";
 import { EMAIL_ADDRESS, label, text } from "../../../sdk/wire/common.ts";
 import { checkHost } from "../../base/endpoints.ts";
-import type { Attempt } from "../../jobs/job.ts";
+import type { Attempt } from "../../catalog/executor.ts";
 import { couldNotConnect, type Provider } from "./provider.ts";
 
 const credentials = z
@@ -66,7 +66,7 @@ export const email: Provider<z.output<typeof credentials>> = {
   checkAddress: ({ host }, policy) => checkHost("credentials.host", host, policy),
 
   async call(
-    { credentials: { host, port, from, from_name: name = "", user, password, ...account }, input, signal, lastCheck },
+    { credentials: { host, port, from, from_name: name = "", user, password, ...account }, input, signal, reauthorize },
     { policy },
   ): Promise<Attempt> {
     const [{ default: SmtpConnection }, { default: MailComposer }] = await Promise.all([
@@ -112,8 +112,8 @@ export const email: Provider<z.output<typeof credentials>> = {
         ]);
       await step((done) => session.connect(done));
       if (user) await step((done) => session.login({ user, pass: password }, done));
-      const denial = await lastCheck();
-      if (denial) return denial;
+      const refusal = await reauthorize();
+      if (refusal) return refusal;
       // The library reads this stream only once the server has agreed to DATA.
       const content = Readable.from(await mail.build());
       message = content;

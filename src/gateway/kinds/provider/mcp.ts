@@ -10,7 +10,7 @@ import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
 import { text } from "../../../sdk/wire/common.ts";
 import { checkEndpoint } from "../../base/endpoints.ts";
 import { checkSchema } from "../../base/json-schema.ts";
-import type { Attempt } from "../../jobs/job.ts";
+import type { Attempt } from "../../catalog/executor.ts";
 import type { Services } from "../../services/services.ts";
 import { couldNotConnect, type Provider, type ProviderTool } from "./provider.ts";
 
@@ -140,12 +140,12 @@ export const mcp: Provider<Credentials> = {
     return listed;
   },
 
-  async call({ credentials: account, tool, input, signal: deadline, lastCheck }, services): Promise<Attempt> {
+  async call({ credentials: account, tool, input, signal: deadline, reauthorize }, services): Promise<Attempt> {
     let hasBegun = false;
     try {
       return await connected(account, services, deadline, async (client, signal) => {
-        const denial = await lastCheck();
-        if (denial) return denial;
+        const refusal = await reauthorize();
+        if (refusal) return refusal;
         hasBegun = true;
         const result = await client.callTool(
           { name: tool, arguments: input },

@@ -3,12 +3,12 @@ import { childOf, isObject, type Json, type JsonObject } from "../../../core/jso
 import { messageOf } from "../../../core/problem.ts";
 import { type AddressPolicy, AddressRefused } from "../../../net/guard.ts";
 import { ALLOW_PRIVATE_HINT } from "../../base/endpoints.ts";
-import type { Definition } from "../../catalog/definition.ts";
-import type { Attempt } from "../../jobs/job.ts";
+import type { Definition } from "../../catalog/action-kind.ts";
+import type { Attempt, FailedAttempt, Reauthorize } from "../../catalog/executor.ts";
 import type { Services } from "../../services/services.ts";
 
 export interface ProviderTool extends Pick<Definition, "title" | "description" | "inputSchema" | "annotations"> {
-  /** As the provider knows it. */
+  /** The tool's name at the provider. */
   readonly tool: string;
 }
 
@@ -18,24 +18,24 @@ export interface ProviderCall<Credentials> {
   readonly input: JsonObject;
   /** Aborts when the call's time is up. */
   readonly signal: AbortSignal;
-  /** Await it once connected, just before the step that has an effect. If it gives an attempt, return that and do nothing. */
-  lastCheck(): Promise<Attempt | undefined>;
+  /** Call this once connected, just before the step that has an effect. If it gives an attempt, return that and send nothing. */
+  readonly reauthorize: Reauthorize;
 }
 
-/** A kind of outside service. A new one is a file that exports one of these, named in `all.ts`. */
+/** A kind of outside service. A new one is a file that exports one of these, and a line in `registry.ts`. */
 export interface Provider<Credentials = unknown> {
   readonly credentials: z.ZodType<Credentials>;
   /** For a provider whose accounts all have the same tools. */
   readonly fixed?: { readonly prefix: string; readonly tools: readonly ProviderTool[] };
-  /** Refuses an address that its text shows to be private. */
+  /** Refuses an address that is plainly private. Where a name leads is checked on each connection. */
   checkAddress(credentials: Credentials, policy: AddressPolicy): void;
-  /** For any other provider: asks the service. */
+  /** Asks the service for its tools, where they are not fixed. */
   listTools?(credentials: Credentials, services: Services): Promise<ProviderTool[]>;
   call(call: ProviderCall<Credentials>, services: Services): Promise<Attempt>;
 }
 
-/** A failure before anything that has an effect was sent. */
-export function couldNotConnect(error: unknown): Attempt & { error: string } {
+/** The attempt to record for a failure that came before anything with an effect was sent. */
+export function couldNotConnect(error: unknown): FailedAttempt {
   let cause = error;
   while (cause instanceof Error && !(cause instanceof AddressRefused) && cause.cause) cause = cause.cause;
   return cause instanceof AddressRefused

@@ -6,12 +6,11 @@ import { type ServerFrame, type WorkerFrame, workerFrame } from "../../../sdk/wi
 import { type Caller, reloadCaller } from "../../access/callers.ts";
 import { servePermission, WORK } from "../../access/rights.ts";
 import { errorFields } from "../../base/log.ts";
-import { unclaim } from "../../jobs/transitions.ts";
-import type { JobWatcher } from "../../jobs/watcher.ts";
-import type { Services } from "../../services/services.ts";
+import { leaseJobs, recordReport, renewLease, runningJobs } from "../../jobs/leases.ts";
+import type { JobServices } from "../../jobs/lifecycle.ts";
 import { one } from "../../store/database.ts";
-import { list, sql } from "../../store/sql.ts";
-import { claimedJob, leaseJobs, leaseTerms, renewLease, takeReport } from "./leases.ts";
+import { sql } from "../../store/sql.ts";
+import { attemptFromReport, claimedJob, leaseTerms } from "./frames.ts";
 import { register } from "./presence.ts";
 
 type Frame<Type> = Extract<WorkerFrame, { type: Type }>;
@@ -32,38 +31,36 @@ export class WorkerConnection {
   /** The jobs leased on this socket that are not yet reported. */
   readonly held = new Set<string>();
   readonly ended: Promise<void>;
-  readonly #services: Services;
-  readonly #watch: JobWatcher;
+  readonly #services: JobServices;
   readonly #socket: WebSocket;
   readonly #onClaimed: () => void;
-  readonly #opened = performance.now();
+  readonly #openedAt = performance.now();
   #caller: Caller;
   #registrationId: string | undefined;
   #advertised: readonly string[] = [];
   #takesJobs = true;
-  #prompted = false;
+  #wasNotified = false;
   #badFrames = 0;
-  #lastHeard = performance.now();
-  #turn: Promise<void> = Promise.resolve();
+  #lastHeardAt = performance.now();
+  #lastTask: Promise<void> = Promise.resolve();
   #queued = 0;
-  #isTending = false;
+  #isRefreshing = false;
 
-  constructor(services: Services, watch: JobWatcher, socket: WebSocket, caller: Caller, onClaimed: () => void) {
+  constructor(services: JobServices, socket: WebSocket, caller: Caller, onClaimed: () => void) {
     this.#onClaimed = onClaimed;
     this.#services = services;
-    this.#watch = watch;
     this.#socket = socket;
     this.#caller = caller;
     socket.on("error", () => socket.terminate());
     // The library's own answers would pile up without limit for a peer that pings and does not read.
     socket.on("ping", (data) => socket.bufferedAmount < MAX_UNSENT_BEFORE_PONG && socket.pong(data));
     socket.on("pong", () => {
-      this.#lastHeard = performance.now();
+      this.#lastHeardAt = performance.now();
     });
     socket.on("message", (data) => this.#enqueue(() => this.#receive(String(data))));
     this.ended = new Promise((resolve) => socket.once("close", resolve)).then(() => {
       this.#enqueue(() => services.database.query(sql`delete from workers where id = ${this.#registrationId}`));
-      return this.#turn;
+      return this.#lastTask;
     });
   }
 
@@ -71,23 +68,23 @@ export class WorkerConnection {
     return this.#caller.orgId;
   }
 
-  /** An idle stock worker never asks for work by itself. */
-  prompt(queued: readonly string[]): void {
-    if (this.#prompted || !this.#takesJobs || !queued.some((name) => this.#served().includes(name))) return;
-    this.#prompted = true;
+  /** An idle Mobius SDK worker never asks for work by itself. */
+  notifyOfWork(queued: readonly string[]): void {
+    if (this.#wasNotified || !this.#takesJobs || !queued.some((name) => this.#served().includes(name))) return;
+    this.#wasNotified = true;
     this.#send({ type: "work.available" });
   }
 
   /** Keeps the registration alive, and passes on whatever has changed: a revoked key, a cancel, a drain. */
-  tend(): void {
-    if (this.#isTending) return;
-    this.#isTending = true;
+  refresh(): void {
+    if (this.#isRefreshing) return;
+    this.#isRefreshing = true;
     this.#enqueue(async () => {
-      this.#isTending = false;
-      this.#prompted = false;
+      this.#isRefreshing = false;
+      this.#wasNotified = false;
       const { database, settings } = this.#services;
-      const isLate = !this.#registrationId && performance.now() - this.#opened > REGISTER_WITHIN_MS;
-      if (isLate || performance.now() - this.#lastHeard > Math.max(30_000, settings.workerLeaseMs))
+      const isLate = !this.#registrationId && performance.now() - this.#openedAt > REGISTER_WITHIN_MS;
+      if (isLate || performance.now() - this.#lastHeardAt > Math.max(30_000, settings.workerLeaseMs))
         return this.#socket.terminate();
       this.#socket.ping();
       if (!(await this.#stillAllowed()) || !this.#registrationId) return;
@@ -118,7 +115,7 @@ export class WorkerConnection {
 
   #enqueue(work: () => Promise<unknown>): void {
     if (++this.#queued > 16) this.#socket.pause();
-    this.#turn = this.#turn
+    this.#lastTask = this.#lastTask
       .then(work)
       .catch((error) => this.#services.log("error", "worker_socket_failed", errorFields(error)))
       .then(() => {
@@ -131,7 +128,7 @@ export class WorkerConnection {
     this.#socket.send(JSON.stringify(frame));
   }
 
-  /** A stock worker redials at once after a plain close, and stops only for an error frame. */
+  /** A Mobius SDK worker redials at once after a plain close, and stops only for an error frame. */
   #refuse(code: string, message: string, message_id?: string): void {
     this.#send({ type: "error", message_id, error: { code, message } });
     this.#takesJobs = false;
@@ -147,13 +144,7 @@ export class WorkerConnection {
 
   async #passOnCancels(): Promise<void> {
     if (this.held.size === 0) return;
-    const running = await this.#services.database.query<{
-      id: string;
-      cancel_requested_at: number | null;
-      cancel_reason: string | null;
-    }>(
-      sql`select id, cancel_requested_at, cancel_reason from jobs where state = 'running' and id in ${list([...this.held])}`,
-    );
+    const running = await runningJobs(this.#services.database, [...this.held]);
     this.held.clear();
     for (const job of running) {
       this.held.add(job.id);
@@ -163,7 +154,7 @@ export class WorkerConnection {
   }
 
   async #receive(text: string): Promise<void> {
-    this.#lastHeard = performance.now();
+    this.#lastHeardAt = performance.now();
     if (this.#badFrames > MAX_BAD_FRAMES) return;
     let json: Json | undefined;
     try {
@@ -186,8 +177,8 @@ export class WorkerConnection {
       return;
     }
     try {
-      const reply =
-        frame.type !== "keepalive" && (await this.#stillAllowed()) && (await this.#answer(frame, message_id));
+      if (frame.type === "keepalive" || !(await this.#stillAllowed())) return;
+      const reply = await this.#answer(frame, message_id);
       if (reply) this.#send({ ...reply, message_id });
     } catch (fault) {
       fail("service_unavailable", "The gateway could not handle this frame. Send it again.");
@@ -209,9 +200,9 @@ export class WorkerConnection {
       case "job.heartbeat": {
         const { job_id } = frame;
         const job = await renewLease(this.#services, this.#caller, frame);
-        if (job === "lapsed") return { type: "job.heartbeat.ack", job_id };
+        if (job === "expired") return { type: "job.heartbeat.ack", job_id };
         if (job === "stale") {
-          // The error alone does not stop a stock worker's handler.
+          // The error alone does not stop a Mobius SDK worker's handler.
           this.#send({ type: "job.cancel", message_id, job_id, reason: "The lease has ended." });
           return stale;
         }
@@ -223,11 +214,11 @@ export class WorkerConnection {
         };
       }
       case "job.report": {
-        const verdict = await takeReport(this.#services, this.#watch, this.#caller, frame);
+        const result = await recordReport(this.#services, this.#caller, frame, attemptFromReport(frame));
         this.held.delete(frame.job_id);
-        return verdict === "stale"
+        return result === "stale"
           ? stale
-          : { type: "job.report.ack", job_id: frame.job_id, duplicate: verdict === "duplicate" || undefined };
+          : { type: "job.report.ack", job_id: frame.job_id, duplicate: result === "duplicate" || undefined };
       }
       default:
         this.#takesJobs = false;
@@ -254,20 +245,19 @@ export class WorkerConnection {
   }
 
   async #claim({ available_slots, queues, action_names }: Claim): Promise<ServerFrame> {
-    const { database, settings } = this.#services;
     if (this.#advertised.length === 0 && action_names?.length) {
       this.#advertised = action_names;
-      this.tend();
+      this.refresh();
     }
     const names = this.#served().filter((name) => !action_names?.length || action_names.includes(name));
     const limit = Math.min(available_slots ?? 1, MAX_JOBS_PER_CLAIM);
     const wantsJobs = this.#takesJobs && limit > 0 && (!queues?.length || queues.includes("default"));
-    const jobs = wantsJobs ? await leaseJobs(this.#services, this.#watch, this.#caller, names, limit) : [];
+    const jobs = wantsJobs ? await leaseJobs(this.#services, this.#caller, names, limit) : [];
     if (this.#socket.readyState === this.#socket.OPEN) for (const job of jobs) this.held.add(job.id);
-    else await Promise.all(jobs.map((job) => unclaim(database, job, settings.startDeadlineMs)));
-    // A stock worker drops a prompt that arrives while its claim is open, so look again once this is answered.
-    if (wantsJobs && (jobs.length > 0 || this.#prompted)) this.#onClaimed();
-    this.#prompted = false;
+    else await Promise.all(jobs.map((job) => this.#services.jobs.unclaim(job)));
+    // A Mobius SDK worker drops a notice of work that arrives while its claim is open, so look again once this is answered.
+    if (wantsJobs && (jobs.length > 0 || this.#wasNotified)) this.#onClaimed();
+    this.#wasNotified = false;
     return { type: "jobs.claimed", jobs: jobs.map((job) => claimedJob(this.#services, job)) };
   }
 }

@@ -6,11 +6,11 @@ import { MAX_PAYLOAD_BYTES } from "../../../sdk/delivery.ts";
 import { rightsOf } from "../../access/assignments.ts";
 import { authenticate, bearerToken, type Caller } from "../../access/callers.ts";
 import { WORK } from "../../access/rights.ts";
+import { ANNOUNCEMENTS } from "../../base/announcements.ts";
 import { ApiError, asApiError, forbidden } from "../../base/errors.ts";
 import { PeriodicTask } from "../../base/periodic-task.ts";
-import type { JobWatcher } from "../../jobs/watcher.ts";
-import { ANNOUNCEMENTS, type Services } from "../../services/services.ts";
-import { sql } from "../../store/sql.ts";
+import { actionsWithWork } from "../../jobs/leases.ts";
+import type { JobServices } from "../../jobs/lifecycle.ts";
 import { mayWork, WorkerConnection } from "./connection.ts";
 
 const SOCKET_PATH = /^(?:\/w\/([^/?]+))?\/v1\/workers\/socket(?:\?|$)/;
@@ -19,41 +19,37 @@ const STOP_GRACE_MS = 30_000;
 
 /** The workers that are connected to this node. */
 export class WorkerHub {
-  readonly #services: Services;
-  readonly #watch: JobWatcher;
-  readonly #sessions = new Set<WorkerConnection>();
+  readonly #services: JobServices;
+  readonly #connections = new Set<WorkerConnection>();
   // Room for the frame around the largest result.
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_PAYLOAD_BYTES + 4096, autoPong: false });
-  readonly #prompter: PeriodicTask;
-  readonly #tender: PeriodicTask;
+  readonly #notifier: PeriodicTask;
+  readonly #refresher: PeriodicTask;
   #stopping = false;
 
-  constructor(services: Services, watch: JobWatcher) {
+  constructor(services: JobServices) {
     const { database, log, settings, metrics } = services;
     this.#services = services;
-    this.#watch = watch;
-    this.#prompter = new PeriodicTask("worker_prompt", 500, log, () => this.#prompt());
-    this.#tender = new PeriodicTask("worker_upkeep", settings.nodeLeaseMs / 4, log, async () => {
-      for (const session of this.#sessions) session.tend();
+    this.#notifier = new PeriodicTask("worker_prompt", 500, log, () => this.#notifyOfWork());
+    this.#refresher = new PeriodicTask("worker_upkeep", settings.nodeLeaseMs / 4, log, async () => {
+      for (const connection of this.#connections) connection.refresh();
     });
     database.onAnnouncement((message) => {
-      if (message === ANNOUNCEMENTS.work) this.#prompter.runSoon();
-      if (message === ANNOUNCEMENTS.recheck) this.#tender.runSoon();
+      if (message === ANNOUNCEMENTS.work) this.#notifier.runSoon();
+      if (message === ANNOUNCEMENTS.recheck) this.#refresher.runSoon();
     });
-    metrics.gauge("foyer_workers_connected", "Worker sockets on this node.", () => this.#sessions.size);
+    metrics.gauge("foyer_workers_connected", "Worker sockets on this node.", () => this.#connections.size);
   }
 
-  /** Refuses before the upgrade, since a stock worker redials without pause after a socket that opens and closes. */
+  /** Refuses before the upgrade, since a Mobius SDK worker redials without pause after a socket that opens and closes. */
   async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => socket.destroy());
     try {
       const caller = await this.#admit(request);
       this.#server.handleUpgrade(request, socket, head, (webSocket) => {
-        const session = new WorkerConnection(this.#services, this.#watch, webSocket, caller, () =>
-          this.#prompter.runSoon(),
-        );
-        this.#sessions.add(session);
-        void session.ended.then(() => this.#sessions.delete(session));
+        const connection = new WorkerConnection(this.#services, webSocket, caller, () => this.#notifier.runSoon());
+        this.#connections.add(connection);
+        void connection.ended.then(() => this.#connections.delete(connection));
       });
     } catch (error) {
       const { status, body } = asApiError(error, this.#services.log);
@@ -63,15 +59,15 @@ export class WorkerHub {
     }
   }
 
-  /** Waits a while for the jobs in hand, whose reports a stock worker would lose. It sends no drain, which would end workers for good. */
+  /** Waits a while for the jobs that workers hold, whose reports a Mobius SDK worker would lose. It sends no drain, which would end workers for good. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    for (const session of this.#sessions) session.takeNoMoreJobs();
+    for (const connection of this.#connections) connection.takeNoMoreJobs();
     const deadline = performance.now() + STOP_GRACE_MS;
-    while ([...this.#sessions].some(({ held }) => held.size > 0) && performance.now() < deadline) await sleep(50);
-    await Promise.all([this.#prompter.stop(), this.#tender.stop()]);
-    for (const session of this.#sessions) session.close();
-    await Promise.all([...this.#sessions].map(({ ended }) => ended));
+    while ([...this.#connections].some(({ held }) => held.size > 0) && performance.now() < deadline) await sleep(50);
+    await Promise.all([this.#notifier.stop(), this.#refresher.stop()]);
+    for (const connection of this.#connections) connection.close();
+    await Promise.all([...this.#connections].map(({ ended }) => ended));
   }
 
   async #admit({ url = "", headers }: IncomingMessage): Promise<Caller> {
@@ -86,7 +82,7 @@ export class WorkerHub {
         "Addresses end up in logs, so a key in the path must belong to a service with the Worker role and no other right.",
       );
     }
-    const open = [...this.#sessions].filter(({ orgId }) => orgId === caller.orgId).length;
+    const open = [...this.#connections].filter(({ orgId }) => orgId === caller.orgId).length;
     if (this.#stopping || open >= MAX_SOCKETS_PER_ORGANIZATION)
       throw new ApiError(503, "service_unavailable", "This node takes no more workers.");
     return caller;
@@ -98,12 +94,12 @@ export class WorkerHub {
     return kind === "service" && permissions.every((permission) => permission === WORK);
   }
 
-  async #prompt(): Promise<void> {
-    if (this.#sessions.size === 0) return;
-    const queued = await this.#services.database.query<{ org_id: string; action_name: string }>(sql`
-      select distinct org_id, action_name from jobs
-      where finished_at is null and state = 'queued' and kind = 'worker' and run_at <= now_ms()`);
-    for (const session of this.#sessions)
-      session.prompt(queued.flatMap(({ org_id, action_name }) => (org_id === session.orgId ? [action_name] : [])));
+  async #notifyOfWork(): Promise<void> {
+    if (this.#connections.size === 0) return;
+    const queued = await actionsWithWork(this.#services);
+    for (const connection of this.#connections)
+      connection.notifyOfWork(
+        queued.flatMap(({ org_id, action_name }) => (org_id === connection.orgId ? [action_name] : [])),
+      );
   }
 }

@@ -2,7 +2,9 @@ import type { ConnectedWorker } from "../../../sdk/wire/jobs.ts";
 import type { Caller } from "../../access/callers.ts";
 import { notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
-import { type Definition, privateTo } from "../../catalog/definition.ts";
+import { DAY_MS } from "../../base/settings.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
+import { privateTo } from "../../catalog/custom-action.ts";
 import { one, type Queries } from "../../store/database.ts";
 import { isoTime } from "../../store/rows.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
@@ -23,10 +25,10 @@ export function onlineWorkers(queries: Queries, orgId: string): Promise<OnlineWo
 }
 
 /** A private action's input reaches only its owner's own workers. */
-export function serves(worker: OnlineWorker, { name, custom }: Definition): boolean {
-  const owner = privateTo(custom);
+export function serves(worker: OnlineWorker, action: ActionRow): boolean {
+  const owner = privateTo(action);
   const isTrusted = owner === null || owner === worker.principal_id || owner === worker.owner_id;
-  return isTrusted && !worker.draining && JSON.parse(worker.action_names).includes(name);
+  return isTrusted && !worker.draining && JSON.parse(worker.action_names).includes(action.name);
 }
 
 export interface Registration {
@@ -35,7 +37,10 @@ export interface Registration {
   readonly actionNames: readonly string[];
 }
 
-/** The id of the new registration. Nothing if another live worker has the instance id; its own token replaces a half-dead socket. */
+/**
+ * Returns the id of the new registration, or nothing if another live worker has the same instance id.
+ * A worker that reconnects with its session token replaces its own earlier registration.
+ */
 export async function register(
   queries: Queries,
   caller: Caller,
@@ -71,7 +76,7 @@ export function presentWorker({ id, instance_id, principal_id, draining, created
   };
 }
 
-/** By its id or its instance id. The node that has its socket tells it. */
+/** Marks a worker, by its id or its instance id, as draining. The node that has its socket passes that on. */
 export async function drainWorker(queries: Queries, caller: Caller, id: string): Promise<ConnectedWorker> {
   const worker = await one<OnlineWorker>(
     queries,
@@ -80,3 +85,5 @@ export async function drainWorker(queries: Queries, caller: Caller, id: string):
   if (!worker) throw notFound("connected worker", id);
   return presentWorker(worker);
 }
+
+export const WORKER_PRUNING = sql`delete from workers where present_until < now_ms() - ${DAY_MS / 24} returning id`;

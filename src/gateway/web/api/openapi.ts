@@ -4,8 +4,8 @@ import { errorBody } from "../../../sdk/wire/common.ts";
 import { receipt } from "../../../sdk/wire/inbox.ts";
 import { PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
 import type { Route } from "../http/route.ts";
-import { idempotencyHeader } from "./routes/actions.ts";
-import { ROUTES } from "./routes/all.ts";
+import { idempotencyHeader } from "../http/route.ts";
+import { ROUTES } from "./routes/registry.ts";
 
 function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {

@@ -9,7 +9,7 @@ import { getInteraction, listInteractions, respond } from "../../approvals/inter
 import { ApiError } from "../../base/errors.ts";
 import { validate } from "../../base/validation.ts";
 import { labelOf } from "../../base/wording.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { badge, decidedNotice, emptyCard, exactJson, facts, heading, pager, time } from "./components.ts";
 import { type ConsolePage, idIn, linkTo, PAGE_SIZE, type PageRequest, redirectTo, type View } from "./page.ts";
@@ -111,7 +111,7 @@ async function answer({ caller, query, form }: PageRequest, gateway: Gateway): P
   const [text, comment] = ["value", "comment"].map((name) => form.get(name)?.replaceAll("\r\n", "\n") || undefined);
   const value = spec.mode === "confirm" && (text === "true" || text === "false") ? text === "true" : text;
   try {
-    await respond(gateway, gateway.watch, caller, id, validate(respondRequest, { value, comment }, "body"));
+    await respond(gateway, caller, id, validate(respondRequest, { value, comment }, "body"));
   } catch (error) {
     if (!(error instanceof ApiError) || error.status !== 409) throw error;
     // A form that was sent twice has worked, and the list's notice says why a question was withdrawn.

@@ -13,8 +13,8 @@ import {
   markRequest,
   mayDeleteRequest,
 } from "../../kinds/inbox/requests.ts";
-import type { Gateway } from "../../services/services.ts";
 import type { Queries } from "../../store/database.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { badge, decidedNotice, emptyCard, facts, filterSelect, heading, pager, time } from "./components.ts";
 import { csvResponse } from "./csv.ts";

@@ -5,10 +5,9 @@ import { type Invocation, invocationQuery } from "../../../sdk/wire/jobs.ts";
 import { principalNames } from "../../access/principals.ts";
 import { USE } from "../../access/rights.ts";
 import { DAY_MS } from "../../base/settings.ts";
-import { listCatalog } from "../../catalog/catalog.ts";
 import { countInvocations, listInvocations } from "../../jobs/history.ts";
-import type { Gateway } from "../../services/services.ts";
 import { isoTime } from "../../store/rows.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { chart } from "./chart.ts";
 import { emptyCard, filterSelect, heading, pager, time } from "./components.ts";
@@ -49,16 +48,16 @@ function unknownsNotice(calls: readonly Invocation[], hasMore: boolean): Html {
     <p>No answer came. Check with the receiver, then record what you found.</p><ul>${links}</ul></section>`;
 }
 
-async function invocationsView({ caller, query }: PageRequest, { database }: Gateway): Promise<View> {
+async function invocationsView({ caller, query }: PageRequest, { database, catalog }: Gateway): Promise<View> {
   const { period, cursor, ...chosen } = valuesOf(filters, query);
   const { stepMs, steps } = PERIODS[period];
   const firstStep = Math.floor(Date.now() / stepMs) - steps + 1;
   const filter = { ...chosen, finished_after: isoTime(firstStep * stepMs) };
-  const [page, counts, unknown, catalog] = await Promise.all([
+  const [page, counts, unknown, actions] = await Promise.all([
     listInvocations(database, caller, { ...filter, cursor, limit: PAGE_SIZE }),
     countInvocations(database, caller, filter, stepMs),
     listInvocations(database, caller, { outcome: "unknown", limit: UNKNOWNS_SHOWN }),
-    listCatalog(database, caller),
+    catalog.list(caller),
   ]);
   const names = await principalNames(
     database,
@@ -68,7 +67,7 @@ async function invocationsView({ caller, query }: PageRequest, { database }: Gat
   const body = html`${heading("Invocations", "Every finished call, and how it ended.")}
     ${unknown.items.length > 0 && unknownsNotice(unknown.items, unknown.has_more)}
     <form class="filters" action="invocations">
-      ${filterSelect("Action", "action_name", [["", "All"], ...catalog.map(({ name }) => [name, name] as const)], chosen.action_name)}
+      ${filterSelect("Action", "action_name", [["", "All"], ...actions.map(({ name }) => [name, name] as const)], chosen.action_name)}
       ${filterSelect("Outcome", "outcome", [["", "All"], ...Object.entries(OUTCOME_WORDS)], chosen.outcome)}
       ${filterSelect(
         "Period",

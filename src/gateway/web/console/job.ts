@@ -6,7 +6,8 @@ import { labelOf } from "../../base/wording.ts";
 import { isOwnJob, resolveJob } from "../../jobs/control.ts";
 import { findJobOrAuditRecord } from "../../jobs/history.ts";
 import { type JobRow, presentJob } from "../../jobs/job.ts";
-import type { Gateway } from "../../services/services.ts";
+import { referenceForJob } from "../../kinds/inbox/requests.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { badge, exactJson, facts, heading, time } from "./components.ts";
 import { callerName, outcomeBadge } from "./outcomes.ts";
@@ -34,16 +35,13 @@ async function jobView(request: PageRequest, { database }: Gateway): Promise<Vie
   const status = outcome
     ? outcomeBadge(outcome, job.state === "failed")
     : badge(job.state === "waiting" ? "Waiting for approval" : labelOf(job.state), "warn");
-  const reference = job.kind === "inbox" && output?.reference;
+  const reference = await referenceForJob(database, job.id);
   const body = html`${heading(job.action_name, status, !outcome && html`<a class="button" href="${linkTo("call", { id })}">Refresh</a>`)}
     ${error && html`<p class="notice ${outcome === "unknown" ? "warn" : "bad"}">${error}</p>`}
     <section class="card stack">${facts([
       ["Input", exactJson(input)],
       ["Output", output && exactJson(output)],
-      [
-        "In the inbox",
-        typeof reference === "string" && html`<a href="${linkTo("request", { id: reference })}">${reference}</a>`,
-      ],
+      ["In the inbox", reference && html`<a href="${linkTo("request", { id: reference })}">${reference}</a>`],
       ["Called by", callerName(job.origin, job.caller_id, names)],
       ["On behalf of", names.get(job.driver_id ?? "")],
       ["Decided by", names.get(job.decided_by ?? "")],

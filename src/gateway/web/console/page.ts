@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
 import type { ApiError } from "../../base/errors.ts";
 import { validate } from "../../base/validation.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 
 export interface PageRequest {

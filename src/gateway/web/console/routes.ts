@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { type ApiError, asApiError, forbidden } from "../../base/errors.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "../http/gateway.ts";
 import { instrumented, type RequestTrace } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
 import type { HonoEnv } from "../http/responses.ts";

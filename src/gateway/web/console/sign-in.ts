@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { authenticate, type Caller } from "../../access/callers.ts";
 import { USE } from "../../access/rights.ts";
 import { ApiError, forbidden } from "../../base/errors.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "../http/gateway.ts";
 import type { RateLimit } from "../http/rate-limit.ts";
 import type { HonoEnv } from "../http/responses.ts";
 import { pageResponse } from "../pages/document.ts";

@@ -47,3 +47,5 @@ export async function endSession(queries: Queries, token: string): Promise<void>
 export function formTokenOf(session: string): string {
   return sha256(`form ${session}`);
 }
+
+export const CONSOLE_TOKEN_PRUNING = sql`delete from console_tokens where expires_at < now_ms() returning hash`;

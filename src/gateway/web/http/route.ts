@@ -1,6 +1,6 @@
-import type * as z from "zod";
+import * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "./gateway.ts";
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathNames<Rest> : never;
 
@@ -47,3 +47,12 @@ export function route<Path extends string, Query, Body, Headers, Reply = void>(
 export function routerPath(path: string): string {
   return path.replace(/\{(\w+)\}/g, ":$1");
 }
+
+export const idempotencyHeader = z.object({
+  "Idempotency-Key": z
+    .string()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("A repeat with the same key joins the first call, and gets its answer."),
+});

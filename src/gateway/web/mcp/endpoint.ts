@@ -3,8 +3,8 @@ import type { Context } from "hono";
 import type { statelessHandler } from "../../../transport/stateless-http.ts";
 import type { Caller } from "../../access/callers.ts";
 import { forbidden } from "../../base/errors.ts";
-import type { Gateway } from "../../services/services.ts";
 import { parseJson, readText } from "../http/body.ts";
+import type { Gateway } from "../http/gateway.ts";
 import { Cancellations } from "./cancellations.ts";
 import { GatewayTools } from "./toolbox.ts";
 

@@ -10,14 +10,15 @@ import { toolResultOf } from "../../agents/tool-results.ts";
 import { asApiError, badField, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import { checkStorable, validate, validateField } from "../../base/validation.ts";
-import { listDefinitions } from "../../catalog/catalog.ts";
-import type { Definition } from "../../catalog/definition.ts";
+import type { Definition } from "../../catalog/action-kind.ts";
+import { lacksAccount } from "../../catalog/action-kind.ts";
 import { mayCall } from "../../jobs/authorization.ts";
-import { byKey, type Call, type Repeat } from "../../jobs/call.ts";
+import type { Deduplication } from "../../jobs/call.ts";
+import { byKey, type Call } from "../../jobs/call.ts";
 import { findJob } from "../../jobs/history.ts";
 import type { JobRow } from "../../jobs/job.ts";
 import { markResultGiven } from "../../jobs/keyless-repeats.ts";
-import type { Gateway } from "../../services/services.ts";
+import type { Gateway } from "../http/gateway.ts";
 import { listedSchema } from "./listed-schema.ts";
 import { byToolName } from "./names.ts";
 import { toolResultFor } from "./results.ts";
@@ -53,9 +54,9 @@ function listingOf(name: string, action: Definition): ToolListing {
   const description = shorten(action.description ?? action.title ?? `Runs ${action.name}.`, 1900);
   return {
     name,
-    description: action.custom?.approval ? `${description} A person may have to approve it first.` : description,
+    description: action.row?.approval ? `${description} A person may have to approve it first.` : description,
     inputSchema: listedSchema(JSON.parse(action.inputSchema ?? "{}"), {
-      readsNullAsAbsent: Boolean(action.custom?.input_fields),
+      readsNullAsAbsent: Boolean(action.row?.input_fields),
     }),
     annotations: {
       readOnlyHint: readOnly,
@@ -68,8 +69,8 @@ function listingOf(name: string, action: Definition): ToolListing {
 }
 
 /** A read may be made twice on purpose, so it joins an earlier one only if it would otherwise ask a person again. */
-function keylessRepeatFor(action: Definition): Repeat | undefined {
-  return action.annotations.read_only && !action.custom?.approval ? undefined : { by: "result" };
+function keylessDeduplicationFor(action: Definition): Deduplication | undefined {
+  return action.annotations.read_only && !action.row?.approval ? undefined : { by: "result" };
 }
 
 /** The actions that one key may run, as tools. It serves one request. */
@@ -119,13 +120,15 @@ export class GatewayTools implements Toolbox {
     const { job, joined } = await this.#gateway.pipeline.submit(call);
     // The first answer says at once that a person is needed.
     const approvalWaitMs = joined ? APPROVAL_WAIT_MS : 0;
-    const latest = await this.#gateway.watch.wait(job, job.state === "waiting" ? approvalWaitMs : WAIT_MS);
+    const latest = await this.#gateway.jobs.wait(job, job.state === "waiting" ? approvalWaitMs : WAIT_MS);
     const advice = [
       hasResultTool ? `Call ${JOB_RESULT_TOOL.name} with that job's id to wait for it.` : "Try again later.",
-      call.repeat ? "Call again with the same input if you prefer; that waits too, and does not start it again." : "",
+      call.deduplication
+        ? "Call again with the same input if you prefer; that waits too, and does not start it again."
+        : "",
     ];
     const result = await this.#give(latest, advice.join(" ").trim());
-    if (!joined || call.repeat?.by !== "result") return result;
+    if (!joined || call.deduplication?.by !== "result") return result;
     const remark = `This joined job ${job.id}, an earlier call with the same input, and did not run it again.`;
     return { ...result, notes: [remark, ...(result.notes ?? [])] };
   }
@@ -135,22 +138,21 @@ export class GatewayTools implements Toolbox {
     const job = await findJob(this.#gateway.database, this.#caller, jobId);
     if ((job.driver_id ?? job.caller_id) !== this.#caller.id) throw notFound("job", jobId);
     return this.#give(
-      await this.#gateway.watch.wait(job, WAIT_MS),
+      await this.#gateway.jobs.wait(job, WAIT_MS),
       `Call ${JOB_RESULT_TOOL.name} again to go on waiting.`,
     );
   }
 
   async #give(job: JobRow, howToWait: string): Promise<ToolResult> {
-    const result = toolResultFor(job, await toolResultOf(this.#gateway, job), howToWait);
+    const result = toolResultFor(this.#gateway.catalog, job, await toolResultOf(this.#gateway, job), howToWait);
     if (!this.#hasGivenUp()) await markResultGiven(this.#gateway.database, job);
     return result;
   }
 
   async #actions(): Promise<Map<string, Definition>> {
-    const catalog = byToolName(await listDefinitions(this.#gateway.database, this.#caller));
+    const catalog = byToolName(await this.#gateway.catalog.list(this.#caller));
     // An action with no account is not offered. A worker's is, since its worker may be back in a moment.
-    const isOffered = ({ name, kind, account, custom }: Definition): boolean =>
-      (kind !== "provider" || account !== undefined) && mayCall(this.#caller, { name, isCustom: custom !== undefined });
+    const isOffered = (action: Definition): boolean => !lacksAccount(action) && mayCall(this.#caller, action);
     return new Map([...catalog].filter(([, action]) => isOffered(action)));
   }
 
@@ -158,11 +160,11 @@ export class GatewayTools implements Toolbox {
     const named = Object.fromEntries(Object.keys(meta.shape).map((key) => [key, given[`foyer/${key}`] ?? given[key]]));
     const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = validateField(meta, named, "_meta");
     if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
-    const repeat = byKey(key) ?? keylessRepeatFor(action);
-    const request = { actionName: action.name, input, repeat, owesResult: repeat !== undefined };
+    const deduplication = byKey(key) ?? keylessDeduplicationFor(action);
+    const request = { actionName: action.name, input, deduplication, owesResult: deduplication !== undefined };
     if (!sessionId && this.#caller.kind !== "agent")
       return { ...request, caller: this.#caller, origin: "direct_action_invoke" };
-    const inTurn = turnId && key ? { id: key, repeat: { by: "tool_call" } as const } : { id: newId("call") };
+    const inTurn = turnId && key ? { id: key, deduplication: { by: "tool_call" } as const } : { id: newId("call") };
     return toolCall(this.#gateway, this.#caller, { ...request, sessionId, turnId, ...inTurn });
   }
 }

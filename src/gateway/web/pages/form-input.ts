@@ -1,7 +1,7 @@
 import { type Field, isListType, type TypeName } from "../../../core/fields/types.ts";
 import { childOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { checkStorable } from "../../base/validation.ts";
-import type { Definition } from "../../catalog/definition.ts";
+import type { Definition } from "../../catalog/action-kind.ts";
 import { declaredFields } from "../../catalog/input.ts";
 
 function typeOf(schema: Json | undefined): TypeName {

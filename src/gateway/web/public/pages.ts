@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import type { ApiError } from "../../base/errors.ts";
 import { labelOf } from "../../base/wording.ts";
-import { type ActionRow, definitionOf } from "../../catalog/definition.ts";
+import type { Definition } from "../../catalog/action-kind.ts";
 import { controls } from "../pages/controls.ts";
 import { type Html, pageResponse } from "../pages/document.ts";
 import { formFields } from "../pages/form-input.ts";
@@ -37,11 +37,11 @@ export function receivedPage({ reference }: Receipt, site: URL | undefined): Pro
 /** The form again, filled in. What has no control, as when the action is gone, is shown to be copied. */
 export function refusedPage(
   error: ApiError,
-  action: ActionRow | undefined,
+  action: Definition | undefined,
   typed: URLSearchParams,
   site: URL | undefined,
 ): Promise<Response> {
-  const fields = action ? formFields(definitionOf(action)) : [];
+  const fields = action ? formFields(action) : [];
   const others = [...typed]
     .filter(([name, text]) => text && !fields.some((field) => field.name === name))
     .slice(0, MAX_SHOWN_FIELDS);

@@ -5,15 +5,14 @@ import { MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
 import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import { ApiError, asApiError, badField } from "../../base/errors.ts";
 import { checkStorable, validate } from "../../base/validation.ts";
-import { type ActionRow, definitionOf } from "../../catalog/definition.ts";
-import { findPublicAction, PUBLIC_PATH, receive } from "../../kinds/inbox/public-requests.ts";
-import type { Gateway } from "../../services/services.ts";
-import { idempotencyHeader } from "../api/routes/actions.ts";
+import type { ActionRow } from "../../catalog/custom-action.ts";
+import { findPublicAction, PUBLIC_PATH, receivePublicRequest } from "../../kinds/inbox/public-requests.ts";
 import { parseJson, readText } from "../http/body.ts";
+import type { Gateway } from "../http/gateway.ts";
 import { instrumented } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
 import { errorResponse, type HonoEnv, jsonResponse } from "../http/responses.ts";
-import { routerPath } from "../http/route.ts";
+import { idempotencyHeader, routerPath } from "../http/route.ts";
 import { formFields, inputFromForm } from "../pages/form-input.ts";
 import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "./pages.ts";
 
@@ -38,7 +37,7 @@ function jsonInput(type: string, text: string): JsonObject {
 
 /** The one route that changes anything with no key. */
 export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
-  const { database, settings, pipeline, clients, log } = gateway;
+  const { database, settings, pipeline, clients, catalog, log } = gateway;
   const rateLimit = new RateLimit(settings.publicRateLimit, "client");
 
   const findAction = ({ req }: Context<HonoEnv>): Promise<ActionRow | undefined> =>
@@ -54,7 +53,7 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
     // The same words whether the organization is unknown, the action is unknown, or it is not public.
     if (!action) throw new ApiError(404, "not_found", "Nothing at this address takes requests.");
     const headers = validate(idempotencyHeader, { "Idempotency-Key": req.header("idempotency-key") }, "headers");
-    return receive(gateway, pipeline, {
+    return receivePublicRequest(gateway, pipeline, {
       action,
       input: inputFor(action),
       idempotencyKey: headers["Idempotency-Key"],
@@ -82,11 +81,11 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
       typed.delete(BACK_FIELD);
       action = await findAction(context);
       const receipt = await accept(context, requestId, action, (found) =>
-        inputFromForm(formFields(definitionOf(found)), typed),
+        inputFromForm(formFields(catalog.definitionOf(found)), typed),
       );
       return await receivedPage(receipt, site);
     } catch (error) {
-      return refusedPage(asApiError(error, log), action, typed, site);
+      return refusedPage(asApiError(error, log), action && catalog.definitionOf(action), typed, site);
     }
   };
 

@@ -8,7 +8,6 @@ import { permissionCatalog } from "../../../access/permission-catalog.ts";
 import * as principals from "../../../access/principals.ts";
 import { ADMIN, USE } from "../../../access/rights.ts";
 import * as roles from "../../../access/roles.ts";
-import { listCatalog } from "../../../catalog/catalog.ts";
 import { route } from "../../http/route.ts";
 
 export const accessRoutes = [
@@ -26,7 +25,7 @@ export const accessRoutes = [
     summary: "List the permissions that a role can hold",
     permissions: [USE],
     reply: wire.permissionCatalog,
-    handle: async ({ caller }, { database }) => permissionCatalog(await listCatalog(database, caller)),
+    handle: async ({ caller }, { catalog }) => permissionCatalog(await catalog.entries(caller)),
   }),
   route({
     method: "POST",

@@ -1,24 +1,12 @@
-import * as z from "zod";
 import * as wire from "../../../../sdk/wire/actions.ts";
 import { listOf } from "../../../../sdk/wire/common.ts";
 import { invokeRequest, invokeResult } from "../../../../sdk/wire/jobs.ts";
 import { BUILD, USE } from "../../../access/rights.ts";
-import { catalogEntry, listCatalog } from "../../../catalog/catalog.ts";
-import { changeOwnership } from "../../../catalog/ownership.ts";
 import { byKey } from "../../../jobs/call.ts";
 import { resultOf } from "../../../jobs/job.ts";
 import { withPublicUrl } from "../../../kinds/inbox/public-requests.ts";
 import * as custom from "../../../manage/actions.ts";
-import { route } from "../../http/route.ts";
-
-export const idempotencyHeader = z.object({
-  "Idempotency-Key": z
-    .string()
-    .min(1)
-    .max(255)
-    .optional()
-    .describe("A repeat with the same key joins the first call, and gets its answer."),
-});
+import { idempotencyHeader, route } from "../../http/route.ts";
 
 export const actionRoutes = [
   route({
@@ -64,7 +52,7 @@ export const actionRoutes = [
     permissions: [BUILD],
     body: wire.changeOwnership,
     reply: wire.ownership,
-    handle: ({ caller, params, body }, gateway) => changeOwnership(gateway, caller, params.id, body),
+    handle: ({ caller, params, body }, gateway) => custom.changeOwnership(gateway, caller, params.id, body),
   }),
   route({
     method: "POST",
@@ -83,11 +71,16 @@ export const actionRoutes = [
         accountId: body.account_id,
         origin: "direct_action_invoke",
       } as const;
-      if (body.dry_run) return pipeline.dryRun(call).then(() => ({ status: "completed" as const, output: {} }));
-      const repeat = byKey(headers["Idempotency-Key"]);
-      return resultOf(
-        (await pipeline.run({ ...call, repeat, correlationId: requestId }, body.timeout_seconds * 1000)).job,
+      if (body.dry_run) {
+        await pipeline.dryRun(call);
+        return { status: "completed" as const, output: {} };
+      }
+      const deduplication = byKey(headers["Idempotency-Key"]);
+      const { job } = await pipeline.run(
+        { ...call, deduplication, correlationId: requestId },
+        body.timeout_seconds * 1000,
       );
+      return resultOf(job);
     },
   }),
   route({
@@ -97,7 +90,7 @@ export const actionRoutes = [
     permissions: [USE],
     reply: listOf(wire.catalogEntry),
     handle: async ({ caller }, gateway) => {
-      const entries = await listCatalog(gateway.database, caller);
+      const entries = await gateway.catalog.entries(caller);
       return { items: await Promise.all(entries.map((entry) => withPublicUrl(gateway, caller, entry))) };
     },
   }),
@@ -108,6 +101,6 @@ export const actionRoutes = [
     permissions: [USE],
     reply: wire.catalogEntry,
     handle: async ({ caller, params }, gateway) =>
-      withPublicUrl(gateway, caller, await catalogEntry(gateway.database, caller, params.action_name)),
+      withPublicUrl(gateway, caller, (await gateway.catalog.describe(caller, params.action_name)).entry),
   }),
 ];

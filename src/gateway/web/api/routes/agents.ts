@@ -54,6 +54,6 @@ export const agentRoutes = [
     summary: "List the actions that an agent is granted",
     permissions: [],
     reply: wire.agentTools,
-    handle: ({ caller, params }, { database }) => agents.agentTools(database, caller, params.id),
+    handle: ({ caller, params }, gateway) => agents.agentTools(gateway, caller, params.id),
   }),
 ];

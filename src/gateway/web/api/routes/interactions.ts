@@ -4,7 +4,7 @@ import * as wire from "../../../../sdk/wire/interactions.ts";
 import { cancelRequest } from "../../../../sdk/wire/jobs.ts";
 import { listAuditEvents } from "../../../access/audit-events.ts";
 import { ADMIN, USE } from "../../../access/rights.ts";
-import * as review from "../../../approvals/interactions.ts";
+import * as interactions from "../../../approvals/interactions.ts";
 import { route } from "../../http/route.ts";
 
 export const interactionRoutes = [
@@ -16,7 +16,7 @@ export const interactionRoutes = [
     body: wire.createInteraction,
     reply: wire.interaction,
     status: 201,
-    handle: ({ caller, body }, { database }) => review.createInteraction(database, caller, body),
+    handle: ({ caller, body }, { database }) => interactions.createInteraction(database, caller, body),
   }),
   route({
     method: "GET",
@@ -25,7 +25,7 @@ export const interactionRoutes = [
     permissions: [],
     query: wire.interactionQuery,
     reply: pageOf(wire.interaction),
-    handle: ({ caller, query }, gateway) => review.listInteractions(gateway, caller, query),
+    handle: ({ caller, query }, gateway) => interactions.listInteractions(gateway, caller, query),
   }),
   route({
     method: "GET",
@@ -33,7 +33,7 @@ export const interactionRoutes = [
     summary: "Read an interaction",
     permissions: [],
     reply: wire.interaction,
-    handle: ({ caller, params }, gateway) => review.getInteraction(gateway, caller, params.id),
+    handle: ({ caller, params }, gateway) => interactions.getInteraction(gateway, caller, params.id),
   }),
   route({
     method: "POST",
@@ -42,7 +42,7 @@ export const interactionRoutes = [
     permissions: [],
     body: wire.respondRequest,
     reply: wire.interaction,
-    handle: ({ caller, params, body }, gateway) => review.respond(gateway, gateway.watch, caller, params.id, body),
+    handle: ({ caller, params, body }, gateway) => interactions.respond(gateway, caller, params.id, body),
   }),
   route({
     method: "POST",
@@ -52,7 +52,7 @@ export const interactionRoutes = [
     body: cancelRequest,
     reply: wire.interaction,
     handle: ({ caller, params, body }, gateway) =>
-      review.cancelInteraction(gateway, gateway.watch, caller, params.id, body.reason),
+      interactions.cancelInteraction(gateway, caller, params.id, body.reason),
   }),
   route({
     method: "GET",

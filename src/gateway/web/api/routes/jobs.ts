@@ -41,7 +41,7 @@ export const jobRoutes = [
     permissions: [],
     body: wire.cancelRequest,
     reply: wire.job,
-    handle: ({ caller, params, body }, gateway) => cancelJob(gateway, gateway.watch, caller, params.id, body.reason),
+    handle: ({ caller, params, body }, gateway) => cancelJob(gateway, caller, params.id, body.reason),
   }),
   route({
     method: "POST",

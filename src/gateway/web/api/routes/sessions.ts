@@ -8,15 +8,13 @@ import { toolCall } from "../../../agents/tool-calls.ts";
 import { recordFinished, toolResultOf } from "../../../agents/tool-results.ts";
 import { listMessages } from "../../../agents/transcript.ts";
 import * as turns from "../../../agents/turns.ts";
-import { cancelJobs } from "../../../jobs/control.ts";
-import type { Gateway } from "../../../services/services.ts";
-import { sql } from "../../../store/sql.ts";
+import type { Gateway } from "../../http/gateway.ts";
 import { route } from "../../http/route.ts";
 
 /** A session that the caller may reach, with the results of its finished calls written in. */
 async function currentSession(gateway: Gateway, caller: Caller, id: string): Promise<wire.Session> {
   await sessions.getSession(gateway.database, caller, id);
-  await recordFinished(gateway, sql`session_id = ${id}`);
+  await recordFinished(gateway, id);
   return sessions.getSession(gateway.database, caller, id);
 }
 
@@ -122,7 +120,7 @@ export const sessionRoutes = [
         turnId: params.turn_id,
         correlationId: requestId,
       };
-      const call = await toolCall(gateway, caller, { ...request, repeat: { by: "tool_call" } });
+      const call = await toolCall(gateway, caller, { ...request, deduplication: { by: "tool_call" } });
       return toolResultOf(gateway, (await gateway.pipeline.run(call, body.timeout_seconds * 1000)).job);
     },
   }),
@@ -156,7 +154,7 @@ export const sessionRoutes = [
         params.turn_id,
         "cancelled",
       );
-      await cancelJobs(gateway, gateway.watch, sql`turn_id = ${turn.id}`, body.reason ?? "its turn was cancelled");
+      await gateway.jobs.cancel({ turnId: turn.id }, body.reason ?? "its turn was cancelled");
       return turn;
     },
   }),

@@ -1,32 +1,44 @@
+import type { JsonObject } from "../../core/json.ts";
 import { childOf, isList, isObject, type Json } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
+import type { Approval } from "../../sdk/wire/actions.ts";
+import { checkIsPerson } from "../access/principals.ts";
 import { badField } from "../base/errors.ts";
+import type { Queries } from "../store/database.ts";
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 const PLAIN_KEYWORDS = [
-  ...["$schema", "$comment", "title", "description", "type", "properties", "required", "const", "enum", "pattern"],
-  ...[
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-  ],
+  "$schema",
+  "$comment",
+  "title",
+  "description",
+  "type",
+  "properties",
+  "required",
+  "const",
+  "enum",
+  "pattern",
+  "minimum",
+  "maximum",
+  "exclusiveMinimum",
+  "exclusiveMaximum",
+  "multipleOf",
+  "minLength",
+  "maxLength",
+  "minItems",
+  "maxItems",
 ];
 
 function typeOf(value: Json): string {
-  return isList(value) ? "array" : value === null ? "null" : typeof value;
+  if (value === null) return "null";
+  return isList(value) ? "array" : typeof value;
 }
 
 /**
- * Refuses a condition that a caller could slip past by leaving a field out or by sending it as another type.
+ * Refuses a condition that a caller could get past by leaving a field out or by sending it as another type.
  * `field` is the part of the input schema that `when` speaks of.
  */
-export function checkCondition(when: Json | undefined, field: Json | undefined, path = "approval.when"): void {
+function checkCondition(when: Json | undefined, field: Json | undefined, path = "approval.when"): void {
   if (!isObject(when)) throw badField(path, "must be an object.");
   const declared = String(childOf(field, "type") ?? "object");
   const family = declared === "integer" ? "number" : declared;
@@ -64,4 +76,15 @@ export function checkCondition(when: Json | undefined, field: Json | undefined, 
     const condition = childOf(when.properties, name);
     if (condition !== undefined) checkCondition(condition, child, `${path}.properties.${name}`);
   }
+}
+
+export async function checkApprovalRule(
+  queries: Queries,
+  orgId: string,
+  approval: Approval,
+  inputSchema: JsonObject | undefined,
+): Promise<void> {
+  for (const [index, id] of approval.approver_ids.entries())
+    await checkIsPerson(queries, orgId, id, `approval.approver_ids.${index}`);
+  if (approval.when) checkCondition(approval.when, inputSchema);
 }

@@ -1,0 +1,130 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { ToolResult } from "../../core/tool.ts";
+import type * as wire from "../../sdk/wire/actions.ts";
+import type { Caller } from "../access/callers.ts";
+import { type ApiError, conflict } from "../base/errors.ts";
+import type { Services } from "../services/services.ts";
+import type { Queries } from "../store/database.ts";
+import type { Columns } from "../store/sql.ts";
+import type { ActionRow } from "./custom-action.ts";
+import type { Executor, RUN_BY_WORKERS } from "./executor.ts";
+
+// Everything that differs between kinds of action is behind these interfaces. The kinds themselves are in kinds/.
+
+/** Stored with each action and job, so a released name never changes. */
+export type KindName = wire.CatalogEntry["endpoint_kind"] | "provider";
+
+interface DefinitionBase {
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+  /** A JSON Schema as text, which is also its key in the cache of compiled schemas. */
+  readonly inputSchema: string | null;
+  readonly annotations: NonNullable<wire.Action["annotations"]>;
+}
+
+/** An action that someone registered, and that is stored in the actions table. */
+export interface CustomDefinition extends DefinitionBase {
+  readonly source: "custom";
+  readonly kind: CustomKind;
+  readonly row: ActionRow;
+}
+
+/** An action that the gateway supplies. A kind extends this with what it needs to run one. */
+export interface PlatformDefinition extends DefinitionBase {
+  readonly source: "platform";
+  readonly kind: PlatformKind;
+  readonly row?: undefined;
+  /** The prefix of an action that runs through a connected account. */
+  readonly integration?: string;
+  /** The account chosen for this caller. `privateTo` is its owner, if that is a person. */
+  readonly account?: { readonly id: string; readonly privateTo: string | null };
+}
+
+/** What an action's name means to one caller. */
+export type Definition = CustomDefinition | PlatformDefinition;
+
+/** Why an action cannot run now. */
+export interface NotReady {
+  /** The API's `readiness_reason`. */
+  readonly reason: string;
+  /** A few words for the console. */
+  readonly label: string;
+  /** What a caller is told. */
+  readonly message: string;
+}
+
+/** An organization's state, read once, by which any number of its actions can be judged. */
+export interface Readiness<Action = Definition> {
+  of(definition: Action): NotReady | undefined;
+}
+
+export type ReadinessCheck = (queries: Queries, orgId: string) => Promise<Readiness>;
+
+export interface ActionKind<Action> {
+  readonly name: KindName;
+  /** The kind's name in the console. */
+  readonly label: string;
+  readonly executor: Executor<Action> | typeof RUN_BY_WORKERS;
+  /** Whether every action of this kind is safe to retry, with no `idempotent` annotation. */
+  readonly isAlwaysIdempotent?: boolean;
+  /** Without this, its actions are always ready. */
+  readiness?(queries: Queries, orgId: string): Promise<Readiness<Action>>;
+  /** Further labelled facts for the action's page in the console. */
+  details?(definition: Action): [label: string, text: string][];
+  /** For a kind whose output can hold more than text: how to give it to an MCP client. */
+  toToolContent?(output: JsonObject): Pick<ToolResult, "text" | "blocks">;
+}
+
+/** A kind of action that users register. */
+export interface CustomKind extends ActionKind<CustomDefinition> {
+  readonly source: "custom";
+  readonly name: ActionRow["kind"];
+  /** Whether each action gets a secret with which its deliveries are signed. */
+  readonly hasSigningSecret?: boolean;
+  /** Checks the fields of a create or an update that only this kind has, and returns the columns to store for them. */
+  checkOwnFields?(services: Services, caller: Caller, input: wire.UpdateAction, existing?: ActionRow): Promise<Columns>;
+  /** Refuses those fields on an action of another kind. */
+  refuseOwnFields?(input: wire.UpdateAction, otherKind: KindName): void;
+  /** Those fields as the API shows them to this caller. */
+  presentOwnFields?(action: ActionRow, caller: Caller): Partial<wire.Action>;
+  /** Hides whatever the kind has stored for an action that has just become private. */
+  onMadePrivate?(queries: Queries, action: ActionRow): Promise<void>;
+}
+
+/** A kind of action that the gateway supplies. */
+export interface PlatformKind<Action extends PlatformDefinition = PlatformDefinition> extends ActionKind<Action> {
+  readonly source: "platform";
+  /** With `accountId`, the action on that account, or a refusal. */
+  find(queries: Queries, caller: Caller, name: string, accountId?: string): Promise<Action | undefined>;
+  /** Of two with one name, the later wins. */
+  list(queries: Queries, caller: Caller): Promise<Action[]>;
+  /** The names that every organization has. Only an admin may put a custom action in front of one. */
+  readonly reservedNames: readonly string[];
+  /** Whether this organization's members all rely on some other name, which then needs an admin too. */
+  isSharedName?(queries: Queries, caller: Caller, name: string): Promise<boolean>;
+  /** Whether some other member relies on it, so that only an admin may share a custom action of that name. */
+  isOthersName?(queries: Queries, caller: Caller, name: string): Promise<boolean>;
+}
+
+/** A definition's own kind, with a type under which it accepts that definition. */
+export function kindOf(definition: Definition): ActionKind<Definition> {
+  return definition.kind;
+}
+
+export function accountOf(definition: Definition): PlatformDefinition["account"] {
+  return definition.source === "platform" ? definition.account : undefined;
+}
+
+/** Whether the action is only a placeholder, which shows what connecting an account would add. */
+export function lacksAccount(definition: Definition): boolean {
+  return definition.source === "platform" && definition.integration !== undefined && !definition.account;
+}
+
+export function isSafeToRetry({ kind, annotations }: Definition): boolean {
+  return kind.isAlwaysIdempotent === true || annotations.idempotent === true;
+}
+
+export function notReadyError({ message }: NotReady): ApiError {
+  return conflict(message, { readiness: "needs_setup" });
+}

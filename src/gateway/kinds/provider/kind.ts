@@ -1,0 +1,111 @@
+import type { Json } from "../../../core/json.ts";
+import type { NotReady, PlatformDefinition, PlatformKind } from "../../catalog/action-kind.ts";
+import type { Attempt, JobToRun, Reauthorize } from "../../catalog/executor.ts";
+import type { Services } from "../../services/services.ts";
+import { one } from "../../store/database.ts";
+import { sql } from "../../store/sql.ts";
+import type { AccountRow } from "./accounts.ts";
+import { actionNameOf, chooseAccount, providerOf, toolsOf, usableAccounts } from "./accounts.ts";
+import type { ProviderTool } from "./provider.ts";
+import { withoutSecrets } from "./provider.ts";
+import { PROVIDERS } from "./registry.ts";
+import { toToolContent } from "./tool-content.ts";
+
+interface ProviderDefinition extends PlatformDefinition {
+  /** The action's name at the provider. */
+  readonly tool: string;
+  readonly accountRow?: AccountRow;
+}
+
+function prefixOf(actionName: string): string {
+  return actionName.split(".")[0] ?? "";
+}
+
+function definitionsOf(prefix: string, tools: readonly ProviderTool[], accountRow?: AccountRow): ProviderDefinition[] {
+  const account = accountRow && {
+    id: accountRow.id,
+    privateTo: accountRow.owner_kind === "person" ? accountRow.owner_id : null,
+  };
+  return tools.map((tool) => ({
+    ...tool,
+    source: "platform",
+    kind: providerKind,
+    name: actionNameOf(prefix, tool),
+    integration: prefix,
+    account,
+    accountRow,
+  }));
+}
+
+/** Tools that are the same for every account are listed even with none, as needing setup. */
+const FIXED_TOOLS = [...PROVIDERS.values()].flatMap(({ fixed }) => fixed ?? []);
+
+function placeholders(): ProviderDefinition[] {
+  return FIXED_TOOLS.flatMap(({ prefix, tools }) => definitionsOf(prefix, tools));
+}
+
+/** Calls the provider on the account that the job was given, and on no other. */
+async function execute(
+  services: Services,
+  job: JobToRun,
+  { accountRow: account, tool }: ProviderDefinition,
+  reauthorize: Reauthorize,
+): Promise<Attempt> {
+  if (!account) throw new Error("A provider's job has no account.");
+  const credentials: Json = JSON.parse(services.vault.open(account.sealed_credentials, account.id));
+  const signal = AbortSignal.timeout(services.settings.deliveryTimeoutMs);
+  const call = { credentials, tool, input: JSON.parse(job.input), signal, reauthorize };
+  const attempt = await providerOf(account.provider).call(call, services);
+  return "error" in attempt ? { ...attempt, error: withoutSecrets(attempt.error, credentials) } : attempt;
+}
+
+function notReady({ name, account }: ProviderDefinition): NotReady | undefined {
+  if (account) return undefined;
+  return {
+    reason: "not_configured",
+    label: "Needs an account",
+    message: `${name} has no account that you may use. Connect one at /v1/accounts.`,
+  };
+}
+
+/** Actions that run through a connected account of an outside service. */
+export const providerKind: PlatformKind<ProviderDefinition> = {
+  source: "platform",
+  name: "provider",
+  label: "Account",
+  executor: { execute },
+  readiness: async () => ({ of: notReady }),
+  toToolContent,
+  reservedNames: FIXED_TOOLS.flatMap(({ prefix, tools }) => tools.map((tool) => actionNameOf(prefix, tool))),
+
+  async find(queries, caller, name, accountId): Promise<ProviderDefinition | undefined> {
+    const account = await chooseAccount(queries, caller, prefixOf(name), accountId);
+    const definitions = account ? definitionsOf(account.prefix, toolsOf(account), account) : placeholders();
+    return definitions.find((definition) => definition.name === name);
+  },
+
+  async list(queries, caller): Promise<ProviderDefinition[]> {
+    const bestByPrefix = new Map<string, AccountRow>();
+    for (const account of await usableAccounts(queries, caller)) {
+      if (!bestByPrefix.has(account.prefix)) bestByPrefix.set(account.prefix, account);
+    }
+    // If two tools come to one name, `find` takes the first, so that one must come last here.
+    const connected = [...bestByPrefix].flatMap(([prefix, account]) =>
+      definitionsOf(prefix, toolsOf(account), account).reverse(),
+    );
+    return [...placeholders(), ...connected];
+  },
+
+  async isSharedName(queries, caller, name): Promise<boolean> {
+    if (!name.includes(".")) return false;
+    const shared = sql`select 1 from accounts where org_id = ${caller.orgId} and prefix = ${prefixOf(name)} and owner_kind <> 'person'`;
+    return (await one(queries, shared)) !== undefined;
+  },
+
+  async isOthersName(queries, caller, name): Promise<boolean> {
+    const accounts = await queries.query<AccountRow>(
+      sql`select * from accounts where org_id = ${caller.orgId} and prefix = ${prefixOf(name)} and owner_id <> ${caller.id}`,
+    );
+    return accounts.some((account) => toolsOf(account).some((tool) => actionNameOf(account.prefix, tool) === name));
+  },
+};
