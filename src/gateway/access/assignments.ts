@@ -4,6 +4,7 @@ import { newId } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
 import { matching, NOW, row, sql } from "../store/sql.ts";
+import type { GrantColumns } from "./callers.ts";
 import { type Caller, grantOf } from "./callers.ts";
 import { permissionsForSelectors } from "./grants.ts";
 import { OWNER, Rights } from "./rights.ts";
@@ -40,17 +41,14 @@ export async function rightsOf(queries: Queries, principalId: string): Promise<R
   const rows = await queries.query<{ permissions: string }>(
     sql`select r.permissions from role_assignments a join roles r on r.id = a.role_id where a.principal_id = ${principalId}`,
   );
-  const grant = await one<Parameters<typeof grantOf>[0]>(
-    queries,
-    sql`select * from principals where id = ${principalId}`,
-  );
+  const grant = await one<GrantColumns>(queries, sql`select * from principals where id = ${principalId}`);
   return new Rights([
     ...rows.flatMap(({ permissions }) => JSON.parse(permissions)),
     ...permissionsForSelectors(grant ? grantOf(grant).selectors : []),
   ]);
 }
 
-/** Nothing if the principal has the role already. */
+/** Gives a principal a role. It returns nothing if the principal has that role already. */
 export async function insertAssignment(
   queries: Queries,
   orgId: string,

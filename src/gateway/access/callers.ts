@@ -15,7 +15,7 @@ export interface Caller {
   /** The person whom a service works for. */
   readonly ownerId: string | null;
   readonly keyId: string;
-  /** What it creates belongs to the team by default, even if it is a person. */
+  /** Whether the actions that it creates belong to the team by default, and not to a person. */
   readonly forTeam: boolean;
   readonly rights: Rights;
   /** The actions that the key allows. An agent also needs its grant. */
@@ -25,7 +25,7 @@ export interface Caller {
   readonly driver?: Pick<Caller, "id" | "kind">;
 }
 
-interface GrantColumns {
+export interface GrantColumns {
   tool_selectors: string | null;
   integration_access: string | null;
 }
@@ -47,9 +47,9 @@ interface CallerRow extends GrantColumns {
   cap: string | null;
 }
 
-const LAST_USED_GRAIN_MS = 60_000;
+const LAST_USED_PRECISION_MS = 60_000;
 
-// Read on every request and never cached, so that a revocation takes effect at once on every node.
+// This is read on every request and never cached, so that a revocation takes effect at once on every node.
 function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
   return database.query(sql`
     select k.id as key_id, k.org_id, k.for_team, k.action_names, k.last_used_at, p.id, p.kind, p.owner_id,
@@ -94,8 +94,8 @@ export async function authenticate(database: Queries, key: string | undefined): 
       "unauthorized",
       "This API key is unknown, revoked or expired, or its principal is disabled.",
     );
-  if (Date.now() - (rows[0]?.last_used_at ?? 0) > LAST_USED_GRAIN_MS) {
-    // Only a convenience, so no request waits for it or fails over it.
+  if (Date.now() - (rows[0]?.last_used_at ?? 0) > LAST_USED_PRECISION_MS) {
+    // The time of last use is only a convenience, so no request waits for it or fails over it.
     database.query(sql`update api_keys set last_used_at = now_ms() where id = ${caller.keyId}`).catch(() => {});
   }
   return caller;
@@ -114,11 +114,11 @@ export async function actingAs(queries: Queries, driver: Caller, agentId: string
     sql`select * from principals where org_id = ${driver.orgId} and id = ${agentId} and kind = 'agent' and state = 'active'`,
   );
   if (!agent) throw forbidden("This agent is inactive, or was deleted.");
-  // Its rights by role, so that one agent cannot borrow another's grant.
-  const keyHolder = { executable: driver.rights, driver: { id: driver.id, kind: driver.kind } };
   return {
     ...driver,
-    ...keyHolder,
+    driver: { id: driver.id, kind: driver.kind },
+    // Only the driver's rights by role count, so that one agent cannot borrow another's grant.
+    executable: driver.rights,
     id: agentId,
     kind: "agent",
     ownerId: null,

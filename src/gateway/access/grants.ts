@@ -1,7 +1,7 @@
 import type { IntegrationAccess, Selector } from "../../sdk/wire/agents.ts";
 import { EXECUTE_ALL, executePermission } from "./rights.ts";
 
-/** What an agent has been given. */
+/** The actions and connected accounts that an agent may use. */
 export interface Grant {
   readonly selectors: readonly Selector[];
   readonly integrations: readonly IntegrationAccess[];

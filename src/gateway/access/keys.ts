@@ -37,34 +37,31 @@ function present(key: KeyRow): wire.ApiKey {
   };
 }
 
-/** Only a hash is stored. Keys are long and random, so a fast one is enough. */
+/** Only a hash is stored. Keys are long and random, so a fast hash is enough. */
 export async function insertKey(
   queries: Queries,
   orgId: string,
   input: wire.CreateKey & { principal_id: string },
   { key = newSecret("mbx_"), forTeam = false }: { key?: string; forTeam?: boolean } = {},
 ): Promise<wire.CreatedKey> {
-  const { name, principal_id, scope_role_id, role, action_names, expires_at, tags } = input;
   const values = row({
-    ...{
-      id: newId("key"),
-      org_id: orgId,
-      name,
-      principal_id,
-      scope_role_id,
-      org_role: role,
-      for_team: Number(forTeam),
-    },
-    ...{
-      hash: sha256(key),
-      key_prefix: key.slice(0, Math.min(8, key.length / 3)),
-      action_names: toJson(action_names),
-      tags: toJson(tags),
-    },
-    ...{ expires_at: expires_at && Date.parse(expires_at), created_at: NOW, updated_at: NOW },
+    id: newId("key"),
+    org_id: orgId,
+    name: input.name,
+    principal_id: input.principal_id,
+    scope_role_id: input.scope_role_id,
+    org_role: input.role,
+    for_team: Number(forTeam),
+    hash: sha256(key),
+    key_prefix: key.slice(0, Math.min(8, key.length / 3)),
+    action_names: toJson(input.action_names),
+    tags: toJson(input.tags),
+    expires_at: input.expires_at && Date.parse(input.expires_at),
+    created_at: NOW,
+    updated_at: NOW,
   });
   const created = await one<KeyRow>(queries, sql`insert into api_keys ${values} on conflict do nothing returning *`);
-  if (!created) throw alreadyExists("key", name);
+  if (!created) throw alreadyExists("key", input.name);
   return { ...present(created), key };
 }
 
@@ -95,7 +92,10 @@ async function withOwnPrincipal(
   return { ...input, role, principal_id: id };
 }
 
-/** Gives the other person, if any, for whom the key would speak. */
+/**
+ * Checks the principal that a new key is for. If the key would act for a person other than the caller, this returns
+ * their id.
+ */
 async function checkHolder(
   transaction: Queries,
   caller: Caller,

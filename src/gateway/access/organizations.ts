@@ -63,16 +63,14 @@ async function addOrganization(transaction: Queries, name: string, key?: string)
   return addOwnerKey(transaction, organization, key);
 }
 
-/** On the first start only, and on only one of the nodes that start together. */
+/** Creates the first organization and its owner's key. If several nodes start together, only one of them does. */
 export function setUpFirstOrganization(database: Database, key: string | undefined): Promise<OwnerKey | undefined> {
   return database.transaction(async (transaction) => {
-    if (
-      !(await one(
-        transaction,
-        sql`insert into settings values ('set_up', 'yes') on conflict do nothing returning name`,
-      ))
-    )
-      return undefined;
+    const isFirst = await one(
+      transaction,
+      sql`insert into settings values ('set_up', 'yes') on conflict do nothing returning name`,
+    );
+    if (!isFirst) return undefined;
     if (key !== undefined && !/^[!-~]{12,}$/.test(key)) {
       throw new Failure({
         code: "weak_admin_key",
@@ -88,7 +86,7 @@ export function createOrganization(database: Database, name: string): Promise<Ow
   return database.transaction((transaction) => addOrganization(transaction, name));
 }
 
-/** For an owner who has lost their key. */
+/** Makes a new key for an owner who has lost theirs. */
 export function newOwnerKey(database: Database, slug: string): Promise<OwnerKey> {
   return database.transaction(async (transaction) => {
     const all = await transaction.query<OwnerKey["organization"]>(

@@ -94,7 +94,10 @@ export async function insertPrincipal(
   return id;
 }
 
-/** A service can serve its owner's private actions, so speaking for another person needs an owner of the organization. */
+/**
+ * Only an owner of the organization may make a key or a service for another person, since either can reach their
+ * private actions.
+ */
 export function requireMayActFor(caller: Caller, personId: string | undefined): void {
   if (personId !== undefined && personId !== caller.id) caller.rights.require(OWNER);
 }
@@ -132,7 +135,7 @@ export function createPrincipal(
   });
 }
 
-/** Changes a principal that holds no more than the caller does. */
+/** Runs a change to a principal, if the caller holds every permission that it does, and an owner remains afterwards. */
 export function changePrincipal<T>(
   database: Database,
   caller: Caller,
@@ -163,7 +166,7 @@ export function updatePrincipal(
   });
 }
 
-/** The row stays, since audit records name it. */
+/** Deletes all that a principal has. Its own row stays, since audit records name it. */
 export async function markPrincipalDeleted(transaction: Queries, id: string): Promise<void> {
   await transaction.query(sql`update principals set state = 'deleted', updated_at = now_ms() where id = ${id}`);
   await transaction.query(sql`delete from api_keys where principal_id = ${id}`);

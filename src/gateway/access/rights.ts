@@ -27,7 +27,7 @@ export function executePermission(action: string): string {
   return `actions.execute.${action}`;
 }
 
-/** Held through WORK, unless a key is limited to other actions. No role can hold it by itself. */
+/** The permission to serve one action as a worker. WORK includes it, unless the key is limited to other actions. */
 export function servePermission(action: string): string {
   return `${WORK}.${action}`;
 }
@@ -37,11 +37,12 @@ export function isPermission(name: string): boolean {
 }
 
 function covers(held: string, wanted: string): boolean {
-  const prefix = held === WORK ? `${WORK}.` : held.endsWith("*") ? held.slice(0, -1) : undefined;
-  return held === wanted || (prefix !== undefined && wanted.startsWith(prefix));
+  if (held === wanted) return true;
+  if (held === WORK) return wanted.startsWith(`${WORK}.`);
+  return held.endsWith("*") && wanted.startsWith(held.slice(0, -1));
 }
 
-/** What someone may do. */
+/** A set of permissions, in which a wildcard covers every name that begins like it. */
 export class Rights {
   readonly permissions: readonly string[];
 
@@ -53,7 +54,7 @@ export class Rights {
     return this.permissions.some((held) => covers(held, permission));
   }
 
-  /** Only what both this and the cap allow. */
+  /** Keeps only what both these rights and the cap allow. */
   cappedBy(cap: readonly string[] | undefined): Rights {
     if (!cap) return this;
     const other = new Rights(cap);
@@ -82,7 +83,7 @@ export class Rights {
     );
   }
 
-  /** Nobody grants, or takes away, more than they hold. */
+  /** Refuses unless every permission is held, so that nobody grants or takes away more than they have. */
   requireAll(permissions: readonly string[]): void {
     const permission = permissions.find((wanted) => !this.has(wanted));
     if (permission)

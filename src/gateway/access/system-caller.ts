@@ -2,10 +2,13 @@ import { relatedId } from "../base/ids.ts";
 import type { Caller } from "./callers.ts";
 import { executePermission, Rights } from "./rights.ts";
 
-/** Stands where a key's id would. No key can have it. */
+/** Stored as the key id of a job that no key made. No real key can have this id. */
 export const NO_KEY = "none";
 
-/** The gateway itself, when it takes a visitor's request or emails about one. It may run that one action, and read nothing. */
+/**
+ * The gateway itself, when it takes a visitor's request or emails about one. It may run that one action, and read
+ * nothing.
+ */
 export function systemCaller(orgId: string, actionName: string): Caller {
   return {
     orgId,

@@ -72,11 +72,11 @@ export function listAgents(
   );
 }
 
-async function apply(transaction: Queries, caller: Caller, id: string, changes: Changes): Promise<wire.Agent> {
-  const { name, description, status, tool_selectors: selectors = [], integration_access: access = [] } = changes;
+function checkSelectors(caller: Caller, selectors: readonly wire.Selector[]): void {
   for (const [index, selector] of selectors.entries()) {
     const [permission = ""] = permissionsForSelectors([selector]);
-    if (!isPermission(permission) || (selector.selector_type === "exact" && permission.endsWith("*"))) {
+    const isWildcardAsExact = selector.selector_type === "exact" && permission.endsWith("*");
+    if (!isPermission(permission) || isWildcardAsExact) {
       throw badField(
         `tool_selectors.${index}.selector`,
         `is not a name that a selector of the type ${selector.selector_type} takes, got ${mention(selector.selector)}.`,
@@ -84,34 +84,43 @@ async function apply(transaction: Queries, caller: Caller, id: string, changes: 
     }
   }
   caller.rights.requireAll(permissionsForSelectors(selectors));
+}
+
+async function checkIntegrationAccess(
+  queries: Queries,
+  orgId: string,
+  agentId: string,
+  access: readonly wire.IntegrationAccess[],
+): Promise<void> {
   for (const [index, { provider, pin }] of access.entries()) {
     if (access.findIndex((other) => other.provider === provider) < index)
       throw badField(`integration_access.${index}.provider`, "is named twice.");
-    const pinned = sql`select 1 from accounts where org_id = ${caller.orgId} and id = ${pin} and prefix = ${provider} and (owner_id is null or owner_id = ${id})`;
-    if (pin && !(await one(transaction, pinned)))
+    const pinned = sql`select 1 from accounts where org_id = ${orgId} and id = ${pin} and prefix = ${provider}
+      and (owner_id is null or owner_id = ${agentId})`;
+    if (pin && !(await one(queries, pinned)))
       throw badField(
         `integration_access.${index}.pin`,
         `must be a ${provider} account of the organization or of this agent.`,
       );
   }
-  if (
-    name &&
-    (await one(
-      transaction,
-      sql`select 1 from principals where org_id = ${caller.orgId} and name = ${name} and id <> ${id} and ${AGENTS}`,
-    ))
-  ) {
-    throw alreadyExists("agent", name);
-  }
-  const columns = {
+}
+
+async function applyChanges(transaction: Queries, caller: Caller, id: string, changes: Changes): Promise<wire.Agent> {
+  const { name, status } = changes;
+  checkSelectors(caller, changes.tool_selectors ?? []);
+  await checkIntegrationAccess(transaction, caller.orgId, id, changes.integration_access ?? []);
+  const namesake = sql`select 1 from principals where org_id = ${caller.orgId} and name = ${name} and id <> ${id} and ${AGENTS}`;
+  if (name && (await one(transaction, namesake))) throw alreadyExists("agent", name);
+  const columns = assignments({
+    name,
+    description: changes.description,
+    state: status && (status === "active" ? "active" : "disabled"),
     tool_selectors: toJson(changes.tool_selectors),
     integration_access: toJson(changes.integration_access),
     tags: toJson(changes.tags),
-  };
-  const state = status && (status === "active" ? "active" : "disabled");
-  await transaction.query(
-    sql`update principals set ${assignments({ name, description, state, ...columns, updated_at: NOW })} where id = ${id}`,
-  );
+    updated_at: NOW,
+  });
+  await transaction.query(sql`update principals set ${columns} where id = ${id}`);
   return readAgent(transaction, caller.orgId, id);
 }
 
@@ -121,7 +130,12 @@ export function createAgent(
   input: Changes & { name: string },
 ): Promise<wire.Agent> {
   return database.transaction(async (transaction) =>
-    apply(transaction, caller, await insertPrincipal(transaction, caller.orgId, "agent", { name: input.name }), input),
+    applyChanges(
+      transaction,
+      caller,
+      await insertPrincipal(transaction, caller.orgId, "agent", { name: input.name }),
+      input,
+    ),
   );
 }
 
@@ -132,7 +146,7 @@ export async function updateAgent(
   changes: Changes,
 ): Promise<wire.Agent> {
   await readAgent(database, caller.orgId, id);
-  return changePrincipal(database, caller, id, (transaction) => apply(transaction, caller, id, changes));
+  return changePrincipal(database, caller, id, (transaction) => applyChanges(transaction, caller, id, changes));
 }
 
 export async function deleteAgent(database: Database, caller: Caller, id: string): Promise<void> {

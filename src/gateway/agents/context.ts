@@ -47,7 +47,10 @@ function reasonToDrop(
   return total > CONTEXT_LIMITS.batchBytes ? "response_too_large" : undefined;
 }
 
-/** Applies the limits of one response or request. Items are taken in order, and a bad one costs the others nothing. */
+/**
+ * Applies the limits of one response or request. Items are taken in order, and a bad one is dropped without affecting
+ * the others.
+ */
 export function validateContext(given: Json | undefined): ValidatedContext {
   const validated: ValidatedContext = { items: [], dropped: [] };
   if (given !== undefined && given !== null && !isList(given))

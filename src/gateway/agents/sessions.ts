@@ -26,7 +26,7 @@ function present({
   return { id, agent_id, created_by, last_sequence, covers_through_sequence, ...isoTimesOf(timestamps) };
 }
 
-/** A session is its creator's and its agent's. An admin can reach it too. */
+/** A session is visible to its creator, its agent and admins. */
 function visibleTo({ orgId, id, rights }: Caller): Sql {
   return matching({ org_id: orgId }, !rights.has(ADMIN) && sql`created_by = ${id} or agent_id = ${id}`);
 }
@@ -73,7 +73,9 @@ export function listSessions(
   return readPage(queries, "sessions", matching({ agent_id: query.agent_id }, visibleTo(caller)), query, present);
 }
 
-/** Every change to a session's turns or transcript takes this first, so parallel calls on any node see each other. */
+/**
+ * Every change to a session's turns or transcript takes this lock first, so parallel calls on any node see each other.
+ */
 export async function lockSession(transaction: Queries, id: string): Promise<void> {
   await transaction.query(sql`select 1 from sessions where id = ${id} for update`);
 }

@@ -16,7 +16,10 @@ export interface ToolCallRequest extends Pick<Call, "actionName" | "deduplicatio
   readonly turnId?: string;
 }
 
-/** A call by a session's agent. It enters the transcript in the same transaction as its job, so a refusal leaves no trace. */
+/**
+ * A call by a session's agent. It enters the transcript in the same transaction as its job, so a refusal leaves no
+ * trace.
+ */
 export async function toolCall(
   { database, settings }: Services,
   driver: Caller,

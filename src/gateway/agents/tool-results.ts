@@ -39,7 +39,10 @@ async function recordContext(
   return recorded;
 }
 
-/** Writes a finished call's result into its session, then its context: once, whoever gets there first. */
+/**
+ * Writes a finished call's result into its session, then its context. If several requests or nodes try, only the first
+ * one writes.
+ */
 function record({ database, settings }: Services, { id, session_id: sessionId }: JobRow): Promise<Recorded> {
   return database.transaction(async (transaction) => {
     await lockSession(transaction, sessionId ?? "");

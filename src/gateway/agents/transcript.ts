@@ -13,7 +13,7 @@ interface MessageRow extends Pick<wire.Message, "id" | "session_id" | "sequence"
   created_at: number;
 }
 
-/** Where a message goes. The session must be locked. */
+/** The session and turn that a message is added to. */
 export interface TranscriptPosition {
   readonly sessionId: string;
   readonly turnId?: string;
@@ -37,7 +37,7 @@ export function blocksOf(content: string | readonly JsonObject[] | undefined): r
   return typeof content === "string" ? (content ? [{ type: "text", text: content }] : []) : (content ?? []);
 }
 
-/** Adds a message, unless it would be empty. */
+/** Adds a message, unless it would be empty. The session must be locked. */
 export async function append(
   transaction: Queries,
   position: TranscriptPosition,

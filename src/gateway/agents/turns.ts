@@ -44,7 +44,10 @@ export const cancelledTurnGate: Gate = {
   },
 };
 
-/** A turn whose call is still running, or waits for approval, is not abandoned. */
+/**
+ * Ends the turns that have been idle for too long. One whose call is still running, or waits for approval, is not
+ * idle.
+ */
 export async function expireTurns(queries: Queries, which: Sql = sql`1 = 1`): Promise<void> {
   await queries.query(sql`
     update turns set status = 'failed', finished_at = now_ms() where status = 'running' and expires_at <= now_ms() and ${which}
@@ -72,7 +75,7 @@ export function turnEnded({ id, status }: TurnRow): ApiError {
   });
 }
 
-/** The session must be locked. */
+/** Opens a turn, unless the session already has an open one. The session must be locked. */
 export async function openTurn(
   transaction: Queries,
   sessionId: string,
@@ -110,7 +113,7 @@ export function startTurn(
   input: wire.StartTurn,
 ): Promise<wire.StartedTurn> {
   const { items, dropped } = validateContext(input.context);
-  // The caller is there to be told, so a bad item is refused and not dropped.
+  // Here a bad item is refused and not dropped, since the caller can correct it.
   if (dropped[0]) throw badField(`context.${dropped[0].index}`, `${DROP_REASONS[dropped[0].reason]}.`);
   const key = input.idempotency_key;
   return database.transaction(async (transaction) => {

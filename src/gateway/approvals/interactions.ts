@@ -53,7 +53,10 @@ export async function createInteraction(
   });
 }
 
-/** Closes the interactions that have expired, or whose job has ended or cannot run. Nothing else tells them, so every read does this first. */
+/**
+ * Closes the interactions that have expired, or whose job has ended or cannot run. Nothing else tells them, so every
+ * read does this first.
+ */
 export async function closeStaleInteractions(services: JobServices, which: Sql = sql`1 = 1`): Promise<void> {
   await withdrawStale(services, which);
   const jobMessage = reasonJobEnded(JOB_ID);
@@ -67,7 +70,10 @@ function addressedTo(id: string): Sql {
   return sql`replace(targets, ${` ${id} `}, '') <> targets`;
 }
 
-/** An interaction is seen by whoever asked and whoever was asked. An admin sees all, except those about private actions. */
+/**
+ * An interaction is seen by whoever asked and whoever was asked. An admin sees all, except those about private
+ * actions.
+ */
 function visibleTo({ orgId, id, rights }: Caller): Sql {
   const others = rights.has(ADMIN) ? sql`not ${jobIsPrivate(JOB_ID)}` : sql`1 = 0`;
   return matching({ org_id: orgId }, sql`created_by = ${id} or driver_id = ${id} or ${addressedTo(id)} or ${others}`);

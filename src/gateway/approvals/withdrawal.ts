@@ -19,7 +19,10 @@ async function reasonToWithdraw(services: JobServices, jobId: string, targets: s
   return { errorType: "no_approver", error: "Everyone who could approve this call has been deleted or disabled." };
 }
 
-/** Ends the held jobs that could not run even after a yes, or that nobody is left to approve. `which` picks interactions. */
+/**
+ * Ends the held jobs that could not run even after a yes, or that nobody is left to approve. `which` picks
+ * interactions.
+ */
 export async function withdrawStale(services: JobServices, which: Sql): Promise<void> {
   const { database, jobs } = services;
   const pending = sql`from interactions where status = 'pending' and job_id is not null and ${which}`;

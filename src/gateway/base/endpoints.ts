@@ -42,7 +42,7 @@ export function endpointPolicy(allowed: readonly string[]): AddressPolicy {
   };
 }
 
-/** Refuses what its text shows to be wrong. Where a name leads is checked on each connection. */
+/** Refuses an address that is malformed or plainly private. Where a name leads is checked on each connection. */
 export function checkEndpoint(field: string, address: string, policy: AddressPolicy): void {
   if (!/^https?:\/\/[^\s\\]+$/i.test(address) || !URL.canParse(address))
     throw badField(field, `must be an http:// or https:// address, got ${mention(address)}.`);

@@ -58,7 +58,7 @@ function compile({ $schema, ...schema }: JsonObject): ValidateFunction {
   const meta = isOld ? metaCheckers.old : metaCheckers.current;
   if (!meta.validateSchema(schema)) throw new Error(meta.errorsText(meta.errors?.slice(0, 1), { dataVar: "#" }));
   return withinBudget(COMPILE_BUDGET_MS, () => {
-    // An instance for each schema, since one would share $id between organizations.
+    // Each schema gets its own instance, since a shared one would share $id between organizations.
     const ajv = new (isOld ? Ajv : Ajv2020)({ ...AJV_OPTIONS, meta: false, validateSchema: false });
     const validate = formats.default(ajv).compile(schema);
     // An async validator returns a promise, which would pass every input.
@@ -110,7 +110,10 @@ function errorFor({ instancePath, keyword, params, message }: ErrorObject, input
   return badField(field(), value === undefined ? `${rule}.` : `${rule}, got ${mention(value)}.`);
 }
 
-/** Checks an input against a stored schema. `size` is the length of its JSON. `isCertain` is false if the check ran out of time. */
+/**
+ * Checks an input against a stored schema. `size` is the length of its JSON. `isCertain` is false if the check ran out
+ * of time.
+ */
 export function findViolation(
   schemaText: string,
   input: JsonObject,

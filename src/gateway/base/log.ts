@@ -1,14 +1,14 @@
 import type { Writable } from "node:stream";
 import { errorCode, messageOf } from "../../core/problem.ts";
 
-/** Only ids, names, counts and times. Inputs, outputs, keys and URLs never go into a log. */
+/** Fields hold only ids, names, counts and times. Inputs, outputs, keys and URLs never go into a log. */
 export type LogFields = Readonly<Record<string, string | number | boolean | null | undefined>>;
 
 export type Log = (level: "info" | "warn" | "error", event: string, fields?: LogFields) => void;
 
 const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
-/** Loses lines, and not the gateway, while the log's disk is full or its reader has gone or stalled. */
+/** Drops lines, so that the gateway keeps running, while the log's disk is full or its reader has gone or stalled. */
 export function writerTo(stream: Writable): (text: string) => void {
   stream.on("error", () => {});
   return (text) => {

@@ -15,7 +15,7 @@ export class PeriodicTask {
         await work();
         lastFault = undefined;
       } catch (error) {
-        // An outage is logged when it begins, not on every beat.
+        // An outage is logged when it begins, not on every run.
         const fields = errorFields(error);
         if (fields.error !== lastFault) log("error", `${name}_failed`, fields);
         lastFault = fields.error;

@@ -1,12 +1,15 @@
 import { LRUCache } from "lru-cache";
 import { tooMany } from "./errors.ts";
 
-/** Shorter work is left to the rate limit, and a pause for garbage collection counts against nobody. */
+/** Work shorter than this is not charged, so that a pause for garbage collection counts against nobody. */
 const FREE_MS = 20;
 const BURST_MS = 2000;
 const SHARE_OF_TIME = 0.25;
 
-/** Each check has a time limit, but it blocks the node while it runs. This keeps one caller from running them back to back. */
+/**
+ * Each check has a time limit, but it blocks the node while it runs. This keeps one caller from running them back to
+ * back.
+ */
 export class SchemaBudget {
   /** For each principal, the moment at which the time that it has spent will have been earned back. */
   readonly #paidAt = new LRUCache<string, number>({ max: 20_000 });

@@ -1,11 +1,14 @@
 import * as z from "zod";
 import { type Json, valueAt } from "../../core/json.ts";
+import { describeIssue } from "../../core/schema-issue.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention, shorten } from "../../core/text.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import { badField } from "./errors.ts";
 
-/** Refuses what could not be stored and delivered as it was sent. */
+/**
+ * Refuses JSON that could not be stored and delivered unchanged: a number that has lost digits, or too deep a nesting.
+ */
 export function checkStorable(value: unknown, path: string[] = []): void {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     throw badField(
@@ -19,43 +22,6 @@ export function checkStorable(value: unknown, path: string[] = []): void {
     path.push(key);
     checkStorable(child, path);
     path.pop();
-  }
-}
-
-const TYPE_WORDS: Record<string, string> = {
-  int: "a whole number",
-  array: "a list",
-  object: "an object",
-  record: "an object",
-  boolean: "true or false",
-};
-
-function ruleOf(issue: z.core.$ZodIssue): string {
-  const unit =
-    "origin" in issue
-      ? ({ string: " characters", array: " items" } as Record<string, string>)[issue.origin ?? ""]
-      : undefined;
-  switch (issue.code) {
-    case "invalid_type":
-      return `must be ${TYPE_WORDS[issue.expected] ?? `a ${issue.expected}`}`;
-    case "invalid_value":
-      return `must be one of ${issue.values.map((value) => JSON.stringify(value)).join(", ")}`;
-    case "too_big":
-      return `must ${unit ? "have" : "be"} at most ${issue.maximum}${unit ?? ""}`;
-    case "too_small":
-      return unit && issue.minimum === 1
-        ? "must not be empty"
-        : `must ${unit ? "have" : "be"} at least ${issue.minimum}${unit ?? ""}`;
-    case "invalid_key":
-      return `has a name that ${issue.issues[0] ? ruleOf(issue.issues[0]) : "is not valid"}`;
-    case "invalid_format":
-      return issue.format === "datetime"
-        ? "must be a time such as 2027-03-01T12:00:00Z"
-        : issue.format === "regex"
-          ? issue.message
-          : `must be a valid ${issue.format}`;
-    default:
-      return /^[a-z]/.test(issue.message) ? issue.message : "is not in a form that this route takes";
   }
 }
 
@@ -76,10 +42,13 @@ export function validate<T>(schema: z.ZodType<T>, given: Json, whole: "body" | "
   const field = shorten(path.join("."), 200) || whole;
   if (!issue || value === undefined) throw badField(field, "is required.");
   // A credential in the wrong form must not come back in a message that gets logged.
-  throw badField(field, `${ruleOf(issue)}${path.includes("credentials") ? "" : `, got ${mention(value)}`}.`);
+  throw badField(
+    field,
+    `${describeIssue(issue, "is not in a form that this route takes")}${path.includes("credentials") ? "" : `, got ${mention(value)}`}.`,
+  );
 }
 
-/** The same for a value that lies under one field. */
+/** Like `validate`, for the value of one field. */
 export function validateField<T>(schema: z.ZodType<T>, given: Json, field: string): T {
   return validate(z.object({ [field]: schema }), { [field]: given }, "body")[field] as T;
 }

@@ -10,7 +10,10 @@ import type { FailedAttempt } from "../catalog/executor.ts";
 import type { Queries } from "../store/database.ts";
 import type { DispatchServices } from "./gate.ts";
 import type { JobRow } from "./job.ts";
-/** Checks the key alone. It comes before the action is looked up, so that a refusal does not reveal whether that exists. */
+/**
+ * Checks the key alone. It comes before the action is looked up, so that a refusal does not reveal whether that
+ * exists.
+ */
 export function checkPermission(caller: Caller, actionName: string): void {
   caller.executable.require(executePermission(actionName));
 }

@@ -52,7 +52,10 @@ export async function leaseJobs(
   return (await Promise.all(allowed)).flat();
 }
 
-/** Returns the job if its lease was renewed, `expired` if it was not but its report is still wanted, and otherwise `stale`. */
+/**
+ * Returns the job if its lease was renewed, `expired` if it was not but its report is still wanted, and otherwise
+ * `stale`.
+ */
 export async function renewLease(
   services: JobServices,
   worker: Caller,

@@ -90,15 +90,17 @@ export class Pipeline {
       const job = await this.#create(admitted, superseded);
       if (job) return { job, joined: false };
       if (!call.deduplication) throw new Error("A job with no key could not be stored.");
-      const keyHolder = await jobWithSameKey(database, call);
+      const sameKey = await jobWithSameKey(database, call);
       // If the key is taken again after its release, another request's new try came first, and this one shares it.
-      const earlier = superseded ? keyHolder : await jobToJoin(database, call);
+      const earlier = superseded ? sameKey : await jobToJoin(database, call);
       if (earlier) return { job: earlier, joined: true };
-      superseded = keyHolder;
+      superseded = sameKey;
     }
   }
 
-  /** Stores the job, and starts it at once if this node has a free slot. It returns nothing if the job's key is taken. */
+  /**
+   * Stores the job, and starts it at once if this node has a free slot. It returns nothing if the job's key is taken.
+   */
   async #create(admitted: AdmittedCall, superseded: JobRow | undefined): Promise<JobRow | undefined> {
     const { call, definition, hold } = admitted;
     const queue = { org_id: call.caller.orgId, action_name: definition.name };

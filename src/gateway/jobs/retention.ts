@@ -14,7 +14,10 @@ function batchOf(keptAs: "both" | "job" | "audit", isOld: Sql): Sql {
   return oneBatchOf("jobs", sql`kept_as = ${keptAs} and ${isSettled} and ${isOld}`);
 }
 
-/** A finished row is both a job and an audit record, each with its own lifetime. `kept_as` says which of them it still is. */
+/**
+ * A finished row is both a job and an audit record, each with its own lifetime. `kept_as` says which of them it still
+ * is.
+ */
 export function jobPruning({ jobRetentionMs, auditRetentionMs }: Settings): Sql[] {
   const auditIsOld = olderThan(auditRetentionMs);
   // A result that its caller was never given lasts as long as its audit record.

@@ -61,7 +61,9 @@ export class Runner {
     if (this.#hasBacklog) this.#dispatcher.runSoon();
   }
 
-  /** Runs a claimed job in its reserved slot. A job that has waited comes with no definition, and is authorized again. */
+  /**
+   * Runs a claimed job in its reserved slot. A job that has waited comes with no definition, and is authorized again.
+   */
   start(job: JobRow, definition?: Definition): void {
     const done = this.#run(job, definition)
       .catch((error) => this.#services.log("error", "result_not_stored", { job_id: job.id, ...errorFields(error) }))

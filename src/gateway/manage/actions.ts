@@ -178,7 +178,9 @@ async function checkDefinition(
   return columns;
 }
 
-/** A visitor cannot see a private action, and cannot wait for an approval. `field` is the one that the request changes. */
+/**
+ * A visitor cannot see a private action, and cannot wait for an approval. `field` is the one that the request changes.
+ */
 function checkMayBePublic(field: string, visibility: ActionRow["visibility"], needsApproval: boolean): void {
   if (visibility === "private") throw badField(field, "would make the action both public and private. Choose one.");
   if (needsApproval)

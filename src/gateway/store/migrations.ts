@@ -1,4 +1,4 @@
-/** Numbered from 1 by their place here. A released one never changes: add another. */
+/** Migrations are numbered from 1, in this order. A released one never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   `
   create table settings (name text primary key, value text not null);

@@ -17,8 +17,8 @@ const STATEMENT_TIMEOUT_MS = 60_000;
 const TIME_LIMITS = `set statement_timeout = ${STATEMENT_TIMEOUT_MS}; set idle_in_transaction_session_timeout = 30000`;
 const UNTRANSLATABLE_CHARACTER = "22P05";
 /**
- * Connection, a prepared statement that another node's migration outdated, a read-only or timed-out transaction, a
- * rolled-back one, resources, and operator intervention such as a restart.
+ * The SQLSTATE codes after which trying again may work: a lost connection, a prepared statement that another node's migration
+ * outdated, a read-only, timed-out or rolled-back transaction, a lack of resources, and a restart.
  */
 const TRANSIENT_ERRORS = /^(?:08|0A000|25006|25P03|40|53|57|58)/;
 
@@ -55,7 +55,7 @@ export class PostgresDatabase implements Database {
       keepAliveInitialDelayMillis: 30_000,
     };
     this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE, onConnect: (client) => client.query(TIME_LIMITS) });
-    // A dropped connection fails its query, which is where it is reported. Unheard, it would end the process.
+    // A dropped connection fails its query, which is where it is reported. With no listener, it would end the process.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   }
 
@@ -74,12 +74,12 @@ export class PostgresDatabase implements Database {
       return result;
     } catch (error) {
       // Closing a connection rolls it back too, and drops its statement in flight and those that it has prepared.
-      broken =
-        error instanceof DatabaseUnavailable ||
-        (await script("rollback").then(
-          () => false,
-          () => true,
-        ));
+      if (error instanceof DatabaseUnavailable) broken = true;
+      else {
+        await script("rollback").catch(() => {
+          broken = true;
+        });
+      }
       throw error;
     } finally {
       client.release(broken);

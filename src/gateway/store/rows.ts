@@ -2,7 +2,7 @@ import type { Page } from "../../sdk/wire/common.ts";
 import type { Queries } from "./database.ts";
 import { matching, Sql, sql } from "./sql.ts";
 
-// Between rows and the API's values. JSON is stored as text, which keeps its key order, and times as milliseconds.
+// These convert between rows and the API's values. JSON is stored as text, which keeps its key order, and times as milliseconds.
 
 export function toJson(value: unknown): string | null | undefined {
   return value === undefined || value === null ? value : JSON.stringify(value);

@@ -1,6 +1,6 @@
 export type SqlValue = string | number | null;
 
-/** Text and values, kept apart. Fragments nest. */
+/** A statement or a fragment of one, with its values kept apart from its text. One fragment can hold others. */
 export class Sql {
   readonly text: string;
   readonly values: readonly SqlValue[];
@@ -14,7 +14,7 @@ export class Sql {
 type Part = SqlValue | undefined | Sql;
 
 /** Adds a part's values to a statement's, and gives the text that stands for it. */
-function place(part: Part, values: SqlValue[]): string {
+function bind(part: Part, values: SqlValue[]): string {
   if (part instanceof Sql) {
     for (const value of part.values) values.push(value);
     return part.text;
@@ -28,17 +28,17 @@ function place(part: Part, values: SqlValue[]): string {
 export function sql(strings: TemplateStringsArray, ...parts: Part[]): Sql {
   const values: SqlValue[] = [];
   return new Sql(
-    parts.reduce<string>((text, part, index) => text + place(part, values) + strings[index + 1], strings[0] ?? ""),
+    parts.reduce<string>((text, part, index) => text + bind(part, values) + strings[index + 1], strings[0] ?? ""),
     values,
   );
 }
 
 function joined(parts: readonly Part[], separator = ", "): Sql {
   const values: SqlValue[] = [];
-  return new Sql(parts.map((part) => place(part, values)).join(separator), values);
+  return new Sql(parts.map((part) => bind(part, values)).join(separator), values);
 }
 
-/** For `in`. An empty list matches nothing. */
+/** Builds the list after `in`. An empty list matches nothing. */
 export function list(values: readonly SqlValue[]): Sql {
   return sql`(${joined(values.length > 0 ? values : [null])})`;
 }
@@ -50,31 +50,32 @@ function namesIn(columns: Columns): string[] {
   return Object.keys(columns).filter((name) => columns[name] !== undefined);
 }
 
-/** For `insert into t ...`. Nulls are left to the default. */
+/** Builds the columns and values after `insert into table`. Nulls are left to the default. */
 export function row(columns: Columns): Sql {
   const values: SqlValue[] = [];
-  const [names, places]: [string[], string[]] = [[], []];
+  const names: string[] = [];
+  const placeholders: string[] = [];
   for (const name in columns) {
     const part = columns[name];
     if (part === undefined || part === null) continue;
     names.push(name);
-    places.push(place(part, values));
+    placeholders.push(bind(part, values));
   }
-  return new Sql(`(${names.join(", ")}) values (${places.join(", ")})`, values);
+  return new Sql(`(${names.join(", ")}) values (${placeholders.join(", ")})`, values);
 }
 
-/** For `set ...`. */
+/** Builds the `name = value` pairs after `set`. */
 export function assignments(columns: Columns, separator = ", "): Sql {
   const values: SqlValue[] = [];
   return new Sql(
     namesIn(columns)
-      .map((name) => `${name} = ${place(columns[name], values)}`)
+      .map((name) => `${name} = ${bind(columns[name], values)}`)
       .join(separator),
     values,
   );
 }
 
-/** For `where ...`: each given column equals its value, and each condition holds. */
+/** Builds the condition after `where`: each given column equals its value, and each condition holds. */
 export function matching(columns: Columns, ...conditions: (Sql | false | undefined)[]): Sql {
   const held = conditions.filter((condition) => condition instanceof Sql).map((condition) => sql`(${condition})`);
   return joined(

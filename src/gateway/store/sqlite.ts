@@ -8,10 +8,13 @@ import type { Database, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
-/** Known by SQLite's own wording, since the driver's `all` throws with no result code. */
+/**
+ * The errors after which trying again may work. They are matched by SQLite's wording, since the driver's `all` throws
+ * with no result code.
+ */
 const TRANSIENT_ERRORS =
   /^(?:database (?:table )?is locked|out of memory|attempt to write a readonly database|disk I\/O error|database or disk is full|unable to open database file|locking protocol)/;
-/** Turns of the event loop, which take microseconds on an idle node. */
+/** How many turns of the event loop a commit waits for more writes. On an idle node, they take microseconds. */
 const GATHERING_TURNS = 4;
 
 function classify(error: unknown): unknown {
@@ -75,7 +78,7 @@ export class SqliteDatabase implements Database {
     this.#reader = new Connection(file);
   }
 
-  /** This changes the file, so it waits until the version is known to be ours. */
+  /** This changes the file, so it is called only once the database's version is known to be one that we support. */
   useWriteAheadLog(): void {
     // Fewer, larger checkpoints write each busy page once. Every commit is still synced.
     this.#writer.handle.exec("pragma journal_mode = wal; pragma wal_autocheckpoint = 8000; pragma cache_size = -16000");
@@ -117,7 +120,7 @@ export class SqliteDatabase implements Database {
   #write<T>(run: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ run, resolve, reject }) > 1) return;
-      // Each write has its answer by then. A rollback that fails must not stop all later commits.
+      // Each write has already been answered when this fails. A rollback that fails must not stop all later commits.
       this.#committed = this.#committed
         .then(() => this.#gather())
         .then(() => this.#commit())

@@ -6,7 +6,8 @@ import { newSecret } from "../base/ids.ts";
 import { type Database, exactlyOne, one } from "./database.ts";
 import { sql } from "./sql.ts";
 
-const [IV_BYTES, TAG_BYTES] = [12, 16];
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
 const MIN_KEY_LENGTH = 32;
 
 /** Encrypts the secrets that the gateway must read back. Each is bound to its owner's id, so rows cannot swap them. */
@@ -65,7 +66,10 @@ function keyFromFile(file: string, isNewDatabase: boolean): string {
 export async function openVault(database: Database, givenKey: string | undefined, keyFile: string): Promise<Vault> {
   const stored = sql`select value from settings where name = 'vault'`;
   const isNew = !(await one(database, stored));
-  if (givenKey === undefined ? database.dialect === "postgres" : givenKey.length < MIN_KEY_LENGTH) {
+  // Several nodes cannot share a key file.
+  const isMissing = givenKey === undefined && database.dialect === "postgres";
+  const isTooShort = givenKey !== undefined && givenKey.length < MIN_KEY_LENGTH;
+  if (isMissing || isTooShort) {
     throw refusal(
       `FOYER_SECRET_KEY must be set to ${MIN_KEY_LENGTH} characters or more.`,
       "Make one with `openssl rand -base64 32`, give it to every node, and keep it safe.",

@@ -19,36 +19,38 @@ import { publicRoutes } from "./public/routes.ts";
 
 type Handler = (context: Context<HonoEnv>, caller: Caller, requestId: string) => Promise<Response>;
 
+function statusOf(route: Route, reply: unknown): number {
+  if (!route.reply) return 204;
+  return route.isPending?.(reply) ? 202 : (route.status ?? 200);
+}
+
 function handlerFor(route: Route, gateway: Gateway): Handler {
   const headerNames = route.headers instanceof z.ZodObject ? Object.keys(route.headers.shape) : [];
-  // Any of these can change what a connected worker may do.
+  // A write to any of these routes can change what a connected worker may do.
   const affectsWorkers =
     route.method !== "GET" && /^\/v1\/(?:api-keys|principals|role|workers|agents)/.test(route.path);
   return async ({ req, env: { incoming } }, caller, requestId) => {
     for (const permission of route.permissions) caller.rights.require(permission);
     const headers = Object.fromEntries(headerNames.map((name) => [name, incoming.headers[name.toLowerCase()]]));
+    const query = Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ""));
     const request = {
       caller,
       requestId,
       params: req.param(),
-      query:
-        route.query &&
-        validate(
-          route.query,
-          Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== "")),
-          "query",
-        ),
+      query: route.query && validate(route.query, query, "query"),
       headers: route.headers && validate(route.headers, headers, "headers"),
       body: route.body && validate(route.body, parseJsonBody(await readText(incoming)), "body"),
     };
     const reply = await route.handle(request, gateway);
     if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheck);
-    const status = !route.reply ? 204 : route.isPending?.(reply) ? 202 : (route.status ?? 200);
-    return jsonResponse(status, route.reply && reply, { "x-request-id": requestId });
+    return jsonResponse(statusOf(route, reply), route.reply && reply, { "x-request-id": requestId });
   };
 }
 
-/** What every route that needs a key has: the key's check, its rate limit, the error form, a metric and a log line. */
+/**
+ * Wraps a handler with what every API route needs: authentication, the rate limit, error responses, a metric and a log
+ * line.
+ */
 function authenticated(
   gateway: Gateway,
   rateLimit: RateLimit,

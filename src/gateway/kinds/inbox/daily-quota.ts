@@ -2,7 +2,10 @@ import { DAY_MS } from "../../base/settings.ts";
 import { one, type Queries } from "../../store/database.ts";
 import { sql } from "../../store/sql.ts";
 
-/** Counts one use against the UTC day's quota, or returns false if none is left. It is one statement, so that nodes cannot together pass the limit. */
+/**
+ * Counts one use against the UTC day's quota, or returns false if none is left. It is one statement, so that nodes
+ * cannot together pass the limit.
+ */
 export async function takeFromDailyQuota(queries: Queries, scope: string, limit: number): Promise<boolean> {
   const taken = await one(
     queries,

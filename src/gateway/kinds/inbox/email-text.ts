@@ -1,8 +1,9 @@
+import { labelOf } from "../../../core/fields/form.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { EMAIL_ADDRESS } from "../../../sdk/wire/common.ts";
+import { plainText } from "../../base/plain-text.ts";
 import type { Settings } from "../../base/settings.ts";
-import { labelOf, plainText } from "../../base/wording.ts";
 import type { RequestRow } from "./requests.ts";
 
 /** Every line of a value is marked as quoted, so that a visitor cannot write a field or a line of ours. */

@@ -23,10 +23,10 @@ import { storeRequest } from "./storing.ts";
 
 export const PUBLIC_PATH = "/public/{organization}/{action_name}";
 
-/** The most that a site action sends. */
+/** A site action never sends more than this. */
 const MAX_INPUT_BYTES = 16 * 1024;
 const REPEAT_WINDOW_MS = 10 * 60_000;
-/** Under the 20 seconds that a site action waits. */
+/** This must stay under the 20 seconds that a site action waits. */
 const WAIT_MS = 15_000;
 
 function dailyLimitReached(): ApiError {
@@ -101,7 +101,7 @@ export async function receivePublicRequest(
       `The input is ${byteLength(text)} bytes, and the limit is 16 KB. Shorten it.`,
     );
   const caller = systemCaller(action.org_id, action.name);
-  // As on a site, a null does not excuse a field that is not declared.
+  // A field that is not declared is refused even if it is null, as it is on a site.
   if (action.input_fields && Object.values(given).includes(null))
     schemaBudget.spend(caller.id, () => checkInput(catalog.definitionOf(action), given, text.length));
   const { job } = await pipeline.run(

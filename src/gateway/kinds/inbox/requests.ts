@@ -100,7 +100,10 @@ export async function mayDeleteRequest(queries: Queries, caller: Caller, id: str
   return caller.rights.has(BUILD) && (caller.rights.has(ADMIN) || (await one(queries, isOwn)) !== undefined);
 }
 
-/** Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was deleted. */
+/**
+ * Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was
+ * deleted.
+ */
 export function deleteRequest(database: Database, caller: Caller, id: string): Promise<void> {
   return database.transaction(async (transaction) => {
     const found = await one<RequestRow>(

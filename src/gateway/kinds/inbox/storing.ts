@@ -1,10 +1,10 @@
 import { randomInt } from "node:crypto";
 import { withoutNulls } from "../../../core/fields/check.ts";
+import { labelOf } from "../../../core/fields/form.ts";
 import { type JsonObject, withoutKeys } from "../../../core/json.ts";
 import { ANNOUNCEMENTS } from "../../base/announcements.ts";
 import { DatabaseUnavailable } from "../../base/errors.ts";
 import { relatedId, sha256 } from "../../base/ids.ts";
-import { labelOf } from "../../base/wording.ts";
 import type { CustomDefinition, Definition } from "../../catalog/action-kind.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
 import { privateTo } from "../../catalog/custom-action.ts";
@@ -24,7 +24,7 @@ function newReference(): string {
   return `${half()}-${half()}`;
 }
 
-/** Sites send their keys sorted, and an owner expects the order of the form. */
+/** Puts the fields in the order of the form, which is what an owner expects. Sites send them sorted by name. */
 function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
   const names = declaredFields(definition)?.map(({ name }) => name);
   if (!names) return input;
@@ -35,7 +35,9 @@ function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
   });
 }
 
-/** Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so. */
+/**
+ * Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so.
+ */
 async function queueEmail(
   transaction: Queries,
   action: ActionRow,

@@ -35,7 +35,10 @@ export function providerOf(name: string): Provider {
   return provider;
 }
 
-/** Lower is better: the account of the person who drives the agent, then the caller's own, then the organization's. */
+/**
+ * Accounts with a lower rank are preferred: the account of the person who drives the agent, then the caller's own,
+ * then the organization's.
+ */
 function rankOf(account: AccountRow, caller: Caller): number {
   if (account.owner_id === null) return 2;
   return account.owner_id === caller.id ? 1 : 0;

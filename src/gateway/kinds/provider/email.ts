@@ -1,11 +1,15 @@
 import { Readable } from "node:stream";
 import * as z from "zod";
 import { fixedIpOf } from "../../../core/addresses.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
 import { messageOf } from "../../../core/problem.ts";
+import type { AddressPolicy } from "../../../net/guard.ts";
 import { connectGuarded } from "../../../net/tcp.ts";
 import { EMAIL_ADDRESS, label, text } from "../../../sdk/wire/common.ts";
 import { checkHost } from "../../base/endpoints.ts";
 import type { Attempt } from "../../catalog/executor.ts";
+import type { Services } from "../../services/services.ts";
+import type { ProviderCall } from "./provider.ts";
 import { couldNotConnect, type Provider } from "./provider.ts";
 
 const credentials = z
@@ -55,7 +59,95 @@ function failureToSend(error: unknown, hasLeft: boolean): Attempt {
   return { outcome: "unknown", errorType: "no_answer", error: `The message left, and no answer came (${reason}).` };
 }
 
-export const email: Provider<z.output<typeof credentials>> = {
+type Credentials = z.output<typeof credentials>;
+type SmtpConnection = InstanceType<typeof import("nodemailer/lib/smtp-connection").default>;
+
+function securityOf({ security, host, port }: Credentials): NonNullable<Credentials["security"]> {
+  if (security) return security;
+  if (port === 465) return "tls";
+  const isLoopback = /^(?:127\.|::1$)/.test(fixedIpOf(host) ?? "");
+  return isLoopback ? "none" : "starttls";
+}
+
+function addressesIn(given: Json | undefined): string[] {
+  return [given ?? []].flat().map(String);
+}
+
+async function compose(account: Credentials, input: JsonObject): Promise<{ id: string; bytes: Buffer }> {
+  const { default: MailComposer } = await import("nodemailer/lib/mail-composer");
+  const mail = new MailComposer({
+    from: { name: account.from_name ?? "", address: account.from },
+    to: addressesIn(input.to),
+    cc: addressesIn(input.cc),
+    replyTo: addressesIn(input.reply_to),
+    subject: String(input.subject),
+    text: String(input.text) || "\n",
+  }).compile();
+  return { id: mail.messageId(), bytes: await mail.build() };
+}
+
+async function openSmtp(account: Credentials, policy: AddressPolicy, signal: AbortSignal): Promise<SmtpConnection> {
+  const { default: Connection } = await import("nodemailer/lib/smtp-connection");
+  const { host, port } = account;
+  const security = securityOf(account);
+  return new Connection({
+    // The library is handed our own socket, so that the address guard holds.
+    connection: await connectGuarded(host, port, policy, signal),
+    host,
+    port,
+    secure: security === "tls",
+    requireTLS: security === "starttls",
+    ignoreTLS: security === "none",
+  });
+}
+
+type Command<T> = (done: (error?: Error | null, value?: T) => void) => void;
+
+/** Returns a function that runs one of the library's commands as a promise, which also fails if the connection does. */
+function commandRunner(smtp: SmtpConnection): <T>(command: Command<T>) => Promise<T | undefined> {
+  const broken = new Promise<never>((_resolve, reject) => {
+    smtp.on("error", reject);
+    // The delay lets a command's own error, which says more, come first.
+    smtp.on("end", () => setImmediate(reject, new Error("the connection closed")));
+  });
+  return <T>(command: Command<T>) => {
+    const answered = new Promise<T | undefined>((resolve, reject) => {
+      command((error, value) => (error ? reject(error) : resolve(value)));
+    });
+    return Promise.race([answered, broken]);
+  };
+}
+
+async function send(
+  { credentials: account, input, signal, reauthorize }: ProviderCall<Credentials>,
+  { policy }: Services,
+): Promise<Attempt> {
+  const message = await compose(account, input);
+  // The library reads this stream only once the server has agreed to DATA.
+  const content = Readable.from(message.bytes);
+  const envelope = { from: account.from, to: [...addressesIn(input.to), ...addressesIn(input.cc)] };
+  let smtp: SmtpConnection | undefined;
+  let isSending = false;
+  try {
+    const session = await openSmtp(account, policy, signal);
+    smtp = session;
+    const run = commandRunner(session);
+    await run((done) => session.connect(done));
+    if (account.user) await run((done) => session.login({ user: account.user, pass: account.password }, done));
+    const refusal = await reauthorize();
+    if (refusal) return refusal;
+    isSending = true;
+    const sent = await run<{ accepted: string[]; rejected: string[] }>((done) => session.send(envelope, content, done));
+    session.quit();
+    return { outcome: "sent", output: { message_id: message.id, accepted: sent?.accepted, rejected: sent?.rejected } };
+  } catch (error) {
+    return isSending ? failureToSend(error, content.readableDidRead) : couldNotConnect(error);
+  } finally {
+    smtp?.close();
+  }
+}
+
+export const email: Provider<Credentials> = {
   credentials,
   fixed: {
     prefix: "email",
@@ -64,71 +156,5 @@ export const email: Provider<z.output<typeof credentials>> = {
     ],
   },
   checkAddress: ({ host }, policy) => checkHost("credentials.host", host, policy),
-
-  async call(
-    { credentials: { host, port, from, from_name: name = "", user, password, ...account }, input, signal, reauthorize },
-    { policy },
-  ): Promise<Attempt> {
-    const [{ default: SmtpConnection }, { default: MailComposer }] = await Promise.all([
-      import("nodemailer/lib/smtp-connection"),
-      import("nodemailer/lib/mail-composer"),
-    ]);
-    const [to = [], cc = [], replyTo] = [input.to, input.cc, input.reply_to].map((given) =>
-      [given ?? []].flat().map(String),
-    );
-    const mail = new MailComposer({
-      from: { name, address: from },
-      to,
-      cc,
-      replyTo,
-      subject: String(input.subject),
-      text: String(input.text) || "\n",
-    }).compile();
-    const isLoopback = /^(?:127\.|::1$)/.test(fixedIpOf(host) ?? "");
-    const security = account.security ?? (port === 465 ? "tls" : isLoopback ? "none" : "starttls");
-    let smtp: InstanceType<typeof SmtpConnection> | undefined;
-    let message: Readable | undefined;
-    try {
-      // Our own socket, so that the address guard holds.
-      const connection = await connectGuarded(host, port, policy, signal);
-      const session = new SmtpConnection({
-        connection,
-        host,
-        port,
-        secure: security === "tls",
-        requireTLS: security === "starttls",
-        ignoreTLS: security === "none",
-      });
-      smtp = session;
-      const broken = new Promise<never>((_, reject) =>
-        session.on("error", reject).on("end", () => setImmediate(reject, new Error("the connection closed"))),
-      );
-      const step = <T>(start: (done: (error?: Error | null, value?: T) => void) => void): Promise<T | undefined> =>
-        Promise.race([
-          new Promise<T | undefined>((resolve, reject) =>
-            start((error, value) => (error ? reject(error) : resolve(value))),
-          ),
-          broken,
-        ]);
-      await step((done) => session.connect(done));
-      if (user) await step((done) => session.login({ user, pass: password }, done));
-      const refusal = await reauthorize();
-      if (refusal) return refusal;
-      // The library reads this stream only once the server has agreed to DATA.
-      const content = Readable.from(await mail.build());
-      message = content;
-      const sent = await step<{ accepted: string[]; rejected: string[] }>((done) =>
-        session.send({ from, to: [...to, ...cc] }, content, done),
-      );
-      session.quit();
-      return {
-        outcome: "sent",
-        output: { message_id: mail.messageId(), accepted: sent?.accepted, rejected: sent?.rejected },
-      };
-    } catch (error) {
-      return message ? failureToSend(error, message.readableDidRead) : couldNotConnect(error);
-    } finally {
-      smtp?.close();
-    }
-  },
+  call: send,
 };

@@ -73,7 +73,7 @@ async function connected<T>(
   } catch (error) {
     throw overflow.signal.reason ?? error;
   } finally {
-    // The result is in hand, so nothing waits for the goodbye.
+    // The result has arrived, so nothing waits for the session to close.
     void transport
       .terminateSession()
       .catch(() => {})
@@ -116,7 +116,7 @@ function toolOf({ name, title, description, inputSchema, annotations }: Tool): P
     title: title && shorten(title, 200),
     description: description && shorten(description, 10_000),
     inputSchema: usableSchema(inputSchema as JsonObject),
-    // Its idempotentHint is not trusted with a retry.
+    // The server's idempotentHint is left out, since a wrong one would make the gateway repeat an effect.
     annotations: { read_only: annotations?.readOnlyHint, destructive: annotations?.destructiveHint },
   };
 }

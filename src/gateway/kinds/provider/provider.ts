@@ -18,14 +18,17 @@ export interface ProviderCall<Credentials> {
   readonly input: JsonObject;
   /** Aborts when the call's time is up. */
   readonly signal: AbortSignal;
-  /** Call this once connected, just before the step that has an effect. If it gives an attempt, return that and send nothing. */
+  /**
+   * Call this once connected, just before the step that has an effect. If it gives an attempt, return that and send
+   * nothing.
+   */
   readonly reauthorize: Reauthorize;
 }
 
 /** A kind of outside service. A new one is a file that exports one of these, and a line in `registry.ts`. */
 export interface Provider<Credentials = unknown> {
   readonly credentials: z.ZodType<Credentials>;
-  /** For a provider whose accounts all have the same tools. */
+  /** The tools and their prefix, if they are the same for every account. */
   readonly fixed?: { readonly prefix: string; readonly tools: readonly ProviderTool[] };
   /** Refuses an address that is plainly private. Where a name leads is checked on each connection. */
   checkAddress(credentials: Credentials, policy: AddressPolicy): void;
@@ -51,7 +54,7 @@ export function couldNotConnect(error: unknown): FailedAttempt {
       };
 }
 
-/** A server may quote what it was sent, and credentials are never read back. */
+/** Removes credentials from an error message, since a server may quote what it was sent. */
 export function withoutSecrets(message: string, credentials: Json): string {
   const headers = childOf(credentials, "headers");
   const secrets = [

@@ -2,4 +2,8 @@ import { email } from "./email.ts";
 import { mcp } from "./mcp.ts";
 import type { Provider } from "./provider.ts";
 
-export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider>(Object.entries({ email, mcp }));
+/** Every provider, by the name that its accounts are stored under. */
+export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider>([
+  ["email", email],
+  ["mcp", mcp],
+]);

@@ -52,7 +52,7 @@ export class WorkerConnection {
     this.#socket = socket;
     this.#caller = caller;
     socket.on("error", () => socket.terminate());
-    // The library's own answers would pile up without limit for a peer that pings and does not read.
+    // The library's automatic pongs would pile up without limit for a peer that pings and does not read.
     socket.on("ping", (data) => socket.bufferedAmount < MAX_UNSENT_BEFORE_PONG && socket.pong(data));
     socket.on("pong", () => {
       this.#lastHeardAt = performance.now();
@@ -160,7 +160,7 @@ export class WorkerConnection {
     try {
       json = parseKeepingDigits(text);
     } catch {
-      // Refused below.
+      // Text that is not JSON is refused below, like any other invalid frame.
     }
     const given = childOf(json, "message_id");
     const message_id = typeof given === "string" ? given.slice(0, 200) : undefined;

@@ -21,7 +21,7 @@ const STOP_GRACE_MS = 30_000;
 export class WorkerHub {
   readonly #services: JobServices;
   readonly #connections = new Set<WorkerConnection>();
-  // Room for the frame around the largest result.
+  // The limit leaves room for the frame around the largest result.
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_PAYLOAD_BYTES + 4096, autoPong: false });
   readonly #notifier: PeriodicTask;
   readonly #refresher: PeriodicTask;
@@ -41,7 +41,9 @@ export class WorkerHub {
     metrics.gauge("foyer_workers_connected", "Worker sockets on this node.", () => this.#connections.size);
   }
 
-  /** Refuses before the upgrade, since a Mobius SDK worker redials without pause after a socket that opens and closes. */
+  /**
+   * Refuses before the upgrade, since a Mobius SDK worker redials without pause after a socket that opens and closes.
+   */
   async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => socket.destroy());
     try {
@@ -59,7 +61,10 @@ export class WorkerHub {
     }
   }
 
-  /** Waits a while for the jobs that workers hold, whose reports a Mobius SDK worker would lose. It sends no drain, which would end workers for good. */
+  /**
+   * Waits a while for the jobs that workers hold, whose reports a Mobius SDK worker would lose. It sends no drain,
+   * which would end workers for good.
+   */
   async stop(): Promise<void> {
     this.#stopping = true;
     for (const connection of this.#connections) connection.takeNoMoreJobs();
@@ -88,7 +93,10 @@ export class WorkerHub {
     return caller;
   }
 
-  /** A key's cap is not enough: any key reaches its principal's jobs, a person's can approve, and an agent's has its grant. */
+  /**
+   * Looks at the principal and not the key. However a key is capped, it can read its principal's jobs, and a person's
+   * can approve.
+   */
   async #canOnlyWork({ id, kind }: Caller): Promise<boolean> {
     const { permissions } = await rightsOf(this.#services.database, id);
     return kind === "service" && permissions.every((permission) => permission === WORK);

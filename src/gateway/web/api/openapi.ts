@@ -11,7 +11,7 @@ function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io,
     unrepresentable: "any",
-    // Later versions add fields to replies, so those stay open.
+    // Later versions add fields to replies, so their schemas allow other properties.
     override: ({ jsonSchema }) => {
       if (io === "output" && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
     },
@@ -19,11 +19,11 @@ function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.
   return rest;
 }
 
-function parameters(schema: z.ZodType | undefined, place: "query" | "header"): object[] {
+function parameters(schema: z.ZodType | undefined, location: "query" | "header"): object[] {
   const { properties = {}, required = [] } = schema ? schemaOf(schema, "input") : {};
   return Object.entries(properties).map(([name, property]) => ({
     name,
-    in: place,
+    in: location,
     required: required.includes(name),
     schema: property,
   }));
@@ -98,7 +98,7 @@ export function openApiDocument(): object {
       version: VERSION,
       description: "Workers connect by WebSocket at `/v1/workers/socket`.",
     },
-    // Relative, so that it holds behind a proxy and under a path.
+    // The address is relative, so that it holds behind a proxy and under a path.
     servers: [{ url: "." }],
     security: [{ apiKey: [] }],
     components: {

@@ -50,7 +50,7 @@ export function operationRoutes(
     .get("/docs", (context) => context.html(DOCS_PAGE, 200, { "content-security-policy": DOCS_POLICY }))
     .get("/docs/start.js", (context) => context.body(DOCS_START, 200, { "content-type": "text/javascript" }))
     .get("/docs/:file{swagger-ui(?:-bundle\\.js|\\.css)}", async (context) => {
-      // Copied there when the package is built, so that the reference works offline.
+      // These files are copied there when the package is built, so that the reference works offline.
       const file = context.req.param("file");
       const text = await readFile(packageFile(`assets/${file}`), "utf8");
       return context.body(text, 200, {

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import { childOf, isObject, type Json } from "../../../core/json.ts";
 import { mention } from "../../../core/text.ts";
 import { type Interaction, respondRequest } from "../../../sdk/wire/interactions.ts";
@@ -8,7 +9,6 @@ import { USE } from "../../access/rights.ts";
 import { getInteraction, listInteractions, respond } from "../../approvals/interactions.ts";
 import { ApiError } from "../../base/errors.ts";
 import { validate } from "../../base/validation.ts";
-import { labelOf } from "../../base/wording.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { badge, decidedNotice, emptyCard, exactJson, facts, heading, pager, time } from "./components.ts";
@@ -19,23 +19,35 @@ function textIn(value: Json | undefined, key: string): string | undefined {
   return typeof text === "string" ? text : undefined;
 }
 
-function answerForm({ formToken }: PageRequest, { id, spec, job_id: jobId }: Interaction): Html {
-  const answer = spec.options
-    ? html`<select id="${id}-answer" name="value" required><option value=""></option>${spec.options.map(({ value, label }) => html`<option value="${value}">${label ?? value}</option>`)}</select>`
+function answerField({ id, spec }: Interaction): Html {
+  const options = spec.options?.map(({ value, label }) => html`<option value="${value}">${label ?? value}</option>`);
+  const control = options
+    ? html`<select id="${id}-answer" name="value" required><option value=""></option>${options}</select>`
     : html`<textarea id="${id}-answer" name="value" rows="3" maxlength="10000" required></textarea>`;
+  return html`<div class="field"><label for="${id}-answer">Your answer</label>${control}</div>`;
+}
+
+function answerButtons({ spec, job_id: jobId }: Interaction): Html {
+  if (spec.mode !== "confirm") return html`<button class="primary">Send answer</button>`;
+  const yes = jobId ? "Approve and run" : "Yes";
+  const no = jobId ? "Deny" : "No";
+  return html`<button class="primary" name="value" value="true">${yes}</button><button class="danger" name="value" value="false">${no}</button>`;
+}
+
+function answerForm({ formToken }: PageRequest, asked: Interaction): Html {
+  const { id } = asked;
   // The comment is a textarea, since Enter in a one-line control would press Approve.
   return html`<form class="stack" method="post" action="${linkTo("answer", { id })}">${formToken}
-    ${spec.mode !== "confirm" && html`<div class="field"><label for="${id}-answer">Your answer</label>${answer}</div>`}
+    ${asked.spec.mode !== "confirm" && answerField(asked)}
     <div class="field"><label for="${id}-comment">Comment <span class="soft">optional</span></label><textarea id="${id}-comment" name="comment" rows="1" maxlength="2000"></textarea></div>
-    <p class="buttons">${
-      spec.mode === "confirm"
-        ? html`<button class="primary" name="value" value="true">${jobId ? "Approve and run" : "Yes"}</button><button class="danger" name="value" value="false">${jobId ? "Deny" : "No"}</button>`
-        : html`<button class="primary">Send answer</button>`
-    }</p>
+    <p class="buttons">${answerButtons(asked)}</p>
   </form>`;
 }
 
-/** Whose key drove the agent that made a held call. Anyone can write the context of a plain question, so that is not read. */
+/**
+ * Whose key drove the agent that made a held call. Anyone can write the context of a plain question, so that is not
+ * read.
+ */
 function driverOf({ job_id: jobId, context }: Interaction): string | undefined {
   return jobId && textIn(context?.caller, "driven_by");
 }
@@ -108,7 +120,9 @@ async function approvalsView(request: PageRequest, gateway: Gateway): Promise<Vi
 
 async function answer({ caller, query, form }: PageRequest, gateway: Gateway): Promise<Response> {
   const { id, spec } = await getInteraction(gateway, caller, idIn(query));
-  const [text, comment] = ["value", "comment"].map((name) => form.get(name)?.replaceAll("\r\n", "\n") || undefined);
+  const typedIn = (name: string): string | undefined => form.get(name)?.replaceAll("\r\n", "\n") || undefined;
+  const text = typedIn("value");
+  const comment = typedIn("comment");
   const value = spec.mode === "confirm" && (text === "true" || text === "false") ? text === "true" : text;
   try {
     await respond(gateway, caller, id, validate(respondRequest, { value, comment }, "body"));

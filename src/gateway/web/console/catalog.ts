@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { shorten } from "../../../core/text.ts";
 import type { CatalogEntry } from "../../../sdk/wire/actions.ts";
@@ -8,7 +9,6 @@ import { USE } from "../../access/rights.ts";
 import { type ApiError, asApiError } from "../../base/errors.ts";
 import { sha256 } from "../../base/ids.ts";
 import { checkStorable, validateField } from "../../base/validation.ts";
-import { labelOf } from "../../base/wording.ts";
 import { kindOf } from "../../catalog/action-kind.ts";
 import type { DescribedAction } from "../../catalog/catalog.ts";
 import { mayCall } from "../../jobs/authorization.ts";

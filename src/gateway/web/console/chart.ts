@@ -16,7 +16,7 @@ const SERIES = [
   { ending: "unknown", label: "Unknown", style: "bar-unknown" },
 ] as const;
 
-/** In percent of the drawing, so that it stretches while its text keeps its size. */
+/** Positions are percentages, so that the drawing stretches while its text keeps its size. */
 const PLOT = { top: 10, height: 75 };
 const MOST_LABELS = 5;
 

@@ -12,7 +12,7 @@ function isLoopback({ hostname }: URL): boolean {
   return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
-/** The address in the browser, as far as we can tell. Behind a proxy, the request's own is not it. */
+/** The address that the browser shows, as far as we can tell. Behind a proxy, it differs from the request's URL. */
 export function browserAddress({ req }: Context<HonoEnv>, { publicUrl }: Settings): URL {
   const origin = req.header("origin") ?? "";
   return new URL(URL.canParse(origin) ? origin : (publicUrl ?? req.url));
@@ -47,7 +47,8 @@ export async function readSameOriginForm(
   { publicUrl }: Settings,
   maxBytes?: number,
 ): Promise<URLSearchParams> {
-  const [site, origin] = [req.header("sec-fetch-site"), req.header("origin")];
+  const site = req.header("sec-fetch-site");
+  const origin = req.header("origin");
   const hosts = [req.url, publicUrl ?? req.url].map((url) => new URL(url).host);
   const isOwn = site
     ? site === "same-origin"

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { childOf, type Json, withoutKeys } from "../../../core/json.ts";
 import type { InboxFilter, InboxRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
-import { plainText } from "../../base/wording.ts";
+import { plainText } from "../../base/plain-text.ts";
 import { listRequests } from "../../kinds/inbox/requests.ts";
 import type { Queries } from "../../store/database.ts";
 
@@ -10,7 +10,10 @@ const BATCH = 200;
 /** An action with no declared fields lets visitors name any number of them. */
 const MAX_FIELD_COLUMNS = 200;
 const OWN_COLUMNS = ["Reference", "Received (UTC)", "Action", "Status"];
-/** Also after a separator, since a spreadsheet that splits on semicolons or tabs ignores our quotes. */
+/**
+ * A formula can also start after a separator, since a spreadsheet that splits on semicolons or tabs ignores our
+ * quotes.
+ */
 const FORMULA_START = /(^|[;\t\r\n])(?=[ "\p{Z}\p{Cf}\0-\b]{0,64}[=+\-@＝＋－＠])|^(?=[\s\p{Cc}])/gu;
 
 /** A spreadsheet would run text that begins like a formula, so an apostrophe goes before it. */
@@ -46,7 +49,7 @@ async function* csvText(queries: Queries, caller: Caller, filter: InboxFilter): 
   // Excel reads UTF-8 only after a BOM.
   yield `\ufeff${line([...OWN_COLUMNS, ...names, ...(hasOthers ? ["Other fields"] : [])])}`;
   for await (const requests of batches(queries, caller, filter)) {
-    // One that came after the first reading may have a field with no column.
+    // A request that came after the first pass is left out, since it may have a field with no column.
     for (const { reference, created_at, action_name, status, input } of requests.filter(
       ({ id }) => id <= (newestId ?? ""),
     )) {

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import { count, oneLine, shorten } from "../../../core/text.ts";
 import { type InboxRequest, inboxFilter, updateRequest } from "../../../sdk/wire/inbox.ts";
 import { BUILD, USE } from "../../access/rights.ts";
-import { labelOf, plainText } from "../../base/wording.ts";
+import { plainText } from "../../base/plain-text.ts";
 import {
   countRequestsByAction,
   deleteRequest,
@@ -43,14 +44,14 @@ const EMAIL_WORDS = {
   over_limit: "Not sent, since the day’s limit on emails was reached",
 };
 
-function badges({ status, email_status: email, email_error: emailError }: InboxRequest): Html {
-  const emailBadge =
-    email === "failed"
-      ? badge("Email failed", "bad")
-      : email === "over_limit"
-        ? badge("Not emailed", "warn")
-        : emailError && badge("Email delayed", "warn");
-  return html`${status === "new" ? badge("New", "good") : badge("Done")} ${emailBadge}`;
+function emailBadge({ email_status: status, email_error: error }: InboxRequest): Html | undefined {
+  if (status === "failed") return badge("Email failed", "bad");
+  if (status === "over_limit") return badge("Not emailed", "warn");
+  return error ? badge("Email delayed", "warn") : undefined;
+}
+
+function badges(found: InboxRequest): Html {
+  return html`${found.status === "new" ? badge("New", "good") : badge("Done")} ${emailBadge(found)}`;
 }
 
 /** `page` is where the form posts, and where the person stays. */
@@ -59,12 +60,11 @@ function markForm(
   { reference, status }: InboxRequest,
   page: string,
   style: string,
-): Html | false {
-  return (
-    caller.rights.has(BUILD) &&
-    html`<form method="post" action="${page}">${formToken}<input type="hidden" name="id" value="${reference}">
-      <button class="${style}" name="status" value="${status === "new" ? "done" : "new"}">${status === "new" ? "Mark done" : "Mark new"}<span class="unseen"> ${reference}</span></button></form>`
-  );
+): Html | undefined {
+  if (!caller.rights.has(BUILD)) return undefined;
+  const next = status === "new" ? "done" : "new";
+  return html`<form method="post" action="${page}">${formToken}<input type="hidden" name="id" value="${reference}">
+      <button class="${style}" name="status" value="${next}">Mark ${next}<span class="unseen"> ${reference}</span></button></form>`;
 }
 
 function requestRow(request: PageRequest, found: InboxRequest): Html {
@@ -88,7 +88,10 @@ function requestRow(request: PageRequest, found: InboxRequest): Html {
   </li>`;
 }
 
-/** Names the request that was just marked or deleted. It is looked up, so that a link cannot make the page say anything else. */
+/**
+ * Names the request that was just marked or deleted. It is looked up, so that a link cannot make the page say anything
+ * else.
+ */
 async function changeNotice({ caller, query }: PageRequest, queries: Queries): Promise<Html | undefined> {
   const deleted = query.get("deleted");
   if (deleted && (await hasDeleted(queries, caller, deleted)))

@@ -37,7 +37,7 @@ function callTable(calls: readonly Invocation[], names: ReadonlyMap<string, stri
   return html`<div class="card"><table><thead><tr><th>Action</th><th>Outcome</th><th>Called by</th><th>Finished</th></tr></thead><tbody>${rows}</tbody></table></div>`;
 }
 
-/** These show whatever the filters say, since they wait for a person however old they are. */
+/** Lists the unknown outcomes. The filters do not apply to them, since they wait for a person however old they are. */
 function unknownsNotice(calls: readonly Invocation[], hasMore: boolean): Html {
   const links = calls.map(
     (call) =>

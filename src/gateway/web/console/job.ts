@@ -1,8 +1,8 @@
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import { resolveRequest } from "../../../sdk/wire/jobs.ts";
 import { principalNames } from "../../access/principals.ts";
 import { ADMIN } from "../../access/rights.ts";
-import { labelOf } from "../../base/wording.ts";
 import { isOwnJob, resolveJob } from "../../jobs/control.ts";
 import { findJobOrAuditRecord } from "../../jobs/history.ts";
 import { type JobRow, presentJob } from "../../jobs/job.ts";

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import { principalNames } from "../../access/principals.ts";
 import { USE } from "../../access/rights.ts";
 import { countWaiting } from "../../approvals/interactions.ts";
-import { labelOf } from "../../base/wording.ts";
 import { countNewRequests } from "../../kinds/inbox/requests.ts";
 import type { Queries } from "../../store/database.ts";
 import { pageResponse } from "../pages/document.ts";
@@ -25,10 +25,11 @@ export async function inLayout(
   const waiting: Partial<Record<Section, number>> = mayRead
     ? { inbox, approvals, catalog: 0, invocations: 0 }
     : { approvals };
-  const links = Object.entries(waiting).map(
-    ([section, total]) =>
-      html`<a href="${section}" ${section === current ? html`aria-current="page"` : ""}>${labelOf(section)} ${total > 0 && badge(total > 99 ? "99+" : total, section === "inbox" ? "good" : "warn")}</a>`,
-  );
+  const links = Object.entries(waiting).map(([section, total]) => {
+    const tone = section === "inbox" ? "good" : "warn";
+    const counter = total > 0 && badge(total > 99 ? "99+" : total, tone);
+    return html`<a href="${section}" ${section === current ? html`aria-current="page"` : ""}>${labelOf(section)} ${counter}</a>`;
+  });
   return pageResponse(
     `${title} · Foyer`,
     html`<a class="skip" href="#main">Skip to content</a>

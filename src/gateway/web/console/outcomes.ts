@@ -11,10 +11,13 @@ export const OUTCOME_WORDS: Readonly<Record<Outcome, string>> = {
 
 export function outcomeBadge(outcome: Outcome, hasFailed: boolean): Html {
   if (outcome === "sent" && hasFailed) return badge("Sent, then failed", "bad");
-  return badge(OUTCOME_WORDS[outcome], outcome === "unknown" ? "warn" : hasFailed ? "bad" : "good");
+  if (outcome === "unknown") return badge(OUTCOME_WORDS.unknown, "warn");
+  return badge(OUTCOME_WORDS[outcome], hasFailed ? "bad" : "good");
 }
 
 /** Who made a call. Those that came with no key have no principal. */
 export function callerName(origin: string, id: string, names: ReadonlyMap<string, string>): string {
-  return origin === "public_request" ? "A visitor" : origin === "inbox_email" ? "The inbox" : (names.get(id) ?? id);
+  if (origin === "public_request") return "A visitor";
+  if (origin === "inbox_email") return "The inbox";
+  return names.get(id) ?? id;
 }

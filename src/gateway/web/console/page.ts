@@ -18,7 +18,7 @@ export interface PageRequest {
 export interface View {
   readonly title: string;
   readonly body: Html;
-  /** The refusal that the body shows, which gives the status. */
+  /** The error that the body shows. It also sets the response's status. */
   readonly error?: ApiError;
 }
 
@@ -28,7 +28,7 @@ export type Section = "inbox" | "approvals" | "catalog" | "invocations";
 export interface ConsolePage {
   readonly method: "GET" | "POST";
   readonly name: string;
-  /** Those of the API route that does the same. */
+  /** The same permissions as the API route that does the same thing. */
   readonly permissions: readonly string[];
   handle(request: PageRequest, gateway: Gateway): Promise<View | Response>;
 }

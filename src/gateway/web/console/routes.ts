@@ -27,9 +27,10 @@ const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
 
 const FORM_TOKEN = "csrf";
 const SIGN_INS_A_MINUTE = 20;
+const ERROR_TITLES: Readonly<Record<number, string>> = { 403: "Not allowed", 404: "Not found" };
 
 function refusalView(error: ApiError, section: Section): View {
-  const title = error.status === 404 ? "Not found" : error.status === 403 ? "Not allowed" : "That did not work";
+  const title = ERROR_TITLES[error.status] ?? "That did not work";
   const body = html`<h1>${title}</h1><p class="notice bad" role="alert">${error.message}</p><p><a href="${section}">Back to the ${section}</a></p>`;
   return { title, body, error };
 }
@@ -44,7 +45,7 @@ async function sessionForm(
   throw forbidden("This form is not from your present sign-in, so nothing was done. Reload its page, and try again.");
 }
 
-/** What every page has: a session, the key's rate limit and permissions, a check on forms, and the frame. */
+/** Wraps a page with what each one needs: a session, the rate limit, permissions, the CSRF check and the layout. */
 async function servePage(
   context: Context<HonoEnv>,
   trace: RequestTrace,
@@ -63,7 +64,9 @@ async function servePage(
   trace.principalId = caller.id;
   keyLimit.take(caller.keyId);
   const request = {
-    ...{ caller, query, requestId: trace.requestId },
+    caller,
+    query,
+    requestId: trace.requestId,
     form: page.method === "POST" ? await sessionForm(context, gateway, session) : new URLSearchParams(),
     formToken: html`<input type="hidden" name="${FORM_TOKEN}" value="${formTokenOf(session)}">`,
   };

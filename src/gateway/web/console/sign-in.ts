@@ -15,7 +15,10 @@ import { callerOfSession, issueToken, redeemLink } from "./tokens.ts";
 /** Anyone can send this form, so it is read only as far as a key needs. */
 const MAX_FORM_BYTES = 16 * 1024;
 
-/** Only a page of the console, so that a link cannot send someone elsewhere after they sign in. */
+/**
+ * Where to go after signing in. It can only be a page of the console, so that a link cannot send someone elsewhere
+ * after they sign in.
+ */
 function nextPage({ req }: Context<HonoEnv>): string | undefined {
   return /^[a-z.-]+(?:\?[!-~]*)?$/.exec(req.query("next") ?? "")?.[0];
 }

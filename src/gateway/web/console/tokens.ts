@@ -30,7 +30,7 @@ export async function callerOfSession(queries: Queries, token: string): Promise<
   return found && reloadCaller(queries, found.key_id);
 }
 
-/** One statement, so that only one browser gets in by a link. */
+/** Uses up a sign-in link. It is one statement, so that only one browser gets in. */
 export async function redeemLink(queries: Queries, token: string): Promise<Caller | undefined> {
   const found = await one<{ key_id: string }>(
     queries,
@@ -43,7 +43,7 @@ export async function endSession(queries: Queries, token: string): Promise<void>
   await queries.query(sql`delete from console_tokens where hash = ${sha256(token)}`);
 }
 
-/** What each form of a session carries. Another site cannot work it out, since it cannot read the cookie. */
+/** The CSRF token of a session's forms. Another site cannot work it out, since it cannot read the cookie. */
 export function formTokenOf(session: string): string {
   return sha256(`form ${session}`);
 }

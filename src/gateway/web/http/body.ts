@@ -21,7 +21,9 @@ export function readText(request: IncomingMessage, maxBytes = MAX_PAYLOAD_BYTES)
       if (size > maxBytes) refuse();
       else chunks.push(chunk);
     });
-    const broke = (): void => void (request.complete || reject(badField("body", "did not arrive whole.")));
+    const broke = (): void => {
+      if (!request.complete) reject(badField("body", "did not arrive whole."));
+    };
     if (request.destroyed) broke();
     request.on("error", broke).on("end", () => {
       try {

@@ -6,7 +6,8 @@ import { mention } from "../../../core/text.ts";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
 function rangeOf(entry: string): [Address, number] {
-  const range = entry.includes("/") ? entry : `${entry}/${entry.includes(":") ? 128 : 32}`;
+  const addressBits = entry.includes(":") ? 128 : 32;
+  const range = entry.includes("/") ? entry : `${entry}/${addressBits}`;
   if (/[.:]/.test(entry) && ipaddr.isValidCIDR(range)) return ipaddr.parseCIDR(range);
   throw new Failure({
     code: "invalid_trust_proxy",
@@ -15,7 +16,7 @@ function rangeOf(entry: string): [Address, number] {
   });
 }
 
-/** Some proxies add the client's port. */
+/** Reads one entry of X-Forwarded-For, to which some proxies add the client's port. */
 function addressIn(text: string): Address | undefined {
   const bare = text.trim().replace(/^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
   return ipaddr.isValid(bare) ? ipaddr.process(bare) : undefined;
@@ -32,7 +33,7 @@ export class ClientAddresses {
   of({ socket, headers }: IncomingMessage): string {
     const hops = String(headers["x-forwarded-for"] ?? "").split(",");
     let client = addressIn(socket.remoteAddress ?? "");
-    // From the right, since a client can write anything to the left of what our proxies added.
+    // The header is read from the right, since a client can write anything to the left of what our proxies added.
     while (client && this.#isProxy(client) && hops.length > 0) {
       const hop = addressIn(hops.pop() ?? "");
       if (!hop) break;

@@ -5,7 +5,7 @@ import type { HonoEnv } from "./responses.ts";
 
 export interface RequestTrace {
   readonly requestId: string;
-  /** Set by the handler, once it knows. */
+  /** The handler sets this once it has authenticated the caller. */
   principalId?: string;
 }
 
@@ -21,7 +21,7 @@ export function instrumented(
     const given = String(headers["x-request-id"] ?? "");
     const trace: RequestTrace = { requestId: /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID() };
     const response = await handle(context, trace);
-    // The route's pattern, never its URL, which can hold a key or a person's text.
+    // The log gets the route's pattern and never the URL, which can hold a key or a person's text.
     const fields = { method, route: pattern, status: response.status };
     const milliseconds = performance.now() - started;
     metrics.requests.observe(fields, milliseconds / 1000);

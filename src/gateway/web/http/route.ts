@@ -24,12 +24,12 @@ export interface Route<
   readonly method: "GET" | "POST" | "PATCH" | "DELETE";
   readonly path: Path;
   readonly summary: string;
-  /** Needed by every caller. The handler may ask for more. */
+  /** Every caller needs these. The handler may ask for more. */
   readonly permissions: readonly string[];
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
   readonly headers?: z.ZodType<Headers>;
-  /** Without one, the answer is 204. */
+  /** The shape of the reply. A route with none answers 204. */
   readonly reply?: z.ZodType<Reply>;
   readonly status?: 201 | 202;
   /** Whether a reply is about work that goes on, which makes it a 202. */

@@ -2,7 +2,10 @@ import type { ServerResponse } from "node:http";
 import { childOf, type Json } from "../../../core/json.ts";
 import type { Caller } from "../../access/callers.ts";
 
-/** Knows which requests their clients have given up on: by closing the connection or, in the older protocol, by a notification. */
+/**
+ * Knows which requests their clients have given up on: by closing the connection or, in the older protocol, by a
+ * notification.
+ */
 export class Cancellations {
   /** The requests in flight, by key and request id. */
   readonly #open = new Map<string, { isCancelled: boolean }>();

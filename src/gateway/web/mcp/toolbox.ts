@@ -23,7 +23,7 @@ import { listedSchema } from "./listed-schema.ts";
 import { byToolName } from "./names.ts";
 import { toolResultFor } from "./results.ts";
 
-/** Under the 60 seconds after which clients give up. */
+/** This must stay under the 60 seconds after which clients give up. */
 const WAIT_MS = 50_000;
 /** A person takes longer than any call can wait, so a repeat waits only in case they are just answering. */
 const APPROVAL_WAIT_MS = 5000;

@@ -1,21 +1,12 @@
 import { html } from "hono/html";
-import { type Field, isListType, type TypeName, valueType } from "../../../core/fields/types.ts";
+import type { FormControl } from "../../../core/fields/form.ts";
+import { formatHintOf, formControlOf, labelOf, MAX_INPUT_LENGTH } from "../../../core/fields/form.ts";
+import { type Field, type TypeName, valueType } from "../../../core/fields/types.ts";
 import { childOf, isList } from "../../../core/json.ts";
 import type { ApiError } from "../../base/errors.ts";
-import { labelOf } from "../../base/wording.ts";
 import type { Html } from "./document.ts";
 
-const INPUT_TYPES: Partial<Record<TypeName, string>> = {
-  date: "date",
-  time: "time",
-  datetime: "datetime-local",
-  email: "email",
-  number: "number",
-  integer: "number",
-};
-const LONGEST_LINE = 200;
-
-/** A refusal's sentences by field, each beginning with the field's label. */
+/** Splits an error into a message for each field, which begins with the field's label. */
 function faultsByField(fields: readonly Field[], error: ApiError | undefined): Map<string, string> {
   const listed = error?.details?.faults;
   const faults = isList(listed) ? listed : [{ field: error?.details?.field, message: error?.message }];
@@ -28,51 +19,67 @@ function faultsByField(fields: readonly Field[], error: ApiError | undefined): M
   );
 }
 
-/** A typed control drops a value that does not fit it, such as a time with its zone. */
+/** Whether a typed input can show this text. A browser drops a value that does not fit, such as a time with its zone. */
 function fitsControl(type: TypeName, text: string): boolean {
   if (type === "number" || type === "integer") return /^-?\d+(?:\.\d+)?$/.test(text);
   return valueType(type).accepts(text) && (type !== "datetime" || /T[\d:]+$/.test(text));
 }
 
-function control(field: Field, texts: readonly string[], attributes: Html): Html {
-  const { type, optional, enum: choices, min, max } = field;
-  const text = texts.join("\n");
-  const shared = html`${attributes} ${optional ? "" : "required"}`;
-  if (choices || type === "boolean") {
-    const options = choices?.map((choice) => [String(choice), String(choice)]) ?? [
-      ["true", "Yes"],
-      ["false", "No"],
-    ];
-    const chosen = type === "boolean" && !optional ? text || "false" : text;
-    return html`<select ${shared}><option value=""></option>${options.map(
-      ([value, label]) => html`<option value="${value}" ${value === chosen ? "selected" : ""}>${label}</option>`,
-    )}</select>`;
-  }
-  const isLong = type === "string" && (field.max_length ?? 0) > LONGEST_LINE;
-  // A parser drops the first line break of a textarea.
-  if (isLong || isListType(type) || type === "object" || /[\r\n]/.test(text) || text.length > LONGEST_LINE)
-    return html`<textarea ${shared} rows="4">\n${text}</textarea>`;
-  const inputType = ((!text || fitsControl(type, text)) && INPUT_TYPES[type]) || "text";
-  const step = type === "number" || (type.endsWith("time") && /:\d\d:/.test(text)) ? html`step="any"` : "";
-  return html`<input ${shared} type="${inputType}" value="${text}" ${step} ${min === undefined ? "" : html`min="${min}"`} ${max === undefined ? "" : html`max="${max}"`}>`;
+const YES_OR_NO: readonly Option[] = [
+  ["true", "Yes"],
+  ["false", "No"],
+];
+
+type Option = readonly [value: string, label: string];
+
+function select(attributes: Html, options: readonly Option[], chosen: string): Html {
+  const items = options.map(
+    ([value, label]) => html`<option value="${value}" ${value === chosen ? "selected" : ""}>${label}</option>`,
+  );
+  return html`<select ${attributes}><option value=""></option>${items}</select>`;
+}
+
+function input({ type, min, max }: Field, attributes: Html, inputType: string, text: string): Html {
+  const hasSeconds = type.endsWith("time") && /:\d\d:/.test(text);
+  const step = type === "number" || hasSeconds ? html`step="any"` : "";
+  const lowest = min === undefined ? "" : html`min="${min}"`;
+  const highest = max === undefined ? "" : html`max="${max}"`;
+  const shownType = !text || fitsControl(type, text) ? inputType : "text";
+  return html`<input ${attributes} type="${shownType}" value="${text}" ${step} ${lowest} ${highest}>`;
+}
+
+function singleControl(field: Field, control: FormControl, text: string, ownAttributes: Html): Html {
+  const attributes = html`${ownAttributes} ${field.optional ? "" : "required"}`;
+  if (control.kind === "select")
+    return select(
+      attributes,
+      control.choices.map((choice) => [choice, choice]),
+      text,
+    );
+  if (control.kind === "boolean") return select(attributes, YES_OR_NO, text || (field.optional ? "" : "false"));
+  // What was typed comes back whole, even if the field's usual control has only one line.
+  const fitsOneLine = !/[\r\n]/.test(text) && text.length <= MAX_INPUT_LENGTH;
+  if (control.kind === "input" && fitsOneLine) return input(field, attributes, control.inputType, text);
+  // A browser drops the first line break of a textarea, so one is added.
+  return html`<textarea ${attributes} rows="4">\n${text}</textarea>`;
 }
 
 function fieldRow(field: Field, id: string, name: string, texts: readonly string[], fault: string | undefined): Html {
-  const { type, enum: choices } = field;
-  const format = type.startsWith("object") ? "As JSON." : isListType(type) && !choices ? "One on each line." : "";
+  const control = formControlOf(field);
+  const format = formatHintOf(field);
   const label = html`${labelOf(field.name)}${field.optional ? html` <span class="soft">optional</span>` : ""}`;
   const notes = html`<div id="${id}-notes">
     ${(field.description || format) && html`<p class="hint">${field.description} ${format}</p>`}
     ${fault && html`<p class="fault">${fault}</p>`}</div>`;
-  if (choices && isListType(type))
-    return html`<fieldset class="field" id="${id}" aria-describedby="${id}-notes"><legend>${label}</legend>${notes}${choices
-      .map(String)
-      .map(
-        (choice) =>
-          html`<label class="choice"><input type="checkbox" name="${name}" value="${choice}" ${texts.includes(choice) ? "checked" : ""}> ${choice}</label>`,
-      )}</fieldset>`;
+  if (control.kind === "checkboxes") {
+    const boxes = control.choices.map(
+      (choice) =>
+        html`<label class="choice"><input type="checkbox" name="${name}" value="${choice}" ${texts.includes(choice) ? "checked" : ""}> ${choice}</label>`,
+    );
+    return html`<fieldset class="field" id="${id}" aria-describedby="${id}-notes"><legend>${label}</legend>${notes}${boxes}</fieldset>`;
+  }
   const attributes = html`id="${id}" name="${name}" aria-describedby="${id}-notes" aria-invalid="${String(fault !== undefined)}"`;
-  return html`<div class="field"><label for="${id}">${label}</label>${notes}${control(field, texts, attributes)}</div>`;
+  return html`<div class="field"><label for="${id}">${label}</label>${notes}${singleControl(field, control, texts.join("\n"), attributes)}</div>`;
 }
 
 /** A form's controls, holding what was typed, under a summary of what was wrong with it. */

@@ -9,7 +9,7 @@ const SCRIPT_TEXT = `addEventListener("click", (event) => event.detail > 1 && ev
 for (const time of document.querySelectorAll("time[datetime]"))
   time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });`;
 
-// Not in a tagged template, where the bundler would need a runtime helper to escape the closing tag.
+// This is kept out of a tagged template, where the bundler would need a runtime helper to escape the closing tag.
 const SCRIPT = raw(`<script>${SCRIPT_TEXT}</script>`);
 
 const HEADERS = {

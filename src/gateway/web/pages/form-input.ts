@@ -5,7 +5,8 @@ import type { Definition } from "../../catalog/action-kind.ts";
 import { declaredFields } from "../../catalog/input.ts";
 
 function typeOf(schema: Json | undefined): TypeName {
-  const [type] = [childOf(schema, "type") ?? typeof childOf(childOf(schema, "enum"), "0")].flat();
+  const declared = childOf(schema, "type") ?? typeof childOf(childOf(schema, "enum"), "0");
+  const type = isList(declared) ? declared[0] : declared;
   if (type === "array") {
     const item = typeOf(childOf(schema, "items"));
     if (item === "number" || item === "integer") return "number[]";
@@ -16,14 +17,18 @@ function typeOf(schema: Json | undefined): TypeName {
   return format === "date" || format === "email" ? format : "string";
 }
 
-/** The controls of an action's form. Those of a JSON Schema are only the nearest fit: the schema still does the checking. */
+/**
+ * The controls of an action's form. Those of a JSON Schema are only the nearest fit: the schema still does the
+ * checking.
+ */
 export function formFields(definition: Definition): Field[] {
   const declared = declaredFields(definition);
   if (declared) return declared;
   const { properties, required }: JsonObject = JSON.parse(definition.inputSchema ?? "{}");
   return Object.entries(isObject(properties) ? properties : {}).map(([name, schema]) => {
     const choices = childOf(childOf(schema, "items") ?? schema, "enum");
-    const [description, maxLength] = [childOf(schema, "description"), childOf(schema, "maxLength")];
+    const description = childOf(schema, "description");
+    const maxLength = childOf(schema, "maxLength");
     return {
       name,
       type: typeOf(schema),
@@ -51,8 +56,12 @@ function converted(type: TypeName, text: string): Json {
 
 function fieldValue({ type, optional, enum: choices }: Field, sent: readonly string[]): Json | undefined {
   const texts = sent.filter((text) => text.trim() !== "");
-  const isTicked = type === "boolean" || (isListType(type) && choices !== undefined);
-  if (texts.length === 0) return optional || !isTicked ? undefined : type === "boolean" ? false : [];
+  if (texts.length === 0) {
+    if (optional) return undefined;
+    // A browser sends nothing for a checkbox that is not ticked.
+    if (type === "boolean") return false;
+    return isListType(type) && choices ? [] : undefined;
+  }
   if (isListType(type) && type !== "object[]") {
     const items = choices
       ? texts

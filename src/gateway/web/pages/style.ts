@@ -1,4 +1,4 @@
-/** For the console and for the pages that a visitor sees. */
+/** The stylesheet of the console, and of the pages that a visitor sees. */
 export const STYLE = `
 :root {
   color-scheme: light dark;

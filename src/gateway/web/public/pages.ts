@@ -1,13 +1,16 @@
 import { html } from "hono/html";
+import { labelOf } from "../../../core/fields/form.ts";
 import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import type { ApiError } from "../../base/errors.ts";
-import { labelOf } from "../../base/wording.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import { controls } from "../pages/controls.ts";
 import { type Html, pageResponse } from "../pages/document.ts";
 import { formFields } from "../pages/form-input.ts";
 
-/** Carries the way back through a corrected form. A site's field cannot have this name. */
+/**
+ * The hidden field that keeps the site's address while a visitor corrects a form. No field of a site can have this
+ * name.
+ */
 export const BACK_FIELD = "foyer:back";
 const MAX_SHOWN_FIELDS = 100;
 
@@ -34,7 +37,10 @@ export function receivedPage({ reference }: Receipt, site: URL | undefined): Pro
   );
 }
 
-/** The form again, filled in. What has no control, as when the action is gone, is shown to be copied. */
+/**
+ * Shows the form again, filled in. A value with no control, as when the action is gone, is shown as text that the
+ * visitor can copy.
+ */
 export function refusedPage(
   error: ApiError,
   action: Definition | undefined,

@@ -16,7 +16,7 @@ import { idempotencyHeader, routerPath } from "../http/route.ts";
 import { formFields, inputFromForm } from "../pages/form-input.ts";
 import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "./pages.ts";
 
-/** Far above the limit on input, so that a form with too much text can be handed back whole. */
+/** This is far above the limit on input, so that a form with too much text can be handed back whole. */
 const MAX_BODY_BYTES = 256 * 1024;
 
 function jsonInput(type: string, text: string): JsonObject {
@@ -50,7 +50,7 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
     inputFor: (action: ActionRow) => JsonObject,
   ): Promise<Receipt> => {
     rateLimit.take(clients.of(env.incoming));
-    // The same words whether the organization is unknown, the action is unknown, or it is not public.
+    // The message is the same whether the organization is unknown, the action is unknown, or it is not public.
     if (!action) throw new ApiError(404, "not_found", "Nothing at this address takes requests.");
     const headers = validate(idempotencyHeader, { "Idempotency-Key": req.header("idempotency-key") }, "headers");
     return receivePublicRequest(gateway, pipeline, {

@@ -8,7 +8,7 @@ import { interactionRoutes } from "./interactions.ts";
 import { jobRoutes } from "./jobs.ts";
 import { sessionRoutes } from "./sessions.ts";
 
-/** By the heading that each has in the reference. */
+/** Every route of the API, grouped by its heading in the reference. */
 export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Actions: actionRoutes,
   Inbox: inboxRoutes,
