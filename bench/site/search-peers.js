@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stem } from "porter2";
 import { plainTextOf } from "../../dist/publisher/markdown/plain-text.js";
-import { STOP_WORDS } from "../../dist/search/stop-words.js";
+import { STOP_WORDS } from "../../dist/search/query/stop-words.js";
 import { installPeer, requirePeer } from "../support/peers.js";
 import { markdownFiles } from "./data.js";
 

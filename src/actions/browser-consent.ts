@@ -7,7 +7,7 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { LRUCache } from "lru-cache";
-import type { Caller } from "../core/tool.ts";
+import type { CallContext } from "../core/tool.ts";
 import { BrowserQuestion, type BrowserVerdict } from "./browser-question.ts";
 import { noticeOf, noticePage, PAGE_HEADERS, questionPage } from "./consent-page.ts";
 import { openBrowser } from "./open-browser.ts";
@@ -40,7 +40,7 @@ export class BrowserConsent {
   async ask(
     request: ActionRequest,
     repeatsUnknown: boolean,
-    { signal, reportProgress }: Caller,
+    { signal, reportProgress }: CallContext,
   ): Promise<BrowserVerdict> {
     this.#origin ??= this.#listen();
     const origin = await this.#origin;

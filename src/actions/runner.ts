@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type JsonObject, withoutKeys } from "../core/json.ts";
-import type { Caller, ToolResult } from "../core/tool.ts";
+import type { CallContext, ToolResult } from "../core/tool.ts";
 import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
 import { type AddressPolicy, refusalByName } from "../net/guard.ts";
 import { HttpClient } from "../net/http-client.ts";
@@ -80,14 +80,14 @@ export class ActionRunner {
     return refusalByName(new URL(action.endpoint).hostname, this.#options.policy)?.message;
   }
 
-  async run(action: Action, args: JsonObject, caller: Caller): Promise<ToolResult> {
+  async run(action: Action, args: JsonObject, context: CallContext): Promise<ToolResult> {
     const refusal = this.refusalOf(action);
     if (refusal) return refusedEndpoint(refusal);
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
-    const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], caller));
+    const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], context));
     if (stopped) return stopped;
-    const { gaveUp = () => caller.signal?.aborted === true } = caller;
+    const { gaveUp = () => context.signal?.aborted === true } = context;
     return gaveUp() ? notSent("the call was cancelled.") : this.#send(request, gaveUp);
   }
 
@@ -97,11 +97,11 @@ export class ActionRunner {
   }
 
   /** Nothing if the person agreed. Otherwise, what to tell the agent. */
-  async #seekConsent(request: ActionRequest, token: unknown, caller: Caller): Promise<ToolResult | undefined> {
-    if (this.#options.consent === "browser") return this.#askInBrowser(request, caller);
+  async #seekConsent(request: ActionRequest, token: unknown, context: CallContext): Promise<ToolResult | undefined> {
+    if (this.#options.consent === "browser") return this.#askInBrowser(request, context);
     if (typeof token === "string" && token !== "") return this.#redeem(token, request);
     const summary = summaryOf(request, this.#unknownKeys.has(request.identity));
-    const answer = caller.ask && this.#options.consent === "auto" ? await caller.ask(summary) : "cannot_ask";
+    const answer = context.ask && this.#options.consent === "auto" ? await context.ask(summary) : "cannot_ask";
     // No confirmation after a no, or the agent could overrule the person.
     if (answer === "no") return { outcome: "not_sent", text: `${DECLINED} ${UNSEEN_ADVICE}` };
     if (answer === "yes") return this.#checkUnchanged(request);
@@ -114,9 +114,9 @@ export class ActionRunner {
     };
   }
 
-  async #askInBrowser(request: ActionRequest, caller: Caller): Promise<ToolResult | undefined> {
+  async #askInBrowser(request: ActionRequest, context: CallContext): Promise<ToolResult | undefined> {
     this.#browser ??= import("./browser-consent.ts").then(({ BrowserConsent }) => new BrowserConsent());
-    const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), caller);
+    const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), context);
     return stoppedBy(verdict) ?? this.#checkUnchanged(request);
   }
 

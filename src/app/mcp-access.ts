@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { mention } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
-import { READ_TOOLS } from "../mcp/site-tools.ts";
+import { READ_TOOLS } from "../mcp/read/registry.ts";
 
 /** The site's tools for a client that may not act. Its list never changes. */
 export function readOnly(site: Toolbox): Toolbox {
@@ -10,8 +10,8 @@ export function readOnly(site: Toolbox): Toolbox {
   return {
     instructions: site.instructions,
     listTools: async () => listings,
-    callTool: async (name, input, caller) => {
-      if (names.includes(name)) return site.callTool(name, input, caller);
+    callTool: async (name, input, context) => {
+      if (names.includes(name)) return site.callTool(name, input, context);
       const text =
         `Not sent: there is no tool ${mention(name)} for this client. It has ${names.join(", ")}. ` +
         "A site's actions need the server's FOYER_MCP_TOKEN, sent as a bearer token.";

@@ -8,9 +8,9 @@ import { CONFIG_FILE } from "../format/paths.ts";
 import { SiteTools } from "../mcp/site-tools.ts";
 import { type AddressPolicy, ANY_ADDRESS, PUBLIC_ADDRESSES } from "../net/guard.ts";
 import { type PrivateBuild, PrivateBuilder } from "../publisher/private-build.ts";
-import { FolderSource } from "../reader/folder-source.ts";
 import type { FileSource } from "../reader/source.ts";
-import { WebSource } from "../reader/web-source.ts";
+import { deployedSource } from "./sources/deployed-source.ts";
+import { FolderSource } from "./sources/folder-source.ts";
 
 /** A project or folder of Markdown, a built folder, or a deployed site. Only `root` is trusted. */
 export type SiteLocation = { readonly root: string } | { readonly dir: string } | { readonly url: string };
@@ -49,7 +49,7 @@ function leftOutNotes({ leftOut }: PrivateBuild): string[] {
 }
 
 function sourceFor(location: SiteLocation, shared: boolean): FileSource {
-  if ("url" in location) return new WebSource(location.url);
+  if ("url" in location) return deployedSource(location.url);
   if ("dir" in location) return new FolderSource(existingFolder(location.dir));
   const root = existingFolder(location.root);
   const builder = new PrivateBuilder(root);

@@ -1,5 +1,5 @@
 import { linkTo } from "../format/paths.ts";
-import type { Hit } from "../search/searcher.ts";
+import type { Hit } from "../search/query/searcher.ts";
 import { SITE_ROOT, searchSite } from "./site-search.ts";
 
 const TYPING_PAUSE_MS = 120;

@@ -1,7 +1,7 @@
 import { INDEX_PATH, piecePath } from "../format/paths.ts";
-import type { Manifest } from "../search/pieces.ts";
-import { type Hit, Searcher } from "../search/searcher.ts";
-import { StoredIndex } from "../search/stored-index.ts";
+import type { Manifest } from "../search/layout/pieces.ts";
+import { type Hit, Searcher } from "../search/query/searcher.ts";
+import { StoredIndex } from "../search/query/stored-index.ts";
 
 /** The script is served from /_mira/, whatever the site's base path. */
 export const SITE_ROOT = import.meta.url.replace(/\/_mira\/[^/]*$/, "");

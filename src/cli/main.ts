@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { errorCode, Failure, messageOf } from "../core/problem.ts";
+import { printProblems, tell } from "./base/terminal.ts";
 import { createProgram } from "./program.ts";
-import { printProblems, tell } from "./terminal.ts";
 
 // As when the output is piped into `head`.
 process.stdout.on("error", (error) => {

@@ -1,9 +1,9 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
-import { CLIENT_NAMES } from "./clients.ts";
+import { hostName, webAddress, wholeNumber } from "./base/values.ts";
 import { addGatewayCommands } from "./gateway/commands.ts";
-import { locationOf, locationOrProject, withSiteOptions } from "./site-options.ts";
-import { hostName, webAddress, wholeNumber } from "./values.ts";
+import { CLIENT_NAMES } from "./site/clients.ts";
+import { locationOf, locationOrProject, withSiteOptions } from "./site/site-options.ts";
 
 function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
@@ -22,14 +22,14 @@ export function createProgram(): Command {
   program
     .command("new <folder>")
     .description("make a starter site with one action")
-    .action(async (folder) => (await import("./new.ts")).runNew(folder));
+    .action(async (folder) => (await import("./site/new.ts")).runNew(folder));
 
   program
     .command("dev")
     .description("preview a project with live reload, MCP at /mcp and an inbox for its actions")
     .option("--root <folder>", "the project", ".")
     .option("--port <port>", "the port on 127.0.0.1", wholeNumber(0, 65_535), 4321)
-    .action(async (flags) => (await import("./dev.ts")).runDev(flags));
+    .action(async (flags) => (await import("./site/dev.ts")).runDev(flags));
 
   program
     .command("build")
@@ -39,7 +39,7 @@ export function createProgram(): Command {
     .option("--keep-going", "leave out broken pages, and list them")
     .option("--strict", "fail on broken links and missing images")
     .option("--json", "print the report as one line of JSON")
-    .action(async (flags) => (await import("./build.ts")).runBuild(flags));
+    .action(async (flags) => (await import("./site/build.ts")).runBuild(flags));
 
   program
     .command("index <folder>")
@@ -48,7 +48,7 @@ export function createProgram(): Command {
     .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
     .option("--strict", "fail if a page's copy lost anything")
     .option("--json", "print the report as one line of JSON")
-    .action(async (folder, flags) => (await import("./index-folder.ts")).runIndex(folder, flags));
+    .action(async (folder, flags) => (await import("./site/index-folder.ts")).runIndex(folder, flags));
 
   withSiteOptions(
     program.command("mcp").description("serve a site's tools over MCP, on standard input and output or HTTP"),
@@ -67,7 +67,7 @@ export function createProgram(): Command {
     )
     .addOption(maxResultOption())
     .action(async (flags, command) =>
-      (await import("./mcp.ts")).runMcp(locationOrProject(flags, command), flags, command),
+      (await import("./site/mcp.ts")).runMcp(locationOrProject(flags, command), flags, command),
     );
 
   withSiteOptions(program.command("call").description("run one tool; an action asks here before it sends"))
@@ -80,13 +80,13 @@ export function createProgram(): Command {
     )
     .addOption(maxResultOption())
     .action(async (tool, pairs, flags, command) =>
-      (await import("./call.ts")).runCall(locationOf(flags, command), tool, pairs, command),
+      (await import("./site/call.ts")).runCall(locationOf(flags, command), tool, pairs, command),
     );
 
   withSiteOptions(program.command("connect").description("print the config to paste into an MCP client"))
     .addOption(new Option("--client <name>", "the client to write it for").choices(CLIENT_NAMES).default("generic"))
     .action(async (flags, command) =>
-      (await import("./connect.ts")).runConnect(locationOf(flags, command), flags.client),
+      (await import("./site/connect.ts")).runConnect(locationOf(flags, command), flags.client),
     );
 
   program
@@ -99,7 +99,7 @@ export function createProgram(): Command {
     )
     .option("--strict", "fail on warnings too")
     .option("--json", "print the report as one line of JSON")
-    .action(async (url, flags) => (await import("./check.ts")).runCheck(url, flags));
+    .action(async (url, flags) => (await import("./site/check.ts")).runCheck(url, flags));
 
   addGatewayCommands(program);
   return program;

@@ -1,19 +1,21 @@
+import type { ProblemCode } from "./problem-codes.ts";
+
 /** Where a problem is: a file and line, a config key, or both. */
-export interface Place {
+export interface SourceLocation {
   readonly file?: string;
   readonly line?: number;
   readonly key?: string;
 }
 
-export interface Problem extends Place {
+export interface Problem extends SourceLocation {
   /** A stable name for programs. The wording may change. */
-  readonly code: string;
+  readonly code: ProblemCode;
   readonly message: string;
   /** What to do about it. */
   readonly hint: string;
 }
 
-/** A mistake in what a user or a site gave us. Any other error is a fault of ours or of the machine. */
+/** A mistake in the input from a user or a site. Any other error is a bug in Foyer or a system error. */
 export class Failure extends Error {
   override readonly name = "Failure";
   readonly problems: readonly Problem[];
@@ -25,13 +27,14 @@ export class Failure extends Error {
   }
 }
 
-export function describePlace({ file, line }: Place): string {
-  return file === undefined ? "" : line === undefined ? file : `${file}:${line}`;
+export function describeLocation({ file, line }: SourceLocation): string {
+  if (file === undefined) return "";
+  return line === undefined ? file : `${file}:${line}`;
 }
 
 export function describeProblem(problem: Problem): string {
-  const place = describePlace(problem);
-  return `${place && `${place}: `}${problem.message} ${problem.hint}`;
+  const location = describeLocation(problem);
+  return `${location && `${location}: `}${problem.message} ${problem.hint}`;
 }
 
 export function messageOf(error: unknown): string {

@@ -29,7 +29,7 @@ export interface ToolResult {
 /** `cannot_ask` means that the question certainly reached nobody. */
 export type Answer = "yes" | "no" | "cannot_ask";
 
-export interface Caller {
+export interface CallContext {
   /** Shows the person what would be sent. Absent where there is no way to reach them. */
   readonly ask?: (summary: string) => Promise<Answer>;
   /** Whether the caller has stopped waiting, and so will never see the result. */
@@ -46,7 +46,7 @@ export interface Caller {
 export interface Toolbox {
   readonly instructions: string;
   listTools(): Promise<readonly ToolListing[]>;
-  callTool(name: string, input: JsonObject, caller?: Caller): Promise<ToolResult>;
+  callTool(name: string, input: JsonObject, context?: CallContext): Promise<ToolResult>;
   /** For tools that can tell when they change. Returns the function that stops the notices. */
   onToolsChanged?(listener: () => void): () => void;
 }

@@ -4,6 +4,7 @@ export const CONFIG_FILE = "mira.config.json";
 export const SEARCH_PATH = "/_mira/search.json";
 export const CONTENT_PATH = "/_mira/content.json";
 export const ACTIONS_PATH = "/_mira/actions.json";
+export const INDEX_FOLDER = "/_mira/index";
 export const INDEX_PATH = "/_mira/index/manifest.json";
 export const MEDIA_PATH = "/media.json";
 export const LLMS_PATH = "/llms.txt";
@@ -15,7 +16,7 @@ export function collectionPath(name: string): string {
 
 /** A piece of the index, or a part of a collection. Its name is a hash of its text. */
 export function piecePath(name: string): string {
-  return `/_mira/index/${name}.json`;
+  return `${INDEX_FOLDER}/${name}.json`;
 }
 
 export function dataPath(name: string): string {
@@ -47,7 +48,9 @@ export function isSitePath(path: string): boolean {
 }
 
 function percentEncode(character: string): string {
-  return character === "(" ? "%28" : character === ")" ? "%29" : encodeURIComponent(character);
+  if (character === "(") return "%28";
+  if (character === ")") return "%29";
+  return encodeURIComponent(character);
 }
 
 /** Encodes only what would end or break a link, so that `/меню/` stays readable. S3 reads a raw `+` as a space. */

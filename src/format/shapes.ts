@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { MAX_COLLECTION_PARTS, MAX_DOCUMENTS } from "./limits.ts";
-import { PIECE_NAME } from "./piece-name.ts";
 
 // What a reader needs of each published file. Other keys pass through, since the format grows by adding keys.
 
@@ -9,7 +8,7 @@ const object = z.custom<JsonObject>(isObject, "expected an object");
 const named = z.looseObject({ name: z.string() });
 const count = z.int().nonnegative();
 const section = z.object({ id: z.string(), start: count, end: count });
-const pieceName = z.string().regex(PIECE_NAME);
+const pieceName = z.string().regex(/^[0-9a-f]{16}$/);
 
 export const searchFile = z.array(
   z.object({

@@ -1,27 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ActionRunner, type RunnerOptions } from "../actions/runner.ts";
 import type { JsonObject } from "../core/json.ts";
-import { errorCode, Failure, messageOf } from "../core/problem.ts";
 import { suggest } from "../core/suggest.ts";
-import { mention, shorten } from "../core/text.ts";
-import type { Caller, Toolbox, ToolListing, ToolResult } from "../core/tool.ts";
+import { mention } from "../core/text.ts";
+import type { CallContext, Toolbox, ToolListing, ToolResult } from "../core/tool.ts";
 import type { Action } from "../format/action.ts";
 import { SiteView } from "../reader/site-view.ts";
 import type { FileSource } from "../reader/source.ts";
 import { actionListing } from "./action-tool.ts";
-import { listEntries, listMedia, readData, siteInfo } from "./content-tools.ts";
-import { listPages, readPage, search } from "./page-tools.ts";
-import type { ReadTool } from "./tool.ts";
-
-export const READ_TOOLS: readonly ReadTool[] = [
-  siteInfo,
-  listPages,
-  readPage,
-  search,
-  listEntries,
-  readData,
-  listMedia,
-];
+import { callReadTool, errorResult, READ_TOOLS } from "./read/registry.ts";
+import type { ReadTool } from "./read/tool.ts";
 
 export interface SiteToolsOptions extends Omit<RunnerOptions, "current"> {
   readonly maxResultBytes: number;
@@ -31,11 +19,6 @@ export interface SiteToolsOptions extends Omit<RunnerOptions, "current"> {
 
 /** Room kept for the notes and wrapping around a result. */
 const NOTE_BYTES = 300;
-
-function errorResult(error: unknown, budget: number): ToolResult {
-  if (!(error instanceof Failure) && !errorCode(error)) throw error;
-  return { isError: true, text: shorten(messageOf(error), budget / 2) };
-}
 
 /** Waits for the work, or for as long as is allowed, and says whether it is still under way. */
 function isSlowerThan(work: Promise<unknown>, waitMs: number | undefined): Promise<boolean> {
@@ -79,10 +62,10 @@ export class SiteTools implements Toolbox {
     return [...READ_TOOLS.map(({ listing }) => listing), ...actions];
   }
 
-  async callTool(name: string, input: JsonObject, caller: Caller = {}): Promise<ToolResult> {
+  async callTool(name: string, input: JsonObject, context: CallContext = {}): Promise<ToolResult> {
     const tool = READ_TOOLS.find(({ listing }) => listing.name === name);
     try {
-      return await (tool ? this.#read(tool, input) : this.#act(name, input, caller));
+      return await (tool ? this.#read(tool, input) : this.#act(name, input, context));
     } catch (error) {
       const result = errorResult(error, this.#budget);
       return tool ? result : { ...result, outcome: "not_sent", text: `Not sent: ${result.text}` };
@@ -103,18 +86,15 @@ export class SiteTools implements Toolbox {
   }
 
   #read(tool: ReadTool, input: JsonObject): Promise<ToolResult> {
-    return this.#source.use(async (files) => {
-      const site = new SiteView(files, this.#source.location);
-      const budget = Math.max(this.#budget / 2, this.#budget - files.notes.join().length);
-      const context = { site, budget, refusalOf: (action: Action) => this.#runner.refusalOf(action) };
-      const result = await tool.call(input, context).catch((error) => errorResult(error, budget));
-      return { ...result, notes: [...(result.notes ?? []), ...files.notes] };
+    return callReadTool(tool, input, this.#source, {
+      budget: this.#budget,
+      refusalOf: (action) => this.#runner.refusalOf(action),
     });
   }
 
-  async #act(name: string, input: JsonObject, caller: Caller): Promise<ToolResult> {
+  async #act(name: string, input: JsonObject, context: CallContext): Promise<ToolResult> {
     const action = (await this.#readActions()).find((known) => known.name === name);
-    if (action) return this.#runner.run(action, input, caller);
+    if (action) return this.#runner.run(action, input, context);
     const names = [...READ_TOOLS.map(({ listing }) => listing), ...this.#actionListings()].map(
       (listing) => listing.name,
     );

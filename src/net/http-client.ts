@@ -1,42 +1,28 @@
 import type { Dispatcher } from "undici";
+import type { FetchAnswer, Fetcher, FetchFailure, FetchRequest } from "../core/fetcher.ts";
 import { messageOf } from "../core/problem.ts";
 import { VERSION } from "../core/version.ts";
 import { decompress } from "./decompress.ts";
 import { type AddressPolicy, AddressRefused } from "./guard.ts";
 
-export interface HttpRequest {
-  readonly method: "GET" | "POST";
-  readonly url: URL;
-  readonly headers: Readonly<Record<string, string>>;
-  readonly body?: string;
-  /** Reading stops here, counted after decompression. */
-  readonly maxBytes: number;
-  /** For the whole exchange, so that a host cannot hold it open by dripping bytes. */
-  readonly timeoutMs: number;
-  /** Opens a connection for this request alone. An idle one that the host is just closing would leave it in doubt. */
+export interface HttpRequest extends FetchRequest {
+  /**
+   * Opens a connection for this request alone. If the host closed a reused connection at the same moment, we could not
+   * tell whether the request had arrived.
+   */
   readonly freshConnection?: boolean;
 }
 
-export interface HttpAnswer {
-  readonly kind: "answered";
-  readonly status: number;
-  readonly headers: Readonly<Record<string, string | undefined>>;
+export interface HttpAnswer extends FetchAnswer {
   readonly body: Buffer;
-  /** Why `body` is not all of it. */
-  readonly cut?: "too_large" | "timeout" | "broken";
 }
 
-export type HttpResult =
-  | HttpAnswer
-  /** No byte of the request was written. */
-  | { readonly kind: "not_sent"; readonly reason: string; readonly refused: boolean }
-  /** The request may have arrived. */
-  | { readonly kind: "no_answer"; readonly reason: string };
+export type HttpResult = HttpAnswer | FetchFailure;
 
 export class ResponseTooLarge extends RangeError {}
 
 /** Makes each request once, and follows no redirects. */
-export class HttpClient {
+export class HttpClient implements Fetcher {
   readonly #policy: AddressPolicy;
   readonly #connectionsPerHost: number | undefined;
   readonly #maxIdleMs: number | undefined;
@@ -63,7 +49,7 @@ export class HttpClient {
     return { ...result, body: plain.body, cut: result.cut ?? plain.cut };
   }
 
-  /** For a library that wants `fetch`. It has the same guard and follows no redirects, and a body past `maxBytes` breaks off. */
+  /** A `fetch` for libraries that need one. It uses the same guard, follows no redirects, and fails past `maxBytes`. */
   async fetch(url: string | URL, init: RequestInit, maxBytes: number): Promise<Response> {
     const { fetch } = await import("undici");
     const headers = [...new Headers(init.headers)];
@@ -99,7 +85,7 @@ export class HttpClient {
     return this.#pool;
   }
 
-  /** Loaded on first use: most sessions on a local site never make a request. */
+  /** undici is loaded on first use, because most sessions on a local site never make a request. */
   async #newPool(): Promise<Dispatcher> {
     const { guardedPool } = await import("./connections.ts");
     return guardedPool(this.#policy, this.#connectionsPerHost, this.#maxIdleMs);
@@ -135,7 +121,8 @@ function exchange(pool: Dispatcher, request: HttpRequest): Promise<HttpResult> {
     pool.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body },
       {
-        // Called just before the first byte is written. A connection that opens after we said "not sent" stays unused.
+        // This runs just before the first byte is written. If we have already reported "not sent", it must stay
+        // unsent.
         onRequestStart: (controller) => {
           if (settled) controller.abort(new Error("given up"));
           else started = controller;

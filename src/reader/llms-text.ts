@@ -1,7 +1,7 @@
 import { oneLine } from "../core/text.ts";
 
 import { HeadingIds, headingsOf } from "../format/sections.ts";
-import type { Searchable } from "../search/pieces.ts";
+import type { Searchable } from "../search/layout/pieces.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/json.ts";
-import type { Found, SearchRequest } from "../search/searcher.ts";
+import type { Found, SearchRequest } from "../search/query/searcher.ts";
 
 export interface PageListing {
   readonly url: string;

@@ -2,7 +2,7 @@ import { Failure } from "../core/problem.ts";
 import { mention } from "../core/text.ts";
 import { basePathOf, decodePath, isSitePath } from "../format/paths.ts";
 import type { SearchRecord } from "../format/shapes.ts";
-import type { PageText } from "../search/documents.ts";
+import type { PageText } from "../search/write/documents.ts";
 
 /** One key for the ways of writing a page's path: `/a/`, `/a`, `/a.md`, `/a.html`, `/a/index.html`. */
 export function pageKey(path: string): string {

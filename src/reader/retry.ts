@@ -1,37 +1,36 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { HttpClient, HttpRequest, HttpResult } from "../net/http-client.ts";
+import type { Fetcher, FetchRequest, FetchResult } from "../core/fetcher.ts";
 
 /** The pause before each further attempt. */
 const PAUSES_MS = [100, 300, 900];
 /** An attempt with less time than this would only hide the host's last answer behind a timeout. */
 const SHORTEST_ATTEMPT_MS = 1000;
 
-function mayPass(result: HttpResult): boolean {
+function isTransient(result: FetchResult): boolean {
   if (result.kind !== "answered") return true;
   if (result.status === 200) return result.cut === "broken";
   return result.status >= 500 || result.status === 408 || result.status === 429;
 }
 
 /** The wait that the host asks for in Retry-After, which holds seconds or a date. */
-function requestedPauseMs(result: HttpResult): number {
+function requestedPauseMs(result: FetchResult): number {
   const asked = result.kind === "answered" ? (result.headers["retry-after"] ?? "") : "";
   return /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now() || 0;
 }
 
-/** A GET, tried again after a fault that may pass. All attempts share the request's time limit. */
+/** Makes a GET request, and retries it after a transient failure. All attempts share the request's time limit. */
 export async function getWithRetries(
-  client: HttpClient,
-  request: Omit<HttpRequest, "method" | "body">,
+  fetcher: Fetcher,
+  request: Omit<FetchRequest, "method" | "body">,
   isClosed: () => boolean,
-): Promise<HttpResult> {
+): Promise<FetchResult> {
   const deadline = performance.now() + request.timeoutMs;
-  let result = await client.request({ ...request, method: "GET" });
+  let result = await fetcher.request({ ...request, method: "GET" });
   for (const usualPauseMs of PAUSES_MS) {
     const pauseMs = Math.max(usualPauseMs, requestedPauseMs(result));
     const timeoutMs = Math.floor(deadline - performance.now() - pauseMs);
-    if (!mayPass(result) || timeoutMs < SHORTEST_ATTEMPT_MS || isClosed()) break;
-    await sleep(pauseMs);
-    result = await client.request({ ...request, method: "GET", timeoutMs });
+    if (!isTransient(result) || timeoutMs < SHORTEST_ATTEMPT_MS || isClosed()) break;
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    result = await fetcher.request({ ...request, method: "GET", timeoutMs });
   }
   return result;
 }

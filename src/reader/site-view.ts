@@ -6,7 +6,7 @@ import { type Action, readPublishedAction } from "../format/action.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
-import type { Found, SearchRequest } from "../search/searcher.ts";
+import type { Found, SearchRequest } from "../search/query/searcher.ts";
 import { indexedPages } from "./indexed-pages.ts";
 import { LlmsPages } from "./llms-pages.ts";
 import { miraPages } from "./mira-pages.ts";

@@ -1,12 +1,11 @@
-import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
+import type { FetchAnswer, Fetcher } from "../core/fetcher.ts";
 import { Failure } from "../core/problem.ts";
+import type { ProblemCode } from "../core/problem-codes.ts";
 import { mention, shorten } from "../core/text.ts";
 import { addressFault } from "../format/address.ts";
 import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
-import { ACTIONS_PATH, CONTENT_PATH, INDEX_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
-import { ANY_ADDRESS } from "../net/guard.ts";
-import { type HttpAnswer, HttpClient } from "../net/http-client.ts";
+import { ACTIONS_PATH, CONTENT_PATH, INDEX_FOLDER, INDEX_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
 import { getWithRetries } from "./retry.ts";
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
 
@@ -14,19 +13,17 @@ const FRESH_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 /** A session left open does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
-/** A site's manifest says how many pieces an answer needs, and must not decide how many sockets open. */
-const MAX_CONNECTIONS = 32;
 /** S3 answers 403 for a missing file. */
-const ABSENT = [403, 404, 410];
+const NOT_FOUND_STATUSES = [403, 404, 410];
 
 interface Fetched {
   readonly file: SiteFile | undefined;
   readonly etag: string | undefined;
   readonly status: number;
-  readonly at: number;
+  readonly fetchedAt: number;
 }
 
-function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failure {
+function redirectFailure(url: URL, path: string, { headers }: FetchAnswer): Failure {
   const target =
     headers.location && URL.canParse(headers.location, url.href) ? new URL(headers.location, url).href : undefined;
   const ending = new URL(linkTo(path), url).pathname;
@@ -38,27 +35,28 @@ function redirectFailure(url: URL, path: string, { headers }: HttpAnswer): Failu
 }
 
 /** Whether the host answered with a web page, which no published file is. */
-function isFallbackPage({ headers, body }: HttpAnswer): boolean {
-  const start = body.toString("utf8", 0, 1000).trimStart();
+function isFallbackPage({ headers, body }: FetchAnswer): boolean {
+  const start = new TextDecoder().decode(body.subarray(0, 1000)).trimStart();
   if (/^(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|meta|script)[\s>]/i.test(start)) return true;
   // Some servers call everything HTML, so a file that begins as JSON or Markdown does is still read.
   const beginsAsFile = /^(?:[[{]|---|#+ |> )/.test(start);
   return /^(?:text\/html|application\/xhtml)/i.test(headers["content-type"] ?? "") && !beginsAsFile;
 }
 
+/** Reads a deployed site's files over HTTP. It caches each for a short time, and then revalidates it. */
 export class WebSource implements FileSource {
   readonly location: string;
-  // The user typed this address, so it may be a private one.
-  readonly #client = new HttpClient(ANY_ADDRESS, MAX_CONNECTIONS);
+  readonly #fetcher: Fetcher;
   readonly #cache = new LRUCache<string, Fetched>({
     maxSize: CACHE_SIZE,
     sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,
   });
-  readonly #underWay = new Map<string, Promise<Fetched>>();
+  readonly #inFlight = new Map<string, Promise<Fetched>>();
   #isClosed = false;
   #lastUsed = Date.now();
 
-  constructor(address: string) {
+  constructor(address: string, fetcher: Fetcher) {
+    this.#fetcher = fetcher;
     const fault = addressFault(address) ?? (/[?#]/.test(address) ? "holds a query or a fragment" : undefined);
     if (fault) {
       const hint = "Give the site's address, such as https://example.com/docs/.";
@@ -86,13 +84,15 @@ export class WebSource implements FileSource {
       if (Date.now() - this.#lastUsed > IDLE_MS || Date.now() - checkedAt <= FRESH_MS + 1000) return;
       checkedAt = Date.now();
       listener();
-    }, WATCH_INTERVAL_MS).unref();
+    }, WATCH_INTERVAL_MS);
+    // On Node, the timer must not keep the process alive. Other runtimes have no `unref`.
+    timer.unref?.();
     return () => clearInterval(timer);
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
-    return this.#client.close();
+    return this.#fetcher.close();
   }
 
   async #adviceOnMissing(path: string): Promise<string> {
@@ -105,18 +105,18 @@ export class WebSource implements FileSource {
   }
 
   async #read(path: string, root = this.location): Promise<SiteFile | undefined> {
-    // The watcher reads these two by itself.
+    // The watcher polls these two files by itself, so reading them does not count as use.
     if (path !== ACTIONS_PATH && path !== CONTENT_PATH) this.#lastUsed = Date.now();
     const url = new URL(root + linkTo(path));
     const cached = this.#cache.get(url.href);
-    if (cached && Math.abs(Date.now() - cached.at) < FRESH_MS) return cached.file;
+    if (cached && Math.abs(Date.now() - cached.fetchedAt) < FRESH_MS) return cached.file;
     const fetching =
-      this.#underWay.get(url.href) ?? this.#fetch(url, path, cached).finally(() => this.#underWay.delete(url.href));
-    this.#underWay.set(url.href, fetching);
+      this.#inFlight.get(url.href) ?? this.#fetch(url, path, cached).finally(() => this.#inFlight.delete(url.href));
+    this.#inFlight.set(url.href, fetching);
     const fetched = await fetching;
-    // A piece that is missing during a deploy may be there a moment later.
-    if (fetched.file || !path.startsWith(posix.dirname(INDEX_PATH)) || path === INDEX_PATH)
-      this.#cache.set(url.href, fetched);
+    // A missing piece is not cached, because during a deploy it may be there a moment later.
+    const isPiece = path.startsWith(INDEX_FOLDER) && path !== INDEX_PATH;
+    if (fetched.file || !isPiece) this.#cache.set(url.href, fetched);
     return fetched.file;
   }
 
@@ -127,15 +127,15 @@ export class WebSource implements FileSource {
       maxBytes: MAX_FILE_BYTES,
       timeoutMs: REQUEST_TIMEOUT_MS,
     };
-    const failure = (code: string, message: string, hint: string): Failure =>
+    const failure = (code: ProblemCode, message: string, hint: string): Failure =>
       new Failure({ code, message: `${url} ${message}`, hint });
-    const answer = await getWithRetries(this.#client, request, () => this.#isClosed);
-    const at = Date.now();
+    const answer = await getWithRetries(this.#fetcher, request, () => this.#isClosed);
+    const fetchedAt = Date.now();
     if (answer.kind !== "answered")
       throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
     const { status, headers, body, cut } = answer;
-    if (status === 304 && cached) return { ...cached, at };
-    if (ABSENT.includes(status)) return { file: undefined, etag: undefined, status, at };
+    if (status === 304 && cached) return { ...cached, fetchedAt };
+    if (NOT_FOUND_STATUSES.includes(status)) return { file: undefined, etag: undefined, status, fetchedAt };
     if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
     if (status >= 400)
       throw failure(
@@ -159,6 +159,6 @@ export class WebSource implements FileSource {
       );
     }
     const file = decodeFile(body, url.href);
-    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, status, at };
+    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, status, fetchedAt };
   }
 }

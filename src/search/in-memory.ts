@@ -1,7 +1,7 @@
-import { Indexer, type IndexInput } from "./indexer.ts";
-import type { PieceKind, Pieces } from "./pieces.ts";
-import { Searcher } from "./searcher.ts";
-import { StoredIndex } from "./stored-index.ts";
+import type { PieceKind, Pieces } from "./layout/pieces.ts";
+import { Searcher } from "./query/searcher.ts";
+import { StoredIndex } from "./query/stored-index.ts";
+import { Indexer, type IndexInput } from "./write/indexer.ts";
 
 /** Indexes a site that publishes no index of its own. */
 export async function searcherInMemory(input: IndexInput): Promise<Searcher> {

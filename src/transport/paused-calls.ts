@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { Answer, Caller, ToolResult } from "../core/tool.ts";
+import type { Answer, CallContext, ToolResult } from "../core/tool.ts";
 import { QUESTION_LIFETIME_MS } from "./question.ts";
 
 /** Where a call has got to: its result, or a question and the state that the answer must bring back. */
@@ -20,7 +20,7 @@ interface Paused {
 export class PausedCalls {
   readonly #paused = new LRUCache<string, Paused>({ maxSize: 1000, sizeCalculation: () => 1 });
 
-  start(call: string, firstSignal: AbortSignal, run: (caller: Caller) => Promise<ToolResult>): Promise<Step> {
+  start(call: string, firstSignal: AbortSignal, run: (context: CallContext) => Promise<ToolResult>): Promise<Step> {
     let signal = firstSignal;
     let reach: (step: Step | Promise<Step>) => void;
     const nextStep = (): Promise<Step> =>

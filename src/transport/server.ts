@@ -12,7 +12,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { canonicalJson, type JsonObject } from "../core/json.ts";
-import type { Answer, Caller, Toolbox, ToolResult } from "../core/tool.ts";
+import type { Answer, CallContext, Toolbox, ToolResult } from "../core/tool.ts";
 import { VERSION } from "../core/version.ts";
 import { PausedCalls } from "./paused-calls.ts";
 import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
@@ -35,7 +35,7 @@ function endOfCall({ mcpReq, http }: ServerContext): AbortSignal {
   return http?.req ? AbortSignal.any([mcpReq.signal, http.req.signal]) : mcpReq.signal;
 }
 
-function progressReporter({ mcpReq }: ServerContext): Caller["reportProgress"] {
+function progressReporter({ mcpReq }: ServerContext): CallContext["reportProgress"] {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let progress = 0;
@@ -73,30 +73,30 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
     if (!requestInfo)
       server.onclose = toolbox.onToolsChanged?.(() => void server.sendToolListChanged().catch(() => {}));
     server.setRequestHandler("tools/list", async () => ({ tools: (await toolbox.listTools()) as Tool[] }));
-    server.setRequestHandler("tools/call", async ({ params }, context) => {
+    server.setRequestHandler("tools/call", async ({ params }, requestContext) => {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
-      const signal = endOfCall(context);
-      const caller: Caller = {
+      const signal = endOfCall(requestContext);
+      const callContext: CallContext = {
         signal,
         gaveUp: () => signal.aborted,
-        reportProgress: progressReporter(context),
-        meta: (context.mcpReq._meta ?? {}) as JsonObject,
+        reportProgress: progressReporter(requestContext),
+        meta: (requestContext.mcpReq._meta ?? {}) as JsonObject,
       };
       if (era === "legacy") {
         const ask = showsForms(server.getClientCapabilities())
-          ? (summary: string) => askDirectly(summary, context, signal)
+          ? (summary: string) => askDirectly(summary, requestContext, signal)
           : undefined;
-        return toContent(await toolbox.callTool(name, input, { ...caller, ask }));
+        return toContent(await toolbox.callTool(name, input, { ...callContext, ask }));
       }
-      const { envelope, inputResponses, requestState } = context.mcpReq;
+      const { envelope, inputResponses, requestState } = requestContext.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, caller));
+      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, callContext));
       const call = canonicalJson([name, input]);
       const state = requestState();
       const step = await (typeof state === "string"
         ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
-        : paused.start(call, signal, (asking) => toolbox.callTool(name, input, { ...caller, ...asking })));
+        : paused.start(call, signal, (asking) => toolbox.callTool(name, input, { ...callContext, ...asking })));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { decodePostings, encodePostings } from "../../src/search/postings.ts";
-import { eachWord } from "../../src/search/words.ts";
+import { eachWord } from "../../src/search/analysis/words.ts";
+import { decodePostings, encodePostings } from "../../src/search/layout/postings.ts";
 import { forSeeds } from "../support/random.ts";
 
 const DOCUMENTS = 10_000_000;

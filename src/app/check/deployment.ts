@@ -6,7 +6,8 @@ import { isSitePath, linkTo } from "../../format/paths.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { type HttpAnswer, HttpClient } from "../../net/http-client.ts";
 import { parseFile } from "../../reader/published.ts";
-import { WebSource } from "../../reader/web-source.ts";
+import type { WebSource } from "../../reader/web-source.ts";
+import { deployedSource } from "../sources/deployed-source.ts";
 import { type FaultKind, Faults } from "./faults.ts";
 
 const AT_ONCE = 6;
@@ -48,7 +49,7 @@ export class Deployment {
   readonly #client = new HttpClient(ANY_ADDRESS);
 
   constructor(url: string) {
-    this.#source = new WebSource(url);
+    this.#source = deployedSource(url);
     this.location = this.#source.location;
   }
 

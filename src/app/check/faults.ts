@@ -4,53 +4,71 @@ import { mention } from "../../core/text.ts";
 const NAMES_SHOWN = 5;
 const DEPLOY_WHOLE = "Deploy the whole of one build, then clear the host's cache.";
 
-/** What an owner is told of each kind of fault. The things that have it complete the message. */
+interface FaultWording {
+  readonly severity: "error" | "warning";
+  /** The start of the message. The names of the affected files, pages or actions complete it. */
+  readonly opening: string;
+  readonly hint: string;
+}
+
 const KINDS = {
-  unreachable: [
-    "error",
-    "The host gave no usable answer for",
-    "Check the address, and that the site needs no sign-in.",
-  ],
-  missing_file: ["error", "The host does not serve", `${DEPLOY_WHOLE} Check that it serves .md, .txt and .json files.`],
-  fallback_page: [
-    "error",
-    "The host returned its fallback page, which is HTML, in place of",
-    "Deploy the whole build, and keep the host's rewrites away from .md, .txt and .json files.",
-  ],
-  redirect: [
-    "error",
-    "Readers follow no redirects, and the host redirects",
-    "Serve these files where they are, with no sign-in.",
-  ],
-  damaged_file: [
-    "error",
-    "Readers cannot use",
-    "Build and deploy again, and stop the host from rewriting these files.",
-  ],
-  file_too_large: ["error", "Readers take at most 16 MB, which is less than", "Split the source into several."],
-  stale_file: ["error", "Files of different builds are served together:", DEPLOY_WHOLE],
-  stale_page: [
-    "warning",
-    "Agents are told what people no longer see at",
-    "Run `foyer build` or `foyer index` after each change, and deploy its files with the pages.",
-  ],
-  long_cache: [
-    "warning",
-    "Caches may serve an old version for over an hour after a deploy, of",
-    "Serve these with Cache-Control: no-cache.",
-  ],
-  refused_endpoint: [
-    "error",
-    "Readers will refuse the endpoint of",
-    "Give the action a public https:// endpoint, then build and deploy again.",
-  ],
-  unknown_endpoint: ["error", "No address was found for the endpoint of", "Check its spelling and its DNS record."],
-} as const;
+  unreachable: {
+    severity: "error",
+    opening: "The host gave no usable answer for",
+    hint: "Check the address, and that the site needs no sign-in.",
+  },
+  missing_file: {
+    severity: "error",
+    opening: "The host does not serve",
+    hint: `${DEPLOY_WHOLE} Check that it serves .md, .txt and .json files.`,
+  },
+  fallback_page: {
+    severity: "error",
+    opening: "The host returned its fallback page, which is HTML, in place of",
+    hint: "Deploy the whole build, and keep the host's rewrites away from .md, .txt and .json files.",
+  },
+  redirect: {
+    severity: "error",
+    opening: "Readers follow no redirects, and the host redirects",
+    hint: "Serve these files where they are, with no sign-in.",
+  },
+  damaged_file: {
+    severity: "error",
+    opening: "Readers cannot use",
+    hint: "Build and deploy again, and stop the host from rewriting these files.",
+  },
+  file_too_large: {
+    severity: "error",
+    opening: "Readers take at most 16 MB, which is less than",
+    hint: "Split the source into several.",
+  },
+  stale_file: { severity: "error", opening: "Files of different builds are served together:", hint: DEPLOY_WHOLE },
+  stale_page: {
+    severity: "warning",
+    opening: "Agents are told what people no longer see at",
+    hint: "Run `foyer build` or `foyer index` after each change, and deploy its files with the pages.",
+  },
+  long_cache: {
+    severity: "warning",
+    opening: "Caches may serve an old version for over an hour after a deploy, of",
+    hint: "Serve these with Cache-Control: no-cache.",
+  },
+  refused_endpoint: {
+    severity: "error",
+    opening: "Readers will refuse the endpoint of",
+    hint: "Give the action a public https:// endpoint, then build and deploy again.",
+  },
+  unknown_endpoint: {
+    severity: "error",
+    opening: "No address was found for the endpoint of",
+    hint: "Check its spelling and its DNS record.",
+  },
+} satisfies Partial<Record<Problem["code"], FaultWording>>;
 
 export type FaultKind = keyof typeof KINDS;
 
 export interface CheckProblem extends Problem {
-  /** Every file, page or action that has it, where the message names only the first few. */
+  /** Every affected file, page or action. The message names only the first few. */
   readonly items?: readonly { readonly name: string; readonly detail?: string }[];
 }
 
@@ -76,9 +94,10 @@ export class Faults {
   }
 
   list(severity: "error" | "warning"): CheckProblem[] {
-    const grouped = Object.entries(KINDS).flatMap(([code, [level, opening, hint]]) => {
-      const found = this.#byKind.get(code as FaultKind);
-      if (!found || level !== severity) return [];
+    const grouped = (Object.keys(KINDS) as FaultKind[]).flatMap((code) => {
+      const { opening, hint } = KINDS[code];
+      const found = this.#byKind.get(code);
+      if (!found || KINDS[code].severity !== severity) return [];
       const items = [...found.keys()].sort().map((name) => ({ name, detail: found.get(name) }));
       const shown = items
         .slice(0, NAMES_SHOWN)

@@ -87,7 +87,7 @@ export async function explainNoSite(site: Deployment, search: Reading): Promise<
 
 /** Links in copies and in llms.txt are made from the address that the site was built for. */
 export function checkAddress({ faults, location }: Deployment, { site: { url } }: ContentIndex): void {
-  const builtFor = (code: string, consequence: string): Problem => ({
+  const builtFor = (code: Problem["code"], consequence: string): Problem => ({
     code,
     message: `The site was built for ${url ? mention(url) : "the root of a host"}, ${consequence}.`,
     hint: `If ${location}/ is its home, set site.url to that (or give it to \`foyer index --url\`), then build and deploy again.`,

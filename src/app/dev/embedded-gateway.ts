@@ -8,7 +8,7 @@ import { CONFIG_FILE } from "../../format/paths.ts";
 import { startGateway } from "../../gateway/gateway.ts";
 import { privateFolder } from "../../publisher/output/private-folder.ts";
 import { Client } from "../../sdk/client.ts";
-import { pushActions } from "../push-actions.ts";
+import { pushActions } from "../push/push-actions.ts";
 
 export interface EmbeddedGateway {
   readonly url: string;

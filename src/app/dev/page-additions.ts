@@ -1,4 +1,4 @@
-import { describePlace, type Problem } from "../../core/problem.ts";
+import { describeLocation, type Problem } from "../../core/problem.ts";
 import { escapeHtml } from "../../publisher/html/tags.ts";
 import type { Preview } from "../../publisher/preview.ts";
 
@@ -20,7 +20,7 @@ function errorPanel(errors: readonly Problem[]): string {
     .slice(0, MAX_SHOWN)
     .map(
       (problem) =>
-        `<p><b>${escapeHtml(describePlace(problem))}</b> ${escapeHtml(problem.message)}<br>${escapeHtml(problem.hint)}</p>`,
+        `<p><b>${escapeHtml(describeLocation(problem))}</b> ${escapeHtml(problem.message)}<br>${escapeHtml(problem.hint)}</p>`,
     );
   const rest = errors.length > MAX_SHOWN ? `<p>And ${errors.length - MAX_SHOWN} more.</p>` : "";
   return errors.length > 0 ? `<aside role="alert" style="${PANEL}">${items.join("")}${rest}</aside>` : "";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { Failure } from "../../core/problem.ts";
 import { createOrganization, FIRST_ORGANIZATION, newOwnerKey } from "../../gateway/access/organizations.ts";
 import { isPostgresUrl, openDatabase } from "../../gateway/store/open.ts";
-import { printResult } from "../terminal.ts";
-import { databaseOf } from "../values.ts";
+import { printResult } from "../base/terminal.ts";
+import { databaseOf } from "../base/values.ts";
 import { printReply } from "./output.ts";
 
 export async function runAdmin(

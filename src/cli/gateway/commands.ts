@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { databaseOption, duration, webAddress, wholeNumber } from "../values.ts";
+import { databaseOption, duration, webAddress, wholeNumber } from "../base/values.ts";
 import { keyVerbs, principalVerbs, roleVerbs } from "./access-verbs.ts";
 import { actionVerbs, auditVerbs, jobVerbs, workerVerbs } from "./action-verbs.ts";
 import { accountVerbs, agentVerbs, interactionVerbs, sessionVerbs, turnVerbs } from "./agent-verbs.ts";
@@ -57,7 +57,7 @@ export function addGatewayCommands(program: Command): void {
     .option("--turn-timeout <time>", "how long a turn may lie idle (default: 30m)", duration("30d"))
     .option("--job-retention <time>", "how long finished jobs are kept (default: 7d)", duration("36500d"))
     .option("--audit-retention <time>", "how long audit records are kept (default: 90d)", duration("36500d"))
-    .action(async (flags) => (await import("../serve.ts")).runServe(flags));
+    .action(async (flags) => (await import("./serve.ts")).runServe(flags));
 
   const gateway = program
     .command("gateway")

@@ -1,6 +1,6 @@
 import { childOf, isList, isObject, type Json } from "../../core/json.ts";
 import { oneLine, quote, shorten } from "../../core/text.ts";
-import { printResult, tell } from "../terminal.ts";
+import { printResult, tell } from "../base/terminal.ts";
 
 function cell(value: Json | undefined): string {
   if (value === undefined || value === null) return "";

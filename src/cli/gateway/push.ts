@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
-import { pushActions } from "../../app/push-actions.ts";
-import { writeEndpoints } from "../../app/write-endpoints.ts";
+import { pushActions } from "../../app/push/push-actions.ts";
+import { writeEndpoints } from "../../app/push/write-endpoints.ts";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
@@ -11,7 +11,7 @@ import { loadConfig } from "../../publisher/config/load.ts";
 import { Findings } from "../../publisher/findings.ts";
 import { ProjectFiles } from "../../publisher/input/files.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
-import { tell } from "../terminal.ts";
+import { tell } from "../base/terminal.ts";
 import type { Given } from "./verb.ts";
 
 function declaredActions(file: string, names: readonly string[]): readonly Action[] {

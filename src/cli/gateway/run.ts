@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Json } from "../../core/json.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import { Client, GatewayError } from "../../sdk/client.ts";
-import { printResult } from "../terminal.ts";
+import { printResult } from "../base/terminal.ts";
 import { printReply } from "./output.ts";
 import type { Given, Verb } from "./verb.ts";
 
@@ -53,14 +53,10 @@ export async function runVerb(verb: Verb, command: Command): Promise<void> {
     if (!(error instanceof GatewayError)) throw error;
     const { code, message, details, status, idempotencyKey } = error;
     if (given.flags.json) printResult(JSON.stringify({ error: { code, message, details } }));
-    const retry =
-      idempotencyKey && (status === 0 || status >= 500)
-        ? ` To try again safely, add --idempotency-key ${idempotencyKey}`
-        : "";
-    throw new Failure({
-      code,
-      message,
-      hint: `${status === 0 ? "Check FOYER_URL, and that `foyer serve` is running." : `HTTP ${status}, ${code}.`}${retry}`,
-    });
+    const wasUnreachable = status === 0;
+    let hint = wasUnreachable ? "Check FOYER_URL, and that `foyer serve` is running." : `HTTP ${status}, ${code}.`;
+    const mayHaveRun = wasUnreachable || status >= 500;
+    if (idempotencyKey && mayHaveRun) hint += ` To try again safely, add --idempotency-key ${idempotencyKey}`;
+    throw new Failure({ code: "gateway_error", message, hint });
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { childOf, isObject, type Json } from "../../core/json.ts";
-import type { Place, Problem } from "../../core/problem.ts";
+import type { Problem, SourceLocation } from "../../core/problem.ts";
 import { describeIssue } from "../../core/schema-issue.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
@@ -22,7 +22,7 @@ export class ConfigChecker {
     this.#findings = findings;
   }
 
-  place(path: KeyPath): Place {
+  place(path: KeyPath): SourceLocation {
     return { file: this.#file, line: lineOfKey(this.#text, path), key: path.join(".") };
   }
 
@@ -31,7 +31,7 @@ export class ConfigChecker {
     this.#findings.errors.push(this.#problem("invalid_config", path, message, hint));
   }
 
-  warn(code: string, path: KeyPath, message: string, hint: string): void {
+  warn(code: Problem["code"], path: KeyPath, message: string, hint: string): void {
     this.#findings.warn(this.#problem(code, path, message, hint));
   }
 
@@ -80,7 +80,7 @@ export class ConfigChecker {
     return Object.fromEntries(checked);
   }
 
-  #problem(code: string, path: KeyPath, message: string, hint: string): Problem {
+  #problem(code: Problem["code"], path: KeyPath, message: string, hint: string): Problem {
     return { code, ...this.place(path), message: `${path.join(".") || "The config"} ${message}`, hint };
   }
 }

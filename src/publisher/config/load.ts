@@ -3,7 +3,7 @@ import { isLocalAddress } from "../../core/addresses.ts";
 import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
 import { isObject, type Json } from "../../core/json.ts";
-import { Failure, type Place } from "../../core/problem.ts";
+import { Failure, type SourceLocation } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { type Action, readAction } from "../../format/action.ts";
 import { MAX_ACTIONS } from "../../format/limits.ts";
@@ -27,13 +27,13 @@ import {
 export interface CollectionSchema {
   readonly fields: readonly Field[];
   readonly strict: boolean;
-  readonly place: Place;
+  readonly place: SourceLocation;
 }
 
 export interface Redirect {
   readonly from: string;
   readonly to: string;
-  readonly place: Place;
+  readonly place: SourceLocation;
 }
 
 export interface IndexOptions {
@@ -52,7 +52,7 @@ export interface Config {
   readonly actions: readonly Action[];
   readonly redirects: readonly Redirect[];
   /** Where each key that was given stands, down to those such as `site.title`. */
-  readonly places: readonly Place[];
+  readonly places: readonly SourceLocation[];
 }
 
 function readCollection(check: ConfigChecker, name: string, value: Json): CollectionSchema {

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { Failure, type Place } from "../../core/problem.ts";
+import { Failure, type SourceLocation } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
 import { jsonObjectEnd, parseJson } from "./json.ts";
 import { parseYaml } from "./yaml.ts";
@@ -77,7 +77,7 @@ function findKey({ header }: SourceDocument, key: string): { line: number; writt
   return undefined;
 }
 
-export function placeOfKey(document: SourceDocument, key: string): Place {
+export function placeOfKey(document: SourceDocument, key: string): SourceLocation {
   return { file: document.file, line: findKey(document, key)?.line ?? 1, key };
 }
 

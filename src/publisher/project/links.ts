@@ -1,11 +1,11 @@
-import type { Place, Problem } from "../../core/problem.ts";
+import type { Problem, SourceLocation } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { decodePath } from "../../format/paths.ts";
 import type { Target } from "./site-map.ts";
 
 export interface LinkUse extends Target {
   readonly written: string;
-  readonly place: Place;
+  readonly place: SourceLocation;
 }
 
 /** The warnings that `--strict` turns into errors. */

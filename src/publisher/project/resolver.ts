@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Failure, type Place, type Problem } from "../../core/problem.ts";
+import { Failure, type Problem, type SourceLocation } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
 import { draftFolderOf } from "../input/private-marks.ts";
@@ -48,7 +48,7 @@ export class Resolver {
     this.#pageUrl = pageUrl;
   }
 
-  place(line: number): Place {
+  place(line: number): SourceLocation {
     return { file: this.#file, line };
   }
 

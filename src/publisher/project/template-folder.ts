@@ -1,4 +1,4 @@
-import { Failure, type Place } from "../../core/problem.ts";
+import { Failure, type SourceLocation } from "../../core/problem.ts";
 import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { parseDocument, type SourceDocument } from "../input/front-matter.ts";
@@ -30,7 +30,7 @@ export class TemplateFolder {
   }
 
   /** Nothing if there is none. A broken one fails the page that uses it at `place`. */
-  get(name: string, place: Place): Template | undefined {
+  get(name: string, place: SourceLocation): Template | undefined {
     const template = this.#byName.get(name);
     if (template || !this.#byName.has(name)) return template;
     const message = `It uses ${this.#folder}/${name}.mira, which is broken.`;

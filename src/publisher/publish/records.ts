@@ -1,6 +1,6 @@
 import type { SearchRecord } from "../../format/shapes.ts";
-import { pageDocument } from "../../search/documents.ts";
-import type { Searchable } from "../../search/pieces.ts";
+import type { Searchable } from "../../search/layout/pieces.ts";
+import { pageDocument } from "../../search/write/documents.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { BuildMemory } from "../memory.ts";
 import { mapWithPauses } from "../pausing.ts";

@@ -1,7 +1,7 @@
 import { INDEX_PATH, piecePath } from "../../format/paths.ts";
 import { pieceName } from "../../format/piece-name.ts";
-import { entryDocuments } from "../../search/documents.ts";
-import { Indexer, type PieceStore } from "../../search/indexer.ts";
+import { entryDocuments } from "../../search/write/documents.ts";
+import { Indexer, type PieceStore } from "../../search/write/indexer.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { BuildMemory } from "../memory.ts";
 import type { Output, Site } from "../site.ts";

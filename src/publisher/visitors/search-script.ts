@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { packageFile } from "../../core/package-file.ts";
-import { languageOf } from "../../search/languages.ts";
+import { languageOf } from "../../search/analysis/languages.ts";
 import type { OutputFile, Site } from "../site.ts";
 
 export const SEARCH_SCRIPT_PATH = "/_mira/search.js";

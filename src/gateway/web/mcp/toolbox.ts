@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { JsonObject } from "../../../core/json.ts";
 import { suggest } from "../../../core/suggest.ts";
 import { mention, shorten } from "../../../core/text.ts";
-import type { Toolbox, Caller as ToolCaller, ToolListing, ToolResult } from "../../../core/tool.ts";
+import type { CallContext, Toolbox, ToolListing, ToolResult } from "../../../core/tool.ts";
 import { id, text } from "../../../sdk/wire/common.ts";
 import type { Caller } from "../../access/callers.ts";
 import { toolCall } from "../../agents/tool-calls.ts";
@@ -94,7 +94,7 @@ export class GatewayTools implements Toolbox {
     return actions.size === 0 || actions.has(JOB_RESULT_TOOL.name) ? listings : [...listings, JOB_RESULT_TOOL];
   }
 
-  async callTool(name: string, input: JsonObject, { meta: given = {} }: ToolCaller = {}): Promise<ToolResult> {
+  async callTool(name: string, input: JsonObject, { meta: given = {} }: CallContext = {}): Promise<ToolResult> {
     try {
       const actions = await this.#actions();
       const action = actions.get(name);

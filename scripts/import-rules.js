@@ -1,0 +1,73 @@
+// Which folders of src/ may import which. `npm run lint` enforces it, and docs/architecture.md explains it.
+
+/** Stands for the files directly in a folder. Where it is not listed, they may import every subfolder. */
+const FILES = "*";
+
+/** Each layer may import only the layers before it. The folders in a nested list may not import each other. */
+function layers(...ordered) {
+  const rules = {};
+  for (const layer of ordered) {
+    const earlier = Object.keys(rules);
+    for (const name of [layer].flat()) rules[name] = earlier;
+  }
+  return rules;
+}
+
+/** For each folder that has subfolders: what each of them may import. A rule may name only those listed before it. */
+export const folders = {
+  src: {
+    core: [],
+    format: ["core"],
+    net: ["core"],
+    search: ["core"],
+    transport: ["core"],
+    sdk: ["core"],
+    publisher: ["core", "format", "search"],
+    reader: ["core", "format", "search"],
+    browser: ["core", "format", "search"],
+    actions: ["core", "format", "net"],
+    mcp: ["core", "format", "reader", "actions"],
+    gateway: ["core", "net", "transport", "sdk"],
+    app: ["core", "format", "net", "transport", "sdk", "publisher", "reader", "actions", "mcp", "gateway"],
+    cli: ["core", "format", "transport", "sdk", "publisher", "actions", "gateway", "app"],
+  },
+  "src/core": layers(FILES, "fields"),
+  "src/search": layers(["analysis", "layout"], ["write", "query"]),
+  "src/sdk": layers("wire"),
+  "src/mcp": layers("read"),
+  "src/app": layers(["sources", "push"], ["check", "dev"]),
+  "src/cli": layers("base", ["site", "gateway"]),
+
+  "src/publisher": "unchecked",
+
+  "src/gateway": layers(
+    "base",
+    "store",
+    "services",
+    "access",
+    "catalog",
+    "jobs",
+    "approvals",
+    "agents",
+    "kinds",
+    "manage",
+    "web",
+  ),
+  "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),
+  "src/gateway/web": layers("http", "pages", "api", "console", "mcp", "public"),
+  "src/gateway/web/api": layers("routes"),
+};
+
+/** These run in browsers and on edge hosts, so neither they nor anything that they import may use Node. */
+export const withoutNode = [
+  "src/core",
+  "src/search",
+  "src/reader",
+  "src/mcp/read",
+  "src/browser",
+  "src/sdk/client.ts",
+  "src/sdk/receiver.ts",
+];
+
+/** The packages that such code may import, because they too run without Node. */
+export const portablePackages = ["@orama/stemmers", "fastest-levenshtein", "ipaddr.js", "lru-cache", "porter2", "zod"];

@@ -1,0 +1,94 @@
+import { fieldDetails, plainTypes } from "../../core/fields/declare.ts";
+import { Failure, type Problem } from "../../core/problem.ts";
+import type { Action } from "../../format/action.ts";
+import type { CatalogEntry, Client, UpdateAction } from "../../sdk/client.ts";
+
+export interface PushedAction {
+  readonly name: string;
+  readonly publicUrl: string;
+  readonly change: "created" | "updated" | "unchanged";
+}
+
+export interface PushOptions {
+  /** Who gets an email about each request, or null for nobody. Without it, each action keeps its setting. */
+  readonly notify?: UpdateAction["notify"];
+  /** Allows an action to lose fields, although pages that are deployed may still send them. */
+  readonly force?: boolean;
+}
+
+function clashWith({ name, endpoint_kind: kind, public: isPublic }: CatalogEntry): Problem[] {
+  if (isPublic) return [];
+  return [
+    {
+      code: "action_name_taken",
+      key: `actions.${name}`,
+      ...(kind === "inbox"
+        ? {
+            message: `The gateway has an inbox action ${name} that is not public, so nothing was pushed.`,
+            hint: `Rename the site's action, or open that one to everyone: foyer gateway actions update ${name} --public`,
+          }
+        : {
+            message: `The gateway has an action ${name} of kind ${kind}, so nothing was pushed.`,
+            hint: `Rename the site's action, or remove that one: foyer gateway actions delete ${name}`,
+          }),
+    },
+  ];
+}
+
+/** Also what a second site meets, if it has an action of the same name. */
+function lossIn({ name, fields }: Action, existing: CatalogEntry | undefined): Problem[] {
+  const lost = Object.keys(existing?.input_fields ?? {}).filter(
+    (known) => !fields.some((field) => field.name === known),
+  );
+  if (lost.length === 0) return [];
+  const message = `The gateway's ${name} also has ${lost.join(", ")}, which a deployed site may still send, so nothing was pushed.`;
+  return [
+    {
+      code: "fields_removed",
+      key: `actions.${name}`,
+      message,
+      hint: "If another site uses that action, rename this one. Otherwise add --force.",
+    },
+  ];
+}
+
+async function pushAction(
+  client: Client,
+  { name, description, fields }: Action,
+  existing: CatalogEntry | undefined,
+  { notify }: PushOptions,
+): Promise<PushedAction> {
+  const declared = { description, input_fields: { ...plainTypes(fields), ...fieldDetails(fields) } };
+  const pushed = (change: PushedAction["change"], { public_url }: { public_url?: string }): PushedAction => {
+    if (public_url) return { name, publicUrl: public_url, change };
+    throw new Failure({ code: "action_changed", message: `${name} was changed during the push.`, hint: "Push again." });
+  };
+  if (!existing) {
+    const inbox = { name, endpoint_kind: "inbox", public: true, owner: { kind: "team" } } as const;
+    return pushed("created", await client.actions.create({ ...inbox, ...declared, notify: notify ?? undefined }));
+  }
+  // As text, since the order of the fields is the order of a form.
+  const isSame =
+    JSON.stringify(declared) ===
+      JSON.stringify({ description: existing.description, input_fields: existing.input_fields }) &&
+    (notify === undefined || JSON.stringify(notify) === JSON.stringify(existing.notify ?? null));
+  return isSame
+    ? pushed("unchanged", existing)
+    : pushed("updated", await client.actions.update(name, { ...declared, notify }));
+}
+
+/** Registers a site's actions as public inbox actions. If any name belongs to something else, it changes nothing. */
+export async function pushActions(
+  client: Client,
+  actions: readonly Action[],
+  options: PushOptions = {},
+): Promise<PushedAction[]> {
+  const catalog = new Map((await client.actions.list()).items.map((entry) => [entry.name, entry]));
+  const clashes = actions.flatMap(({ name }) => catalog.get(name) ?? []).flatMap(clashWith);
+  if (clashes.length > 0) throw new Failure(clashes);
+  const losses = options.force ? [] : actions.flatMap((action) => lossIn(action, catalog.get(action.name)));
+  if (losses.length > 0) throw new Failure(losses);
+  const pushed: PushedAction[] = [];
+  for (const action of actions) pushed.push(await pushAction(client, action, catalog.get(action.name), options));
+  return pushed;
+}

@@ -1,0 +1,60 @@
+import { relative } from "node:path";
+import { describeProblem, Failure } from "../../core/problem.ts";
+import { count } from "../../core/text.ts";
+import { type BuildOptions, type BuildReport, build } from "../../publisher/build.ts";
+import { BuildFailure } from "../../publisher/compile.ts";
+import { printJson, printProblems, printWarnings, tell } from "../base/terminal.ts";
+
+function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
+  printWarnings(warnings);
+  for (const { file, problems } of leftOut) {
+    printProblems(
+      "left out",
+      problems.map((problem) =>
+        problem.file === file ? problem : { ...problem, message: `${problem.message} (in ${file})` },
+      ),
+    );
+  }
+  const built = [count(pages.length, "page"), ...(actions.length > 0 ? [count(actions.length, "action")] : [])].join(
+    " and ",
+  );
+  const remarks = [
+    warnings.length > 0 && count(warnings.length, "warning"),
+    leftOut.length > 0 && `${count(leftOut.length, "file")} left out`,
+  ].filter(Boolean);
+  const nearby = relative(".", outDir);
+  tell(
+    `Built ${built} into ${nearby.startsWith("..") ? outDir : nearby} in ${milliseconds} ms${remarks.length > 0 ? `, with ${remarks.join(" and ")}` : ""}.`,
+  );
+}
+
+export async function runBuild({ json, ...options }: BuildOptions & { json?: boolean }): Promise<void> {
+  const started = performance.now();
+  try {
+    const report = await build(options);
+    const milliseconds = Math.round(performance.now() - started);
+    if (!json) return printReport(report, milliseconds);
+    const { outDir, leftOut, ...rest } = report;
+    printJson({
+      ok: true,
+      report: {
+        out_dir: outDir,
+        ...rest,
+        left_out: leftOut.map(({ file, problems }) => ({
+          file,
+          reason: problems.map(describeProblem).join(" "),
+          problems,
+        })),
+        duration_ms: milliseconds,
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    process.exitCode = 1;
+    const warnings = error instanceof BuildFailure ? error.warnings : [];
+    if (json) return printJson({ ok: false, errors: error.problems, warnings });
+    printWarnings(warnings);
+    printProblems("error", error.problems);
+    tell(`The build failed with ${count(error.problems.length, "error")}, and wrote nothing.`);
+  }
+}

@@ -1,0 +1,43 @@
+import { Failure } from "../../core/problem.ts";
+import { count } from "../../core/text.ts";
+import { indexFolder } from "../../publisher/indexing/index-folder.ts";
+import type { PageNote } from "../../publisher/indexing/load.ts";
+import { printJson, printWarnings, tell } from "../base/terminal.ts";
+
+const NOTES_SHOWN = 20;
+const PROGRESS_EVERY_MS = 2000;
+
+function printNotes(title: string, notes: readonly PageNote[]): void {
+  if (notes.length === 0) return;
+  tell(`${title}:`);
+  for (const { file, reason } of notes.slice(0, NOTES_SHOWN)) tell(`  ${file}: ${reason}`);
+  if (notes.length > NOTES_SHOWN) tell(`  … and ${notes.length - NOTES_SHOWN} more. --json lists them all.`);
+}
+
+export async function runIndex(
+  folder: string,
+  { strict, json, ...flags }: { url?: string; config?: string; strict?: boolean; json?: boolean },
+): Promise<void> {
+  let told = performance.now();
+  const onProgress = (done: number, total: number): void => {
+    if (json || performance.now() - told < PROGRESS_EVERY_MS) return;
+    told = performance.now();
+    tell(`Read ${done} of ${total} pages…`);
+  };
+  try {
+    const { leftOut, ...report } = await indexFolder({ folder, onProgress, ...flags });
+    const ok = report.pages.length > 0 && !(strict && report.losses.length > 0);
+    if (!ok) process.exitCode = 1;
+    if (json) return printJson({ ok, report: { ...report, left_out: leftOut } });
+    printWarnings(report.warnings);
+    printNotes("Left out", leftOut);
+    printNotes("Losses", report.losses);
+    if (report.data.length > 0) tell(`Published from data/: ${report.data.join(", ")}.`);
+    tell(
+      `Indexed ${count(report.pages.length, "page")}${report.url ? ` for ${report.url}` : ""}, left out ${leftOut.length}, with ${count(report.losses.length, "loss", "losses")}.`,
+    );
+  } catch (error) {
+    if (!json || !(error instanceof Failure)) throw error;
+    printJson({ ok: false, errors: error.problems });
+  }
+}

@@ -1,0 +1,34 @@
+export interface FetchRequest {
+  readonly method: "GET" | "POST";
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+  /** The most bytes of the response to read, counted after decompression. */
+  readonly maxBytes: number;
+  /** The limit for the whole exchange, so that a host cannot hold it open by sending bytes slowly. */
+  readonly timeoutMs: number;
+}
+
+export interface FetchAnswer {
+  readonly kind: "answered";
+  readonly status: number;
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Uint8Array;
+  /** If the body is incomplete, this says why. */
+  readonly cut?: "too_large" | "timeout" | "broken";
+}
+
+export type FetchFailure =
+  /** No byte of the request was written. `refused` means that the address guard stopped it. */
+  | { readonly kind: "not_sent"; readonly reason: string; readonly refused: boolean }
+  /** The request may have arrived. */
+  | { readonly kind: "no_answer"; readonly reason: string };
+
+export type FetchResult = FetchAnswer | FetchFailure;
+
+/** Makes each HTTP request once, and follows no redirects. The reader is handed one, so that it runs on any runtime. */
+export interface Fetcher {
+  request(request: FetchRequest): Promise<FetchResult>;
+  close(): Promise<void>;
+}

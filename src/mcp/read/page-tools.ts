@@ -1,0 +1,129 @@
+import { Failure } from "../../core/problem.ts";
+import { nearest } from "../../core/suggest.ts";
+import { count, mention, shorten } from "../../core/text.ts";
+import { findHeading, type Heading, headingsOf, sectionText } from "../../format/sections.ts";
+import type { SiteView } from "../../reader/site-view.ts";
+import { PAGING_ARGUMENTS, pieceOf, sliceOf } from "./paging.ts";
+import { clamp, defineTool } from "./tool.ts";
+
+async function unknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
+  if ((await site.pagesUnder(prefix)).length > 0) return [];
+  const near = nearest(
+    prefix,
+    (await site.pages()).map(({ url }) => url),
+    3,
+  );
+  return near.length > 0
+    ? [`No page's URL begins with ${mention(prefix)}. The nearest are ${near.map(mention).join(", ")}.`]
+    : [];
+}
+
+export const listPages = defineTool({
+  name: "list_pages",
+  description: "List the site's pages, each with its URL, title and description. To find a topic, search is quicker.",
+  input: {
+    prefix: { type: "string", description: "Only URLs that begin with this, such as /docs/." },
+    ...PAGING_ARGUMENTS,
+  },
+  async run({ prefix = "", ...window }, { site, budget }) {
+    const pages = (await site.pagesUnder(prefix)).map(({ url, title, description = null }) => ({
+      url,
+      title,
+      description,
+    }));
+    const { items, notes } = sliceOf(pages, window, budget, { noun: "pages", whenCut: "Use read_page." });
+    return {
+      text: JSON.stringify(items),
+      notes: pages.length > 0 ? notes : [...notes, ...(await unknownPrefix(site, prefix))],
+    };
+  },
+});
+
+function listIds(headings: readonly Heading[], length: number): string {
+  const upper = headings.filter(({ level }) => level <= 3);
+  return shorten((headings.length > 40 && upper.length > 0 ? upper : headings).map(({ id }) => id).join(", "), length);
+}
+
+function sectionOf(copy: string, wanted: string, url: string): string {
+  // A line of the front matter could pass for a heading.
+  const body = copy.replace(/^---\r?\n[\s\S]*?\n---\r?\n/, "");
+  const headings = headingsOf(body);
+  const heading = findHeading(headings, wanted);
+  if (heading) return sectionText(body, headings, heading);
+  const near = nearest(
+    wanted,
+    headings.map(({ id }) => id),
+    3,
+  ).map(mention);
+  const hint =
+    near.length > 0
+      ? `The nearest are ${near.join(", ")}. Its sections are: ${listIds(headings, 1500)}`
+      : "Read it without one.";
+  throw new Failure({ code: "unknown_section", message: `${mention(url)} has no section ${mention(wanted)}.`, hint });
+}
+
+export const readPage = defineTool({
+  name: "read_page",
+  description: "Read a page, or one section of it, as Markdown. A long one comes in pieces.",
+  input: {
+    url: {
+      type: "string",
+      required: true,
+      description: "A path such as /docs/routing/, or a full URL. It may end in #section.",
+    },
+    section: { type: "string", description: "A heading's id or text, such as the section of a search hit." },
+    offset: { type: "integer", description: "Where to go on from, as the previous piece said." },
+    max_chars: { type: "integer", description: "The most characters to return. Default: as many as fit." },
+  },
+  async run({ url, section, offset = 0, max_chars }, { site, budget }) {
+    const page = await site.findPage(url);
+    const copy = await site.copyOf(page.url);
+    const wanted = section?.replace(/^#+\s*/, "") || page.section;
+    const whole = wanted ? sectionOf(copy, wanted, page.url) : copy;
+    if (offset > 0 && offset >= whole.length) {
+      const message = `The offset ${offset} is past the end, which is at ${whole.length}.`;
+      throw new Failure({ code: "invalid_offset", message, hint: "There is no more to read." });
+    }
+    const { text, end } = pieceOf(whole, { offset, limit: max_chars }, budget * 0.96);
+    if (end === whole.length) return { text };
+    const later = headingsOf(whole).filter(({ start }) => start >= end);
+    const more = `${count(whole.length - end, "more character")}. To go on, call again with offset: ${end}.`;
+    return {
+      text,
+      notes: [later.length > 0 ? `${more} Or ask for a later section: ${listIds(later, budget * 0.04)}` : more],
+    };
+  },
+});
+
+export const search = defineTool({
+  name: "search",
+  description:
+    "Search the site, with keywords or a whole question. Pass a hit's url and section to read_page. A hit with no url is an entry: use list_entries.",
+  input: {
+    query: {
+      type: "string",
+      required: true,
+      max_length: 2000,
+      description: 'Keywords, or a question. Put "an exact phrase" in quotes.',
+    },
+    prefix: { type: "string", description: "Only pages whose URL begins with this, such as /v2/ or /fr/." },
+    limit: { type: "integer", description: "How many hits, from 1 to 25. Default 8." },
+  },
+  async run({ query, prefix, limit = 8 }, { site, budget }) {
+    if (!query.trim())
+      throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
+    const { hits, guesses, gaveUpAfter } = await site.search({ query, prefix, limit: clamp(limit, 1, 25) });
+    const { items } = sliceOf(hits, {}, budget, { noun: "hits", whenCut: "" });
+    const notes = [
+      ...[...guesses].map(
+        ([word, instead]) =>
+          `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
+      ),
+      gaveUpAfter &&
+        `Only the likeliest ${gaveUpAfter} pages were checked for the phrase. Add words or a prefix to narrow them.`,
+      items.length < hits.length && `Only the best ${items.length} of ${hits.length} hits fit.`,
+      ...(prefix && hits.length === 0 ? await unknownPrefix(site, prefix) : []),
+    ];
+    return { text: JSON.stringify(items), notes: notes.filter((note) => typeof note === "string") };
+  },
+});
