@@ -38,7 +38,20 @@ export const folders = {
   "src/app": layers(["sources", "push"], ["check", "dev"]),
   "src/cli": layers("base", ["site", "gateway"]),
 
-  "src/publisher": "unchecked",
+  "src/publisher": layers(
+    ["base", "site"],
+    ["input", "html"],
+    ["config", "markdown", "output"],
+    ["html-to-markdown", "template", "markup", "theme"],
+    "convert",
+    "emit",
+    "sources",
+    "pipeline",
+    "incremental",
+  ),
+  "src/publisher/convert": layers("common", ["html", "markdown"]),
+  "src/publisher/emit": layers("common", ["agents", "visitors"]),
+  "src/publisher/sources": layers("common", "pages", ["project", "markdown-folder", "html-folder"]),
 
   "src/gateway": layers(
     "base",

@@ -6,9 +6,10 @@ import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { indexFolder } from "../../dist/app/index.js";
 import { copyPath } from "../../dist/format/paths.js";
-import { htmlFiles, survey } from "../../dist/publisher/indexing/load.js";
-import { convertPage, readPage, urlOfFile } from "../../dist/publisher/indexing/page.js";
+import { htmlConverter } from "../../dist/publisher/convert/html/converter.js";
 import { ProjectFiles } from "../../dist/publisher/input/files.js";
+import { documentFiles } from "../../dist/publisher/sources/html-folder/source.js";
+import { survey, urlOfFile } from "../../dist/publisher/sources/html-folder/survey.js";
 import { installPeer, requirePeer } from "../support/peers.js";
 import { printMachine, printTable } from "../support/report.js";
 
@@ -138,8 +139,9 @@ function seconds(manual, folder, names) {
   });
   const ours = timed(() => {
     const files = new ProjectFiles(folder);
-    const { info, repeats } = survey(files, names, {});
-    for (const file of names) convertPage(readPage(files, file), info, { drop: [], exclude: [] }, repeats);
+    const context = { ...survey(files, names, {}), options: { drop: [], exclude: [] }, sampledLanguages: new Set() };
+    for (const file of names)
+      htmlConverter.convert(htmlConverter.parse(files.bytes(file), file), urlOfFile(file), context);
   });
   return { ours, peer };
 }
@@ -167,7 +169,7 @@ for (const manual of MANUALS) {
   const folder = mkdtempSync(join(tmpdir(), "foyer-ingest-"));
   try {
     cpSync(manual.source, folder, { recursive: true, filter: (path) => !/_static|_sources/.test(path) });
-    const names = htmlFiles(new ProjectFiles(folder), () => {});
+    const names = documentFiles(new ProjectFiles(folder), () => {});
     const { pages, losses } = await indexFolder({ folder, url: "https://docs.example.test/" });
     if (process.env.SHOW_MISSES) console.error(losses);
     const { code, ids, tables, navigation } = fidelity(manual, folder, names);

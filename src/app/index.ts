@@ -20,9 +20,9 @@ export type { ProblemCode } from "../core/problem-codes.ts";
 // `Caller` is the name under which `CallContext` was first released.
 export type { Answer, CallContext, CallContext as Caller, ToolListing, ToolResult } from "../core/tool.ts";
 export type { AddressPolicy } from "../net/guard.ts";
-export { type BuildOptions, type BuildReport, build } from "../publisher/build.ts";
-export { BuildFailure } from "../publisher/compile.ts";
-export { type IndexFolderOptions, type IndexReport, indexFolder } from "../publisher/indexing/index-folder.ts";
+export { type BuildOptions, type BuildReport, build } from "../publisher/pipeline/build.ts";
+export { BuildFailure } from "../publisher/pipeline/compile.ts";
+export { type IndexFolderOptions, type IndexReport, indexFolder } from "../publisher/pipeline/index-folder.ts";
 export { type CheckOptions, type CheckReport, checkSite } from "./check/check-site.ts";
 export { Failure, type Problem } from "./failure.ts";
 export { type McpServer, type McpServerOptions, serveMcp } from "./mcp-server.ts";

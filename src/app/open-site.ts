@@ -7,7 +7,7 @@ import type { Toolbox } from "../core/tool.ts";
 import { CONFIG_FILE } from "../format/paths.ts";
 import { SiteTools } from "../mcp/site-tools.ts";
 import { type AddressPolicy, ANY_ADDRESS, PUBLIC_ADDRESSES } from "../net/guard.ts";
-import { type PrivateBuild, PrivateBuilder } from "../publisher/private-build.ts";
+import { createPrivateBuilder, type PrivateBuild } from "../publisher/incremental/private-build.ts";
 import type { FileSource } from "../reader/source.ts";
 import { deployedSource } from "./sources/deployed-source.ts";
 import { FolderSource } from "./sources/folder-source.ts";
@@ -52,7 +52,7 @@ function sourceFor(location: SiteLocation, shared: boolean): FileSource {
   if ("url" in location) return deployedSource(location.url);
   if ("dir" in location) return new FolderSource(existingFolder(location.dir));
   const root = existingFolder(location.root);
-  const builder = new PrivateBuilder(root);
+  const builder = createPrivateBuilder(root);
   return new FolderSource(root, {
     actionsFile: join(root, CONFIG_FILE),
     rebuild: async () => {

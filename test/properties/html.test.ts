@@ -2,7 +2,7 @@ import { DomUtils, parseDocument } from "htmlparser2";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { escapeHtml } from "../../src/publisher/html/tags.ts";
-import { htmlToMarkdown } from "../../src/publisher/html/to-markdown.ts";
+import { htmlToMarkdown } from "../../src/publisher/html-to-markdown/to-markdown.ts";
 import { forSeeds } from "../support/random.ts";
 
 // A second Markdown parser reads each copy, so that a fault of ours cannot hide in our own reader.

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Failure } from "../../src/core/problem.ts";
-import { lowerToMarkdown } from "../../src/publisher/markdown/mdx.ts";
+import { mdxToMarkdown } from "../../src/publisher/markdown/mdx.ts";
 import { parseTemplate } from "../../src/publisher/template/parse.ts";
 import { renderTemplate } from "../../src/publisher/template/render.ts";
 import { forSeeds } from "../support/random.ts";
@@ -85,7 +85,7 @@ test("any MDX is a refusal with its line, or Markdown whose words keep their lin
       .split("\n")
       .map((line, at) => line.replaceAll("word", `w${at + 1}w`))
       .join("\n");
-    const lowered = orRefused(body, () => lowerToMarkdown(documentOf(body, "a.mdx")));
+    const lowered = orRefused(body, () => mdxToMarkdown(documentOf(body, "a.mdx")));
     if (!lowered || body.includes("<mira-code>")) return;
     for (const [at, line] of lowered.markdown.split("\n").entries()) {
       const first = /^\s*w(\d+)w/.exec(line)?.[1];

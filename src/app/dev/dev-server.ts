@@ -7,8 +7,8 @@ import { SiteTools } from "../../mcp/site-tools.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { listen } from "../../net/listen.ts";
 import type { Config } from "../../publisher/config/load.ts";
+import { createPreviewer, type Preview } from "../../publisher/incremental/preview.ts";
 import { ProjectFiles } from "../../publisher/input/files.ts";
-import { type Preview, Previewer } from "../../publisher/preview.ts";
 import { mcpHttpHandler } from "../../transport/http.ts";
 import { refuseForeign } from "../../transport/local-guard.ts";
 import { startEmbeddedGateway } from "./embedded-gateway.ts";
@@ -36,7 +36,7 @@ export interface DevServer {
 /** Serves a project to people and to agents on loopback, with a gateway of its own for its actions. */
 export async function startDevServer({ root: given, port, onBuilt, onError }: DevOptions): Promise<DevServer> {
   const { root } = new ProjectFiles(given);
-  // A tab from the last run keeps asking, and must get an answer while the gateway starts.
+  // A tab that is open from the last run keeps polling, and its requests must not hang while the gateway starts.
   let respond: RequestListener = (_request, response) => response.destroy();
   const server = createServer((request, response) => respond(request, response));
   const origin = await listen(server, "127.0.0.1", port);
@@ -44,12 +44,12 @@ export async function startDevServer({ root: given, port, onBuilt, onError }: De
     server.close();
     throw error;
   });
-  const adjust = async (config: Config): Promise<Config> => ({
+  const adjustConfig = async (config: Config): Promise<Config> => ({
     ...config,
     site: { ...config.site, url: origin + linkTo(basePathOf(config.site.url)) },
     actions: await gateway.receive(config.actions),
   });
-  const previewer = new Previewer(root, adjust, onBuilt);
+  const previewer = createPreviewer(root, { adjustConfig, onBuilt });
   const tools = new SiteTools(new PreviewSource(root, previewer), {
     trusted: true,
     policy: ANY_ADDRESS,

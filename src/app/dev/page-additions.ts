@@ -1,6 +1,6 @@
 import { describeLocation, type Problem } from "../../core/problem.ts";
 import { escapeHtml } from "../../publisher/html/tags.ts";
-import type { Preview } from "../../publisher/preview.ts";
+import type { Preview } from "../../publisher/incremental/preview.ts";
 
 export const BUILD_ID_PATH = "/_foyer/build";
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { describeProblem, Failure } from "../../core/problem.ts";
 import { shorten } from "../../core/text.ts";
-import type { Previewer } from "../../publisher/preview.ts";
+import type { Previewer } from "../../publisher/incremental/preview.ts";
 import { decodeFile, type FileSource, type SiteFile, type SiteFiles } from "../../reader/source.ts";
 
 const ACTION_CHECK_MS = 1000;

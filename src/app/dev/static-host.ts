@@ -4,7 +4,7 @@ import type { Context } from "hono";
 import { accepts } from "hono/accepts";
 import { getMimeType } from "hono/utils/mime";
 import { copyPath, decodePath, htmlPath } from "../../format/paths.ts";
-import type { Preview } from "../../publisher/preview.ts";
+import type { Preview } from "../../publisher/incremental/preview.ts";
 import { withAdditions } from "./page-additions.ts";
 
 const MARKDOWN = "text/markdown";

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import { describeProblem, Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
-import { type BuildOptions, type BuildReport, build } from "../../publisher/build.ts";
-import { BuildFailure } from "../../publisher/compile.ts";
+import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
+import { BuildFailure } from "../../publisher/pipeline/compile.ts";
 import { printJson, printProblems, printWarnings, tell } from "../base/terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { startDevServer } from "../../app/dev/dev-server.ts";
-import type { Preview } from "../../publisher/preview.ts";
+import type { Preview } from "../../publisher/incremental/preview.ts";
 import { printProblems, printResult, printWarnings, tell } from "../base/terminal.ts";
 
 export async function runDev({ root, port }: { root: string; port: number }): Promise<void> {

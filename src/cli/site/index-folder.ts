@@ -1,13 +1,13 @@
 import { Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
-import { indexFolder } from "../../publisher/indexing/index-folder.ts";
-import type { PageNote } from "../../publisher/indexing/load.ts";
+import { indexFolder } from "../../publisher/pipeline/index-folder.ts";
+import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
 import { printJson, printWarnings, tell } from "../base/terminal.ts";
 
 const NOTES_SHOWN = 20;
 const PROGRESS_EVERY_MS = 2000;
 
-function printNotes(title: string, notes: readonly PageNote[]): void {
+function printNotes(title: string, notes: readonly FileNote[]): void {
   if (notes.length === 0) return;
   tell(`${title}:`);
   for (const { file, reason } of notes.slice(0, NOTES_SHOWN)) tell(`  ${file}: ${reason}`);

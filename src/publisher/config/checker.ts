@@ -4,8 +4,8 @@ import type { Problem, SourceLocation } from "../../core/problem.ts";
 import { describeIssue } from "../../core/schema-issue.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
-import type { Findings } from "../findings.ts";
 import { lineOfKey } from "../input/json.ts";
+import type { Findings } from "../site/findings.ts";
 import { isUnused } from "./schema.ts";
 
 type KeyPath = readonly string[];
@@ -22,7 +22,7 @@ export class ConfigChecker {
     this.#findings = findings;
   }
 
-  place(path: KeyPath): SourceLocation {
+  location(path: KeyPath): SourceLocation {
     return { file: this.#file, line: lineOfKey(this.#text, path), key: path.join(".") };
   }
 
@@ -81,6 +81,6 @@ export class ConfigChecker {
   }
 
   #problem(code: Problem["code"], path: KeyPath, message: string, hint: string): Problem {
-    return { code, ...this.place(path), message: `${path.join(".") || "The config"} ${message}`, hint };
+    return { code, ...this.location(path), message: `${path.join(".") || "The config"} ${message}`, hint };
   }
 }

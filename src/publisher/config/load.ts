@@ -3,17 +3,18 @@ import { isLocalAddress } from "../../core/addresses.ts";
 import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
 import { isObject, type Json } from "../../core/json.ts";
-import { Failure, type SourceLocation } from "../../core/problem.ts";
+import type { SourceLocation } from "../../core/problem.ts";
+import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { type Action, readAction } from "../../format/action.ts";
 import { MAX_ACTIONS } from "../../format/limits.ts";
 import { basePathOf, CONFIG_FILE, decodePath, htmlPath, isSitePath, publicUrl } from "../../format/paths.ts";
-import type { Findings } from "../findings.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { parseJson } from "../input/json.ts";
-import type { Site } from "../site.ts";
+import type { Findings } from "../site/findings.ts";
+import type { Site } from "../site/site.ts";
+import { type Appearance, readAppearance } from "./appearance.ts";
 import { ConfigChecker } from "./checker.ts";
-import { type Look, readLook } from "./look.ts";
 import {
   actionSection,
   agentsSection,
@@ -27,13 +28,13 @@ import {
 export interface CollectionSchema {
   readonly fields: readonly Field[];
   readonly strict: boolean;
-  readonly place: SourceLocation;
+  readonly location: SourceLocation;
 }
 
 export interface Redirect {
   readonly from: string;
   readonly to: string;
-  readonly place: SourceLocation;
+  readonly location: SourceLocation;
 }
 
 export interface IndexOptions {
@@ -45,14 +46,14 @@ export interface IndexOptions {
 export interface Config {
   readonly index: IndexOptions;
   readonly site: z.output<typeof siteSection>;
-  readonly look: Look;
+  readonly appearance: Appearance;
   readonly crawlers: Omit<z.output<typeof agentsSection>, "twins" | "content">;
   readonly agents: Site["agents"];
   readonly collections: ReadonlyMap<string, CollectionSchema>;
   readonly actions: readonly Action[];
   readonly redirects: readonly Redirect[];
   /** Where each key that was given stands, down to those such as `site.title`. */
-  readonly places: readonly SourceLocation[];
+  readonly keyLocations: readonly SourceLocation[];
 }
 
 function readCollection(check: ConfigChecker, name: string, value: Json): CollectionSchema {
@@ -68,7 +69,7 @@ function readCollection(check: ConfigChecker, name: string, value: Json): Collec
   const { fields, faults } = readFields(declared);
   for (const fault of faults) check.refuse([...path, "fields", ...fault.path], fault.message, fault.hint);
   // Entries would otherwise be blamed for using a field whose declaration is at fault.
-  return { fields, strict: strict && faults.length === 0, place: check.place(path) };
+  return { fields, strict: strict && faults.length === 0, location: check.location(path) };
 }
 
 function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: string | undefined): Action[] {
@@ -133,7 +134,7 @@ function readRedirects(check: ConfigChecker, value: Json | undefined, siteUrl: s
       const hint = "Remove it, or give another target. A path is the same page with a final / or without.";
       check.refuse(path, `cannot lead to ${mention(to)}, which leads back here.`, hint);
     } else {
-      return [{ from, to, place: check.place(path) }];
+      return [{ from, to, location: check.location(path) }];
     }
     return [];
   });
@@ -167,13 +168,13 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
   const collections = check.members(["collections"], top.get("collections"));
   return {
     site,
-    look: readLook(check, top, own),
+    appearance: readAppearance(check, top, own),
     crawlers,
     agents: { twins, content },
     index: { ...index, drop, exclude },
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), site.url),
     redirects: readRedirects(check, top.get("redirects"), site.url),
-    places: givenKeys(top).map((path) => check.place(path)),
+    keyLocations: givenKeys(top).map((path) => check.location(path)),
   };
 }

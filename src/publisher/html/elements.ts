@@ -1,6 +1,6 @@
 import { type ChildNode, type Element, isComment, isTag, type ParentNode } from "domhandler";
 import { parseDocument } from "htmlparser2";
-import { applyEdits, type Edit } from "../edits.ts";
+import { applyEdits, type Edit } from "../base/edits.ts";
 import type { Attributes } from "./tags.ts";
 
 function names(list: string): ReadonlySet<string> {
@@ -24,7 +24,7 @@ export function internedName(name: string): string {
 }
 
 /** Whether a visitor cannot see this element. */
-export function isUnseen(name: string, attributes: Attributes): boolean {
+export function isHidden(name: string, attributes: Attributes): boolean {
   return (
     name === "script" ||
     name === "style" ||
@@ -50,30 +50,30 @@ function isControl(name: string): boolean {
 
 export function isContent(node: ChildNode): node is Element {
   return (
-    isTag(node) && !isControl(node.name) && !isUnseen(node.name, node.attribs) && node.attribs["aria-hidden"] !== "true"
+    isTag(node) && !isControl(node.name) && !isHidden(node.name, node.attribs) && node.attribs["aria-hidden"] !== "true"
   );
 }
 
 /** Anything that could make a comment, or an element unseen. */
 export const MAY_HIDE = /<[!?]|<\/[^a-z]|<(?:script|style|template|title)|hidden|style\s*=/i;
 /** The content that passes a test, without looking inside what does, or inside code. */
-export function outermost(root: ParentNode, test: (element: Element) => boolean, found: Element[] = []): Element[] {
+export function findOutermost(root: ParentNode, test: (element: Element) => boolean, found: Element[] = []): Element[] {
   for (const child of root.children) {
     if (!isContent(child)) continue;
     if (test(child)) found.push(child);
-    else if (child.name !== "pre") outermost(child, test, found);
+    else if (child.name !== "pre") findOutermost(child, test, found);
   }
   return found;
 }
 
 /** The ranges of comments and unseen elements. */
-export function unseenRanges(html: string): Edit[] {
+export function hiddenRanges(html: string): Edit[] {
   const ranges: Edit[] = [];
   if (!MAY_HIDE.test(html)) return ranges;
   const pending: ParentNode[] = [parseDocument(html, { withStartIndices: true, withEndIndices: true })];
   for (const parent of pending) {
     for (const node of parent.children) {
-      if (isComment(node) || (isTag(node) && isUnseen(node.name, node.attribs))) {
+      if (isComment(node) || (isTag(node) && isHidden(node.name, node.attribs))) {
         ranges.push({ start: node.startIndex ?? 0, end: (node.endIndex ?? 0) + 1, text: "" });
       } else if (isTag(node)) pending.push(node);
     }
@@ -81,8 +81,8 @@ export function unseenRanges(html: string): Edit[] {
   return ranges;
 }
 
-export function withoutUnseen(html: string): string {
-  return applyEdits(html, unseenRanges(html));
+export function withoutHidden(html: string): string {
+  return applyEdits(html, hiddenRanges(html));
 }
 
 export function childElements(parent: Element, ...wanted: string[]): Element[] {

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import { Failure } from "../../core/problem.ts";
-import { applyEdits, type Edit } from "../edits.ts";
+import { applyEdits, type Edit } from "../base/edits.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
 

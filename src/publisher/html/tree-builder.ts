@@ -15,7 +15,7 @@ const ENDED_BY = new Map(
 );
 
 /** Left open, these would take the rest of the page with them, and they are not content. */
-const SWALLOWS = new Set(["nav", "button", "select", "svg"]);
+const NON_CONTENT_CONTAINERS = new Set(["nav", "button", "select", "svg"]);
 
 function isProse({ name }: Element): boolean {
   return /^(?:p|pre|table|h[1-6])$/.test(name);
@@ -47,7 +47,8 @@ export class TreeBuilder {
   onclosetag(_name: string, isImplied: boolean): void {
     const element = this.#stack.pop();
     if (!element) return;
-    if (isImplied && SWALLOWS.has(element.name) && DomUtils.existsOne(isProse, element.children)) element.name = "div";
+    if (isImplied && NON_CONTENT_CONTAINERS.has(element.name) && DomUtils.existsOne(isProse, element.children))
+      element.name = "div";
     this.#end(element);
   }
 

@@ -34,64 +34,69 @@ export function isHeading({ name }: Element): boolean {
   return name.length === 2 && /^h[1-6]$/.test(name);
 }
 
-export function holds(element: ParentNode, names: RegExp): boolean {
-  return element.children.some((child) => isTag(child) && (names.test(child.name) || holds(child, names)));
+export function hasDescendant(element: ParentNode, names: RegExp): boolean {
+  return element.children.some((child) => isTag(child) && (names.test(child.name) || hasDescendant(child, names)));
 }
 
 /** Its text as written, without scripts and styles. */
-export function textIn(node: ChildNode): string {
+export function textContent(node: ChildNode): string {
   if (isText(node)) return node.data;
   if (!isTag(node) || node.name === "script" || node.name === "style") return "";
   let text = "";
-  for (const child of node.children) text += textIn(child);
+  for (const child of node.children) text += textContent(child);
   return text;
 }
 
 /** Tests an element's classes for words, however a generator joins them: `nav`, `md-nav__list`, `VPNavBar`. */
-export function classWords(words: string): (element: Element) => boolean {
+export function classMatcher(words: string): (element: Element) => boolean {
   const pattern = new RegExp(`(?:^| )(?:${words})(?: |$)`);
-  const verdicts = new Map<string, boolean>();
+  const matchesByClass = new Map<string, boolean>();
   return ({ attribs: { class: classes } }) => {
     if (!classes) return false;
-    let verdict = verdicts.get(classes);
-    if (verdict === undefined) {
-      if (verdicts.size > 10_000) verdicts.clear();
-      verdict = pattern.test(
+    let matches = matchesByClass.get(classes);
+    if (matches === undefined) {
+      if (matchesByClass.size > 10_000) matchesByClass.clear();
+      matches = pattern.test(
         classes.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_-]+/g, " ").toLowerCase(),
       );
-      verdicts.set(classes, verdict);
+      matchesByClass.set(classes, matches);
     }
-    return verdict;
+    return matches;
   };
 }
 
 /** An element that stands for something already understood, such as a formula or a footnote's mark. */
-export function made(name: string, text: string, attributes: Record<string, string> = {}): Element {
+export function elementWithText(name: string, text: string, attributes: Record<string, string> = {}): Element {
   const element = newElement(name, attributes);
   DomUtils.appendChild(element, newText(text));
   return element;
 }
 
 /** Takes an element out of the content at no cost to its siblings, of which there can be thousands. */
-export function discard(element: Element): void {
+export function removeElement(element: Element): void {
   element.name = "template";
   element.attribs = {};
   for (const child of element.children) child.parent = null;
   element.children = [];
 }
 
-export function become(element: Element, name: string, text: string, attributes: Record<string, string> = {}): void {
-  discard(element);
+export function replaceElement(
+  element: Element,
+  name: string,
+  text: string,
+  attributes: Record<string, string> = {},
+): void {
+  removeElement(element);
   Object.assign(element, { name, attribs: attributes });
   DomUtils.appendChild(element, newText(text));
 }
 
-export function isWithin(element: Element, root: ParentNode): boolean {
+export function isInside(element: Element, root: ParentNode): boolean {
   let at: ParentNode | null = element;
   while (at && at !== root) at = at.parent;
   return at === root && element.name !== "template";
 }
 
-export function reveal({ attribs }: Element): void {
+export function unhide({ attribs }: Element): void {
   for (const name of ["hidden", "aria-hidden", "style"]) delete attribs[name];
 }

@@ -1,19 +1,16 @@
 import { type Dirent, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { errorCode, Failure, messageOf, type Problem } from "../../core/problem.ts";
-import { lineAt } from "../../core/text.ts";
-import { BuildMemory } from "../memory.ts";
-import { InputLog, listFolder, type Observation } from "./input-log.ts";
-
-const MAX_TEXT_BYTES = 64 * 1024 * 1024;
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+import { BuildCache } from "../base/cache.ts";
+import { InputLog, type InputState, listFolder } from "./input-log.ts";
+import { decodeText, MAX_TEXT_BYTES } from "./text.ts";
 
 export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return relativePath !== ".." && !relativePath.startsWith(`..${sep}`) && !isAbsolute(relativePath);
 }
 
-function leavesProject(file: string): Problem {
+function outsideProject(file: string): Problem {
   return {
     code: "outside_project",
     file,
@@ -23,25 +20,26 @@ function leavesProject(file: string): Problem {
 }
 
 export interface WalkRules {
-  /** Whether to pass over a file or folder. */
+  /** Whether to leave out a file, or a folder with all that is in it. */
   skip(name: string, path: string, isFolder: boolean): boolean;
   onProblem(problem: Problem): void;
 }
 
-/** A build's only way to its sources. Paths are relative and use `/`. It reads nothing outside the root, and logs what it saw. */
+/**
+ * All of a build's reading goes through this class, which refuses anything outside the root and logs what it reads.
+ * Paths are relative to the root, and use `/`.
+ */
 export class ProjectFiles {
   readonly root: string;
-  readonly memory: BuildMemory;
-  /** For a preview, which shows each draft to its author as a noindex page. */
-  readonly showsDrafts: boolean;
+  readonly cache: BuildCache;
+
   readonly #log: InputLog;
-  /** Files that a walk met as plain files in a folder of the project, so that no link can lead from them. */
+  /** The files that `walk` found to be regular files inside the project. They need no check for symbolic links. */
   readonly #plainFiles = new Set<string>();
 
-  constructor(root: string, memory = BuildMemory.NONE, showsDrafts = false) {
-    this.showsDrafts = showsDrafts;
-    this.memory = memory;
-    this.#log = new InputLog(memory);
+  constructor(root: string, cache = BuildCache.NONE) {
+    this.cache = cache;
+    this.#log = new InputLog(cache);
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Failure({ code: "no_project", message: `There is no folder at ${root}.`, hint: "Check the path." });
     }
@@ -55,16 +53,16 @@ export class ProjectFiles {
   /** Follows links, and refuses those that leave the project. */
   stat(path: string): Stats | undefined {
     const stats = this.#log.stat(this.absolute(path));
-    if (stats && !this.#plainFiles.has(path) && !isWithin(this.root, realpathSync.native(this.absolute(path))))
-      throw new Failure(leavesProject(path));
+    if (!stats || this.#plainFiles.has(path)) return stats;
+    if (!isWithin(this.root, realpathSync.native(this.absolute(path)))) throw new Failure(outsideProject(path));
     return stats;
   }
 
-  /** What `make` made of a file in the last build, if the file is unchanged. */
-  derive<T>(kind: string, path: string, make: () => T): T {
-    if (!this.memory.isKept) return make();
+  /** Returns the last build's result of `make` if the file is unchanged, and otherwise calls it. */
+  memoizeForFile<T>(kind: string, path: string, make: () => T): T {
+    if (!this.cache.isEnabled) return make();
     this.stat(path);
-    return this.memory.recall(`${kind} ${path}`, [this.#log.observationOf(this.absolute(path))], make);
+    return this.cache.memoize(`${kind} ${path}`, [this.#log.stateOfInput(this.absolute(path))], make);
   }
 
   bytes(path: string, maxBytes = 2 ** 31 - 1): Buffer {
@@ -81,23 +79,8 @@ export class ProjectFiles {
     }
   }
 
-  /** UTF-8 text, with no byte-order mark and with LF line ends. */
   text(path: string): string {
-    const bytes = this.bytes(path, MAX_TEXT_BYTES);
-    try {
-      if (!bytes.includes(0))
-        return bytes.includes(13) ? utf8.decode(bytes).replace(/\r\n?/g, "\n") : utf8.decode(bytes);
-    } catch {
-      // Told below, with its line.
-    }
-    const lossy = bytes.toString();
-    throw new Failure({
-      code: "not_utf8",
-      file: path,
-      line: lineAt(lossy, lossy.indexOf("\ufffd")),
-      message: "The file is not UTF-8 text.",
-      hint: "Save it again with the encoding UTF-8.",
-    });
+    return decodeText(this.bytes(path, MAX_TEXT_BYTES), path);
   }
 
   exists(path: string): boolean {
@@ -114,9 +97,9 @@ export class ProjectFiles {
     return names.filter((name) => !name.startsWith(".") && this.isFolder(`${folder}/${name}`));
   }
 
-  /** Everything that has been looked at so far. */
-  get observations(): Observation[] {
-    return this.#log.observations;
+  /** The state of every path that the build has looked at so far. */
+  get inputs(): InputState[] {
+    return this.#log.inputs;
   }
 
   #list(folder: string, onProblem: WalkRules["onProblem"]): Dirent[] {
@@ -135,14 +118,14 @@ export class ProjectFiles {
     }
   }
 
-  /** Every file below a folder, in name order. A missing folder has none. */
+  /** Lists every file below a folder, in name order. A missing folder has no files. */
   walk(folder: string, rules: WalkRules): string[] {
     const found: string[] = [];
     const visit = (path: string, ancestors: readonly string[]): void => {
       const stats = this.#log.stat(this.absolute(path));
       if (!stats) return;
       const real = realpathSync.native(this.absolute(path));
-      if (!isWithin(this.root, real)) rules.onProblem(leavesProject(path));
+      if (!isWithin(this.root, real)) rules.onProblem(outsideProject(path));
       else if (stats.isFile()) found.push(path);
       else if (stats.isDirectory() && !ancestors.includes(real)) {
         for (const entry of this.#list(path, rules.onProblem)) {

@@ -77,7 +77,7 @@ function findKey({ header }: SourceDocument, key: string): { line: number; writt
   return undefined;
 }
 
-export function placeOfKey(document: SourceDocument, key: string): SourceLocation {
+export function locationOfKey(document: SourceDocument, key: string): SourceLocation {
   return { file: document.file, line: findKey(document, key)?.line ?? 1, key };
 }
 
@@ -88,7 +88,7 @@ export function textOfKey(document: SourceDocument, key: string): string | undef
   if (typeof value !== "object") return findKey(document, key)?.written || String(value);
   throw new Failure({
     code: "invalid_front_matter",
-    ...placeOfKey(document, key),
+    ...locationOfKey(document, key),
     message: `${key} must be text, but reads as a list or a mapping.`,
     hint: "Put its value in double quotes.",
   });

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { compareText } from "../../core/json.ts";
-import type { BuildMemory } from "../memory.ts";
+import type { BuildCache } from "../base/cache.ts";
 
 /** How one path looked to a build. */
-export interface Observation {
+export interface InputState {
   readonly path: string;
   readonly state: string;
   /** A folder's names. */
@@ -14,7 +14,7 @@ export interface Observation {
 }
 
 /** The coarsest file systems keep times to two seconds. */
-const TIMESTAMP_GRAIN_MS = 2000;
+const TIMESTAMP_RESOLUTION_MS = 2000;
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
 export function listFolder(path: string): Dirent[] {
@@ -51,35 +51,35 @@ function hashOf(path: string): string {
 
 /** Everything that a build looked at, so that a later check can tell whether its result still holds. */
 export class InputLog {
-  readonly #seen = new Map<string, Observation>();
+  readonly #seen = new Map<string, InputState>();
 
-  readonly #memory: BuildMemory;
+  readonly #cache: BuildCache;
 
-  constructor(memory: BuildMemory) {
-    this.#memory = memory;
+  constructor(cache: BuildCache) {
+    this.#cache = cache;
   }
 
   /** For a file, the same object as in the last build if it has not changed. */
-  observationOf(path: string): Observation | undefined {
+  stateOfInput(path: string): InputState | undefined {
     return this.#seen.get(path);
   }
 
-  get observations(): Observation[] {
+  get inputs(): InputState[] {
     return [...this.#seen.values()];
   }
 
   /** Keeps the first sight of a path, so that a save during the build counts as a change. */
   stat(path: string): Stats | undefined {
     const stats = statIfThere(path);
-    if (!this.#memory.isKept || this.#seen.has(path)) return stats;
+    if (!this.#cache.isEnabled || this.#seen.has(path)) return stats;
     const state = stateOf(stats);
-    const observe = (): Observation => {
+    const observe = (): InputState => {
       const recent =
-        stats?.isFile() && stats.size <= MAX_HASHED_BYTES && Date.now() - stats.ctimeMs < TIMESTAMP_GRAIN_MS;
+        stats?.isFile() && stats.size <= MAX_HASHED_BYTES && Date.now() - stats.ctimeMs < TIMESTAMP_RESOLUTION_MS;
       return { path, state, hash: recent ? hashOf(path) : undefined };
     };
-    const holds = (seen: Observation): boolean => seen.hash === undefined || stillHolds(seen);
-    this.#seen.set(path, stats?.isFile() ? this.#memory.recall(`file ${path}`, [state], observe, holds) : observe());
+    const isValid = (seen: InputState): boolean => seen.hash === undefined || isUnchanged(seen);
+    this.#seen.set(path, stats?.isFile() ? this.#cache.memoize(`file ${path}`, [state], observe, isValid) : observe());
     return stats;
   }
 
@@ -89,14 +89,14 @@ export class InputLog {
   }
 }
 
-export function stillHolds(observation: Observation): boolean {
-  const { path, state, names, hash } = observation;
+export function isUnchanged(input: InputState): boolean {
+  const { path, state, names, hash } = input;
   const stats = statIfThere(path);
   if (stateOf(stats) !== state) return false;
   if (names !== undefined) return namesOf(path, listFolder(path)) === names;
   if (hash === undefined) return true;
-  const settled = Date.now() - (stats?.ctimeMs ?? 0) > TIMESTAMP_GRAIN_MS;
+  const settled = Date.now() - (stats?.ctimeMs ?? 0) > TIMESTAMP_RESOLUTION_MS;
   if (hashOf(path) !== hash) return false;
-  if (settled) observation.hash = undefined;
+  if (settled) input.hash = undefined;
   return true;
 }

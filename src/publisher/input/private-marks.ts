@@ -10,22 +10,22 @@ export interface PrivateMark {
   readonly line?: number;
 }
 
-type Test = (value: string) => boolean;
+type ValueTest = (value: string) => boolean;
 
 /** Anything but a plain no counts as yes. */
-const saysYes: Test = (value) => !/^(?:false|no|off|0|null|)$/i.test(value);
+const isYes: ValueTest = (value) => !/^(?:false|no|off|0|null|)$/i.test(value);
 /** These keys often hold a date, so only a refusal counts. */
-const saysNo: Test = (value) => /^(?:false|no?|off|0|never|not\b.*|draft|private)$/i.test(value);
-const namesPrivateState: Test = (value) => /^(?:draft|private|unpublished|unlisted|hidden)$/i.test(value);
+const isNo: ValueTest = (value) => /^(?:false|no?|off|0|never|not\b.*|draft|private)$/i.test(value);
+const namesPrivateState: ValueTest = (value) => /^(?:draft|private|unpublished|unlisted|hidden)$/i.test(value);
 
-const MARKS: ReadonlyMap<string, Test> = new Map([
-  ["draft", saysYes],
-  ["private", saysYes],
-  ["unlisted", saysYes],
-  ["hidden", saysYes],
-  ["publish", saysNo],
-  ["published", saysNo],
-  ["public", saysNo],
+const MARKS: ReadonlyMap<string, ValueTest> = new Map([
+  ["draft", isYes],
+  ["private", isYes],
+  ["unlisted", isYes],
+  ["hidden", isYes],
+  ["publish", isNo],
+  ["published", isNo],
+  ["public", isNo],
   ["status", namesPrivateState],
   ["visibility", namesPrivateState],
 ]);
@@ -76,7 +76,7 @@ export function privateMarkOf(document: SourceDocument, fields: readonly string[
 /** `noindex: true` is how several themes write `robots: noindex`. */
 export function hasNoindexKey(meta: JsonObject, fields: readonly string[]): boolean {
   return Object.entries(meta).some(
-    ([key, value]) => normalKey(key) === "noindex" && !fields.includes(key) && saysYes(textOf(value)),
+    ([key, value]) => normalKey(key) === "noindex" && !fields.includes(key) && isYes(textOf(value)),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Nodes } from "mdast";
 import type { Problem } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
-import { applyEdits, type Edit } from "../edits.ts";
+import { applyEdits, type Edit } from "../base/edits.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
 import { CODE_IN_MDX } from "./mdx-tokens.ts";
 import { parseMarkdown, rangeOf } from "./parser.ts";

@@ -17,12 +17,12 @@ export interface ComponentUse {
 }
 
 /** Plain Markdown, in which the children of use number n stand between a pair of `USE_TAGS`. */
-export interface Lowered {
+export interface ConvertedMdx {
   readonly markdown: string;
   /** A use comes after those inside it. */
   readonly uses: readonly ComponentUse[];
   /** The file's line for a line of `markdown`. */
-  inFile(line: number): number;
+  lineInFile(line: number): number;
 }
 
 export const USE_TAGS = /<(\/?)foyer-use-(\d+)>/g;
@@ -31,7 +31,7 @@ const MAX_DEPTH = 16;
 // While the text is rewritten, these keep count of the line ends that were added and removed.
 const [ADDED, REMOVED] = ["\ufdd0", "\ufdd1"];
 
-function removed(text: string): string {
+function removedLineEnds(text: string): string {
   return REMOVED.repeat(lineAt(text, text.length) - 1);
 }
 
@@ -39,7 +39,7 @@ function indented(text: string, margin: string): string {
   return text.replace(/[\n\ufdd0]/g, `$&${margin}`);
 }
 
-class Lowering {
+class MdxRewriter {
   readonly uses: ComponentUse[] = [];
   readonly #file: string;
   readonly #isMdx: boolean;
@@ -49,14 +49,14 @@ class Lowering {
     this.#isMdx = /\.mdx$/i.test(file);
   }
 
-  lower(text: string, firstLine: number, depth: number): string {
+  rewrite(text: string, firstLine: number, depth: number): string {
     let [result, position, line] = ["", 0, firstLine];
     for (let token = nextToken(text, 0); token; token = nextToken(text, position)) {
       const before = text.slice(position, token.start);
-      line += removed(before).length;
+      line += removedLineEnds(before).length;
       const { markdown, end } = this.#replace(text, token, line, depth);
       result += before + markdown;
-      line += removed(text.slice(token.start, end)).length;
+      line += removedLineEnds(text.slice(token.start, end)).length;
       position = end;
     }
     return result + text.slice(position);
@@ -68,7 +68,7 @@ class Lowering {
 
   #replace(text: string, { kind, start, end }: Token, line: number, depth: number): { markdown: string; end: number } {
     const written = text.slice(start, end);
-    const lead = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
+    const linePrefix = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
     if (kind === "code") {
       const [, attributes = "", content = "", closing] = new RegExp(CODE_ELEMENT).exec(written) ?? [];
       if (!closing) this.#refuse(line, "This <mira-code> is never closed.", "Add </mira-code>.");
@@ -77,13 +77,13 @@ class Lowering {
         (longest, run) => (run >= longest ? `${run}\`` : longest),
         "```",
       );
-      const block = `${lead.trim() ? "\n" : ""}${fence}${language}\n${code}\n${fence}\n`.replaceAll("\n", ADDED);
-      return { markdown: removed(written) + indented(block, lead.trim() ? "" : lead), end };
+      const block = `${linePrefix.trim() ? "\n" : ""}${fence}${language}\n${code}\n${fence}\n`.replaceAll("\n", ADDED);
+      return { markdown: removedLineEnds(written) + indented(block, linePrefix.trim() ? "" : linePrefix), end };
     }
     // Without a blank line, Markdown would take the next line for more HTML.
     if (kind === "element") return { markdown: written + ADDED, end };
     if (!this.#isMdx) return { markdown: written, end };
-    if (kind === "comment" || kind === "import") return { markdown: removed(written), end };
+    if (kind === "comment" || kind === "import") return { markdown: removedLineEnds(written), end };
     if (kind === "export")
       this.#refuse(line, "An export is not run.", "Put the value in the front matter, or in data/.");
     if (kind === "brace") this.#refuse(line, "An expression in braces is not run.", "For a literal brace, write \\{.");
@@ -93,16 +93,16 @@ class Lowering {
     const name = written.slice(1);
     const tag = this.#readTag(text, end, line);
     const close = tag.isEmpty ? { start: tag.end, end: tag.end } : this.#closeOf(name, text, tag.end, line);
-    const opening = removed(text.slice(start, tag.end));
+    const opening = removedLineEnds(text.slice(start, tag.end));
     const children = text.slice(tag.end, close.start);
-    const isAlone = !lead.trim() && /^[ \t]*(?:\n|$)/.test(text.slice(close.end, close.end + 200));
-    const inner = this.lower(isAlone ? dedent(children) : children, line + opening.length, depth + 1);
+    const isAlone = !linePrefix.trim() && /^[ \t]*(?:\n|$)/.test(text.slice(close.end, close.end + 200));
+    const inner = this.rewrite(isAlone ? dedent(children) : children, line + opening.length, depth + 1);
     const hasBlocks = isAlone && children.includes("\n");
     const element = `foyer-use-${this.uses.push({ name, props: tag.props, line, hasBlocks, hasChildren: children.trim() !== "" }) - 1}`;
     // Blank lines let Markdown see the tags as blocks, and what is between them as Markdown.
     const gap = isAlone ? ADDED + ADDED : "";
     const markdown = `${gap}<${element}>${opening}${gap}${inner}${gap}</${element}>${gap}`;
-    return { markdown: indented(markdown, isAlone ? lead : ""), end: close.end };
+    return { markdown: indented(markdown, isAlone ? linePrefix : ""), end: close.end };
   }
 
   /** Reads a component's props, from just after its name. */
@@ -146,7 +146,7 @@ class Lowering {
       const isSame = /\w+/.exec(text.slice(token.start, token.end))?.[0] === name;
       const tag =
         token.kind === "open"
-          ? this.#readTag(text, token.end, line + removed(text.slice(from, token.start)).length)
+          ? this.#readTag(text, token.end, line + removedLineEnds(text.slice(from, token.start)).length)
           : undefined;
       end = tag?.end ?? token.end;
       if (isSame && tag?.isEmpty === false) depth++;
@@ -157,11 +157,11 @@ class Lowering {
 }
 
 /** Takes the components and comments out of MDX, and turns each `<mira-code>` of any Markdown into a fence. */
-export function lowerToMarkdown({ file, body, bodyLine }: SourceDocument): Lowered {
+export function mdxToMarkdown({ file, body, bodyLine }: SourceDocument): ConvertedMdx {
   if (!/\.mdx$/i.test(file) && !body.includes("<mira-"))
-    return { markdown: body, uses: [], inFile: (line) => bodyLine + line - 1 };
-  const lowering = new Lowering(file);
-  const marked = lowering.lower(body, bodyLine, 0);
+    return { markdown: body, uses: [], lineInFile: (line) => bodyLine + line - 1 };
+  const rewriter = new MdxRewriter(file);
+  const marked = rewriter.rewrite(body, bodyLine, 0);
   const lines: number[] = [];
   let line = bodyLine - 1;
   // A line of the result is known by where its first word stood.
@@ -171,5 +171,5 @@ export function lowerToMarkdown({ file, body, bodyLine }: SourceDocument): Lower
     line += endsIn(whole);
   }
   const markdown = marked.replaceAll(REMOVED, "").replaceAll(ADDED, "\n");
-  return { markdown, uses: lowering.uses, inFile: (wanted) => lines[wanted - 1] ?? line };
+  return { markdown, uses: rewriter.uses, lineInFile: (wanted) => lines[wanted - 1] ?? line };
 }

@@ -1,8 +1,8 @@
 import type { Blockquote, Definition, Heading, Html, Image, ImageReference, Link, Nodes } from "mdast";
 import { oneLine } from "../../core/text.ts";
 import { EXPLICIT_ID, HeadingIds } from "../../format/sections.ts";
-import { applyEdits, type Edit } from "../edits.ts";
-import { MAY_HIDE, unseenRanges } from "../html/elements.ts";
+import { applyEdits, type Edit } from "../base/edits.ts";
+import { hiddenRanges, MAY_HIDE } from "../html/elements.ts";
 import { openTag } from "../html/tags.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
@@ -20,14 +20,14 @@ export interface References {
   rawHtml(html: string, line: number): HtmlAndCopy;
 }
 
-export interface PageHeading {
+export interface RenderedHeading {
   readonly level: number;
   readonly id: string;
   readonly text: string;
 }
 
 export interface RenderedMarkdown extends HtmlAndCopy {
-  readonly headings: readonly PageHeading[];
+  readonly headings: readonly RenderedHeading[];
   /** Ids that links may point to, beyond the headings'. */
   readonly aliases: ReadonlySet<string>;
 }
@@ -64,8 +64,8 @@ function isPlaceholder(node: Html, editor: TreeEditor): boolean {
 }
 
 /** One pass over a parsed text, which changes the tree for the HTML and notes edits to the source for the copy. */
-class Rendering {
-  readonly headings: PageHeading[] = [];
+class MarkdownRenderer {
+  readonly headings: RenderedHeading[] = [];
   readonly aliases = new Set<string>();
   readonly edits: Edit[] = [];
   readonly #pageIds = new HeadingIds();
@@ -100,7 +100,7 @@ class Rendering {
         this.edits.push({ ...rangeOf(node), text: "" });
       else if (node.type === "blockquote") this.#alert(node, editor);
     }
-    this.#hideUnseen(nodes.filter((node): node is Html => node.type === "html" && !placeholders.has(node)));
+    this.#removeHidden(nodes.filter((node): node is Html => node.type === "html" && !placeholders.has(node)));
     // Last, because a heading's id in the copy depends on the edits inside it.
     for (const [index, node] of nodes.entries()) {
       if (node.type === "heading") this.#heading(node, firstEdits[index] ?? 0, editor);
@@ -162,12 +162,12 @@ class Rendering {
   }
 
   /** A hidden element may open in one piece of raw HTML and close in a later one, with Markdown between. */
-  #hideUnseen(pieces: readonly Html[]): void {
+  #removeHidden(pieces: readonly Html[]): void {
     if (!pieces.some(({ value }) => MAY_HIDE.test(value.replace(/<!--(?:(?!-->).){0,500}-->/g, "")))) return;
     let onlyHtml = "";
     for (const { start, end } of pieces.map(rangeOf))
       onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
-    this.edits.push(...unseenRanges(onlyHtml));
+    this.edits.push(...hiddenRanges(onlyHtml));
     // A comment that opens in raw HTML and is meant to close in the Markdown after it.
     const opening = onlyHtml.lastIndexOf("<!--");
     const closing = opening === -1 || onlyHtml.includes("-->", opening) ? -1 : this.#source.indexOf("-->", opening);
@@ -195,7 +195,11 @@ class Rendering {
   }
 
   /** A heading's words as written and as shown. The edits inside it are those from `firstEdit` on. */
-  #wordsOf(node: Heading, firstEdit: number, editor: TreeEditor): { label: string; text: string; explicitId?: string } {
+  #headingText(
+    node: Heading,
+    firstEdit: number,
+    editor: TreeEditor,
+  ): { label: string; text: string; explicitId?: string } {
     const { start, end } = rangeOf(node);
     const source = this.#source.slice(start, end);
     // Most headings have no markup, and asking the parser for their parts would double the time of a page.
@@ -225,7 +229,7 @@ class Rendering {
 
   #heading(node: Heading, firstEdit: number, editor: TreeEditor): void {
     const { start, end } = rangeOf(node);
-    const { label, text, explicitId } = this.#wordsOf(node, firstEdit, editor);
+    const { label, text, explicitId } = this.#headingText(node, firstEdit, editor);
     const id = this.#pageIds.take(explicitId ?? this.#pageIds.peek(text));
     editor.setProperty(node, "data", { hProperties: { id } });
     this.headings.push({ level: node.depth, id, text });
@@ -259,10 +263,10 @@ export interface RenderOptions {
 
 /** Renders the HTML of a Markdown text, and its copy: the source as written, with links that work from anywhere. */
 export function renderMarkdown(source: string, references: References, options: RenderOptions): RenderedMarkdown {
-  const rendering = new Rendering(source, references, options);
-  const html = markdownAsHtml(source, NODE_TYPES, (nodes, editor) => rendering.run(nodes, editor));
-  const copy = applyEdits(source, rendering.edits)
+  const renderer = new MarkdownRenderer(source, references, options);
+  const html = markdownAsHtml(source, NODE_TYPES, (nodes, editor) => renderer.run(nodes, editor));
+  const copy = applyEdits(source, renderer.edits)
     .replace(/^\s*\n/, "")
     .trimEnd();
-  return { html, copy, headings: rendering.headings, aliases: rendering.aliases };
+  return { html, copy, headings: renderer.headings, aliases: renderer.aliases };
 }

@@ -39,6 +39,6 @@ export function codeBlock(code: string, language: string): string {
 }
 
 /** Indents a block under a marker such as `- `. */
-export function hang(marker: string, block: string): string {
+export function hangingIndent(marker: string, block: string): string {
   return marker + block.replace(/\n(?!\n)/g, `\n${" ".repeat(marker.length)}`);
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { errorCode, Failure } from "../../core/problem.ts";
-import type { Output } from "../site.ts";
+import type { Output } from "../site/output-file.ts";
 import { FolderWriter } from "./writer.ts";
 
 /** Marks a folder as made by a build, and so safe to replace. Mira uses the same name. */
@@ -49,7 +49,7 @@ export function checkReplaceable(out: string): void {
 }
 
 /** On Windows a scanner or an indexer often holds a new file open for a moment, and a rename then fails. */
-async function renamePatiently(from: string, to: string): Promise<void> {
+async function renameWithRetries(from: string, to: string): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       return renameSync(from, to);
@@ -85,8 +85,8 @@ export async function replaceOutput<T>(out: string, produce: (output: Output) =>
     const result = await produce(writer.add);
     await writer.finish();
     checkReplaceable(out);
-    if (existsSync(out)) await renamePatiently(out, join(work, "old"));
-    await renamePatiently(join(work, "new"), out);
+    if (existsSync(out)) await renameWithRetries(out, join(work, "old"));
+    await renameWithRetries(join(work, "new"), out);
     return result;
   } finally {
     await writer.abandon();

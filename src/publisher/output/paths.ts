@@ -1,4 +1,4 @@
-import type { Findings } from "../findings.ts";
+import type { Findings } from "../site/findings.ts";
 
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ](?:\/|$)|\/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)/i;
 
@@ -8,7 +8,7 @@ export function checkPaths(
   overriding: readonly string[],
   findings: Findings,
 ): Set<string> {
-  const refuse = (message: string): void => {
+  const reportClash = (message: string): void => {
     findings.errors.push({
       code: "duplicate_output",
       message,
@@ -17,16 +17,16 @@ export function checkPaths(
   };
   const paths = new Set<string>();
   for (const path of generated) {
-    if (paths.has(path)) refuse(`Two sources would both be published as ${path}.`);
+    if (paths.has(path)) reportClash(`Two sources would both be published as ${path}.`);
     paths.add(path);
   }
   for (const path of overriding) paths.add(path);
 
-  const folded = new Map<string, string>();
+  const byLowerCase = new Map<string, string>();
   for (const path of paths) {
     for (let slash = path.indexOf("/", 1); slash !== -1; slash = path.indexOf("/", slash + 1)) {
       if (paths.has(path.slice(0, slash)))
-        refuse(`${path.slice(0, slash)} would be both a file and the folder of ${path}.`);
+        reportClash(`${path.slice(0, slash)} would be both a file and the folder of ${path}.`);
     }
     if (UNFIT_FOR_WINDOWS.test(path))
       findings.warn({
@@ -34,10 +34,10 @@ export function checkPaths(
         message: `${path} cannot be a file on Windows.`,
         hint: "Rename its source.",
       });
-    const twin = folded.get(path.toLowerCase());
-    folded.set(path.toLowerCase(), path);
-    if (!twin) continue;
-    const message = `${twin} and ${path} differ only in case, so one is lost on macOS and Windows.`;
+    const other = byLowerCase.get(path.toLowerCase());
+    byLowerCase.set(path.toLowerCase(), path);
+    if (!other) continue;
+    const message = `${other} and ${path} differ only in case, so one is lost on macOS and Windows.`;
     findings.warn({ code: "case_clash", message, hint: "Rename one of their sources." });
   }
   return paths;

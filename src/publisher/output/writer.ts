@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { packageFile } from "../../core/package-file.ts";
-import type { Output } from "../site.ts";
+import type { Output } from "../site/output-file.ts";
 import { type Write, writerInto } from "./write.ts";
 
 /** In characters, with each file counted as a few thousand more. A site that fills no batch starts no thread. */

@@ -1,0 +1,61 @@
+import { childOf, isList, type Json, type JsonObject } from "../../../core/json.ts";
+import { oneLine } from "../../../core/text.ts";
+import { eachHeading, type Heading, headingsOf, slugOf } from "../../../format/sections.ts";
+import { plainTextOf } from "../../markdown/plain-text.ts";
+import { codeSpan, escapeInline } from "../../markdown/syntax.ts";
+
+/** These fields are in the copy's front matter already, or matter only to the build. */
+const NOT_LISTED = ["title", "description", "date", "slug", "url", "draft", "robots", "layout", "order", "toc"];
+
+function isSimple(value: Json): boolean {
+  return typeof value !== "object";
+}
+
+function fieldLine(name: string, value: Json): string {
+  const items = isList(value) ? value : [value];
+  const shown = items.every(isSimple) ? escapeInline(oneLine(items.join(", "))) : codeSpan(JSON.stringify(value));
+  return `- ${escapeInline(oneLine(name))}: ${shown}`;
+}
+
+/** Writes an entry's fields as a Markdown list. */
+export function fieldList(meta: JsonObject, names: Iterable<string>): string {
+  return [...new Set(names)]
+    .flatMap((name) => {
+      const value = childOf(meta, name) ?? "";
+      return NOT_LISTED.includes(name) || String(value) === "" ? [] : [fieldLine(name, value)];
+    })
+    .join("\n");
+}
+
+/** Puts together the body of a copy: a title unless the text has one, then the fields, then the text. */
+export function composeCopy(title: string, markdown: string, fields = ""): string {
+  if (/^#(?:\s|$)/.test(markdown)) {
+    const [firstLine = ""] = markdown.split("\n", 1);
+    if (!fields && /^\n\n[^\n]/.test(markdown.slice(firstLine.length))) return markdown;
+    return [firstLine, fields, markdown.slice(firstLine.length).replace(/^\n+/, "")].filter(Boolean).join("\n\n");
+  }
+  const headings = headingsOf(markdown);
+  // An added title must not take the id that a section has, or that section's id would change.
+  const titleId = headings.some(({ id }) => id === slugOf(title)) ? " {#top}" : "";
+  const added = headings.some(({ level }) => level === 1) ? "" : `# ${escapeInline(oneLine(title))}${titleId}`;
+  return [added, fields, markdown].filter(Boolean).join("\n\n");
+}
+
+type TitleLevel = "top_level" | "any_level";
+
+function firstHeading(markdown: string, level: TitleLevel): Heading | undefined {
+  for (const heading of eachHeading(markdown)) {
+    if (heading.text && (level === "any_level" || heading.level === 1)) return heading;
+  }
+  return undefined;
+}
+
+/** Takes a title from a text's first heading, which may also be an `<h1>` or be underlined with `=`. */
+export function headingTitle(markdown: string, level: TitleLevel): string | undefined {
+  const heading = firstHeading(markdown, level);
+  // Those two forms are looked for only above the first code block, since in code they are no headings.
+  const opening = markdown.slice(0, Math.min(heading?.start ?? 4000, 4000)).split(/```|~~~/, 1)[0] ?? "";
+  const inHtml = /(?<!`)<h1[\s>].{0,2000}?<\/h1>/is.exec(opening)?.[0];
+  const written = inHtml ?? (heading && `# ${heading.text}`) ?? /^(\S.*)\n=+[ \t]*$/m.exec(opening)?.[1];
+  return (written && plainTextOf(written).text) || undefined;
+}

@@ -1,0 +1,81 @@
+import type { Problem } from "../../../core/problem.ts";
+import type { Action } from "../../../format/action.ts";
+import type { SourceDocument } from "../../input/front-matter.ts";
+import { parseDocument } from "../../input/front-matter.ts";
+import { decodeText, MAX_TEXT_BYTES } from "../../input/text.ts";
+import { withoutComments } from "../../markdown/comments.ts";
+import { mdxToMarkdown } from "../../markdown/mdx.ts";
+import type { RenderedMarkdown } from "../../markdown/render.ts";
+import { renderMarkdown } from "../../markdown/render.ts";
+import type { RenderLog } from "../../markup/render-log.ts";
+import { emptyRenderLog } from "../../markup/render-log.ts";
+import { markdownReferences } from "../../markup/resolve-tags.ts";
+import { Resolver } from "../../markup/resolver.ts";
+import type { SiteMap } from "../../markup/site-map.ts";
+import type { AssetLookup } from "../../site/assets.ts";
+import type { Templates } from "../../template/templates.ts";
+import { templateNames } from "../../template/templates.ts";
+import type { Converter } from "../common/converter.ts";
+import { applyComponents } from "./components.ts";
+import { findUnreadTags } from "./unread-tags.ts";
+
+/** A Markdown file whose `body` has no comments left. */
+export interface ParsedMarkdown extends SourceDocument {
+  readonly bodyWithComments: string;
+  readonly warnings: readonly Problem[];
+}
+
+/** What a Markdown text can refer to. */
+export interface MarkdownContext {
+  readonly map: SiteMap;
+  readonly actions: readonly Action[];
+  readonly components: Templates;
+  /** The files that have been looked up so far. Any other counts as missing: see `requestedFiles`. */
+  readonly assets: ReadonlyMap<string, AssetLookup>;
+}
+
+/** A Markdown text as HTML and as a copy, before any layout. It is fit to publish only if its log has no errors. */
+export interface Body extends RenderedMarkdown {
+  readonly log: RenderLog;
+  /** The CSS of the components that it uses. */
+  readonly css: string;
+  /** The files that it looked for. If one exists that the context lacked, the text must be converted again with it. */
+  readonly requestedFiles: ReadonlySet<string>;
+}
+
+/** Converts the Markdown and MDX that a site is written in. */
+export const markdownConverter = {
+  fileName: /\.(?:mdx?|markdown)$/i,
+  maxBytes: MAX_TEXT_BYTES,
+  parse,
+  convert,
+} satisfies Converter<ParsedMarkdown, MarkdownContext, Body>;
+
+function parse(bytes: Uint8Array, file: string): ParsedMarkdown {
+  const document = parseDocument(decodeText(bytes, file), file);
+  const { body, warnings } = withoutComments(document);
+  return { ...document, body, bodyWithComments: document.body, warnings };
+}
+
+function convert(document: SourceDocument, url: string, { map, actions, components, assets }: MarkdownContext): Body {
+  const log = emptyRenderLog();
+  const requestedFiles = new Set<string>();
+  const lookUpAsset = (file: string): AssetLookup => {
+    requestedFiles.add(file);
+    return assets.get(file);
+  };
+  const resolverFor = (file: string): Resolver => new Resolver({ map, actions, lookUpAsset }, file, url, log);
+
+  const { markdown, uses, lineInFile } = mdxToMarkdown(document);
+  const references = markdownReferences(resolverFor(document.file), lineInFile);
+  const rendered = renderMarkdown(markdown, references, { githubAnchors: map.linkStyle === "github" });
+  const { html, copy, css } =
+    uses.length > 0
+      ? applyComponents(rendered, { file: document.file, uses }, components, resolverFor)
+      : { ...rendered, css: "" };
+
+  log.warnings.push(...findUnreadTags(document, rendered.html, templateNames(components)));
+  for (const { id } of rendered.headings) log.ids.add(id);
+  for (const alias of rendered.aliases) log.ids.add(alias);
+  return { ...rendered, html, copy, css, log, requestedFiles };
+}

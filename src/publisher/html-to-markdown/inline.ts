@@ -1,0 +1,153 @@
+import { type ChildNode, type Element, isTag, isText } from "domhandler";
+import { oneLine } from "../../core/text.ts";
+import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
+import { descendants, textContent } from "../html/tree.ts";
+import { codeSpan, escapeInline, linkTarget } from "../markdown/syntax.ts";
+import { codeOfBlock, codeText } from "./code.ts";
+
+/** Makes an address work from anywhere. */
+export type ResolveUrl = (url: string) => string;
+
+const MARKS = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~", strike: "~~" }));
+/** Elements that style part of a word. Any two others that touch are laid out apart. */
+const WITHIN_WORDS = new Set(["b", "strong", "i", "em", "u", "mark", "wbr", "ins", "font"]);
+
+/** Puts marks around text, and its outer spaces outside them. */
+export function wrap(text: string, before: string, after: string): string {
+  const inner = text.trim();
+  if (!inner) return text;
+  const start = text.indexOf(inner);
+  return `${text.slice(0, start)}${before}${inner}${after}${text.slice(start + inner.length)}`;
+}
+
+/** As `<span>Set menu 2</span><span>18.50</span>`, which must not read 218.50. */
+function wouldRunTogether(first: Element, second: Element): boolean {
+  if (/^(?:su[bp]|r[bt]|ruby|foyer-)/.test(second.name)) return false;
+  const boundary = textContent(first).slice(-1) + textContent(second).charAt(0);
+  return WITHIN_WORDS.has(first.name) && WITHIN_WORDS.has(second.name)
+    ? /^\p{N}{2}$/u.test(boundary)
+    : /^[\p{L}\p{N}\p{Sc}%)][\p{L}\p{N}\p{Sc}]$/u.test(boundary);
+}
+
+/** Markdown does not see a mark that has a letter outside it and punctuation inside, as in `**Note:**this`, or that touches its like. */
+function marksClash(before: string, after: string): boolean {
+  const [last, first] = [before.slice(-1), after.charAt(0)];
+  if (last === first) return last === "`" || last === "*" || last === "~";
+  if (first === "*" || first === "~")
+    return /[^\s\p{P}\p{S}]/u.test(last) && /^(?:\*+(?!\*)|~~)[\p{P}\p{S}]/u.test(after);
+  if (last !== "*" && last !== "~") return false;
+  return /[^\s\p{P}\p{S}]/u.test(first) && /[\p{P}\p{S}](?:(?<!\*)\*+|~~)$|\\\*{2,}$/u.test(before.slice(-8));
+}
+
+/** Between two other characters, a star within stars can be read as the end of the outer ones. */
+function wouldMispair(mark: string, inner: string): boolean {
+  return (
+    mark !== "~~" &&
+    inner.includes("*") &&
+    /[\p{P}\p{S}](?<!\*|\\)\*+(?!\*)[\p{P}\p{S}]|[^\s\\*]\*+[^\s*].*\*\s*$/u.test(inner.replace(/\\./g, "."))
+  );
+}
+
+/** Lazy loaders keep the real address aside. */
+export function mediaSource(element: Element): string | undefined {
+  const { name, attribs } = element;
+  const fromChild =
+    name === "img" ? undefined : descendants(element).find((child) => child.name === "source")?.attribs.src;
+  return [attribs["data-src"], attribs.src, attribs.srcset?.trim().split(/[\s,]/)[0], fromChild].find(
+    (url) => url && !url.startsWith("data:"),
+  );
+}
+
+function labelOf({ attribs }: Element): string {
+  const contact = /^(?:tel|mailto):([^?]+)/i.exec(attribs.href ?? "")?.[1];
+  return escapeInline(oneLine(contact ?? attribs.alt ?? attribs["aria-label"] ?? attribs.title ?? ""));
+}
+
+function elementText(element: Element, resolve: ResolveUrl, openMarks: string): string {
+  const { name, attribs, children } = element;
+  switch (name) {
+    case "br":
+      return "\n";
+    case "rp":
+      return "";
+    case "foyer-inline":
+      return textContent(element);
+    case "foyer-block":
+      return ` ${oneLine(textContent(element))} `;
+    case "input":
+      return attribs.type === "checkbox" && attribs.disabled !== undefined
+        ? `[${attribs.checked === undefined ? " " : "x"}] `
+        : "";
+    case "img":
+    case "video":
+    case "audio":
+    case "iframe": {
+      const source = mediaSource(element);
+      if (!source) return labelOf(element);
+      return name === "img"
+        ? `![${labelOf(element)}](${linkTarget(resolve(source))})`
+        : `[${labelOf(element) || name}](${linkTarget(resolve(source))})`;
+    }
+    case "pre":
+      return `\n${codeOfBlock(element)
+        .split("\n")
+        .map((line) => line.trim() && codeSpan(line.trimEnd()))
+        .join("\n")}\n`;
+    case "code":
+    case "kbd":
+    case "samp":
+    case "tt": {
+      const code = codeText(children).replace(/\s*\n\s*/g, " ");
+      const span = code.trim() ? code.replace(code.trim(), () => codeSpan(code.trim())) : code;
+      // Code cannot hold a link, so a link that fills it goes around it.
+      const [only] = children;
+      const href = children.length === 1 && only && isTag(only) && only.name === "a" ? only.attribs.href : undefined;
+      return href && !openMarks.includes(" [ ") ? wrap(span, "[", `](${linkTarget(resolve(href))})`) : span;
+    }
+  }
+  // Marks do not nest in themselves, and nor do links.
+  const mark = name === "a" && attribs.href && !attribs.href.startsWith("javascript:") ? "[" : MARKS.get(name);
+  const isNew = mark !== undefined && !openMarks.includes(` ${mark} `);
+  const inner = inlineText(children, resolve, isNew ? `${openMarks} ${mark} ` : openMarks);
+  if (isNew && mark === "[")
+    return wrap(
+      (inner.trim() ? inner : labelOf(element)).replaceAll("\n", " "),
+      "[",
+      `](${linkTarget(resolve(attribs.href ?? ""))})`,
+    );
+  if (isNew)
+    return inner
+      .split("\n")
+      .map((line) => (wouldMispair(mark, line) ? wrap(line, `<${name}>`, `</${name}>`) : wrap(line, mark, mark)))
+      .join("\n");
+  if (name === "sup" || name === "sub") return wrap(inner, `<${name}>`, `</${name}>`);
+  if (name === "rt") return wrap(inner, "(", ")");
+  if (name === "q") return wrap(inner, "“", "”");
+  return name === "td" || name === "th" ? ` ${inner} ` : BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
+}
+
+function plainText(written: string): string {
+  const text = written.replace(/[\t\n\f][ \t\n\f]*| [ \t\n\f]+/g, " ");
+  // Most text has nothing to escape, and this is much quicker to tell.
+  return /[^a-zA-Z\d ,.:;'"()/=+-]/.test(text) ? escapeInline(text) : text;
+}
+
+/** Inline Markdown, with a newline for each break. `open` lists the marks that are already around it. */
+export function inlineText(nodes: readonly ChildNode[], resolve: ResolveUrl, openMarks = ""): string {
+  let text = "";
+  let before = "";
+  let previous: ChildNode | undefined;
+  for (const node of nodes) {
+    const piece = isText(node) ? plainText(node.data) : isContent(node) ? elementText(node, resolve, openMarks) : "";
+    if (!piece) continue;
+    if (piece[0] === "[" && before.endsWith("!")) text = `${text.slice(0, -1)}\\!`;
+
+    text +=
+      marksClash(before, piece) || (previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node))
+        ? ` ${piece}`
+        : piece;
+    before = piece;
+    previous = node;
+  }
+  return text;
+}

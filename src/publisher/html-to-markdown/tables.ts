@@ -1,0 +1,66 @@
+import { type ChildNode, type Element, isTag } from "domhandler";
+import { isContent } from "../html/elements.ts";
+import { hasDescendant } from "../html/tree.ts";
+
+export interface Table {
+  readonly rows: Element[][];
+  /** Its caption, and anything that lies in it outside a cell. */
+  readonly loose: ChildNode[];
+  readonly hasHeader: boolean;
+}
+
+export function readTable(table: Element): Table {
+  const rows: Element[][] = [];
+  const loose: ChildNode[] = [];
+  let hasHead = false;
+  const visit = (parent: Element, row: Element[] | undefined): void => {
+    let current = row;
+    for (const child of parent.children) {
+      if (!isTag(child)) loose.push(child);
+      else if (!isContent(child)) continue;
+      else if (child.name === "td" || child.name === "th") {
+        if (!current) rows.push([]);
+        current ??= rows.at(-1);
+        current?.push(child);
+      } else if (child.name === "tr") {
+        rows.push([]);
+        visit(child, rows.at(-1));
+      } else if (["thead", "tbody", "tfoot"].includes(child.name)) {
+        hasHead ||= child.name === "thead" && rows.length === 0;
+        visit(child, undefined);
+      } else loose.push(child);
+    }
+  };
+  visit(table, undefined);
+  const filled = rows.filter((row) => row.length > 0);
+  return { rows: filled, loose, hasHeader: hasHead || filled[0]?.every(({ name }) => name === "th") === true };
+}
+
+/** A table that only arranges the page, as on older sites and around line numbers. */
+export function isLayout(element: Element, { rows, hasHeader }: Table = readTable(element)): boolean {
+  if (element.attribs.role === "presentation" || rows.length === 0) return true;
+  return !hasHeader && (hasDescendant(element, /^(?:table|h[1-6])$/) || rows.flat().length === 1);
+}
+
+function spanOf(written: string | undefined): number {
+  return written === undefined ? 1 : Math.min(Math.max(Number.parseInt(written, 10) || 1, 1), 100);
+}
+
+export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element, row: number) => string): string {
+  const grid: string[][] = rows.map(() => []);
+  for (const [y, row] of rows.entries()) {
+    let x = 0;
+    for (const cell of row) {
+      const text = textOf(cell, y + (hasHeader ? 0 : 1)).replaceAll("|", "\\|");
+      const [height, width] = [spanOf(cell.attribs.rowspan), spanOf(cell.attribs.colspan)];
+      while (grid[y]?.[x] !== undefined) x++;
+      // Markdown has no spans, so a spanning cell is repeated in each row that it belongs to.
+      for (const line of grid.slice(y, y + height)) {
+        for (let step = 0; step < width; step++) line[x + step] = step === 0 ? text : "";
+      }
+    }
+  }
+  const width = grid.reduce((widest, line) => Math.max(widest, line.length), 0);
+  const lines = [hasHeader ? (grid.shift() ?? []) : [], Array<string>(width).fill("---"), ...grid];
+  return lines.map((line) => `| ${Array.from({ length: width }, (_, x) => line[x] ?? "").join(" | ")} |`).join("\n");
+}

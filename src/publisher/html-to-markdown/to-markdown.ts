@@ -1,0 +1,176 @@
+import { type ChildNode, type Element, isTag, type ParentNode } from "domhandler";
+import { oneLine } from "../../core/text.ts";
+import { HeadingIds } from "../../format/sections.ts";
+import { BLOCK_ELEMENTS, findOutermost, isContent } from "../html/elements.ts";
+import { descendants, hasDescendant, isHeading, parseHtml, removeElement, textContent } from "../html/tree.ts";
+import { codeBlock, escapeInline, escapeLineStarts, hangingIndent, linkTarget } from "../markdown/syntax.ts";
+import { codeOfBlock, languageOf } from "./code.ts";
+import { inlineText, type ResolveUrl, wrap } from "./inline.ts";
+import { normalize } from "./normalize.ts";
+import { isLayout, readTable, tableMarkdown } from "./tables.ts";
+
+function containsBlocks(node: ChildNode): boolean {
+  return isContent(node) && (BLOCK_ELEMENTS.has(node.name) || node.children.some(containsBlocks));
+}
+
+class MarkdownWriter {
+  readonly notes: string[] = [];
+  readonly #ids = new HeadingIds();
+  readonly #resolve: ResolveUrl;
+
+  constructor(resolve: ResolveUrl) {
+    this.#resolve = resolve;
+  }
+
+  blocks(nodes: readonly ChildNode[], blocks: string[] = []): string[] {
+    let start = 0;
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
+      if (!node || !isTag(node) || !containsBlocks(node)) continue;
+      if (start < index) this.#paragraphs(nodes.slice(start, index), blocks);
+      this.#block(node, blocks);
+      start = index + 1;
+    }
+    if (start < nodes.length) this.#paragraphs(start > 0 ? nodes.slice(start) : nodes, blocks);
+    return blocks;
+  }
+
+  #paragraphs(run: readonly ChildNode[], blocks: string[]): void {
+    let text = inlineText(run, this.#resolve).trim();
+    if (!text) return;
+    if (text.includes("  ")) text = text.replace(/(`+).*?\1| {2,}/g, (found, ticks) => (ticks ? found : " "));
+    if (!text.includes("\n")) blocks.push(/^[-#+>=|\d]/.test(text) ? escapeLineStarts(text) : text);
+    else
+      for (const lines of text.replace(/ ?\n ?/g, "\n").split(/\n{2,}/))
+        blocks.push(escapeLineStarts(lines).replaceAll("\n", "\\\n"));
+  }
+
+  #block(element: Element, blocks: string[]): void {
+    const { name, children, attribs } = element;
+    const add = (...written: string[]): void => void blocks.push(...written.filter(Boolean));
+    if (isHeading(element) || ((name === "dt" || name === "summary") && !hasDescendant(element, /^h[1-6]$/))) {
+      // A title that is never closed holds the text after it.
+      const end = children.findIndex(
+        (child, index) =>
+          containsBlocks(child) && children.slice(0, index).some((before) => textContent(before).trim()),
+      );
+      const title = end === -1 ? children : children.slice(0, end);
+      add(
+        name[0] === "h"
+          ? this.#heading(element, title)
+          : wrap(oneLine(inlineText(title, this.#resolve, " ** ")), "**", "**"),
+      );
+      if (end !== -1) this.blocks(children.slice(end), blocks);
+    } else if (name === "ul" || name === "ol" || name === "menu") this.#list(element, blocks);
+    else if (name === "table") this.#table(element, blocks);
+    else if (name === "pre") add(textContent(element).trim() && codeBlock(codeOfBlock(element), languageOf(element)));
+    else if (name === "hr") add(blocks.length > 0 && element.next ? "***" : "");
+    else if (name === "blockquote")
+      add(
+        this.blocks(children)
+          .join("\n\n")
+          .replace(/^(?=.)/gm, "> ")
+          .replace(/\n(?=\n)/g, "\n>"),
+      );
+    else if (name === "foyer-block") add(textContent(element));
+    else if (name === "foyer-note")
+      this.notes.push(`[^${attribs.number}]: ${hangingIndent("    ", this.blocks(children).join("\n\n")).trimStart()}`);
+    else if (name === "a") add(...this.#linkedBlocks(element));
+    else this.blocks(children, blocks);
+  }
+
+  #heading({ name, attribs }: Element, title: readonly ChildNode[]): string {
+    const text = oneLine(inlineText(title, this.#resolve)).replace(/(?<=^| )#+$/, "\\$&");
+    if (!text) return "";
+    const derived = this.#ids.peek(text);
+    // Without an id of its own, a heading is known by its words and not by the address of a link in it.
+    const id = this.#ids.take(
+      attribs.id?.replace(/[\s{}]/g, encodeURIComponent) || this.#ids.peek(title.map(textContent).join("")),
+    );
+    return `${"#".repeat(Number(name[1]))} ${text}${id === derived ? "" : ` {#${id}}`}`;
+  }
+
+  #list({ name, attribs, children }: Element, blocks: string[]): void {
+    const first = /^\d{1,8}$/.test(attribs.start ?? "") ? Number(attribs.start) : 1;
+    const items: string[][] = [];
+    for (const child of children) {
+      const item = this.blocks([child]);
+      // A list directly in a list is drawn as part of the item before it.
+      const owner = isTag(child) && (child.name === "ul" || child.name === "ol") ? items.at(-1) : undefined;
+      if (owner) owner.push(...item);
+      else if (item.length > 0) items.push(item);
+    }
+    // A list of cards or steps with headings is laid out flat, so that each heading begins a section.
+    if (items.some((item) => item.some((block) => /^#{1,6} /.test(block)))) {
+      for (const item of items) blocks.push(...item);
+      return;
+    }
+    const bodies = items.map((item) =>
+      item.reduce(
+        (body, block) => `${body}${/^(?:-|1\.) \S/.test(block) && !body.endsWith("|") ? "\n" : "\n\n"}${block}`,
+      ),
+    );
+    if (bodies.length > 0)
+      blocks.push(
+        bodies.map((body, index) => hangingIndent(name === "ol" ? `${first + index}. ` : "- ", body)).join("\n"),
+      );
+  }
+
+  #table(element: Element, blocks: string[]): void {
+    const table = readTable(element);
+    if (isLayout(element, table)) {
+      this.blocks(element.children, blocks);
+      return;
+    }
+    // A cell is one line, so code and tables in it are given again, exactly, below.
+    const below: string[] = [];
+    const needsOwnBlock = ({ name }: Element): boolean => name === "pre" || name === "table";
+    const grid = tableMarkdown(table, (cell, row) => {
+      for (const inner of findOutermost(cell, needsOwnBlock)) {
+        const whole = this.blocks([inner]);
+        if (whole.length > 0) below.push(`From row ${row} of the table above:`, ...whole);
+      }
+      const text = inlineText(cell.children, this.#resolve).trim();
+      if (!text.includes("\n")) return text;
+      return text
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .join("<br>");
+    });
+    this.blocks(table.loose, blocks);
+    blocks.push(grid, ...below);
+  }
+
+  /** A card: Markdown cannot link blocks, so the link goes on the first line of plain words. */
+  #linkedBlocks({ attribs, children }: Element): string[] {
+    const blocks = this.blocks(children);
+    if (!attribs.href) return blocks;
+    const target = linkTarget(this.#resolve(attribs.href));
+    const index = blocks.findIndex((block) => !/\n|\]\(|^[->|] /.test(block));
+    const [, marks = "", label = "", id] = /^(#+ )?(.*?)( \{#\S+\})?$/.exec(blocks[index] ?? "") ?? [];
+    if (!label) return [...blocks, `[${escapeInline(attribs.href)}](${target})`];
+    return blocks.with(index, `${marks}[${label}](${target})${id ?? (marks && ` {#${new HeadingIds().peek(label)}}`)}`);
+  }
+}
+
+/** What a visitor reads in a tidied tree, as Markdown. */
+export function treeToMarkdown(root: ParentNode, resolve: ResolveUrl): string {
+  const writer = new MarkdownWriter(resolve);
+  const blocks = writer.blocks(root.children);
+  while (blocks.at(-1) === "***") blocks.pop();
+  return [...blocks, ...writer.notes].join("\n\n");
+}
+
+/** The same for a template's own HTML, without the elements named in `dropped`. */
+export function htmlToMarkdown(
+  html: string,
+  file: string,
+  resolve: ResolveUrl,
+  dropped: readonly string[] = ["form", "footer"],
+): string {
+  const root = parseHtml(html, file);
+  for (const element of descendants(root)) if (dropped.includes(element.name)) removeElement(element);
+  normalize(root);
+  return treeToMarkdown(root, resolve);
+}

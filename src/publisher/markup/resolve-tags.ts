@@ -1,0 +1,99 @@
+import { lineCounter } from "../../core/text.ts";
+import { withoutHidden } from "../html/elements.ts";
+import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
+import { forbidsIndexing } from "../input/front-matter.ts";
+import type { HtmlAndCopy, References } from "../markdown/render.ts";
+import { BUILT_INS, problemWithName, withoutEndTags } from "./built-ins.ts";
+import { sizeAttributes } from "./frames.ts";
+import type { Resolver } from "./resolver.ts";
+
+/** How a tag changes on the page, and in raw HTML that the copy keeps. */
+type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
+
+function noteTag(tag: Tag, resolver: Resolver, line: number): void {
+  const { log } = resolver;
+  const { name, attributes } = tag;
+  for (const id of [attributes.id, name === "a" && attributes.name]) if (id) log.ids.add(id);
+  if (name === "meta" && attributes.name?.toLowerCase() === "robots")
+    log.noindex ||= forbidsIndexing(attributes.content ?? "");
+  log.refreshTo ??= refreshTarget(tag);
+  for (const problem of [name, ...Object.keys(attributes)].map(problemWithName))
+    if (problem) log.warnings.push({ ...problem, ...resolver.location(line) });
+}
+
+function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
+  if (tag.name.includes("\xa0")) {
+    const message = "This tag has a no-break space after its name, so it is not understood.";
+    resolver.log.errors.push({
+      code: "invalid_html",
+      ...resolver.location(line),
+      message,
+      hint: "Type an ordinary space there.",
+    });
+  }
+  noteTag(tag, resolver, line);
+  const { name, attributes } = tag;
+  const builtIn = BUILT_INS.get(name);
+  if (builtIn) return builtIn(attributes, resolver, line);
+
+  const html: Record<string, string | undefined> = {};
+  const copy: Record<string, string | undefined> = {};
+  const set = (key: string, forms: HtmlAndCopy): void => {
+    if (forms.html !== attributes[key]) html[key] = forms.html;
+    if (forms.copy !== attributes[key]) copy[key] = forms.copy;
+  };
+  const setBoth = (key: string, url: string): void => set(key, { html: url, copy: resolver.absolute(url) });
+  const { href, src, poster, action, srcset, style } = attributes;
+  const alt = attributes.alt ?? attributes["aria-label"] ?? "";
+  if (href !== undefined && name !== "base") set("href", resolver.link(href, line));
+  if (attributes["mira-nav"] !== undefined) {
+    html["mira-nav"] = copy["mira-nav"] = undefined;
+    if (href && resolver.leadsHere(href)) html["aria-current"] = "page";
+  }
+  if (action !== undefined) setBoth("action", resolver.withBase(action));
+  if (poster) setBoth("poster", resolver.plainMedia(poster, { alt, isPoster: true }, line).url);
+  if (src && ["img", "video", "source"].includes(name)) {
+    const { url, asset } = resolver.plainMedia(src, { alt }, line);
+    setBoth("src", url);
+    if (name === "img" && !attributes.width && !attributes.height) Object.assign(html, sizeAttributes(asset?.size));
+  } else if (src) set("src", resolver.link(src, line));
+  if (name === "img")
+    Object.assign(html, { loading: attributes.loading ?? "lazy", decoding: attributes.decoding ?? "async" });
+  if (srcset && !srcset.includes("data:")) {
+    const urls = srcset.replace(/(?<=^\s*|,\s*)[^\s,]+/g, (url) => resolver.link(url, line).copy);
+    set("srcset", { html: urls, copy: urls });
+  }
+  if (style) set("style", { html: resolveCss(style, resolver), copy: style });
+  const ifAny = (changes: Attributes): Attributes | undefined =>
+    Object.keys(changes).length > 0 ? changes : undefined;
+  return { html: ifAny(html), copy: ifAny(copy) };
+}
+
+export function resolveCss(css: string, resolver: Resolver): string {
+  return css.replace(/(?<=url\(\s{0,9}["']?)\/[^\s"')]*/g, (url) => resolver.withBase(url));
+}
+
+/** Resolves the links, images and built-in elements of HTML that an author wrote. */
+export function resolveMarkup(html: string, resolver: Resolver, lineOf: (offset: number) => number): string {
+  return withoutEndTags(rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html));
+}
+
+/** The same for a Markdown text. `inFile` gives the file's line for a line of the text. */
+export function markdownReferences(resolver: Resolver, lineInFile: (line: number) => number): References {
+  return {
+    link: (url, line) => resolver.link(url, lineInFile(line)),
+    image: ({ url, alt, caption, alone }, line) =>
+      resolver.frame({ src: url, alt, caption, inline: !alone }, lineInFile(line)),
+    rawHtml: (source, line) => {
+      const lineAt = lineCounter(source);
+      const forCopy = new Map<number, Rewrites["copy"]>();
+      const html = rewriteTags(source, (tag) => {
+        const rewrites = resolveTag(tag, resolver, lineInFile(line + lineAt(tag.offset) - 1));
+        forCopy.set(tag.offset, rewrites.copy);
+        return rewrites.html;
+      });
+      const copy = withoutHidden(rewriteTags(source, ({ offset }) => forCopy.get(offset)));
+      return { html: withoutEndTags(html), copy: withoutEndTags(copy) };
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { Failure, type Problem } from "../../core/problem.ts";
+import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
+import type { Config } from "../config/load.ts";
+import { loadConfig } from "../config/load.ts";
+import { ProjectFiles } from "../input/files.ts";
+import type { TextFile } from "../output/written-files.ts";
+import { WrittenFiles } from "../output/written-files.ts";
+import { Findings } from "../site/findings.ts";
+import type { Output } from "../site/output-file.ts";
+import { joinParts } from "../site/output-file.ts";
+import type { Site } from "../site/site.ts";
+import { loadData } from "../sources/common/data.ts";
+import type { FileNote } from "../sources/html-folder/page-collector.ts";
+import { htmlFolderSource } from "../sources/html-folder/source.ts";
+import { publish } from "./publish.ts";
+
+export interface IndexFolderOptions {
+  /** A built site. */
+  readonly folder: string;
+  /** Where it is served. Default: from the config, its canonical links or its sitemap. */
+  readonly url?: string;
+  /** Default: mira.config.json in the working folder or in the site's, if there is one. */
+  readonly config?: string;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface IndexReport {
+  readonly url: string | null;
+  readonly pages: readonly { readonly url: string; readonly source: string }[];
+  /** The names of the data files that were published. */
+  readonly data: readonly string[];
+  readonly leftOut: readonly FileNote[];
+  readonly losses: readonly FileNote[];
+  readonly warnings: readonly Problem[];
+}
+
+/**
+ * Adds the agent files to a site that any generator built. It changes no file that it did not write.
+ *
+ * @example
+ * const { pages, losses } = await indexFolder({ folder: "public", url: "https://docs.example.com/" });
+ */
+export async function indexFolder(options: IndexFolderOptions): Promise<IndexReport> {
+  const files = new ProjectFiles(resolve(options.folder));
+  const findings = new Findings();
+  const { config, data } = loadConfigAndData(options, files.root, findings);
+  const written = new WrittenFiles(files.root);
+  if ([SEARCH_PATH, CONTENT_PATH].some((path) => written.isForeign(path))) {
+    throw new Failure({
+      code: "already_published",
+      message: `${files.root} has files under _mira/ that this command did not write.`,
+      hint: "A site from `foyer build` needs no indexing. Otherwise build the site again into an empty folder.",
+    });
+  }
+
+  const generated: TextFile[] = [];
+  const output: Output = (file) => {
+    const whole = joinParts(file);
+    if ("text" in whole) generated.push(whole);
+  };
+  const folder = { files, written, data, onProgress: options.onProgress };
+  const { site, pages, leftOut, losses } = await publish(htmlFolderSource, folder, { config, findings, output });
+  written.replaceWith(withoutForeignPaths(generated, written, findings));
+  return { url: site.info.url, pages, data: [...data.keys()], leftOut, losses, warnings: findings.warnings };
+}
+
+/** Reads the config and the data files beside it, and throws if any of them has an error. */
+function loadConfigAndData(
+  options: IndexFolderOptions,
+  siteRoot: string,
+  findings: Findings,
+): { config: Config; data: Site["data"] } {
+  const path = resolve(options.config ?? [CONFIG_FILE, join(siteRoot, CONFIG_FILE)].find(existsSync) ?? CONFIG_FILE);
+  const hasConfig = existsSync(path);
+  if (options.config && !hasConfig) {
+    throw new Failure({ code: "no_config", message: `There is no config at ${path}.`, hint: "Check --config." });
+  }
+  const project = new ProjectFiles(dirname(path));
+  const config = loadConfig(project, findings, basename(path));
+  const data = hasConfig && config.agents.content ? loadData(project, findings).values : new Map();
+  const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
+  if (errors.length > 0) throw new Failure(errors);
+  return { config: { ...config, site: { ...config.site, url: options.url ?? config.site.url } }, data };
+}
+
+function withoutForeignPaths(generated: readonly TextFile[], written: WrittenFiles, findings: Findings): TextFile[] {
+  return generated.filter(({ path, text }) => {
+    if (!written.isForeign(path, text)) return true;
+    findings.warn({
+      code: "file_kept",
+      file: path.slice(1),
+      message: "This file is not one that we wrote, so it is kept.",
+      hint: "Delete it to have ours.",
+    });
+    return false;
+  });
+}

@@ -1,0 +1,179 @@
+import picomatch from "picomatch";
+import { compareText } from "../../../core/json.ts";
+import type { Problem } from "../../../core/problem.ts";
+import { Failure } from "../../../core/problem.ts";
+import { isSitePath, MEDIA_PATH } from "../../../format/paths.ts";
+import type { Config, IndexOptions } from "../../config/load.ts";
+import type { Conversion, ConversionContext } from "../../convert/common/converter.ts";
+import { converterFor } from "../../convert/formats.ts";
+import { AssetLibrary } from "../../input/asset-library.ts";
+import type { ProjectFiles } from "../../input/files.ts";
+import { draftFolderOf } from "../../input/private-marks.ts";
+import type { WrittenFiles } from "../../output/written-files.ts";
+import type { Asset } from "../../site/assets.ts";
+import { isAsset, mediaItems } from "../../site/assets.ts";
+import type { Findings } from "../../site/findings.ts";
+import type { Page, Site } from "../../site/site.ts";
+import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
+import { collectionsOf } from "./json-ld.ts";
+import type { CollectedPage, FileNote } from "./page-collector.ts";
+import { PageCollector } from "./page-collector.ts";
+import { survey, urlOfFile } from "./survey.ts";
+import { planVisitorFiles } from "./visitor-site.ts";
+
+export interface HtmlFolder {
+  readonly files: ProjectFiles;
+  /** Tells the files that an earlier run wrote into the folder from the site's own. */
+  readonly written: WrittenFiles;
+  /** The data files beside the config, which need not lie in the folder. */
+  readonly data: Site["data"];
+  onProgress?(done: number, total: number): void;
+}
+
+export interface IndexedSite extends LoadedSite {
+  readonly leftOut: readonly FileNote[];
+  /** The pages whose copy lacks something, and the files that should have had a copy. */
+  readonly losses: readonly FileNote[];
+}
+
+/** A site that any generator has built. Its HTML stays as it is. */
+export const htmlFolderSource: Source<HtmlFolder, IndexedSite> = {
+  command: "foyer index",
+  configKeys: ["foyer.index"],
+  load,
+};
+
+async function load(folder: HtmlFolder, { config, findings }: LoadContext): Promise<IndexedSite> {
+  const { files, written, data } = folder;
+  warnOfCollections(config, findings);
+  const collector = new PageCollector(findings);
+  const documents = findDocuments(folder, config.index, collector);
+  const { site: info, template } = survey(files, documents, config.site);
+  const { sampledLanguages } = collector.siteWideText;
+  await convertDocuments(
+    folder,
+    documents,
+    { site: info, template, options: config.index, sampledLanguages },
+    collector,
+  );
+
+  const sorted = collector.pages.toSorted((a, b) => compareText(a.page.url, b.page.url));
+  if (sorted.length + collector.leftOut.length === 0) {
+    throw new Failure({
+      code: "no_pages",
+      message: `${files.root} has no HTML page.`,
+      hint: "Give the folder that your generator wrote. For Markdown, use `foyer build`.",
+    });
+  }
+  const collections = config.agents.content ? collectionsOf(sorted, findings) : [];
+  const visitors = planVisitorFiles(files, written, info, config, findings);
+  const redirects = new Map(collector.redirects);
+  for (const { from, to } of visitors.redirects) redirects.set(from, to);
+  const site: Site = {
+    info,
+    agents: config.agents,
+    pages: withSiteWideText(sorted, collector.siteWideText.toMarkdown()),
+    collections,
+    data,
+    // If the site has a media.json of its own, a reader would take that for our list.
+    media: written.isForeign(MEDIA_PATH) ? [] : listMedia(files, collector.pages),
+    actions: config.actions,
+    redirects,
+  };
+  const pages = sorted.map(({ page, file }) => ({ url: page.url, source: file }));
+  return { site, visitors, pages, leftOut: collector.leftOut, losses: collector.losses };
+}
+
+function warnOfCollections(config: Config, findings: Findings): void {
+  for (const [name, { location }] of config.collections) {
+    findings.warn({
+      code: "unsupported",
+      ...location,
+      message: `collections.${name} is for a project, and is not read here.`,
+      hint: "Collections come from the pages' JSON-LD.",
+    });
+  }
+}
+
+/** Lists the files in any format that has a converter. */
+export function documentFiles(files: ProjectFiles, onProblem: (problem: Problem) => void): string[] {
+  const found = files.walk("", {
+    skip: (name, path) => name.startsWith(".") || name === "node_modules" || path === "_mira",
+    onProblem: (problem) => {
+      if (converterFor(problem.file ?? "") || problem.code === "unreadable") onProblem(problem);
+    },
+  });
+  return found.filter((file) => converterFor(file));
+}
+
+/** Lists the files to convert, and tells the collector why each of the others is left out. */
+function findDocuments({ files, written }: HtmlFolder, options: IndexOptions, collector: PageCollector): string[] {
+  const globs = options.exclude.map((glob) => glob.replace(/^\/|\/$/g, "")).flatMap((glob) => [glob, `${glob}/**`]);
+  const isExcluded = picomatch(globs.filter(Boolean), { dot: true });
+  const documents: string[] = [];
+  for (const file of documentFiles(files, (problem) => collector.lose(problem.file ?? "", problem.message))) {
+    // This is a redirect that the last run wrote. It is made again from the config.
+    if (written.has(`/${file}`)) continue;
+    if (isExcluded(file)) collector.skip(file, "It is excluded by the config.");
+    else if (draftFolderOf(file)) collector.skip(file, "It is in a folder of drafts.");
+    else if (NOT_FOUND_PAGE.test(file)) collector.skip(file, "It is the 404 page.");
+    else if (!isSitePath(`/${file}`)) collector.lose(file, "Its name cannot be part of a URL.");
+    else documents.push(file);
+  }
+  return documents;
+}
+
+const NOT_FOUND_PAGE = /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i;
+
+async function convertDocuments(
+  { files, onProgress }: HtmlFolder,
+  documents: readonly string[],
+  context: ConversionContext,
+  collector: PageCollector,
+): Promise<void> {
+  const hasHomePage = documents.some((file) => urlOfFile(file) === "/");
+  for (const [index, file] of documents.entries()) {
+    const url = urlOfFile(file);
+    const conversion = await convertFile(files, file, context);
+    if (conversion.kind === "page" && url === "/index/" && hasHomePage) {
+      collector.lose(file, "Its copy would be /index.md, which is the home page's.");
+    } else {
+      collector.add(file, url, conversion, context.site);
+    }
+    onProgress?.(index + 1, documents.length);
+  }
+}
+
+async function convertFile(files: ProjectFiles, file: string, context: ConversionContext): Promise<Conversion> {
+  const converter = converterFor(file);
+  if (!converter) throw new Error(`No converter reads ${file}.`);
+  try {
+    const parsed = converter.parse(files.bytes(file, converter.maxBytes), file);
+    return await converter.convert(parsed, urlOfFile(file), context);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const reason = error.problems.map(({ message, hint }) => `${message} ${hint}`).join(" ");
+    return { kind: "left_out", reason, isLoss: true };
+  }
+}
+
+/** Adds the site-wide text to the first page, which is the home page if there is one. */
+function withSiteWideText(sorted: readonly CollectedPage[], text: string): Page[] {
+  return sorted.map(({ page }, index) =>
+    index === 0 && text ? { ...page, markdown: `${page.markdown}\n\n## On every page\n\n${text}` } : page,
+  );
+}
+
+/** Lists the pages' media, which stay where the site has them. A file that can be read adds its id and sizes. */
+function listMedia(files: ProjectFiles, pages: readonly CollectedPage[]): Site["media"] {
+  const library = new AssetLibrary(files);
+  const withFileDetails = (asset: Asset): Asset => {
+    const found = asset.file ? library.lookUp(asset.file) : undefined;
+    return isAsset(found) ? { ...found, path: asset.path, kind: asset.kind } : asset;
+  };
+  return mediaItems(
+    pages.flatMap(({ page, media }) =>
+      media.map((use) => ({ ...use, asset: withFileDetails(use.asset), page: page.url })),
+    ),
+  );
+}

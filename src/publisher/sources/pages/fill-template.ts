@@ -1,0 +1,84 @@
+import type { JsonObject } from "../../../core/json.ts";
+import { childOf, isObject } from "../../../core/json.ts";
+import { Failure } from "../../../core/problem.ts";
+import { suggest } from "../../../core/suggest.ts";
+import { hiddenRanges } from "../../html/elements.ts";
+import { emptyRenderLog } from "../../markup/render-log.ts";
+import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
+import type { LinkContext } from "../../markup/resolver.ts";
+import { Resolver } from "../../markup/resolver.ts";
+import type { Template } from "../../template/parse.ts";
+import type { RenderedTemplate } from "../../template/render.ts";
+import { renderTemplate } from "../../template/render.ts";
+import type { PagePlan } from "./plan.ts";
+import { fileOf } from "./plan.ts";
+
+/** A template rendered for one page, with its links resolved. */
+export interface FilledTemplate {
+  /** It still has a `SLOT` wherever the page's content goes. */
+  readonly html: string;
+  readonly css: string;
+  readonly resolver: Resolver;
+  /** Tells what a visitor sees of the entry: which fields are printed whole, and whether its text is shown. */
+  visibleParts(): VisibleParts;
+}
+
+interface VisibleParts {
+  readonly fields: readonly string[];
+  readonly hasSlot: boolean;
+}
+
+export interface FillContext extends LinkContext {
+  /** The data files that could not be read, by name. */
+  readonly brokenData: ReadonlyMap<string, string>;
+}
+
+export function fillTemplate(
+  template: Template,
+  scope: JsonObject,
+  plan: PagePlan,
+  context: FillContext,
+): FilledTemplate {
+  const rendered = renderTemplate(template, scope);
+  const log = emptyRenderLog();
+  for (const { root, name, line, known } of unknownNames(rendered, scope)) {
+    const brokenFile = root === "data" ? context.brokenData.get(name) : undefined;
+    if (brokenFile) {
+      const message = `It shows ${brokenFile}, which is broken.`;
+      throw new Failure({ code: "broken_dependency", file: fileOf(plan), message, hint: "Fix that file." });
+    }
+    const message = `There is no ${root}.${name}, so this shows nothing.`;
+    log.warnings.push({ code: "unknown_name", file: template.file, line, message, hint: suggest(name, known) });
+  }
+
+  const resolver = new Resolver(context, template.file, plan.url, log);
+  const html = resolveMarkup(rendered.html, resolver, rendered.lineAt);
+  const css = resolveCss(template.css, resolver);
+  if (log.errors.length > 0) throw new Failure(log.errors);
+  log.warnings.push(...template.warnings);
+  return { html, css, resolver, visibleParts: () => visiblePartsOf(rendered) };
+}
+
+/** Finds each `data.x` and `collections.x` that a template read and the scope lacks. */
+function unknownNames(
+  { reads }: RenderedTemplate,
+  scope: JsonObject,
+): { root: string; name: string; line: number; known: string[] }[] {
+  return [...reads].flatMap(([{ line }, [root, name]]) => {
+    if ((root !== "data" && root !== "collections") || !name) return [];
+    const members = childOf(scope, root);
+    return isObject(members) && !Object.hasOwn(members, name) ? { root, name, line, known: Object.keys(members) } : [];
+  });
+}
+
+function visiblePartsOf({ html, parts, reads }: RenderedTemplate): VisibleParts {
+  const hidden = hiddenRanges(html);
+  const visible = parts.filter(
+    (part) => part.node.kind !== "text" && !hidden.some(({ start, end }) => start <= part.start && part.start < end),
+  );
+  const fields = visible.flatMap(({ node }) => {
+    const [root, name = "", ...deeper] = reads.get(node) ?? [];
+    return deeper.length === 0 && (root === "entry" || root === "page") ? [name] : [];
+  });
+  return { fields, hasSlot: visible.some(({ node }) => node.kind === "slot") };
+}

@@ -1,0 +1,178 @@
+import type { JsonObject } from "../../../core/json.ts";
+import { composeCopy, fieldList } from "../../convert/common/copy.ts";
+import type { Body } from "../../convert/markdown/converter.ts";
+import type { SitemapEntry } from "../../emit/common/emitter.ts";
+import { escapeHtml } from "../../html/tags.ts";
+import { htmlToMarkdown } from "../../html-to-markdown/to-markdown.ts";
+import { isNoindex } from "../../input/front-matter.ts";
+import { plainTextOf } from "../../markdown/plain-text.ts";
+import type { RenderLog } from "../../markup/render-log.ts";
+import { emptyRenderLog } from "../../markup/render-log.ts";
+import type { AssetUse } from "../../site/assets.ts";
+import type { OutputFile } from "../../site/output-file.ts";
+import type { Page, Site, SiteInfo } from "../../site/site.ts";
+import { SLOT } from "../../template/render.ts";
+import type { Templates } from "../../template/templates.ts";
+import { builtInLayout, htmlDocument } from "../../theme/document.ts";
+import type { Theme } from "../../theme/theme.ts";
+import { NOT_FOUND_URL } from "../common/source-files.ts";
+import type { FillContext, FilledTemplate } from "./fill-template.ts";
+import { fillTemplate } from "./fill-template.ts";
+import { documentsOf, readMetadata } from "./page-metadata.ts";
+import type { Conventions, PagePlan } from "./plan.ts";
+import type { Scope } from "./scope.ts";
+import { tableOfContents } from "./scope.ts";
+import { chooseLayout } from "./templates.ts";
+
+/** What every page of a site is rendered with. */
+export interface RenderContext extends FillContext {
+  readonly info: SiteInfo;
+  readonly agents: Site["agents"];
+  readonly conventions: Conventions;
+  readonly layouts?: Templates;
+  readonly theme: Theme;
+  readonly scope: Scope;
+  /** Set if the site has hidden entries. It is the scope without them, from which copies are made. */
+  readonly agentScope?: Scope;
+}
+
+export interface RenderedPage {
+  readonly plan: PagePlan;
+  readonly logs: readonly RenderLog[];
+  /** Absent if agents are not to know of the page. */
+  readonly page?: Page;
+  readonly sitemapEntry?: SitemapEntry;
+  /** The media that agents may know of. */
+  readonly media: readonly AssetUse[];
+  readonly redirectsTo?: string;
+}
+
+/** A page's parts, from the inside out. A page has a Markdown body, a route's template, or both. */
+interface Parts {
+  readonly body?: Body;
+  readonly route?: FilledTemplate;
+  readonly layout?: FilledTemplate;
+  readonly hasBuiltInLayout: boolean;
+}
+
+/** A page with a refresh and less text than this is only a redirect. */
+const MAX_REDIRECT_TEXT_LENGTH = 300;
+
+/** Renders one page. `body` is its Markdown or its entry's. The HTML file is made only if `html` is called. */
+export function renderPage(
+  plan: PagePlan,
+  body: Body | undefined,
+  context: RenderContext,
+): RenderedPage & { html(): OutputFile } {
+  const { url } = plan;
+  const { info, agents, agentScope, conventions } = context;
+  const values = templateValues(plan, body, context.scope, context);
+  const parts = fillParts(plan, body, values, context);
+  const agentParts = agentScope
+    ? fillParts(plan, body, templateValues(plan, body, agentScope, context), context)
+    : parts;
+  const { markdown, fields } = contentForCopy(plan, agentParts, agents);
+
+  // The body's log may be cached between builds, so what is found here goes into a new one.
+  const pageLog = emptyRenderLog();
+  const logs = [...logsOf(parts), pageLog];
+  if (parts.layout && !parts.layout.html.includes(SLOT)) {
+    pageLog.warnings.push({
+      code: "missing_slot",
+      ...parts.layout.resolver.location(1),
+      message: "This layout shows no <slot />, so its pages lack their own text.",
+      hint: "Add <slot /> where the page goes.",
+    });
+  }
+  const metadata = readMetadata(plan, context.map, info, pageLog);
+  const title = metadata.title ?? conventions.defaultTitle(markdown, url) ?? info.title;
+
+  const noindex = documentsOf(plan).some(({ meta }) => isNoindex(meta)) || logs.some((log) => log.noindex);
+  const refreshTo = body?.log.refreshTo ?? parts.route?.resolver.log.refreshTo;
+  const isRedirect = refreshTo !== undefined && plainTextOf(markdown).text.length < MAX_REDIRECT_TEXT_LENGTH;
+  const isPublic = !noindex && !isRedirect && url !== NOT_FOUND_URL;
+
+  const { robots } = values.page;
+  const html = (): OutputFile =>
+    htmlDocument(context.theme, {
+      ...metadata,
+      title,
+      noindex,
+      feed: isPublic ? metadata.feed : undefined,
+      // The author's own value is kept unless it contradicts what was decided above.
+      robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
+      hasCopy: isPublic && agents.twins,
+      css: { components: body?.css ?? "", layout: parts.layout?.css ?? "", page: parts.route?.css ?? "" },
+      body: bodyHtml(parts, title, info),
+    });
+  if (!isPublic) return { plan, logs, html, media: [], redirectsTo: isRedirect && !noindex ? refreshTo : undefined };
+
+  const { description, date, lang } = metadata;
+  const collection = plan.collection?.name;
+  const logsInCopy = logsOf({ ...agentParts, body: markdown ? body : undefined });
+  return {
+    plan,
+    logs,
+    html,
+    page: { url, title, description, date, lang, collection, markdown: composeCopy(title, markdown, fields) },
+    sitemapEntry: { ...metadata, title, collection },
+    media: logsInCopy.flatMap(({ assets }) => assets),
+  };
+}
+
+/** Returns the values that this page's templates can read. */
+function templateValues(
+  plan: PagePlan,
+  body: Body | undefined,
+  scope: Scope,
+  { layouts }: RenderContext,
+): JsonObject & { page: JsonObject } {
+  const entry = (plan.entry && scope.entries.get(plan.entry.document)) ?? null;
+  const toc = body && layouts ? { toc: tableOfContents(body) } : {};
+  return { ...scope.values, entry, page: { ...plan.route.meta, ...toc, ...entry, url: plan.url } };
+}
+
+function fillParts(plan: PagePlan, body: Body | undefined, values: JsonObject, context: RenderContext): Parts {
+  const layout = context.layouts ? chooseLayout(context.layouts, documentsOf(plan)) : "built_in";
+  return {
+    body,
+    route: plan.template && fillTemplate(plan.template, values, plan, context),
+    layout: typeof layout === "string" ? undefined : fillTemplate(layout, values, plan, context),
+    hasBuiltInLayout: layout === "built_in",
+  };
+}
+
+function logsOf({ body, route, layout }: Parts): RenderLog[] {
+  return [body?.log, route?.resolver.log, layout?.resolver.log].filter((log) => log !== undefined);
+}
+
+function fillSlots(template: FilledTemplate, content: string): string {
+  return template.html.split(SLOT).join(content);
+}
+
+function bodyHtml({ body, route, layout, hasBuiltInLayout }: Parts, title: string, info: SiteInfo): string {
+  const text = body?.html ?? "";
+  const heading = hasBuiltInLayout && !/<h1[\s>]/.test(text) ? `<h1>${escapeHtml(title)}</h1>\n` : "";
+  const content = route ? fillSlots(route, text) : `<article class="prose">${heading}${text}</article>`;
+  if (layout) return fillSlots(layout, content);
+  return hasBuiltInLayout ? builtInLayout(info, content) : content;
+}
+
+/** Returns a page's text and fields as Markdown. With `agents.content` off, an entry gives only what visitors see. */
+function contentForCopy(
+  plan: PagePlan,
+  { body, route, layout }: Parts,
+  agents: Site["agents"],
+): { markdown: string; fields: string } {
+  if (!body) {
+    const resolve = (url: string): string => route?.resolver.absolute(url) ?? url;
+    return { markdown: htmlToMarkdown(route ? fillSlots(route, "") : "", plan.route.file, resolve), fields: "" };
+  }
+  if (!plan.entry) return { markdown: body.copy, fields: "" };
+  const visible = [route, layout].flatMap((template) => template?.visibleParts() ?? []);
+  const declared = agents.content ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
+  return {
+    markdown: agents.content || visible.every(({ hasSlot }) => hasSlot) ? body.copy : "",
+    fields: fieldList(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
+  };
+}

@@ -1,0 +1,62 @@
+import { CONFIG_FILE } from "../../../format/paths.ts";
+import type { ProjectFiles } from "../../input/files.ts";
+import { draftFolderOf } from "../../input/private-marks.ts";
+import type { Findings } from "../../site/findings.ts";
+import { isSkippedInFolder, MARKDOWN_FILE, stemOf } from "../common/source-files.ts";
+
+// Tells a project from a plain folder. Any repository or manual may have a folder called routes.
+
+export const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
+
+function filesIn(files: ProjectFiles, folder: string): string[] {
+  return files.walk(folder, { skip: (name) => name.startsWith("."), onProblem: () => {} });
+}
+
+function hasTemplates(files: ProjectFiles): boolean {
+  return ["routes", "layouts"].some((folder) => filesIn(files, folder).some((file) => /\.mira$/i.test(file)));
+}
+
+/** The Markdown files that a project would not publish. */
+function pagesOutsideSources(files: ProjectFiles): string[] {
+  const found = files.walk("", {
+    skip: (name, path, isFolder) => SOURCE_FOLDERS.includes(path) || isSkippedInFolder(files, name, path, isFolder),
+    onProblem: () => {},
+  });
+  return found.filter((file) => MARKDOWN_FILE.test(file) && !draftFolderOf(file));
+}
+
+/** README.md, CHANGELOG.md and their like, which a project has too. */
+function isAboutRepository(file: string): boolean {
+  return !file.includes("/") && (/^[A-Z_-]+$/.test(stemOf(file)) || /^readme$/i.test(stemOf(file)));
+}
+
+export function isProject(files: ProjectFiles): boolean {
+  if (!files.isFolder("routes")) return false;
+  if (hasTemplates(files)) return true;
+  const routes = filesIn(files, "routes");
+  const pages = routes.filter((file) => MARKDOWN_FILE.test(file));
+  const others = pagesOutsideSources(files);
+  const hasConfig = files.exists(CONFIG_FILE);
+
+  // The home page is the best sign of where the site begins.
+  const hasHomeInRoutes = pages.some((file) => /^routes\/index\.\w+$/.test(file));
+  if (hasHomeInRoutes) return hasConfig || !others.some((file) => /^index\.\w+$/i.test(file));
+  if (!others.every(isAboutRepository)) return false;
+  if (hasConfig || routes.length === 0) return true;
+  if (others.length > 0 && !files.isFolder("content")) return false;
+  return pages.some((file) => !/^readme$/i.test(stemOf(file)));
+}
+
+/** A project with no templates may have been meant as a plain folder. */
+export function warnOfPagesOutsideSources(files: ProjectFiles, findings: Findings): void {
+  if (hasTemplates(files)) return;
+  const [file, ...more] = pagesOutsideSources(files).filter((other) => !isAboutRepository(other));
+  if (!file) return;
+  const subject = more.length > 0 ? `This file and ${more.length} more outside it are` : "This file is";
+  findings.warn({
+    code: "ignored_file",
+    file,
+    message: `The site's pages are taken from routes/. ${subject} not published.`,
+    hint: "Move pages into routes/. To publish the whole folder as plain Markdown, rename routes/.",
+  });
+}
