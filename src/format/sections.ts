@@ -1,3 +1,4 @@
+import { fencedCodeEnd, lineEnd } from "./fences.ts";
 import { decodePath } from "./paths.ts";
 export interface Heading {
   readonly id: string;
@@ -38,39 +39,19 @@ export class HeadingIds {
 }
 
 const HEADING = /^(#{1,6})(?:[ \t]|$)/;
-const FENCE = /^((?:[ \t]|(?:[-*+]|\d{1,9}[.)])[ \t])*)(`{3,}(?=[^`]*$)|~{3,})/;
 const LITERAL_HTML = /^ {0,3}<(pre|script|style|textarea|mira-code)(?:[\s>]|$)/i;
 
 /** Only a line that begins like this can be a heading, or open code or literal HTML. */
 const LINE_OF_NOTE = /(?:^|\n)(?=#| {0,3}<|[-*+\d.) \t]*(?:```|~~~))/g;
 
-function lineEnd(text: string, from: number): number {
-  const end = text.indexOf("\n", from);
-  return end === -1 ? text.length : end;
-}
-
-const fenceEnds = new Map<string, RegExp>();
-
-/** Matches a fence's closing line, or the line break before a line that ends the list item around it. */
-function fenceEnd(indent: string, fence: string): RegExp {
-  const nested = indent.length > 3 || /[^ ]/.test(indent);
-  const source = `\\n[ \\t]{0,${indent.length + 3}}${fence}+[^\\S\\n]*(?![^\\n])`;
-  const pattern = nested ? `(?=\\n\\S)|${source}` : source;
-  if (fenceEnds.size > 100) fenceEnds.clear();
-  if (!fenceEnds.has(pattern)) fenceEnds.set(pattern, new RegExp(pattern, "g"));
-  return fenceEnds.get(pattern) as RegExp;
-}
-
-/** Where a line ends or, if it opens code or literal HTML, where that does. */
+/** Returns where a line's block ends: at the line's own end, unless it opens code, literal HTML or a comment. */
 function blockEnd(markdown: string, line: string, end: number): number {
-  const [, indent = "", fence] = FENCE.exec(line) ?? [];
-  const tag = fence ? undefined : LITERAL_HTML.exec(line)?.[1];
-  const closing = fence
-    ? fenceEnd(indent, fence)
-    : tag
-      ? new RegExp(`</${tag}>`, "gi")
-      : line.startsWith("<!--") && /-->/g;
-  if (!closing || (!fence && closing.test(line))) return end;
+  const codeEnd = fencedCodeEnd(markdown, line, end);
+  if (codeEnd !== undefined) return codeEnd;
+  const tag = LITERAL_HTML.exec(line)?.[1];
+  if (!tag && !line.startsWith("<!--")) return end;
+  const closing = tag ? new RegExp(`</${tag}>`, "gi") : /-->/g;
+  if (closing.test(line)) return end;
   closing.lastIndex = end;
   return closing.test(markdown) ? lineEnd(markdown, closing.lastIndex) : markdown.length;
 }

@@ -1,5 +1,7 @@
 import { oneLine } from "../core/text.ts";
 
+import { withoutFrontMatter } from "../format/copy.ts";
+import { blankFencedCode } from "../format/fences.ts";
 import { HeadingIds, headingsOf } from "../format/sections.ts";
 import type { Searchable } from "../search/layout/pieces.ts";
 
@@ -9,18 +11,6 @@ export interface LlmsLink {
   readonly title: string;
   readonly href: string;
   readonly description: string | null;
-}
-
-/** The same text with fenced code blanked out, so that an example is not taken for a link or a page. */
-function withoutCode(text: string): string {
-  let fence: string | undefined;
-  return text.replace(/^.+/gm, (line) => {
-    const mark = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
-    if (!fence && !mark) return line;
-    if (!fence) fence = mark;
-    else if (mark?.startsWith(fence) && mark === line.trim()) fence = undefined;
-    return " ".repeat(line.length);
-  });
 }
 
 const LABEL = String.raw`(?<!!)\[(?<title>(?:\\.|[^\\[\]\n]|\[[^[\]\n]{0,100}\]){1,300})\]`;
@@ -52,7 +42,7 @@ function linksIn(text: string): LlmsLink[] {
 }
 
 export function parseLlms(text: string): { title: string | null; description: string | null; links: LlmsLink[] } {
-  const prose = withoutCode(text);
+  const prose = blankFencedCode(text);
   return {
     title: /^# +(.+)/m.exec(prose)?.[1]?.trim() ?? null,
     description: oneLine(/^>.*(?:\r?\n>.*)*/m.exec(prose)?.[0].replace(/^> ?/gm, "") ?? "") || null,
@@ -73,7 +63,7 @@ const FRONT_MATTER = /^---\r?\n(?:(?:[\w-]+:| |- ).*\r?\n){1,100}---[ \t]*$/gm;
 /** llms-full.txt has no standard form, but each page in it begins with front matter or a top heading. */
 export function splitFull(text: string): FullPart[] {
   const marks = [
-    ...[...withoutCode(text).matchAll(FRONT_MATTER)]
+    ...[...blankFencedCode(text).matchAll(FRONT_MATTER)]
       .filter(([block]) => /^(?:title|url|source):/im.test(block))
       .map(({ index, 0: block }) => ({
         start: index,
@@ -99,7 +89,7 @@ export function splitFull(text: string): FullPart[] {
 
 /** A page's words, near enough for search, without a Markdown parser. */
 export function wordsOf(markdown: string): Pick<Searchable, "text" | "sections"> {
-  const body = markdown.replace(/^---\r?\n[\s\S]*?\n---\r?\n/, "");
+  const body = withoutFrontMatter(markdown);
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));
   const headings = headingsOf(body).filter(({ level }, index) => level > 1 || index > 0);

@@ -1,13 +1,13 @@
 import { Parser } from "htmlparser2";
 import { mention } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
+import { withoutFrontMatter } from "../../format/copy.ts";
 import * as paths from "../../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
 import { plainTextOf } from "../../publisher/markdown/plain-text.ts";
 import { type Deployment, isAbsent, type Reading } from "./deployment.ts";
 import { checkPresent } from "./listed-files.ts";
 
-const FRONT_MATTER = /^---\n.*?\n---\n/s;
 const LLMS_ENTRY = /^- \[(?:\\.|[^\\\]\n])*\]\(([^\s()]+)\)/gm;
 /** A copy has a few words that its page lacks, such as the label of a note. */
 const ADDED_WORDS_ALLOWED = 2;
@@ -87,7 +87,7 @@ export async function checkPages(
     if (copy.text === undefined) return isAbsent(copy) ? unread.set(path, copy) : site.note(path, copy);
     // Only the version that wrote search.json is sure to find the same words in a copy.
     const isComparable = content?.generator === `foyer ${VERSION}` && !record.shortened;
-    if (isComparable && plainTextOf(copy.text.replace(FRONT_MATTER, "")).text !== record.text)
+    if (isComparable && plainTextOf(withoutFrontMatter(copy.text)).text !== record.text)
       site.faults.add("stale_file", path, `it and ${paths.SEARCH_PATH} differ`);
     else if (isOurs && full.text?.includes(copy.text) === false)
       site.faults.add("stale_file", paths.LLMS_FULL_PATH, `it and ${mention(path)} differ`);

@@ -14,13 +14,13 @@ export interface EmbeddedGateway {
   readonly url: string;
   /** The file that holds the owner's key. */
   readonly keyFile: string;
-  /** The same actions, sending to this gateway's inbox. */
+  /** Creates the actions in this gateway, and returns them with endpoints that lead to its inbox. */
   receive(actions: readonly Action[]): Promise<Action[]>;
   signInUrl(): Promise<string>;
   stop(): Promise<void>;
 }
 
-/** A preview never sends to a deployed endpoint. Only a backend that the author runs on this machine keeps its requests. */
+/** A preview never sends to a deployed endpoint. An action keeps its endpoint only if that is on this machine. */
 function hasLocalBackend({ endpoint }: Action): boolean {
   return isLocalAddress(endpoint) && !/^\/public\/[^/]+\/[^/]+$/.test(new URL(endpoint).pathname);
 }

@@ -9,7 +9,7 @@ const PANEL =
   "position:fixed;z-index:2147483647;inset:auto 1rem 1rem;max-height:60vh;overflow:auto;padding:.5rem 1.25rem;" +
   "border:2px solid #ff8a80;border-radius:12px;background:#2a1210;color:#fff;font:15px/1.5 system-ui,sans-serif";
 
-/** It asks, since a connection held open by each tab would use up the six that a browser allows. */
+/** The script polls, since a connection held open by each tab would use up the six that a browser allows. */
 function reloadScript(id: string): string {
   const ask = `fetch("${BUILD_ID_PATH}").then((r) => r.text()).then((id) => id === "${id}" ? next() : location.reload(), next)`;
   return `<script type="module">const next = () => setTimeout(() => ${ask}, 400); next();</script>`;
@@ -26,7 +26,7 @@ function errorPanel(errors: readonly Problem[]): string {
   return errors.length > 0 ? `<aside role="alert" style="${PANEL}">${items.join("")}${rest}</aside>` : "";
 }
 
-/** A page with live reload, and with the build's errors if it has any. */
+/** Adds live reload to a page, and a panel with the build's errors if it has any. */
 export function withAdditions(html: string, { id, errors }: Preview): string {
   const end = html.lastIndexOf("</body>");
   const at = end === -1 ? html.length : end;

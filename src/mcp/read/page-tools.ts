@@ -1,6 +1,7 @@
 import { Failure } from "../../core/problem.ts";
 import { nearest } from "../../core/suggest.ts";
 import { count, mention, shorten } from "../../core/text.ts";
+import { withoutFrontMatter } from "../../format/copy.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../../format/sections.ts";
 import type { SiteView } from "../../reader/site-view.ts";
 import { PAGING_ARGUMENTS, pieceOf, sliceOf } from "./paging.ts";
@@ -46,7 +47,7 @@ function listIds(headings: readonly Heading[], length: number): string {
 
 function sectionOf(copy: string, wanted: string, url: string): string {
   // A line of the front matter could pass for a heading.
-  const body = copy.replace(/^---\r?\n[\s\S]*?\n---\r?\n/, "");
+  const body = withoutFrontMatter(copy);
   const headings = headingsOf(body);
   const heading = findHeading(headings, wanted);
   if (heading) return sectionText(body, headings, heading);

@@ -4,7 +4,10 @@ export interface Edit {
   readonly text: string;
 }
 
-/** Replaces ranges of a text. Of two that overlap, the one that starts first, or else the longer, wins. A deletion always takes effect. */
+/**
+ * Replaces ranges of a text. If two overlap, the one that starts first wins, or else the longer one. A deletion always
+ * takes effect, so that hidden text cannot survive an overlap.
+ */
 export function applyEdits(source: string, edits: readonly Edit[]): string {
   let result = "";
   let position = 0;

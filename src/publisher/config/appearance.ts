@@ -18,11 +18,14 @@ export interface Appearance {
 function readTheme(check: ConfigChecker, path: readonly string[], value: Json | undefined): Appearance["theme"] {
   return check.members(path, value).flatMap(([name, member]) => {
     const inner = [...path, name];
-    if (!/^[A-Za-z\d-]+$/.test(name)) check.refuse(inner, "is not a name for CSS.", "Use ASCII letters, digits and -.");
-    else if (isObject(member)) return readTheme(check, inner, member);
-    else if (typeof member === "number" || (typeof member === "string" && !/[{};<]/.test(member)))
-      return [[inner.slice(1).join("-"), String(member)] as const];
-    else check.refuse(inner, `must be a CSS value, got ${mention(member)}.`, "Give text with no {, }, ; or <.");
+    if (!/^[A-Za-z\d-]+$/.test(name)) {
+      check.refuse(inner, "is not a name for CSS.", "Use ASCII letters, digits and -.");
+      return [];
+    }
+    if (isObject(member)) return readTheme(check, inner, member);
+    const isCssValue = typeof member === "number" || (typeof member === "string" && !/[{};<]/.test(member));
+    if (isCssValue) return [[inner.slice(1).join("-"), String(member)] as const];
+    check.refuse(inner, `must be a CSS value, got ${mention(member)}.`, "Give text with no {, }, ; or <.");
     return [];
   });
 }

@@ -35,14 +35,14 @@ export class ConfigChecker {
     this.#findings.warn(this.#problem(code, path, message, hint));
   }
 
-  /** An object's members, after reporting the keys that `shape` lacks or does not act on. */
+  /** Returns an object's members. If `shape` is given, unknown keys are reported and dropped. */
   members(path: KeyPath, value: Json | undefined, shape?: z.ZodRawShape): [string, Json][] {
     if (value !== undefined && !isObject(value)) {
       this.refuse(path, `must be an object, got ${mention(value)}.`, "Write it between { and }.");
     }
     const members = Object.entries(isObject(value) ? value : {}) as [string, Json][];
     if (!shape) return members;
-    return members.filter(([key]) => {
+    for (const [key] of members) {
       if (!Object.hasOwn(shape, key)) {
         this.refuse([...path, key], "is not a known key.", suggest(key, Object.keys(shape)));
       } else if (isUnused(shape[key])) {
@@ -53,8 +53,8 @@ export class ConfigChecker {
           "It can be removed.",
         );
       }
-      return Object.hasOwn(shape, key);
-    });
+    }
+    return members.filter(([key]) => Object.hasOwn(shape, key));
   }
 
   /** Checks one section. What is wrong is reported and dropped, so that the rest can still be checked and used. */

@@ -52,7 +52,7 @@ export interface Config {
   readonly collections: ReadonlyMap<string, CollectionSchema>;
   readonly actions: readonly Action[];
   readonly redirects: readonly Redirect[];
-  /** Where each key that was given stands, down to those such as `site.title`. */
+  /** The location of each key that the config sets, down to the second level, such as `site.title`. */
   readonly keyLocations: readonly SourceLocation[];
 }
 
@@ -100,7 +100,7 @@ function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: str
   });
 }
 
-/** The site's file that a redirect leads to. Nothing if it leads elsewhere. */
+/** Returns the HTML file that a redirect leads to, or nothing if it leads off the site. */
 function fileOfTarget(target: Json | undefined, siteUrl = "https://site.invalid"): string | undefined {
   if (typeof target !== "string") return undefined;
   const url = URL.parse(target.startsWith("/") ? publicUrl(siteUrl, "") + target : target);
@@ -112,7 +112,7 @@ function fileOfTarget(target: Json | undefined, siteUrl = "https://site.invalid"
 
 function readRedirects(check: ConfigChecker, value: Json | undefined, siteUrl: string | undefined): Redirect[] {
   const targets = new Map(check.members(["redirects"], value));
-  // By the file that is served, which /old, /old/ and /old/index.html share.
+  // Loops are followed by file, since /old, /old/ and /old/index.html are the same one.
   const nextFile = new Map([...targets].map(([from, to]) => [htmlPath(from), fileOfTarget(to, siteUrl)]));
   const leadsBack = (from: string): boolean => {
     const start = htmlPath(from);
@@ -148,7 +148,7 @@ function givenKeys(top: ReadonlyMap<string, Json>): string[][] {
   return [...[...top.keys()].map((key) => [key]), ...inner];
 }
 
-/** Reports every fault, and returns what is sound, so that the pages can be checked in the same run. */
+/** Reports every error in the config and returns its valid parts, so that one run can check the pages too. */
 export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFIG_FILE): Config {
   let text = "{}";
   let json: Json = {};

@@ -24,20 +24,31 @@ function mayNumberLines(element: Element): boolean {
   );
 }
 
-/** Code exactly as a reader would copy it, however a highlighter has marked up its lines. */
+function isNotCode({ name, attribs }: Element): boolean {
+  return name === "button" || name === "svg" || isHidden(name, attribs);
+}
+
+function isLineElement({ name }: Element): boolean {
+  return name === "div" || name === "li" || name === "p" || name === "tr";
+}
+
+function lineText(line: Element): string {
+  if (isGutter(line) && isNumbering(line)) return "";
+  const text = codeText(line.children);
+  // If the source has a newline after the element, that newline ends the line.
+  const isFollowedByNewline = line.next && isText(line.next) && line.next.data.startsWith("\n");
+  return text.endsWith("\n") || isFollowedByNewline ? text : `${text}\n`;
+}
+
+/** Returns code exactly as a reader would copy it, however a highlighter has marked up its lines. */
 export function codeText(nodes: readonly ChildNode[]): string {
   let code = "";
   for (const node of nodes) {
     if (isText(node)) code += node.data;
-    else if (!isTag(node) || node.name === "button" || node.name === "svg" || isHidden(node.name, node.attribs))
-      continue;
-    else if (node.name === "br") code += "\n";
-    else if (node.name === "div" || node.name === "li" || node.name === "p" || node.name === "tr") {
-      const line = isGutter(node) && isNumbering(node) ? undefined : codeText(node.children);
-      // A newline in the source between two lines that are blocks already is not a third.
-      const next = node.next && isText(node.next) && node.next.data.startsWith("\n");
-      if (line !== undefined) code += line.endsWith("\n") || next ? line : `${line}\n`;
-    } else if (!(mayNumberLines(node) && isNumbering(node))) code += codeText(node.children);
+    if (!isTag(node) || isNotCode(node)) continue;
+    if (node.name === "br") code += "\n";
+    else if (isLineElement(node)) code += lineText(node);
+    else if (!(mayNumberLines(node) && isNumbering(node))) code += codeText(node.children);
   }
   return code;
 }
@@ -49,6 +60,7 @@ export function codeOfBlock(pre: Element): string {
   return (first && isText(first) ? code.replace(/^\n/, "") : code).replace(/\n$/, "");
 }
 
+/** Finds a code block's language in the attributes of its `<code>`, its `<pre>` or the nearest wrappers. */
 export function languageOf(pre: Element): string {
   const marked = [pre, ...childElements(pre, "pre")].flatMap((block) => [...childElements(block, "code"), block]);
   for (let at = pre.parent; at && isTag(at) && marked.length < 9 && at.name !== "section"; at = at.parent)
@@ -67,51 +79,58 @@ export function languageOf(pre: Element): string {
 
 const mayHoldLines = classMatcher("fragment|code|highlight|listing");
 
-/** Code that is not in a `<pre>`: its lines are blocks of their own, or a style keeps its spaces. */
-export function normalizeListing(element: Element): void {
-  const { name, attribs, children } = element;
-  const isLine = (node: ChildNode | undefined): node is Element =>
-    node !== undefined && isTag(node) && node.name === "div" && node.attribs.class === "line";
-  if (name === "div" && mayHoldLines(element) && isLine(children.find(isTag)) && !hasDescendant(element, /^pre$/)) {
-    // A fixed space sets a line off from its number, or stands for an empty one.
-    const lines = children
-      .filter(isLine)
-      .map((line) => codeText(line.children).replace(/^\s+$|^\u00a0(?!\u00a0)|\n$/g, ""));
-    replaceElement(element, "pre", lines.join("\n").replaceAll("\u00a0", " "), attribs);
-  } else if (
-    name === "xmp" ||
-    (attribs.style !== undefined &&
-      (name === "code" ? /white-space:\s*pre/ : /white-space:\s*pre\s*(?:;|$)/).test(attribs.style) &&
-      textContent(element).trim().includes("\n"))
-  )
-    element.name = "pre";
+/** Whether an inline style makes an element show several lines as `<pre>` would. */
+function isStyledAsPre(element: Element): boolean {
+  const { style } = element.attribs;
+  if (style === undefined) return false;
+  const keepsSpaces = element.name === "code" ? /white-space:\s*pre/ : /white-space:\s*pre\s*(?:;|$)/;
+  return keepsSpaces.test(style) && textContent(element).trim().includes("\n");
 }
 
-/** Removes what highlighters put around a block of code: a table with line numbers, a gutter, a label. */
+function isLineDiv(node: ChildNode | undefined): node is Element {
+  return node !== undefined && isTag(node) && node.name === "div" && node.attribs.class === "line";
+}
+
+function isListingOfDivs(element: Element): boolean {
+  if (element.name !== "div" || !mayHoldLines(element)) return false;
+  return isLineDiv(element.children.find(isTag)) && !hasDescendant(element, /^pre$/);
+}
+
+/** Makes a `<pre>` of code that lacks one, because each line is a `<div>` or because a style keeps its spaces. */
+export function normalizeListing(element: Element): void {
+  if (isListingOfDivs(element)) {
+    // A no-break space separates a line from its number, or stands for an empty line.
+    const lines = element.children
+      .filter(isLineDiv)
+      .map((line) => codeText(line.children).replace(/^\s+$|^\u00a0(?!\u00a0)|\n$/g, ""));
+    replaceElement(element, "pre", lines.join("\n").replaceAll("\u00a0", " "), element.attribs);
+  } else if (element.name === "xmp" || isStyledAsPre(element)) {
+    element.name = "pre";
+  }
+}
+
+/** If a table is only line numbers beside code, returns the cell that holds the numbers. */
+function lineNumberCell(table: Element): Element | undefined {
+  const [numbers, code, third] = descendants(table).filter(({ name }) => name === "td");
+  if (!numbers || !code || third) return undefined;
+  if (!hasDescendant(code, /^pre$/) || hasDescendant(table, /^th$/)) return undefined;
+  return /\n|^\s*1\s*$/.test(textContent(numbers)) ? numbers : undefined;
+}
+
+/** Removes what highlighters put around a block of code: a table with line numbers, a gutter, a language label. */
 export function normalizeCode(pre: Element): void {
   const table = closest(pre, ({ name }) => name === "table");
-  const cells = table && isNumbering(pre) ? descendants(table).filter(({ name }) => name === "td") : [];
-  const [numbers, code] = cells;
-  if (
-    table &&
-    cells.length === 2 &&
-    numbers &&
-    code &&
-    hasDescendant(code, /^pre$/) &&
-    /\n|^\s*1\s*$/.test(textContent(numbers)) &&
-    !hasDescendant(table, /^th$/)
-  ) {
+  const numbers = table && isNumbering(pre) ? lineNumberCell(table) : undefined;
+  if (table && numbers) {
     removeElement(numbers);
     table.attribs.role = "presentation";
     return;
   }
-  // Among a few siblings only, as in a highlighter's wrapper.
+  // A highlighter's wrapper has few children. A parent with many is the page itself.
   const siblings = pre.parent && pre.parent.children.length < 12 ? pre.parent.children.filter(isTag) : [];
   for (const sibling of siblings.filter(({ name }) => name !== "pre")) {
-    if (
-      (isGutter(sibling) && isNumbering(sibling)) ||
-      (isLanguageLabel(sibling) && textContent(sibling).trim() === languageOf(pre))
-    )
-      removeElement(sibling);
+    const isLineNumbers = isGutter(sibling) && isNumbering(sibling);
+    const isLabel = isLanguageLabel(sibling) && textContent(sibling).trim() === languageOf(pre);
+    if (isLineNumbers || isLabel) removeElement(sibling);
   }
 }

@@ -4,7 +4,7 @@ import { oneLine } from "../../core/text.ts";
 import { decodePath } from "../../format/paths.ts";
 import { closest, descendants, elementWithText, removeElement, replaceElement, textContent } from "../html/tree.ts";
 
-/** A link to a place on the page that shows only a mark, such as ¶ or #. */
+/** Whether a link leads to a fragment and shows only a symbol, such as ¶ or #. */
 export function isPermalink(link: Element): boolean {
   return (
     link.attribs.href?.includes("#") === true &&
@@ -13,13 +13,13 @@ export function isPermalink(link: Element): boolean {
   );
 }
 
-/** Whether no text of `ancestor` comes before `element`. */
+/** Whether no text comes before an element within its parent. */
 function isFirstText(element: Element): boolean {
   for (let before = element.prev; before; before = before.prev) if (textContent(before).trim()) return false;
   return true;
 }
 
-/** The id that a browser scrolls to this heading by: its own, its section's, or an anchor's in or just before it. */
+/** Finds the id that links use for a heading: its own, its section's, or that of an anchor in or just before it. */
 function idOf(heading: Element, root: ParentNode): string | undefined {
   if (heading.attribs.id) return heading.attribs.id;
   const inside = descendants(heading);
@@ -31,7 +31,7 @@ function idOf(heading: Element, root: ParentNode): string | undefined {
     if (at.parent.attribs.id) return at.parent.attribs.id;
   }
   const before = DomUtils.prevElementSibling(heading);
-  // A permalink beside the heading says that their wrapper's id is the heading's, whatever else comes first in it.
+  // If a permalink beside the heading points to their wrapper, the wrapper's id is the heading's.
   const wrapperId = heading.parent && isTag(heading.parent) ? heading.parent.attribs.id : undefined;
   if (wrapperId && before?.attribs.href === `#${wrapperId}` && isPermalink(before)) return wrapperId;
   const anchors = [...inside, ...(before && !textContent(before).trim() ? [before, ...descendants(before)] : [])];
@@ -47,7 +47,10 @@ export function normalizeHeading(heading: Element, root: ParentNode): void {
   }
 }
 
-/** An API's signature with an id of its own, as Sphinx writes it, is what readers link to and search for. So it gets a section. */
+/**
+ * Makes a heading of an API signature that has an id, as Sphinx writes them, since readers link to and search for
+ * these.
+ */
 export function normalizeSignature(term: Element, level: number): void {
   for (const link of descendants(term))
     if (link.name === "a" && (isPermalink(link) || /^\[\w+\]$/.test(textContent(link)))) removeElement(link);

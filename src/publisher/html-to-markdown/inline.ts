@@ -5,11 +5,11 @@ import { descendants, textContent } from "../html/tree.ts";
 import { codeSpan, escapeInline, linkTarget } from "../markdown/syntax.ts";
 import { codeOfBlock, codeText } from "./code.ts";
 
-/** Makes an address work from anywhere. */
+/** Turns an address on a page into one that also works from the page's copy. */
 export type ResolveUrl = (url: string) => string;
 
 const MARKS = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~", strike: "~~" }));
-/** Elements that style part of a word. Any two others that touch are laid out apart. */
+/** These elements often style part of a word. Any other two that touch are probably set apart by CSS. */
 const WITHIN_WORDS = new Set(["b", "strong", "i", "em", "u", "mark", "wbr", "ins", "font"]);
 
 /** Puts marks around text, and its outer spaces outside them. */
@@ -20,7 +20,7 @@ export function wrap(text: string, before: string, after: string): string {
   return `${text.slice(0, start)}${before}${inner}${after}${text.slice(start + inner.length)}`;
 }
 
-/** As `<span>Set menu 2</span><span>18.50</span>`, which must not read 218.50. */
+/** Whether two elements need a space between them: `<span>Menu 2</span><span>18.50</span>` must not read 218.50. */
 function wouldRunTogether(first: Element, second: Element): boolean {
   if (/^(?:su[bp]|r[bt]|ruby|foyer-)/.test(second.name)) return false;
   const boundary = textContent(first).slice(-1) + textContent(second).charAt(0);
@@ -29,9 +29,13 @@ function wouldRunTogether(first: Element, second: Element): boolean {
     : /^[\p{L}\p{N}\p{Sc}%)][\p{L}\p{N}\p{Sc}]$/u.test(boundary);
 }
 
-/** Markdown does not see a mark that has a letter outside it and punctuation inside, as in `**Note:**this`, or that touches its like. */
+/**
+ * Whether two pieces need a space between them for their marks to work. Markdown ignores a mark that has a letter
+ * outside it and punctuation inside, as in `**Note:**this`, and one that touches another of its kind.
+ */
 function marksClash(before: string, after: string): boolean {
-  const [last, first] = [before.slice(-1), after.charAt(0)];
+  const last = before.slice(-1);
+  const first = after.charAt(0);
   if (last === first) return last === "`" || last === "*" || last === "~";
   if (first === "*" || first === "~")
     return /[^\s\p{P}\p{S}]/u.test(last) && /^(?:\*+(?!\*)|~~)[\p{P}\p{S}]/u.test(after);
@@ -39,7 +43,7 @@ function marksClash(before: string, after: string): boolean {
   return /[^\s\p{P}\p{S}]/u.test(first) && /[\p{P}\p{S}](?:(?<!\*)\*+|~~)$|\\\*{2,}$/u.test(before.slice(-8));
 }
 
-/** Between two other characters, a star within stars can be read as the end of the outer ones. */
+/** Whether a star inside `inner` could be read as the end of the stars put around it. */
 function wouldMispair(mark: string, inner: string): boolean {
   return (
     mark !== "~~" &&
@@ -48,7 +52,7 @@ function wouldMispair(mark: string, inner: string): boolean {
   );
 }
 
-/** Lazy loaders keep the real address aside. */
+/** Finds the address of a picture or a video. Lazy loaders keep the real one in `data-src`. */
 export function mediaSource(element: Element): string | undefined {
   const { name, attribs } = element;
   const fromChild =
@@ -105,7 +109,7 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
       return href && !openMarks.includes(" [ ") ? wrap(span, "[", `](${linkTarget(resolve(href))})`) : span;
     }
   }
-  // Marks do not nest in themselves, and nor do links.
+  // Markdown cannot nest a mark inside the same mark, or a link inside a link.
   const mark = name === "a" && attribs.href && !attribs.href.startsWith("javascript:") ? "[" : MARKS.get(name);
   const isNew = mark !== undefined && !openMarks.includes(` ${mark} `);
   const inner = inlineText(children, resolve, isNew ? `${openMarks} ${mark} ` : openMarks);
@@ -123,7 +127,8 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
   if (name === "sup" || name === "sub") return wrap(inner, `<${name}>`, `</${name}>`);
   if (name === "rt") return wrap(inner, "(", ")");
   if (name === "q") return wrap(inner, "“", "”");
-  return name === "td" || name === "th" ? ` ${inner} ` : BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
+  if (name === "td" || name === "th") return ` ${inner} `;
+  return BLOCK_ELEMENTS.has(name) ? `\n${inner}\n` : inner;
 }
 
 function plainText(written: string): string {
@@ -132,20 +137,20 @@ function plainText(written: string): string {
   return /[^a-zA-Z\d ,.:;'"()/=+-]/.test(text) ? escapeInline(text) : text;
 }
 
-/** Inline Markdown, with a newline for each break. `open` lists the marks that are already around it. */
+/** Writes nodes as inline Markdown, with a newline for each break. `openMarks` lists the marks around them. */
 export function inlineText(nodes: readonly ChildNode[], resolve: ResolveUrl, openMarks = ""): string {
   let text = "";
   let before = "";
   let previous: ChildNode | undefined;
   for (const node of nodes) {
-    const piece = isText(node) ? plainText(node.data) : isContent(node) ? elementText(node, resolve, openMarks) : "";
+    let piece = "";
+    if (isText(node)) piece = plainText(node.data);
+    else if (isContent(node)) piece = elementText(node, resolve, openMarks);
     if (!piece) continue;
+    // An exclamation mark just before a link would make it an image.
     if (piece[0] === "[" && before.endsWith("!")) text = `${text.slice(0, -1)}\\!`;
-
-    text +=
-      marksClash(before, piece) || (previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node))
-        ? ` ${piece}`
-        : piece;
+    const runsTogether = previous && isTag(previous) && isTag(node) && wouldRunTogether(previous, node);
+    text += runsTogether || marksClash(before, piece) ? ` ${piece}` : piece;
     before = piece;
     previous = node;
   }

@@ -5,29 +5,33 @@ import { classMatcher, descendants, replaceElement, textContent } from "../html/
 const isFormula = classMatcher("katex|math|arithmatex");
 const isDisplayed = classMatcher("display|block");
 
-/** TeX for MathML that carries none of its own. */
+/** Writes MathML as TeX, for a formula that does not include its source. */
 function texOf(element: Element): string {
   const parts = element.children.filter(isTag).map(texOf);
-  const [a = "", b = "", c = ""] = parts;
-  const forms: Record<string, string> = {
-    ...{ msup: `${a}^{${b}}`, mover: `${a}^{${b}}`, msub: `${a}_{${b}}`, munder: `${a}_{${b}}` },
-    ...{
-      msubsup: `${a}_{${b}}^{${c}}`,
-      munderover: `${a}_{${b}}^{${c}}`,
-      mfrac: `\\frac{${a}}{${b}}`,
-      mroot: `\\sqrt[${b}]{${a}}`,
-    },
-    ...{
-      msqrt: `\\sqrt{${parts.join(" ")}}`,
-      mtr: parts.join(" & "),
-      mtable: `\\begin{matrix} ${parts.join(" \\\\ ")} \\end{matrix}`,
-    },
-  };
-  return Object.hasOwn(forms, element.name)
-    ? (forms[element.name] ?? "")
-    : parts.length > 0
-      ? parts.join(" ")
-      : textContent(element).trim();
+  const [first = "", second = "", third = ""] = parts;
+  switch (element.name) {
+    case "msup":
+    case "mover":
+      return `${first}^{${second}}`;
+    case "msub":
+    case "munder":
+      return `${first}_{${second}}`;
+    case "msubsup":
+    case "munderover":
+      return `${first}_{${second}}^{${third}}`;
+    case "mfrac":
+      return `\\frac{${first}}{${second}}`;
+    case "mroot":
+      return `\\sqrt[${second}]{${first}}`;
+    case "msqrt":
+      return `\\sqrt{${parts.join(" ")}}`;
+    case "mtr":
+      return parts.join(" & ");
+    case "mtable":
+      return `\\begin{matrix} ${parts.join(" \\\\ ")} \\end{matrix}`;
+    default:
+      return parts.length > 0 ? parts.join(" ") : textContent(element).trim();
+  }
 }
 
 function sourceOf(element: Element): { tex: string; isBlock: boolean } | undefined {
@@ -55,7 +59,7 @@ function sourceOf(element: Element): { tex: string; isBlock: boolean } | undefin
   };
 }
 
-/** Puts TeX in the place of a formula, which renderers give two or three times over. */
+/** Replaces a formula with its TeX. Renderers put each formula on the page in two or three forms. */
 export function normalizeFormula(element: Element): void {
   const source = sourceOf(element);
   if (source?.isBlock) replaceElement(element, "foyer-block", `$$\n${source.tex.trim().replace(/\n\s*\n/g, "\n")}\n$$`);

@@ -8,9 +8,13 @@ import { expandDisclosure, expandRadioTabs, expandTabs, normalizeCallout, normal
 const isForScreenReaders = classMatcher("sr only|visually hidden|screen reader text");
 const isSignature = classMatcher("sig");
 
-/** Rewrites what generators build from many elements as the plain ones that they stand for. */
+/**
+ * Rewrites the markup that generators use for tabs, callouts, formulas and the like as plain elements. It also uses
+ * four names of its own, which the Markdown writer knows: `foyer-inline` and `foyer-block` hold finished Markdown,
+ * `foyer-note` is a footnote, and `foyer-mark` is a wrapper that adds no markup.
+ */
 export function normalize(root: ParentNode): void {
-  // Highlighted code is most of some pages, and holds nothing to tidy.
+  // Highlighted code makes up most of some pages, and has nothing inside that needs rewriting.
   const elements = descendants(root, ({ name }) => name !== "pre" && name !== "svg");
   const byId = new Map<string, Element>();
   for (const element of elements) {

@@ -36,7 +36,7 @@ export function readTable(table: Element): Table {
   return { rows: filled, loose, hasHeader: hasHead || filled[0]?.every(({ name }) => name === "th") === true };
 }
 
-/** A table that only arranges the page, as on older sites and around line numbers. */
+/** Whether a table only arranges the page, as on older sites and around line numbers. */
 export function isLayout(element: Element, { rows, hasHeader }: Table = readTable(element)): boolean {
   if (element.attribs.role === "presentation" || rows.length === 0) return true;
   return !hasHeader && (hasDescendant(element, /^(?:table|h[1-6])$/) || rows.flat().length === 1);
@@ -52,7 +52,8 @@ export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element
     let x = 0;
     for (const cell of row) {
       const text = textOf(cell, y + (hasHeader ? 0 : 1)).replaceAll("|", "\\|");
-      const [height, width] = [spanOf(cell.attribs.rowspan), spanOf(cell.attribs.colspan)];
+      const height = spanOf(cell.attribs.rowspan);
+      const width = spanOf(cell.attribs.colspan);
       while (grid[y]?.[x] !== undefined) x++;
       // Markdown has no spans, so a spanning cell is repeated in each row that it belongs to.
       for (const line of grid.slice(y, y + height)) {

@@ -13,6 +13,15 @@ function containsBlocks(node: ChildNode): boolean {
   return isContent(node) && (BLOCK_ELEMENTS.has(node.name) || node.children.some(containsBlocks));
 }
 
+function addUnlessEmpty(blocks: string[], block: string): void {
+  if (block) blocks.push(block);
+}
+
+function fencedCode(pre: Element): string {
+  return textContent(pre).trim() ? codeBlock(codeOfBlock(pre), languageOf(pre)) : "";
+}
+
+/** Writes one page's elements as blocks of Markdown, and collects its footnotes in `notes`. */
 class MarkdownWriter {
   readonly notes: string[] = [];
   readonly #ids = new HeadingIds();
@@ -46,44 +55,48 @@ class MarkdownWriter {
   }
 
   #block(element: Element, blocks: string[]): void {
-    const { name, children, attribs } = element;
-    const add = (...written: string[]): void => void blocks.push(...written.filter(Boolean));
-    if (isHeading(element) || ((name === "dt" || name === "summary") && !hasDescendant(element, /^h[1-6]$/))) {
-      // A title that is never closed holds the text after it.
-      const end = children.findIndex(
-        (child, index) =>
-          containsBlocks(child) && children.slice(0, index).some((before) => textContent(before).trim()),
-      );
-      const title = end === -1 ? children : children.slice(0, end);
-      add(
-        name[0] === "h"
-          ? this.#heading(element, title)
-          : wrap(oneLine(inlineText(title, this.#resolve, " ** ")), "**", "**"),
-      );
-      if (end !== -1) this.blocks(children.slice(end), blocks);
-    } else if (name === "ul" || name === "ol" || name === "menu") this.#list(element, blocks);
+    const { name, children } = element;
+    const isTerm = (name === "dt" || name === "summary") && !hasDescendant(element, /^h[1-6]$/);
+    if (isHeading(element) || isTerm) this.#title(element, blocks);
+    else if (name === "ul" || name === "ol" || name === "menu") this.#list(element, blocks);
     else if (name === "table") this.#table(element, blocks);
-    else if (name === "pre") add(textContent(element).trim() && codeBlock(codeOfBlock(element), languageOf(element)));
-    else if (name === "hr") add(blocks.length > 0 && element.next ? "***" : "");
-    else if (name === "blockquote")
-      add(
-        this.blocks(children)
-          .join("\n\n")
-          .replace(/^(?=.)/gm, "> ")
-          .replace(/\n(?=\n)/g, "\n>"),
-      );
-    else if (name === "foyer-block") add(textContent(element));
-    else if (name === "foyer-note")
-      this.notes.push(`[^${attribs.number}]: ${hangingIndent("    ", this.blocks(children).join("\n\n")).trimStart()}`);
-    else if (name === "a") add(...this.#linkedBlocks(element));
+    else if (name === "pre") addUnlessEmpty(blocks, fencedCode(element));
+    else if (name === "hr") addUnlessEmpty(blocks, blocks.length > 0 && element.next ? "***" : "");
+    else if (name === "blockquote") addUnlessEmpty(blocks, this.#quote(element));
+    else if (name === "foyer-block") addUnlessEmpty(blocks, textContent(element));
+    else if (name === "foyer-note") this.notes.push(this.#footnote(element));
+    else if (name === "a") blocks.push(...this.#linkedBlocks(element));
     else this.blocks(children, blocks);
+  }
+
+  /** Writes a heading as such, and a term or a summary in bold. */
+  #title(element: Element, blocks: string[]): void {
+    const { children } = element;
+    // If a title's tag is never closed, the blocks after it are among its children.
+    const end = children.findIndex(
+      (child, index) => containsBlocks(child) && children.slice(0, index).some((before) => textContent(before).trim()),
+    );
+    const title = end === -1 ? children : children.slice(0, end);
+    if (isHeading(element)) addUnlessEmpty(blocks, this.#heading(element, title));
+    else addUnlessEmpty(blocks, wrap(oneLine(inlineText(title, this.#resolve, " ** ")), "**", "**"));
+    if (end !== -1) this.blocks(children.slice(end), blocks);
+  }
+
+  #quote({ children }: Element): string {
+    const text = this.blocks(children).join("\n\n");
+    return text.replace(/^(?=.)/gm, "> ").replace(/\n(?=\n)/g, "\n>");
+  }
+
+  #footnote({ attribs, children }: Element): string {
+    const text = this.blocks(children).join("\n\n");
+    return `[^${attribs.number}]: ${hangingIndent("    ", text).trimStart()}`;
   }
 
   #heading({ name, attribs }: Element, title: readonly ChildNode[]): string {
     const text = oneLine(inlineText(title, this.#resolve)).replace(/(?<=^| )#+$/, "\\$&");
     if (!text) return "";
     const derived = this.#ids.peek(text);
-    // Without an id of its own, a heading is known by its words and not by the address of a link in it.
+    // An id that is derived comes from the heading's words, without the address of any link in it.
     const id = this.#ids.take(
       attribs.id?.replace(/[\s{}]/g, encodeURIComponent) || this.#ids.peek(title.map(textContent).join("")),
     );
@@ -122,7 +135,7 @@ class MarkdownWriter {
       this.blocks(element.children, blocks);
       return;
     }
-    // A cell is one line, so code and tables in it are given again, exactly, below.
+    // A Markdown cell is one line, so code blocks and tables inside a cell are repeated in full below the table.
     const below: string[] = [];
     const needsOwnBlock = ({ name }: Element): boolean => name === "pre" || name === "table";
     const grid = tableMarkdown(table, (cell, row) => {
@@ -142,7 +155,7 @@ class MarkdownWriter {
     blocks.push(grid, ...below);
   }
 
-  /** A card: Markdown cannot link blocks, so the link goes on the first line of plain words. */
+  /** Writes a link that wraps blocks, such as a card. Markdown has no such link, so it goes on the first plain line. */
   #linkedBlocks({ attribs, children }: Element): string[] {
     const blocks = this.blocks(children);
     if (!attribs.href) return blocks;
@@ -154,7 +167,7 @@ class MarkdownWriter {
   }
 }
 
-/** What a visitor reads in a tidied tree, as Markdown. */
+/** Writes what a visitor reads in a normalized tree as Markdown. */
 export function treeToMarkdown(root: ParentNode, resolve: ResolveUrl): string {
   const writer = new MarkdownWriter(resolve);
   const blocks = writer.blocks(root.children);
@@ -162,7 +175,7 @@ export function treeToMarkdown(root: ParentNode, resolve: ResolveUrl): string {
   return [...blocks, ...writer.notes].join("\n\n");
 }
 
-/** The same for a template's own HTML, without the elements named in `dropped`. */
+/** Converts the HTML of a template to Markdown, without the elements named in `dropped`. */
 export function htmlToMarkdown(
   html: string,
   file: string,

@@ -24,7 +24,7 @@ function labelPanel(panel: Element, tab: Element | undefined): void {
   if (text) DomUtils.prependChild(panel, elementWithText("summary", text));
 }
 
-/** Every panel, hidden or not, goes under its own label. */
+/** Shows every panel of a set of ARIA tabs, each under the label of its tab. */
 export function expandTabs(list: Element, byId: ElementsById): void {
   const tabs = descendants(list).filter(({ attribs }) => attribs.role === "tab");
   const isPanel = ({ attribs }: Element): boolean => attribs.role === "tabpanel";
@@ -52,7 +52,7 @@ export function expandTabs(list: Element, byId: ElementsById): void {
   if (panels.some(Boolean) && !descendants(list).some(isPanel)) removeElement(list);
 }
 
-/** Tabs with no script: radio buttons, their labels together, then as many panels. */
+/** Does the same for tabs that need no script: radio buttons, then their labels, then as many panels. */
 export function expandRadioTabs(first: Element, byId: ElementsById): void {
   const bar = first.parent;
   if (byId.get(first.attribs.for ?? "")?.attribs.type !== "radio" || !bar || !isTag(bar)) return;
@@ -67,7 +67,7 @@ export function expandRadioTabs(first: Element, byId: ElementsById): void {
   removeElement(bar);
 }
 
-/** A button that opens a panel, as in a list of questions, is the panel's title. */
+/** Shows the panel that a button opens, as in a list of questions, and makes the button its title. */
 export function expandDisclosure(button: Element, byId: ElementsById): void {
   const panel = byId.get(button.attribs["aria-controls"] ?? "");
   const inHeading = closest(button, ({ name }) => /^(?:h[1-6]|dt)$/.test(name));
@@ -87,18 +87,14 @@ const isTitle = classMatcher("title|heading");
 export function normalizeCallout(element: Element): void {
   if (!["div", "aside"].includes(element.name) || !(element.attribs.role === "note" || hasCalloutClass(element)))
     return;
-  if (
-    isTitle(element) ||
-    closest(element, ({ name }) => name === "blockquote") ||
-    /footnote/.test(element.attribs.class ?? "")
-  )
-    return;
+  if (isTitle(element) || /footnote/.test(element.attribs.class ?? "")) return;
+  if (closest(element, ({ name }) => name === "blockquote")) return;
   const [first] = element.children.filter(isTag);
   const title = first && isTitle(first) && !first.attribs.id ? first : undefined;
-  // Its sections would be out of reach inside a quote.
+  // A heading inside a quote cannot begin a section, so a callout with headings stays as it is.
   if (descendants(element).some((inner) => inner !== title && /^h[1-6]$/.test(inner.name))) return;
   element.name = "blockquote";
-  // One row of a label and a text is how older generators lay a callout out.
+  // Older generators lay a callout out as a table of one row, with a label and a text.
   if (first?.name === "table" && !hasDescendant(first, /^th$/) && readTable(first).rows.length === 1)
     first.attribs.role = "presentation";
   if (title) replaceElement(title, "summary", oneLine(textContent(title)));
@@ -108,41 +104,50 @@ export function normalizeCallout(element: Element): void {
 const isNoteLink = classMatcher("footnote|footnote ref|footnote reference|noteref");
 const isBackLink = classMatcher("backref|backrefs|footnote back|reversefootnote|footnote definition label");
 
+function superscriptAround({ parent }: Element): Element | undefined {
+  return parent && isTag(parent) && parent.name === "sup" ? parent : undefined;
+}
+
+function isFootnoteLink(link: Element): boolean {
+  if (link.attribs.role === "doc-noteref" || isNoteLink(link)) return true;
+  const isSuperscript = superscriptAround(link) !== undefined || childElements(link, "sup").length > 0;
+  return isSuperscript && /^\W*\d+\W*$/.test(textContent(link));
+}
+
+/** Finds the block that a footnote's link points to, if that block can be a footnote. */
+function footnoteOf(link: Element, root: ParentNode, byId: ElementsById): Element | undefined {
+  const { href = "" } = link.attribs;
+  const target = href.includes("#") ? byId.get(href.slice(href.indexOf("#") + 1)) : undefined;
+  if (!target) return undefined;
+  const note = BLOCK_ELEMENTS.has(target.name) ? target : closest(target, ({ name }) => BLOCK_ELEMENTS.has(name));
+  if (!note || !isInside(note, root) || isInside(link, note)) return undefined;
+  return /^(?:li|aside|div|p|dd|foyer-note)$/.test(note.name) && !hasDescendant(note, /^h[1-6]$/) ? note : undefined;
+}
+
+/** Removes a footnote's own number, and its links back to the text. */
+function removeFootnoteMarks(note: Element): void {
+  for (const inner of descendants(note)) {
+    const canBeMark = inner.name === "span" || inner.attribs.href?.includes("#");
+    const isMark = canBeMark && /^\s*(?:↩\S*|\[\w+\])\s*$/u.test(textContent(inner));
+    if (isMark || isBackLink(inner) || inner.attribs.role === "doc-backlink") removeElement(inner);
+  }
+}
+
 /** Turns links to notes into Markdown footnotes, and marks each note with its number. */
 export function normalizeFootnotes(links: readonly Element[], root: ParentNode, byId: ElementsById): void {
   const numbers = new Map<Element, number>();
   for (const link of links) {
-    const { href = "", role } = link.attribs;
-    const isSuperscript =
-      (link.parent && isTag(link.parent) && link.parent.name === "sup") || childElements(link, "sup").length > 0;
-    if (
-      !(role === "doc-noteref" || isNoteLink(link) || (isSuperscript && /^\W*\d+\W*$/.test(textContent(link)))) ||
-      !isInside(link, root)
-    )
-      continue;
-    const target = byId.get(href.slice(href.indexOf("#") + 1));
-    const note =
-      target && (BLOCK_ELEMENTS.has(target.name) ? target : closest(target, ({ name }) => BLOCK_ELEMENTS.has(name)));
-    if (
-      !note ||
-      !href.includes("#") ||
-      !isInside(note, root) ||
-      isInside(link, note) ||
-      !/^(?:li|aside|div|p|dd|foyer-note)$/.test(note.name) ||
-      hasDescendant(note, /^h[1-6]$/)
-    )
-      continue;
+    if (!isFootnoteLink(link) || !isInside(link, root)) continue;
+    const note = footnoteOf(link, root, byId);
+    if (!note) continue;
     if (!numbers.has(note)) {
       numbers.set(note, numbers.size + 1);
-      for (const inner of descendants(note)) {
-        const isOwnMark =
-          /^\s*(?:↩\S*|\[\w+\])\s*$/u.test(textContent(inner)) &&
-          (inner.name === "span" || inner.attribs.href?.includes("#"));
-        if (isBackLink(inner) || inner.attribs.role === "doc-backlink" || isOwnMark) removeElement(inner);
-      }
-      Object.assign(note, { name: "foyer-note", attribs: { number: String(numbers.size) } });
+      removeFootnoteMarks(note);
+      note.name = "foyer-note";
+      note.attribs = { number: String(numbers.size) };
     }
     replaceElement(link, "foyer-inline", `[^${numbers.get(note)}]`);
-    if (link.parent && isTag(link.parent) && link.parent.name === "sup") link.parent.name = "foyer-mark";
+    const superscript = superscriptAround(link);
+    if (superscript) superscript.name = "foyer-mark";
   }
 }

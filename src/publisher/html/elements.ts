@@ -18,7 +18,7 @@ export const INLINE_ELEMENTS = names(
 
 const KNOWN_NAMES = new Map([...BLOCK_ELEMENTS, ...INLINE_ELEMENTS].map((name) => [name, name]));
 
-/** One string for each common name, so that the many comparisons of names need not read their letters. */
+/** Returns one shared string for each common tag name, which V8 can then compare without reading its letters. */
 export function internedName(name: string): string {
   return KNOWN_NAMES.get(name) ?? name;
 }
@@ -35,7 +35,7 @@ export function isHidden(name: string, attributes: Attributes): boolean {
   );
 }
 
-/** Controls and menus: seen, but not what the page says. */
+/** Controls and menus are visible, but are not part of what a page says. */
 function isControl(name: string): boolean {
   return (
     name === "nav" ||
@@ -54,9 +54,10 @@ export function isContent(node: ChildNode): node is Element {
   );
 }
 
-/** Anything that could make a comment, or an element unseen. */
+/** A quick test: HTML that does not match has no comment and no hidden element. */
 export const MAY_HIDE = /<[!?]|<\/[^a-z]|<(?:script|style|template|title)|hidden|style\s*=/i;
-/** The content that passes a test, without looking inside what does, or inside code. */
+
+/** Finds the content elements that pass a test. It does not look inside one that passes, or inside code. */
 export function findOutermost(root: ParentNode, test: (element: Element) => boolean, found: Element[] = []): Element[] {
   for (const child of root.children) {
     if (!isContent(child)) continue;
@@ -66,7 +67,7 @@ export function findOutermost(root: ParentNode, test: (element: Element) => bool
   return found;
 }
 
-/** The ranges of comments and unseen elements. */
+/** Returns the edits that delete all comments and hidden elements. */
 export function hiddenRanges(html: string): Edit[] {
   const ranges: Edit[] = [];
   if (!MAY_HIDE.test(html)) return ranges;

@@ -1,8 +1,9 @@
 import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
 import { ElementType } from "htmlparser2";
 
-// domhandler's nodes set their fields through three shared base classes, which V8 cannot specialise: that was a fifth of
-// the time to convert a site. These have the same fields and prototypes, and set them in one step.
+// domhandler's nodes set their fields through three shared base classes, which V8 cannot optimize: that took a fifth of
+// the time to convert a site. These classes have the same fields and prototypes, and set the fields in one step. They
+// rely on domhandler's internals, so package.json pins its exact version.
 
 class FlatElement {
   readonly type = ElementType.Tag;

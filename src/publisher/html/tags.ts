@@ -31,7 +31,7 @@ export function openTag(name: string, attributes: Attributes): string {
   return `<${name}${written.join("")}>`;
 }
 
-/** Attributes to set on a tag, or the HTML to put in its place, or nothing to keep it. */
+/** Returns the attributes to set on a tag, or the HTML to replace it with, or nothing to keep it as it is. */
 export type TagRewrite = (tag: Tag) => Attributes | string | undefined;
 
 /** Rewrites opening tags in place. Everything else keeps its bytes. */
@@ -44,7 +44,8 @@ export function rewriteTags(html: string, rewrite: TagRewrite): string {
       onopentag: (name, parsed, implied) => {
         if (++depth > MAX_ELEMENT_DEPTH) throw nestedTooDeep();
         if (implied) return;
-        const [start, end] = [parser.startIndex, parser.endIndex + 1];
+        const start = parser.startIndex;
+        const end = parser.endIndex + 1;
         const attributes = Object.fromEntries(Object.entries(parsed).map(([key, value]) => [key.toLowerCase(), value]));
         const result = rewrite({ name, attributes, offset: start });
         if (typeof result === "string") edits.push({ start, end, text: result });

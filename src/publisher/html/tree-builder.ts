@@ -4,7 +4,7 @@ import { internedName } from "./elements.ts";
 import { newElement, newText } from "./nodes.ts";
 import { MAX_ELEMENT_DEPTH, nestedTooDeep } from "./tags.ts";
 
-/** Elements whose end tag is optional: which of them a new one ends, and where the search for those stops. */
+/** These elements need no end tag. A new one ends any open element in `names`, up to the nearest in `within`. */
 const ENDED_BY = new Map(
   [
     { names: ["td", "th"], within: ["tr", "table"] },
@@ -14,7 +14,7 @@ const ENDED_BY = new Map(
   ].flatMap((rule) => rule.names.map((name) => [name, rule] as const)),
 );
 
-/** Left open, these would take the rest of the page with them, and they are not content. */
+/** If one of these is never closed, the rest of the page ends up inside it, and would be dropped as a control. */
 const NON_CONTENT_CONTAINERS = new Set(["nav", "button", "select", "svg"]);
 
 function isProse({ name }: Element): boolean {
@@ -25,7 +25,7 @@ function isProse({ name }: Element): boolean {
 export class TreeBuilder {
   readonly root = new Document([]);
   readonly #file: string;
-  /** What the parser holds open, with a gap for each element that we have ended before it does. */
+  /** The elements that the parser has open. An entry is undefined if we have ended that element already. */
   readonly #stack: (Element | undefined)[] = [];
   #open: ParentNode = this.root;
   #last: ChildNode | null = null;
@@ -37,6 +37,7 @@ export class TreeBuilder {
   onopentag(name: string, attributes: Record<string, string>): void {
     if (this.#stack.length >= MAX_ELEMENT_DEPTH) throw nestedTooDeep(this.#file);
     const element = newElement(internedName(name), attributes);
+    // Every name in ENDED_BY has two letters, and this test is cheaper than a lookup.
     if (name.length === 2) this.#endSibling(element);
     this.#add(element);
     this.#stack.push(element);
@@ -57,7 +58,9 @@ export class TreeBuilder {
     else this.#add(newText(text));
   }
 
-  /** As a browser does for `<td><b>one<td>two`, where the parser would put the second cell in the first. */
+  /**
+   * Ends an open sibling, as a browser does for `<td><b>one<td>two`. The parser would put the second cell in the first.
+   */
   #endSibling({ name }: Element): void {
     const rule = ENDED_BY.get(name);
     for (let index = this.#stack.length - 1; rule && index >= 0; index--) {

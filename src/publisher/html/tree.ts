@@ -11,7 +11,7 @@ export function parseHtml(html: string, file: string): Document {
   return builder.root;
 }
 
-/** The elements below a node, in document order. `enter` can keep the walk out of one. */
+/** Lists the elements below a node, in document order. It skips the inside of those that `enter` rejects. */
 export function descendants(
   parent: ParentNode,
   enter: (element: Element) => boolean = () => true,
@@ -38,7 +38,7 @@ export function hasDescendant(element: ParentNode, names: RegExp): boolean {
   return element.children.some((child) => isTag(child) && (names.test(child.name) || hasDescendant(child, names)));
 }
 
-/** Its text as written, without scripts and styles. */
+/** Returns a node's text as written, without scripts and styles. */
 export function textContent(node: ChildNode): string {
   if (isText(node)) return node.data;
   if (!isTag(node) || node.name === "script" || node.name === "style") return "";
@@ -47,7 +47,10 @@ export function textContent(node: ChildNode): string {
   return text;
 }
 
-/** Tests an element's classes for words, however a generator joins them: `nav`, `md-nav__list`, `VPNavBar`. */
+/**
+ * Returns a test for whether an element's classes contain one of `words`, which is a regular expression. It finds `nav`
+ * however a generator joins words: in `nav`, `md-nav__list` and `VPNavBar`.
+ */
 export function classMatcher(words: string): (element: Element) => boolean {
   const pattern = new RegExp(`(?:^| )(?:${words})(?: |$)`);
   const matchesByClass = new Map<string, boolean>();
@@ -65,14 +68,17 @@ export function classMatcher(words: string): (element: Element) => boolean {
   };
 }
 
-/** An element that stands for something already understood, such as a formula or a footnote's mark. */
+/** Creates an element that contains only text. */
 export function elementWithText(name: string, text: string, attributes: Record<string, string> = {}): Element {
   const element = newElement(name, attributes);
   DomUtils.appendChild(element, newText(text));
   return element;
 }
 
-/** Takes an element out of the content at no cost to its siblings, of which there can be thousands. */
+/**
+ * Removes an element from the content by making it an empty `<template>`, which every walk skips. Unlinking it would
+ * take time in proportion to its siblings, of which there can be thousands.
+ */
 export function removeElement(element: Element): void {
   element.name = "template";
   element.attribs = {};
@@ -80,6 +86,7 @@ export function removeElement(element: Element): void {
   element.children = [];
 }
 
+/** Turns an element, in place, into another that contains only text. */
 export function replaceElement(
   element: Element,
   name: string,

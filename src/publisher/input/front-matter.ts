@@ -4,7 +4,7 @@ import { lineAt } from "../../core/text.ts";
 import { jsonObjectEnd, parseJson } from "./json.ts";
 import { parseYaml } from "./yaml.ts";
 
-/** A page, entry or layout as its file has it. */
+/** The file of a page, an entry or a template, split into its front matter (`meta`) and its body. */
 export interface SourceDocument {
   readonly file: string;
   readonly meta: JsonObject;
@@ -15,7 +15,8 @@ export interface SourceDocument {
   readonly header: string;
 }
 
-// In any but the exact form, dashes open front matter only if a key follows. Otherwise they are a horizontal rule.
+// Three dashes on the first line always open front matter. Looser forms, such as more dashes or a comment above, do so
+// only if a key follows, and are otherwise a horizontal rule.
 const OPENING =
   /^(?:---[^\S\n]*\n|\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*-{3,}(?:[ \t]*ya?ml)?[^\S\n]*\n(?=(?:[^\S\n]*(?:#[^\n]*)?\n)*(?:[\w"'-]+:|\{\s*")))/is;
 const CLOSING = /^(?:---+|\.\.\.)[^\S\n]*(?:\n|$)/m;
@@ -34,7 +35,7 @@ function split(text: string, file: string, meta: JsonObject, end: number): Sourc
 
 function parseWithJson(text: string, file: string, start: number): SourceDocument {
   const end = jsonObjectEnd(text, start);
-  // The lines above it are kept as blank ones, so that a fault is told with its line in the file.
+  // The lines above it are kept as blank ones, so that an error reports its line in the file.
   const meta = parseJson("\n".repeat(lineAt(text, start) - 1) + text.slice(start, end), file) as JsonObject;
   return split(text, file, meta, end + (JSON_CLOSING.exec(text.slice(end))?.[0].length ?? 0));
 }
@@ -81,7 +82,9 @@ export function locationOfKey(document: SourceDocument, key: string): SourceLoca
   return { file: document.file, line: findKey(document, key)?.line ?? 1, key };
 }
 
-/** A value that is shown as text, such as the title. `title: 1.10` keeps its zero. */
+/**
+ * Reads a value that is shown as text, such as the title. A number stays as written, so `title: 1.10` keeps its zero.
+ */
 export function textOfKey(document: SourceDocument, key: string): string | undefined {
   const value = document.meta[key] ?? "";
   if (typeof value === "string") return value.trim() || undefined;

@@ -7,9 +7,9 @@ import type { BuildCache } from "../base/cache.ts";
 export interface InputState {
   readonly path: string;
   readonly state: string;
-  /** A folder's names. */
+  /** The names in a folder that was listed. */
   names?: string;
-  /** The content of a file saved so recently that another save could get the same timestamp. */
+  /** Set for a file that was saved so recently that another save could get the same timestamp. */
   hash?: string;
 }
 
@@ -25,7 +25,7 @@ function statIfThere(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
-    // Such as a path through a file, or a link to itself.
+    // This happens for a path that leads through a file, or a link to itself.
     return undefined;
   }
 }
@@ -35,7 +35,7 @@ function stateOf(stats: Stats | undefined): string {
   return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "folder";
 }
 
-/** Editors' swap files, .git and our own .mira come and go without changing a page. In public/, a dot file is published. */
+/** Ignores dot files, which come and go without changing a page, except in public/, where they are published. */
 function namesOf(folder: string, entries: readonly Dirent[]): string {
   const hasDotFiles = /[\\/]public(?:[\\/]\.well-known)?$/.test(folder);
   return entries.flatMap(({ name }) => (name.startsWith(".") && !hasDotFiles ? [] : [name])).join("/");
@@ -59,7 +59,7 @@ export class InputLog {
     this.#cache = cache;
   }
 
-  /** For a file, the same object as in the last build if it has not changed. */
+  /** For an unchanged file this is the same object as in the last build, so it can be an input of the cache. */
   stateOfInput(path: string): InputState | undefined {
     return this.#seen.get(path);
   }
@@ -68,7 +68,7 @@ export class InputLog {
     return [...this.#seen.values()];
   }
 
-  /** Keeps the first sight of a path, so that a save during the build counts as a change. */
+  /** Logs only the first state seen of each path, so that a save during the build counts as a change. */
   stat(path: string): Stats | undefined {
     const stats = statIfThere(path);
     if (!this.#cache.isEnabled || this.#seen.has(path)) return stats;

@@ -1,12 +1,12 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { SourceDocument } from "./front-matter.ts";
 
-// The ways in which authors tell a generator to keep a page to themselves. When in doubt, a page stays private.
+// Recognizes the ways in which authors mark a page as private for other generators. In doubt, a page stays private.
 
 export interface PrivateMark {
-  /** As the file has it. */
+  /** The key as the file spells it. */
   readonly key: string;
-  /** Set for a line that stands in the text, where it may have been meant as front matter. */
+  /** Set if the mark is a line of the text, which may have been meant as front matter. */
   readonly line?: number;
 }
 
@@ -14,7 +14,7 @@ type ValueTest = (value: string) => boolean;
 
 /** Anything but a plain no counts as yes. */
 const isYes: ValueTest = (value) => !/^(?:false|no|off|0|null|)$/i.test(value);
-/** These keys often hold a date, so only a refusal counts. */
+/** Keys such as `published` often hold a date, so only a clear no counts. */
 const isNo: ValueTest = (value) => /^(?:false|no?|off|0|never|not\b.*|draft|private)$/i.test(value);
 const namesPrivateState: ValueTest = (value) => /^(?:draft|private|unpublished|unlisted|hidden)$/i.test(value);
 
@@ -63,7 +63,10 @@ function markInOpeningLines({ body, bodyLine }: SourceDocument): PrivateMark | u
   return undefined;
 }
 
-/** `fields` are those that its collection declares. They are data, apart from `draft`, which schemas often list. */
+/**
+ * Finds the mark that makes a page private. `fields` are the names that its collection declares: those are data and not
+ * marks, except for `draft`, which collections often declare.
+ */
 export function privateMarkOf(document: SourceDocument, fields: readonly string[]): PrivateMark | undefined {
   if (!document.header) return markInOpeningLines(document);
   const keys = Object.keys(document.meta)
@@ -80,7 +83,7 @@ export function hasNoindexKey(meta: JsonObject, fields: readonly string[]): bool
   );
 }
 
-/** The folder of drafts that a file is in, such as `blog/_drafts`. */
+/** Returns the folder of drafts that a file is in, such as `blog/_drafts`. */
 export function draftFolderOf(file: string): string | undefined {
   return /^(?:.*?\/)??_(?:drafts?|private)(?=\/)/i.exec(file)?.[0];
 }

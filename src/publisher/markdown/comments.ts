@@ -41,7 +41,7 @@ function masked(text: string, ranges: readonly Range[]): string {
   );
 }
 
-/** A text of the same length, in which nothing of the code can be found. */
+/** Returns a text of the same length with all code masked, so that a search finds nothing inside code. */
 function withCodeMasked(text: string, isMdx: boolean): string {
   const prose = masked(text, isMdx ? matchRanges(text, CODE_IN_MDX) : markdownCode(text));
   return masked(prose, matchRanges(prose, OTHER_CODE));
@@ -74,13 +74,13 @@ function opensNoteComment(prose: string, start: number, end: number | undefined)
   if (end === undefined) return false;
   const staysInParagraph = !/\n[ \t]*\n/.test(prose.slice(start, end));
   if (staysInParagraph) return !/^\d%%[\s.,;)].*\d%%$/s.test(prose.slice(start - 1, end));
-  // A stray one must not pair with the start of a later comment, whose text would then be public.
+  // A stray %% must not pair with the start of a later comment, whose text would then be public.
   const laterMarks = prose.slice(end).split("%%").length - 1;
   const nextCloses = /\S/.test(prose.charAt(end - 3)) || /^[ \t]*(?:\n|$)/.test(prose.slice(end, end + 80));
   return laterMarks % 2 === 0 && nextCloses && !/\d/.test(prose.charAt(start - 1));
 }
 
-/** Its line ends stay, so that the lines after it keep their numbers. */
+/** Deletes a comment but keeps its line ends, so that the lines after it keep their numbers. */
 function removal(text: string, { start, end }: Range): Edit {
   const spaces = /^[ \t]*/.exec(text.slice(end, end + 80))?.[0] ?? "";
   const lineEnds = text.slice(start, end).replace(/[^\n]+/g, "");
@@ -103,7 +103,7 @@ const WARNINGS = {
   },
 };
 
-/** The body without its comments, and a warning for the first of each kind that the author may not have meant. */
+/** Returns the body without its comments, and one warning for each kind that the author may not have meant. */
 export function withoutComments({ file, body, bodyLine }: SourceDocument): { body: string; warnings: Problem[] } {
   const openings = new RegExp(OPENING, "g");
   if (body.search(openings) === -1) return { body, warnings: [] };
@@ -133,7 +133,7 @@ export function withoutComments({ file, body, bodyLine }: SourceDocument): { bod
     end ??= body.length;
     edits.push(removal(body, { start, end }));
     openings.lastIndex = end;
-    // Code that began in the comment was none, so what follows must be read again.
+    // What seemed to be code began inside the comment, so the rest of the text must be masked again.
     if (prose[end - 1] === MASK) prose = prose.slice(0, end) + withCodeMasked(body.slice(end), isMdx);
   }
   return { body: applyEdits(body, edits), warnings: [...warnings.values()] };

@@ -3,7 +3,7 @@ import { CODE_ELEMENT } from "./code-element.ts";
 const NAME = String.raw`[A-Z]\w*`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 
-/** In the order that they are tried. Those called `literal` are passed over, so that nothing in them counts. */
+/** The patterns are tried in this order. A match of a `literal` one is skipped, so nothing inside it is a token. */
 const PATTERNS = {
   literalFence: String.raw`^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?<fence>\x60{3,}(?=[^\x60\n]*$)|~{3,})[^]*?(?:\n[ \t>]*\k<fence>[\x60~]*[ \t]*$|(?![^]))`,
   literalSpan: String.raw`(?<ticks>\x60+)(?!\x60)(?:[^\n]|\n(?![ \t]*\n))*?(?<!\x60)\k<ticks>(?!\x60)|\x60+`,
@@ -36,7 +36,7 @@ const ANY_TOKEN = new RegExp(
 );
 const KINDS = Object.keys(PATTERNS).filter((kind): kind is TokenKind => !kind.startsWith("literal"));
 
-/** The next thing in an MDX text that is not Markdown. */
+/** Finds the next thing in an MDX text that is not Markdown. */
 export function nextToken(text: string, from: number): Token | undefined {
   ANY_TOKEN.lastIndex = from;
   for (let match = ANY_TOKEN.exec(text); match; match = ANY_TOKEN.exec(text)) {
@@ -53,7 +53,8 @@ export function bracesEnd(text: string, start: number): number | undefined {
   parts.lastIndex = start;
   let depth = 0;
   for (let part = parts.exec(text); part; part = parts.exec(text)) {
-    depth += part[0] === "{" ? 1 : part[0] === "}" ? -1 : 0;
+    if (part[0] === "{") depth++;
+    if (part[0] === "}") depth--;
     if (depth === 0) return parts.lastIndex;
   }
   return undefined;

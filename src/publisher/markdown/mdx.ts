@@ -6,6 +6,7 @@ import { MAX_NESTING } from "../../format/limits.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
 import { CODE_ELEMENT, readCodeElement } from "./code-element.ts";
 import { bracesEnd, nextToken, type Token } from "./mdx-tokens.ts";
+import { codeBlock } from "./syntax.ts";
 
 export interface ComponentUse {
   readonly name: string;
@@ -21,15 +22,17 @@ export interface ConvertedMdx {
   readonly markdown: string;
   /** A use comes after those inside it. */
   readonly uses: readonly ComponentUse[];
-  /** The file's line for a line of `markdown`. */
+  /** Maps a line of `markdown` to its line in the file. */
   lineInFile(line: number): number;
 }
 
 export const USE_TAGS = /<(\/?)foyer-use-(\d+)>/g;
 
 const MAX_DEPTH = 16;
-// While the text is rewritten, these keep count of the line ends that were added and removed.
-const [ADDED, REMOVED] = ["\ufdd0", "\ufdd1"];
+// While the text is rewritten, these two noncharacters mark each line end that was added or removed, so that a problem
+// can still be reported with its line in the file.
+const ADDED = "\ufdd0";
+const REMOVED = "\ufdd1";
 
 function removedLineEnds(text: string): string {
   return REMOVED.repeat(lineAt(text, text.length) - 1);
@@ -50,7 +53,9 @@ class MdxRewriter {
   }
 
   rewrite(text: string, firstLine: number, depth: number): string {
-    let [result, position, line] = ["", 0, firstLine];
+    let result = "";
+    let position = 0;
+    let line = firstLine;
     for (let token = nextToken(text, 0); token; token = nextToken(text, position)) {
       const before = text.slice(position, token.start);
       line += removedLineEnds(before).length;
@@ -73,11 +78,7 @@ class MdxRewriter {
       const [, attributes = "", content = "", closing] = new RegExp(CODE_ELEMENT).exec(written) ?? [];
       if (!closing) this.#refuse(line, "This <mira-code> is never closed.", "Add </mira-code>.");
       const { language, code } = readCodeElement(attributes, content);
-      const fence = (code.match(/`{3,}/g) ?? []).reduce(
-        (longest, run) => (run >= longest ? `${run}\`` : longest),
-        "```",
-      );
-      const block = `${linePrefix.trim() ? "\n" : ""}${fence}${language}\n${code}\n${fence}\n`.replaceAll("\n", ADDED);
+      const block = `${linePrefix.trim() ? "\n" : ""}${codeBlock(code, language)}\n`.replaceAll("\n", ADDED);
       return { markdown: removedLineEnds(written) + indented(block, linePrefix.trim() ? "" : linePrefix), end };
     }
     // Without a blank line, Markdown would take the next line for more HTML.
@@ -90,7 +91,18 @@ class MdxRewriter {
     if (kind === "close") this.#refuse(line, `This ${written} closes nothing.`, "Remove it, or add its opening tag.");
     if (depth === MAX_DEPTH) this.#refuse(line, `Components nest over ${MAX_DEPTH} deep.`, "Flatten them.");
 
-    const name = written.slice(1);
+    return this.#replaceComponent(text, { start, end }, linePrefix, line, depth);
+  }
+
+  /** Records the use of the component whose opening tag begins in the given range, and rewrites its children. */
+  #replaceComponent(
+    text: string,
+    { start, end }: Omit<Token, "kind">,
+    linePrefix: string,
+    line: number,
+    depth: number,
+  ): { markdown: string; end: number } {
+    const name = text.slice(start + 1, end);
     const tag = this.#readTag(text, end, line);
     const close = tag.isEmpty ? { start: tag.end, end: tag.end } : this.#closeOf(name, text, tag.end, line);
     const opening = removedLineEnds(text.slice(start, tag.end));
@@ -98,7 +110,8 @@ class MdxRewriter {
     const isAlone = !linePrefix.trim() && /^[ \t]*(?:\n|$)/.test(text.slice(close.end, close.end + 200));
     const inner = this.rewrite(isAlone ? dedent(children) : children, line + opening.length, depth + 1);
     const hasBlocks = isAlone && children.includes("\n");
-    const element = `foyer-use-${this.uses.push({ name, props: tag.props, line, hasBlocks, hasChildren: children.trim() !== "" }) - 1}`;
+    const element = `foyer-use-${this.uses.length}`;
+    this.uses.push({ name, props: tag.props, line, hasBlocks, hasChildren: children.trim() !== "" });
     // Blank lines let Markdown see the tags as blocks, and what is between them as Markdown.
     const gap = isAlone ? ADDED + ADDED : "";
     const markdown = `${gap}<${element}>${opening}${gap}${inner}${gap}</${element}>${gap}`;
@@ -135,7 +148,7 @@ class MdxRewriter {
       const value = JSON.parse(written);
       if (!nestsDeeperThan(value, MAX_NESTING)) return value;
     } catch {
-      // Told below.
+      // The error below covers this too.
     }
     return this.#refuse(line, `The prop ${mention(written)} is not JSON or quoted text.`, "Expressions are not run.");
   }
@@ -164,7 +177,7 @@ export function mdxToMarkdown({ file, body, bodyLine }: SourceDocument): Convert
   const marked = rewriter.rewrite(body, bodyLine, 0);
   const lines: number[] = [];
   let line = bodyLine - 1;
-  // A line of the result is known by where its first word stood.
+  // Each line of the result maps to the line on which its first word stood.
   for (const [whole, opening = ""] of `\n${marked}`.matchAll(/([\n\ufdd0][ \t\ufdd1]*)[^\n\ufdd0]*/g)) {
     const endsIn = (text: string): number => text.match(/[\n\ufdd1]/g)?.length ?? 0;
     lines.push(line + endsIn(opening));

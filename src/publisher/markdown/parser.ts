@@ -49,7 +49,7 @@ export function rangeOf(node: Pick<Nodes, "position">): { start: number; end: nu
 export interface TextVisitor {
   text(text: string): void;
   html(html: string): void;
-  /** Around a heading that is not inside anything. `start` is where it stands in the source. */
+  /** Called at the start of a top-level heading. `start` is its offset in the source. */
   openHeading(start: number, level: number): void;
   closeHeading(): void;
 }
@@ -71,12 +71,14 @@ const NODE = {
 const FIELD = { value: 0, depth: 0, code: 16, alt: 8, title: 16 } as const;
 const WITHIN_LINE = new Set<number>([NODE.emphasis, NODE.strong, NODE.delete, NODE.link, NODE.linkReference]);
 
-/** Gives what a text says, in order. It reads the parser's own buffer, at a third of the cost of making a tree of it. */
+/**
+ * Visits the text of a Markdown source in order. It reads the parser's own buffer, at a third of the cost of a tree.
+ */
 export function visitText(source: string, visitor: TextVisitor): void {
   const handle = createMdastHandle(source, FEATURES, true);
   const tree = new MdastReader(serializeHandle(handle));
   dropHandle(handle);
-  // A stack, because quotes can nest deeper than calls can.
+  // This uses a stack and not recursion, because quotes can nest deeper than calls can.
   const pending: number[] = [];
   for (const block of tree.getChildIds(0)) {
     const isHeading = tree.getNodeType(block) === NODE.heading;

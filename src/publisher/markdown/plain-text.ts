@@ -10,7 +10,7 @@ export interface PlainText {
 }
 
 function textOfHtml(html: string): string {
-  // Such as <filename> or List<String>: words that only look like a tag.
+  // Words such as <filename> or List<String> only look like tags, and are kept.
   const bare = /^ ?<([\w-]+)>$/.exec(html)?.[1]?.toLowerCase();
   if (bare && !BLOCK_ELEMENTS.has(bare) && !INLINE_ELEMENTS.has(bare)) return html;
   let text = "";
@@ -24,17 +24,19 @@ function textOfHtml(html: string): string {
   return text;
 }
 
-/** The words of a Markdown copy on one line, with where each of its sections' headings stands. */
+/** Returns the words of a Markdown copy as one line, with the offset of each section's heading. */
 export function plainTextOf(markdown: string): PlainText {
   const ids = new Map(headingsOf(markdown).map(({ start, id }) => [start, id]));
   const headings: PlainText["headings"][number][] = [];
   const parts: string[] = [];
-  let [length, pending] = [0, ""];
+  let length = 0;
+  let pending = "";
   let heading: { id: string | undefined; level: number } = { id: undefined, level: 0 };
   const endPart = (words: string): void => {
     pending = "";
-    if (words) length += words.length + 1;
-    if (words) parts.push(words);
+    if (!words) return;
+    length += words.length + 1;
+    parts.push(words);
   };
   visitText(markdown, {
     text: (text) => {

@@ -7,7 +7,7 @@ import { openTag } from "../html/tags.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
 
-/** One thing in its two forms: for the page, and for its Markdown copy. */
+/** The same content in two forms: as HTML for the page, and as Markdown for its copy. */
 export interface HtmlAndCopy {
   readonly html: string;
   readonly copy: string;
@@ -53,7 +53,7 @@ function lineOf(node: Nodes): number {
   return node.position?.start.line ?? 1;
 }
 
-/** A tag named in a sentence, as in "git commit -m <title>". Left as HTML, it would swallow the rest of the page. */
+/** Whether a tag is only named in a sentence, as in "git commit -m <title>". As HTML it would swallow the page. */
 function isPlaceholder(node: Html, editor: TreeEditor): boolean {
   const name = /^<(title|textarea|style|script|template|iframe|xmp|plaintext)>$/i.exec(node.value)?.[1];
   if (!name) return false;
@@ -101,7 +101,7 @@ class MarkdownRenderer {
       else if (node.type === "blockquote") this.#alert(node, editor);
     }
     this.#removeHidden(nodes.filter((node): node is Html => node.type === "html" && !placeholders.has(node)));
-    // Last, because a heading's id in the copy depends on the edits inside it.
+    // Headings come last, because a heading's id in the copy depends on the edits inside it.
     for (const [index, node] of nodes.entries()) {
       if (node.type === "heading") this.#heading(node, firstEdits[index] ?? 0, editor);
       else if (node.type === "html") this.#htmlHeading(node, editor);
@@ -120,7 +120,7 @@ class MarkdownRenderer {
       this.edits.push({ start: target, end, text: `](${linkTarget(copy, node.title)})` });
   }
 
-  /** One that no link uses shows nothing, and is a common way to write a comment. */
+  /** A definition that no link uses shows nothing, and is a common way to write a comment. So it is left out. */
   #definition(node: Definition, used: boolean, editor: TreeEditor): void {
     const { start, end } = rangeOf(node);
     if (!used) {
@@ -168,7 +168,7 @@ class MarkdownRenderer {
     for (const { start, end } of pieces.map(rangeOf))
       onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
     this.edits.push(...hiddenRanges(onlyHtml));
-    // A comment that opens in raw HTML and is meant to close in the Markdown after it.
+    // A comment may also open in raw HTML, and close in the Markdown after it.
     const opening = onlyHtml.lastIndexOf("<!--");
     const closing = opening === -1 || onlyHtml.includes("-->", opening) ? -1 : this.#source.indexOf("-->", opening);
     if (closing !== -1) this.edits.push({ start: opening, end: closing + "-->".length, text: "" });
@@ -194,7 +194,7 @@ class MarkdownRenderer {
     this.edits.push({ ...rangeOf(node), text: `${"#".repeat(Number(level))} ${text.trim()}${id ? ` {#${id}}` : ""}` });
   }
 
-  /** A heading's words as written and as shown. The edits inside it are those from `firstEdit` on. */
+  /** Returns a heading's words as written (`label`) and as shown (`text`). Its edits begin at the index `firstEdit`. */
   #headingText(
     node: Heading,
     firstEdit: number,
@@ -244,7 +244,7 @@ class MarkdownRenderer {
     if (line !== this.#source.slice(lineStart, end)) this.edits.push({ start: lineStart, end, text: line });
   }
 
-  /** Links in a plain folder were written for GitHub, whose ids differ from ours around punctuation. */
+  /** Adds GitHub's id for a heading where it differs from ours, so that links written for GitHub still work. */
   #addAlias(node: Heading, id: string, text: string, editor: TreeEditor): void {
     if (!this.#options.githubAnchors) return;
     const alias = text

@@ -1,4 +1,4 @@
-// Writes pieces of Markdown, so that any text or address stays what it is.
+// Writes pieces of Markdown, escaped so that no text or address is read as markup.
 
 /** Escapes only what would otherwise be read as markup, since an agent pays for every backslash. */
 export function escapeInline(text: string): string {
@@ -15,7 +15,7 @@ export function escapeLineStarts(text: string): string {
     .replace(/^(\d{1,9})(?=[.)](?: |$))/gm, "$1\\");
 }
 
-/** What goes between a link's round brackets. */
+/** Writes the part of a link that goes between its round brackets. */
 export function linkTarget(url: string, title?: string | null): string {
   const address = url.replace(/[\s()<>|\\]/g, (found) =>
     found === "(" ? "%28" : found === ")" ? "%29" : encodeURIComponent(found),

@@ -8,12 +8,13 @@ import { escapeInline } from "../markdown/syntax.ts";
 import { actionForm } from "./action-form.ts";
 import type { Resolver } from "./resolver.ts";
 
-/** Gives the whole element that stands in place of an opening tag. */
+/** Renders one of Mira's built-in elements. The result replaces its opening tag. */
 type BuiltIn = (attributes: Attributes, resolver: Resolver, line: number) => HtmlAndCopy;
 
 const frame: BuiltIn = (attributes, resolver, line) => {
   const { src = "", alt, caption, credit, poster } = attributes;
-  const [width, height] = [Number(attributes.width), Number(attributes.height)];
+  const width = Number(attributes.width);
+  const height = Number(attributes.height);
   const size = width > 0 && height > 0 ? { width, height } : undefined;
   return resolver.frame({ src, alt, caption, credit, poster, size, zoom: attributes.zoom !== undefined }, line);
 };
@@ -29,15 +30,15 @@ function warnOfUnknown(attributes: Attributes, { fields }: Action, resolver: Res
 const action: BuiltIn = (attributes, resolver, line) => {
   const { name = "" } = attributes;
   const declared = resolver.actions.find((known) => known.name === name);
-  if (declared) warnOfUnknown(attributes, declared, resolver, line);
-  if (declared) return { html: actionForm(declared, attributes), copy: escapeInline(oneLine(declared.description)) };
+  if (declared) {
+    warnOfUnknown(attributes, declared, resolver, line);
+    return { html: actionForm(declared, attributes), copy: escapeInline(oneLine(declared.description)) };
+  }
+  const names = resolver.actions.map((known) => known.name);
   resolver.log.errors.push({
     code: "unknown_action",
     ...resolver.location(line),
-    message: `There is no action ${mention(name)}. ${suggest(
-      name,
-      resolver.actions.map((known) => known.name),
-    )}`,
+    message: `There is no action ${mention(name)}. ${suggest(name, names)}`,
     hint: 'Name an action of the config, as in <mira-action name="book_table" />.',
   });
   return { html: "", copy: "" };
@@ -48,7 +49,7 @@ const search: BuiltIn = (attributes, { log }) => {
   return { html: `${openTag("mira-search", { placeholder: "Search", ...attributes })}</mira-search>`, copy: "" };
 };
 
-/** The lettering is not drawn, and its words are kept. */
+/** Foyer does not draw Mira's pixel lettering, and shows its words as plain text. */
 const pixels: BuiltIn = ({ text = "", class: classes = "" }) => ({
   html: `${openTag("span", { class: `mira-pixels ${classes}`.trim() })}${escapeHtml(text)}</span>`,
   copy: escapeInline(text),
@@ -64,7 +65,7 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map([
 const SUPPORTED = ["mira-frame", "mira-action", "mira-search", "mira-code", "mira-nav"];
 const MIRA_ONLY = ["mira-pixels", "mira-mark", "mira-morph"];
 
-/** What is wrong with an element's or an attribute's name that begins with `mira-`. */
+/** Checks the name of an element or an attribute that begins with `mira-`. */
 export function problemWithName(name: string): Problem | undefined {
   if (!name.startsWith("mira-") || SUPPORTED.includes(name)) return undefined;
   return MIRA_ONLY.includes(name)
@@ -76,7 +77,7 @@ export function problemWithName(name: string): Problem | undefined {
     : { code: "unread_tag", message: `There is no ${mention(name)}.`, hint: suggest(name, SUPPORTED) };
 }
 
-/** Drops the closing tags that the author wrote, since each built-in is whole by then. */
+/** Drops the closing tags that the author wrote for built-in elements, which have been rendered whole by now. */
 export function withoutEndTags(html: string): string {
   return html.replace(/<\/mira-(?:frame|action|pixels)\s*>|(?<!<mira-search [^<]*>)<\/mira-search\s*>/gi, "");
 }

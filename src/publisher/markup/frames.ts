@@ -13,7 +13,7 @@ export interface Frame {
   readonly isVideo: boolean;
   readonly poster?: string;
   readonly zoom?: boolean;
-  /** Within a sentence, where a figure may not stand. */
+  /** Whether it is inside a sentence, where a `<figure>` is not allowed. */
   readonly inline?: boolean;
 }
 

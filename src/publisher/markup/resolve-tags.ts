@@ -10,6 +10,7 @@ import type { Resolver } from "./resolver.ts";
 /** How a tag changes on the page, and in raw HTML that the copy keeps. */
 type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
 
+/** Logs what a tag says about its page: its ids, a robots rule, a refresh, and any unknown `mira-` name. */
 function noteTag(tag: Tag, resolver: Resolver, line: number): void {
   const { log } = resolver;
   const { name, attributes } = tag;
@@ -78,7 +79,7 @@ export function resolveMarkup(html: string, resolver: Resolver, lineOf: (offset:
   return withoutEndTags(rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html));
 }
 
-/** The same for a Markdown text. `inFile` gives the file's line for a line of the text. */
+/** Resolves the same things in a Markdown text. `lineInFile` maps a line of the text to its line in the file. */
 export function markdownReferences(resolver: Resolver, lineInFile: (line: number) => number): References {
   return {
     link: (url, line) => resolver.link(url, lineInFile(line)),

@@ -62,11 +62,12 @@ async function renameWithRetries(from: string, to: string): Promise<void> {
 
 /** Writes the new output beside the old, then swaps them, so that the old stays whole until the new is. */
 export async function replaceOutput<T>(out: string, produce: (output: Output) => Promise<T>): Promise<T> {
-  const [parent, prefix] = [dirname(out), `.${basename(out)}.foyer-`];
+  const parent = dirname(out);
+  const prefix = `.${basename(out)}.foyer-`;
   const moveIfThere = (from: string, to: string): void => {
     if (existsSync(from) && !existsSync(to)) renameSync(from, to);
   };
-  // Also undoes a swap that stopped halfway. A .git in the output, as for a gh-pages branch, is not ours to delete.
+  // This also undoes a swap that stopped halfway, and keeps a .git in the output, such as a gh-pages branch has.
   const cleanUp = (work: string): void => {
     moveIfThere(join(work, "old"), out);
     moveIfThere(join(work, "old", ".git"), join(out, ".git"));

@@ -2,7 +2,10 @@ import type { Findings } from "../site/findings.ts";
 
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ](?:\/|$)|\/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)/i;
 
-/** Finds outputs that cannot exist side by side, on this file system or on another. `overriding` may repeat `generated`. */
+/**
+ * Reports paths that cannot exist side by side, on this file system or on another, and returns all paths. A path in
+ * `overriding` may repeat one in `generated`.
+ */
 export function checkPaths(
   generated: readonly string[],
   overriding: readonly string[],

@@ -3,10 +3,10 @@ import { packageFile } from "../../core/package-file.ts";
 import type { Output } from "../site/output-file.ts";
 import { type Write, writerInto } from "./write.ts";
 
-/** In characters, with each file counted as a few thousand more. A site that fills no batch starts no thread. */
+/** A batch is measured in characters, plus FILE_COST for each file. A site that fills no batch starts no thread. */
 const BATCH_SIZE = 500_000;
 const FILE_COST = 4000;
-/** A build that is faster than the disk waits, and does not fill the memory. */
+/** At this many batches the build waits for the disk, so that they do not fill the memory. */
 const MAX_BATCHES_WAITING = 40;
 
 /** Writes files into a folder on a second thread, while the build goes on. */
@@ -59,7 +59,8 @@ export class FolderWriter {
     const batchesWaiting = this.#batchesWaiting;
     this.#thread ??= this.#startThread();
     this.#thread.worker.postMessage(this.#batch);
-    [this.#batch, this.#size] = [[], 0];
+    this.#batch = [];
+    this.#size = 0;
     const waiting = Atomics.add(batchesWaiting, 0, 1) + 1;
     if (waiting > MAX_BATCHES_WAITING) Atomics.wait(batchesWaiting, 0, waiting, 1000);
   }

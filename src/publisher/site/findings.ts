@@ -2,7 +2,7 @@ import { Failure, type Problem } from "../../core/problem.ts";
 
 export interface LeftOut {
   readonly file: string;
-  /** Its name and values are then not for agents. */
+  /** Set for a draft, whose name and values agents must not learn from the problem. */
   readonly isDraft?: boolean;
   readonly problems: readonly Problem[];
 }
@@ -15,7 +15,7 @@ export class Findings {
   readonly leftOut: LeftOut[] = [];
   readonly #warned = new Set<string>();
 
-  /** A fault in a layout would otherwise be told once for each page. */
+  /** Ignores repeats, since a fault in a layout is found once for each page. */
   warn(problem: Problem): void {
     const key = JSON.stringify(problem);
     if (this.#warned.has(key)) return;
@@ -23,6 +23,7 @@ export class Findings {
     this.warnings.push(problem);
   }
 
+  /** Leaves out the file that a problem names. */
   readonly leaveOut = (problem: Problem): void => {
     this.leftOut.push({ file: problem.file ?? "", problems: [problem] });
   };

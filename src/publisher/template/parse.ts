@@ -54,7 +54,10 @@ const SYNTAX =
 const STYLE_OR_LITERAL =
   /<style>([\s\S]*?)(?:<\/style>|$)|<mira-code[\s>][\s\S]*?(?:<\/mira-code\s*>|$)|\{#raw\s*\}[\s\S]*?(?:\{\/raw\s*\}|$)/g;
 
-/** Separates the markup from the CSS. The markup keeps its place among the lines. `stray` is where anything else begins. */
+/**
+ * Separates the markup from the CSS, without changing the markup's line numbers. `offset` is where the markup begins,
+ * and `stray` is where any other text outside `<template>` does, or -1.
+ */
 function splitParts(body: string): { markup: string; offset: number; css: string; stray: number } {
   const css: string[] = [];
   const withoutStyles = (text: string): string =>
@@ -64,9 +67,12 @@ function splitParts(body: string): { markup: string; offset: number; css: string
       return found.replace(/[^\n]/g, "");
     });
   const outline = body.replace(STYLE_OR_LITERAL, (found) => " ".repeat(found.length));
-  const [start, end] = [outline.indexOf("<template>"), outline.lastIndexOf("</template>")];
+  const start = outline.indexOf("<template>");
+  const end = outline.lastIndexOf("</template>");
   if (start === -1 || end < start) return { markup: withoutStyles(body), offset: 0, css: css.join("\n"), stray: -1 };
-  const [offset, after] = [start + "<template>".length, end + "</template>".length];
+  const offset = start + "<template>".length;
+  const after = end + "</template>".length;
+  // This call only collects the CSS that stands outside the markup.
   withoutStyles(body.slice(0, start) + body.slice(after));
   const outside = outline.slice(0, start).padEnd(after) + outline.slice(after);
   const stray = outside.replace(/<!--[\s\S]*?(?:-->|$)/g, (found) => " ".repeat(found.length)).search(/\S/);
@@ -92,10 +98,8 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
   let position = 0;
 
   if (stray !== -1) {
-    const [message, hint] = [
-      "This stands outside <template>, so it is not on the page.",
-      "Put one <template> around all the markup.",
-    ];
+    const message = "This stands outside <template>, so it is not on the page.";
+    const hint = "Put one <template> around all the markup.";
     warnings.push({ code: "outside_template", file, line: bodyLine + lineAt(body, stray) - 1, message, hint });
   }
   const refuse = (message: string, hint: string, at = line): void => {
@@ -103,7 +107,9 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
   };
   const add = (node: TemplateNode): void => {
     const block = open.at(-1);
-    ((block?.kind === "if" ? block.otherwise : undefined) ?? block?.body ?? nodes).push(node);
+    const elseBranch = block?.kind === "if" ? block.otherwise : undefined;
+    const siblings = elseBranch ?? block?.body ?? nodes;
+    siblings.push(node);
     if (node.kind === "if" || node.kind === "each") open.push(node);
   };
   const advance = (text: string): void => {
@@ -128,7 +134,7 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
     if (!tag) {
       const written = /^[^}\n]*\}{0,2}/.exec(markup.slice(index, index + 200))?.[0] ?? "{";
       refuse(`${mention(written)} is not a whole, valid tag.`, SYNTAX);
-      // Opened all the same, so that its end is not reported too.
+      // The block is opened anyway, so that its closing tag is not reported too.
       if (written.startsWith("{#if")) add({ kind: "if", path: [], negated: false, body: [], line });
       if (written.startsWith("{#each")) add({ kind: "each", path: [], name: "", body: [], line });
       advance(written);

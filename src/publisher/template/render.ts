@@ -4,7 +4,7 @@ import { lineCounter } from "../../core/text.ts";
 import { escapeHtml } from "../html/tags.ts";
 import type { Template, TemplateNode, ValuePath } from "./parse.ts";
 
-/** Stands where a `<slot>` was, until the template's own links and images are resolved. No source text can hold it. */
+/** Marks a `<slot>` until the template's own links and images are resolved. No source text can contain it. */
 export const SLOT = "\0";
 
 export const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
@@ -44,7 +44,8 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
     written.push({ start: html.length, node });
     html += text;
     if (html.length <= MAX_OUTPUT_LENGTH) return;
-    const [message, hint] = ["The page grows past 64 MB.", "Check for loops inside loops."];
+    const message = "The page grows past 64 MB.";
+    const hint = "Check for loops inside loops.";
     throw new Failure({ code: "page_too_large", file: template.file, line: node.line, message, hint });
   };
   const renderAll = (nodes: readonly TemplateNode[], bindings: Bindings): void => {
@@ -68,7 +69,9 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
   renderAll(template.nodes, new Map());
 
   let current = 0;
-  const [lineInHtml, lineOfPart] = [lineCounter(html), lineCounter(html)];
+  // A counter only moves forward, so each series of offsets needs its own.
+  const lineInHtml = lineCounter(html);
+  const lineOfPart = lineCounter(html);
   return {
     html,
     reads,

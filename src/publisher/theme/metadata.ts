@@ -19,10 +19,8 @@ export interface PageMetadata {
 
 function questionsIn(faq: Json | undefined): JsonObject[] {
   return (isList(faq) ? faq : []).flatMap((item) => {
-    const [name, text] = [
-      childOf(item, "q") ?? childOf(item, "question"),
-      childOf(item, "a") ?? childOf(item, "answer"),
-    ];
+    const name = childOf(item, "q") ?? childOf(item, "question");
+    const text = childOf(item, "a") ?? childOf(item, "answer");
     return name && text ? [{ "@type": "Question", name, acceptedAnswer: { "@type": "Answer", text } }] : [];
   });
 }
@@ -48,10 +46,11 @@ function linkedData({ site, social }: Theme, page: PageMetadata, image: string |
   ];
 }
 
-/** Open Graph, the card for X, and JSON-LD. */
+/** Writes the tags for Open Graph, for the card on X, and for JSON-LD. */
 export function metadataTags(theme: Theme, page: PageMetadata): string[] {
   const { site, social } = theme;
-  const [path, alt] = page.image ? [page.image, page.imageAlt] : [social.image, social.image_alt];
+  const path = page.image || social.image;
+  const alt = page.image ? page.imageAlt : social.image_alt;
   const image = path?.startsWith("/") ? publicUrl(site.url, path) : path;
   const properties = {
     "og:type": page.date ? "article" : "website",

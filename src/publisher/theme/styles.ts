@@ -31,7 +31,7 @@ hr{border:0;border-top:1px solid var(--line)}
 
 const SPACES = [1, 2, 3, 4, 6, 8, 12, 16, 24].map((step) => `--space-${step}:${step * 4}px`).join(";");
 
-/** The names that a Mira project's own CSS may lean on. */
+/** The custom properties and classes that a Mira project's own CSS may rely on. */
 export const MIRA_STYLE = css(`
 :root{--surface-2:light-dark(#ebe6de,#2e2a25);--line-strong:light-dark(#8f8678,#7d7466);--ink-faint:light-dark(#776f63,#918879);--fill-ink:var(--ink);--on-fill-ink:var(--surface-0);--ember:light-dark(#b8430e,#f58a4b);--font-pixel:var(--font-mono);
 --text-xs:.75rem;--text-sm:.875rem;--text-base:1rem;--text-lg:1.25rem;--display-sm:1.5rem;--display-md:2rem;--display-lg:clamp(2.25rem,6vw,3.2rem);--display-xl:clamp(2.5rem,8vw,4.25rem);
@@ -45,7 +45,7 @@ export const MIRA_STYLE = css(`
 .mira-tabs a:hover,.mira-tabs [aria-current]{color:var(--ink);text-decoration:underline;text-underline-offset:.4em}
 `);
 
-/** Each goes only into a page whose HTML has its mark. */
+/** Each style is added only to pages whose HTML contains its key. */
 export const ELEMENT_STYLES = {
   '<div class="mira-action"': css(`
 .mira-action form{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(13rem,100%),1fr));gap:1.1rem;max-width:36rem}

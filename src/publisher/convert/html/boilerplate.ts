@@ -2,14 +2,14 @@ import { type Element, isTag, isText, type ParentNode } from "domhandler";
 import { BLOCK_ELEMENTS, childElements, isContent } from "../../html/elements.ts";
 import { classMatcher, descendants, hasDescendant, removeElement, textContent } from "../../html/tree.ts";
 
-// Furniture is what a site puts around its content: navigation, sidebars, footers. The rules go by landmarks, by common
-// words in class names and by how much of a block is links, and name no generator.
+// Boilerplate is what a site puts around its content: navigation, sidebars and footers. The rules use landmarks, common
+// words in class names, and how much of a block is links. They name no generator.
 
 export interface TextLengths {
   /** Characters other than spaces. */
   readonly text: number;
   readonly inLinks: number;
-  /** In links to places on the same page. */
+  /** Those in links to the same page. */
   readonly inFragmentLinks: number;
 }
 
@@ -29,7 +29,9 @@ export function measureText(element: ParentNode): TextLengths {
   return total;
 }
 
-/** A phone number or an email address is a fact, although it is a link. */
+/**
+ * Returns the address of a link that navigates. A phone number or an email address is content, although it is a link.
+ */
 function navigatingHref({ name, attribs: { href } }: Element): string | undefined {
   return name === "a" && href !== undefined && !/^(?:mailto|tel):/i.test(href) ? href : undefined;
 }
@@ -87,58 +89,68 @@ function isInProse({ prev, next }: Element): boolean {
   return [prev, next].some((node) => node && isText(node) && /\p{L}/u.test(node.data));
 }
 
-/** A line of links with no class to tell by: "Next: a, Up: b", or the breadcrumbs "a > b > c". */
+/** Whether a block with no telling class is navigation, such as "Next: a, Up: b" or the breadcrumbs "a > b > c". */
 function isNavigationLine(block: Element): boolean {
-  let [turns, steps] = [0, 0];
+  let paginationLinks = 0;
+  let breadcrumbs = 0;
   for (const child of block.children) {
     if (!isTag(child)) continue;
     if (BLOCK_ELEMENTS.has(child.name)) return false;
     if (child.name !== "a") continue;
-    if (isPaginationLink(child)) turns++;
-    if (child.next && isText(child.next) && /^\s*[>»›]\s*$/.test(child.next.data)) steps++;
+    if (isPaginationLink(child)) paginationLinks++;
+    if (child.next && isText(child.next) && /^\s*[>»›]\s*$/.test(child.next.data)) breadcrumbs++;
   }
   const [first] = block.children;
-  if (steps > 1 && first && !(isText(first) && first.data.trim())) return hasFewOwnWords(block);
-  return turns > 0 && hasFewOwnWords(block) && (turns > 1 || isMostlyLinks(block));
+  const startsWithText = first !== undefined && isText(first) && first.data.trim() !== "";
+  if (breadcrumbs > 1 && !startsWithText) return hasFewOwnWords(block);
+  if (paginationLinks === 0 || !hasFewOwnWords(block)) return false;
+  return paginationLinks > 1 || isMostlyLinks(block);
 }
 
 /** A restaurant's menu may link each dish, and is still content. */
 function showsPrices(element: ParentNode, inLink = false): boolean {
-  return element.children.some((child) =>
-    isText(child)
-      ? /\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(child.data) ||
-        (!inLink && /^\s*(?:[–—:.-]+\s*)?\d+(?:[.,]\d\d?)?\s*$/.test(child.data) && !child.next)
-      : isContent(child) && showsPrices(child, inLink || child.name === "a"),
-  );
+  return element.children.some((child) => {
+    if (!isText(child)) return isContent(child) && showsPrices(child, inLink || child.name === "a");
+    const hasCurrency = /\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(child.data);
+    const isFinalNumber = !inLink && !child.next && /^\s*(?:[–—:.-]+\s*)?\d+(?:[.,]\d\d?)?\s*$/.test(child.data);
+    return hasCurrency || isFinalNumber;
+  });
 }
 
 function isBoilerplate(element: Element): boolean {
   const { name, attribs } = element;
   if (NAVIGATION_ROLES.includes(attribs.role ?? "")) return true;
-  // Their classes tell of the page's layout, as in "has-nav".
+  // The classes of these two describe the whole page's layout, as in "has-nav".
   if (name === "html" || name === "body") return false;
   if (name === "a") return isControlLink(element);
   if (name === "form") return measureText(element).text < 200 && !hasDescendant(element, /^(?:p|pre|h[1-6])$/);
   if ((name === "p" || name === "div") && isNavigationLine(element)) return true;
-  // A list of links to the page's own sections only repeats its headings.
-  const mayBeOutline = name === "ul" || name === "ol" || name === "dl";
-  const isNamed = hasNavigationClass(element) || /^(?:nav|navbar|navigation|breadcrumbs?)$/i.test(attribs.id ?? "");
+
+  // A tag or a class only makes an element a candidate. Its text then decides.
+  const isList = name === "ul" || name === "ol" || name === "dl";
+  const isNavigation = isNamedAsNavigation(element);
+  const isSidebar = isNamedAsSidebar(element);
   const isControl = (name === "div" || name === "span") && hasControlClass(element);
-  const isSuspect =
-    name === "aside" ||
-    name === "footer" ||
-    hasSidebarClass(element) ||
-    /^(?:sidebar|menu|toc)$/i.test(attribs.id ?? "");
-  if (!(mayBeOutline || isNamed || isSuspect || isControl) || (!mayBeOutline && hasDescendant(element, /^(?:pre|h1)$/)))
-    return false;
-  if (mayBeOutline && !isNamed && !isSuspect && !startsWithFragmentLink(element)) return false;
+  if (!isList && !isNavigation && !isSidebar && !isControl) return false;
+  if (!isList && hasDescendant(element, /^(?:pre|h1)$/)) return false;
+  if (isList && !isNavigation && !isSidebar && !startsWithFragmentLink(element)) return false;
+
   const { text, inLinks, inFragmentLinks } = measureText(element);
   if (isControl && text < 12 && !/\d/.test(textContent(element))) return true;
-  if (isNamed) return inLinks * 2 > text || (text < 400 && descendants(element).some(navigatingHref));
+  if (isNavigation) return inLinks * 2 > text || (text < 400 && descendants(element).some(navigatingHref));
   if ((hasMenuClass(element) || attribs.id === "menu") && showsPrices(element)) return false;
-  return isSuspect
-    ? inLinks * 3 > text * 2
-    : inFragmentLinks > text * 0.9 && descendants(element).filter((link) => link.name === "a").length > 1;
+  if (isSidebar) return inLinks * 3 > text * 2;
+  // A list of links to the page's own sections only repeats its headings.
+  return inFragmentLinks > text * 0.9 && descendants(element).filter((link) => link.name === "a").length > 1;
+}
+
+function isNamedAsNavigation(element: Element): boolean {
+  return hasNavigationClass(element) || /^(?:nav|navbar|navigation|breadcrumbs?)$/i.test(element.attribs.id ?? "");
+}
+
+function isNamedAsSidebar(element: Element): boolean {
+  if (element.name === "aside" || element.name === "footer") return true;
+  return hasSidebarClass(element) || /^(?:sidebar|menu|toc)$/i.test(element.attribs.id ?? "");
 }
 
 function startsWithFragmentLink(list: Element): boolean {
@@ -147,7 +159,7 @@ function startsWithFragmentLink(list: Element): boolean {
   return at?.attribs.href?.startsWith("#") === true;
 }
 
-/** `isRepeated` says whether a block stands on most pages of the site. */
+/** Removes the boilerplate below `parent`. `isRepeated` tells whether a block is on most pages of the site. */
 export function removeBoilerplate(parent: ParentNode, isRepeated: (element: Element) => boolean, depth = 0): void {
   for (const child of parent.children) {
     if (!isContent(child) || child.name === "pre" || child.name === "code") continue;

@@ -1,7 +1,7 @@
-import type { ParentNode } from "domhandler";
+import type { Element, ParentNode } from "domhandler";
 import type { Nodes } from "mdast";
 import { isContent } from "../../html/elements.ts";
-import { descendants, textContent } from "../../html/tree.ts";
+import { descendants, isHeading, textContent } from "../../html/tree.ts";
 import { isLayout } from "../../html-to-markdown/tables.ts";
 import { parseMarkdown } from "../../markdown/parser.ts";
 
@@ -9,19 +9,18 @@ type Counts = Record<"code" | "table" | "heading", number>;
 
 const NOUNS: Record<keyof Counts, string> = { code: "code blocks", table: "tables", heading: "headings" };
 
+function kindOf(element: Element): keyof Counts | undefined {
+  if (element.name === "pre") return "code";
+  if (element.name === "table") return isLayout(element) ? undefined : "table";
+  return isHeading(element) ? "heading" : undefined;
+}
+
 function countInHtml(main: ParentNode): Counts {
   const counts = { code: 0, table: 0, heading: 0 };
   for (const element of descendants(main, (parent) => isContent(parent) && parent.name !== "pre")) {
-    const kind =
-      element.name === "pre"
-        ? "code"
-        : element.name === "table"
-          ? "table"
-          : /^h[1-6]$/.test(element.name)
-            ? "heading"
-            : undefined;
-    if (kind && isContent(element) && textContent(element).trim() && !(kind === "table" && isLayout(element)))
-      counts[kind]++;
+    if (!isContent(element)) continue;
+    const kind = kindOf(element);
+    if (kind && textContent(element).trim()) counts[kind]++;
   }
   return counts;
 }
@@ -36,9 +35,10 @@ function countInMarkdown(markdown: string): Counts {
   return counts;
 }
 
-/** What a copy lacks of its page, found by parsing the copy again. */
+/** Lists what a copy lacks of its page, by parsing the copy and comparing counts. */
 export function lossesOf(main: ParentNode, markdown: string): string[] {
-  const [page, copy] = [countInHtml(main), countInMarkdown(markdown)];
+  const page = countInHtml(main);
+  const copy = countInMarkdown(markdown);
   const kinds = Object.keys(NOUNS) as (keyof Counts)[];
   return kinds.flatMap((kind) =>
     copy[kind] < page[kind] ? [`Its copy has ${copy[kind]} of its ${page[kind]} ${NOUNS[kind]}.`] : [],

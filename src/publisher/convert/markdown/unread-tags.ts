@@ -4,7 +4,7 @@ import type { SourceDocument } from "../../input/front-matter.ts";
 
 const WELL_FORMED_TAG = /^<[\w-]+(?:\s+[a-z_:][\w.:-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?)*\s*\/?>/i;
 
-/** Tags in a Markdown file that did not become what their author meant. `html` is the file as rendered. */
+/** Warns of tags in a Markdown file that were not read as their author meant. `html` is the file as rendered. */
 export function findUnreadTags(
   { file, body, bodyLine }: SourceDocument,
   html: string,

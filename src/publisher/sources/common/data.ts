@@ -9,7 +9,7 @@ import { sourceFiles, stemOf } from "./source-files.ts";
 
 export interface DataFiles {
   readonly values: ReadonlyMap<string, Json>;
-  /** The file of each name that could not be read. A page that uses one is broken too. */
+  /** The files that could not be read, by name. A page that uses one is broken too. */
   readonly broken: ReadonlyMap<string, string>;
 }
 

@@ -36,6 +36,8 @@ export interface IndexedSite extends LoadedSite {
   readonly losses: readonly FileNote[];
 }
 
+const NOT_FOUND_PAGE = /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i;
+
 /** A site that any generator has built. Its HTML stays as it is. */
 export const htmlFolderSource: Source<HtmlFolder, IndexedSite> = {
   command: "foyer index",
@@ -122,8 +124,6 @@ function findDocuments({ files, written }: HtmlFolder, options: IndexOptions, co
   }
   return documents;
 }
-
-const NOT_FOUND_PAGE = /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i;
 
 async function convertDocuments(
   { files, onProgress }: HtmlFolder,

@@ -4,7 +4,7 @@ import { draftFolderOf } from "../../input/private-marks.ts";
 import type { Findings } from "../../site/findings.ts";
 import { isSkippedInFolder, MARKDOWN_FILE, stemOf } from "../common/source-files.ts";
 
-// Tells a project from a plain folder. Any repository or manual may have a folder called routes.
+// Tells a project from a folder of Markdown. A folder called routes is not enough, since any repository may have one.
 
 export const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
 
@@ -25,7 +25,7 @@ function pagesOutsideSources(files: ProjectFiles): string[] {
   return found.filter((file) => MARKDOWN_FILE.test(file) && !draftFolderOf(file));
 }
 
-/** README.md, CHANGELOG.md and their like, which a project has too. */
+/** Whether a file is one such as README.md or CHANGELOG.md, which a project has too. */
 function isAboutRepository(file: string): boolean {
   return !file.includes("/") && (/^[A-Z_-]+$/.test(stemOf(file)) || /^readme$/i.test(stemOf(file)));
 }
@@ -47,7 +47,7 @@ export function isProject(files: ProjectFiles): boolean {
   return pages.some((file) => !/^readme$/i.test(stemOf(file)));
 }
 
-/** A project with no templates may have been meant as a plain folder. */
+/** Warns of Markdown files that are not published, in case a project with no templates was meant as a plain folder. */
 export function warnOfPagesOutsideSources(files: ProjectFiles, findings: Findings): void {
   if (hasTemplates(files)) return;
   const [file, ...more] = pagesOutsideSources(files).filter((other) => !isAboutRepository(other));
