@@ -8,6 +8,9 @@ const FIXED_LABELS = new Set(
     image video audio frame embedded`),
 );
 
+/** The caption of code that was moved out of a table's cell. */
+const FIXED_CAPTION = /From row \d+ of the table above/gi;
+
 /** A copy joins a page's pieces with these marks, so each side of one is looked for apart. */
 const JOINS = /[\n:;()·|]/;
 
@@ -22,11 +25,14 @@ export function offeredBy(pages) {
 }
 
 export function addedRuns(text, offered) {
-  const checked = text.split(JOINS).flatMap((piece) => {
-    const words = wordsOf(piece);
-    const found = offered.find(words);
-    return words.map((word, index) => ({ word, found: found[index] }));
-  });
+  const checked = text
+    .replace(FIXED_CAPTION, "")
+    .split(JOINS)
+    .flatMap((piece) => {
+      const words = wordsOf(piece);
+      const found = offered.find(words);
+      return words.map((word, index) => ({ word, found: found[index] }));
+    });
   const unlabelled = checked.filter(({ word, found }) => found || !FIXED_LABELS.has(word));
   return runsOf(unlabelled, ({ found }) => !found);
 }

@@ -86,7 +86,13 @@
     return getComputedStyle(element).position === "fixed" && [...element.querySelectorAll("*")].some(isClickable);
   }
 
+  /** A section that keeps its room in the page is waiting for an entrance animation. */
+  function keepsItsRoom(element) {
+    return element.checkVisibility() && /^(?:static|relative)$/.test(getComputedStyle(element).position);
+  }
+
   function canBeRevealed(element, controlled) {
+    if (keepsItsRoom(element)) return true;
     if (element.matches(PANEL) || element.parentElement?.matches("details")) return true;
     if (controlled.has(element.id) || isOneOfASet(element) || isOverlay(element)) return true;
     return isToggle(element.previousElementSibling) || isToggle(element.nextElementSibling);
@@ -158,11 +164,11 @@
       if (access === "hidden") return;
       if (open?.access !== access) {
         if (!text.trim()) return;
-        open = { text: "", access, block, linked: 0 };
+        open = { text: "", access, block, unlinked: "" };
         passages.push(open);
       }
       open.text += text;
-      if (inLink) open.linked += text.replace(/\s/g, "").length;
+      if (!inLink) open.unlinked += text;
     }
 
     function addPassage(text, context) {
@@ -211,10 +217,10 @@
     }
 
     visit(document.body, { access: "visible", block: document.body, inLink: false });
-    return passages.map(({ text, access, block, linked = 0 }) => ({
+    return passages.map(({ text, access, block, unlinked = text }) => ({
       text,
       access,
-      mostlyLinks: linked > text.replace(/\s/g, "").length / 2,
+      unlinked,
       besideLinks: access !== "optional" && isBesideLinks(block),
       inCell: block.matches("td, th") || block.matches(":is(td, th) :is(img, svg, i, span)"),
     }));
@@ -233,7 +239,14 @@
   async function read() {
     const file = await (await fetch(location.href)).arrayBuffer();
     const source = sourceText(new TextDecoder(document.characterSet).decode(file));
-    return { title: document.title, lang: document.documentElement.lang, passages: readPassages(), source };
+    const neighbours = [...document.querySelectorAll("link:is([rel=prev], [rel=next], [rel=up], [rel=home])")];
+    return {
+      title: document.title,
+      neighbours: neighbours.map((link) => link.title),
+      lang: document.documentElement.lang,
+      passages: readPassages(),
+      source,
+    };
   }
 
   window.fidelityBench = { look, read };

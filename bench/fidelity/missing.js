@@ -8,8 +8,8 @@ export function navigationLabels(views) {
   const pagesWith = new Map();
   for (const view of views) {
     const candidates = view.passages
-      .filter(({ besideLinks, text }) => besideLinks && !/\d/.test(text))
-      .map(({ text }) => wordsOf(text))
+      .filter(({ besideLinks, unlinked }) => besideLinks && !/\d/.test(unlinked))
+      .map(({ unlinked }) => wordsOf(unlinked))
       .filter((words) => words.length <= LONGEST_LABEL);
     for (const label of new Set(candidates.map((words) => words.join(" ")))) {
       pagesWith.set(label, (pagesWith.get(label) ?? 0) + 1);
@@ -17,6 +17,14 @@ export function navigationLabels(views) {
   }
   const enough = Math.min(2, views.length);
   return new Set([...pagesWith.keys()].filter((label) => pagesWith.get(label) >= enough));
+}
+
+const lettersOf = (text) => wordsOf(text).join("");
+
+function isNavigation({ text, unlinked, besideLinks }, view, labels) {
+  if (lettersOf(unlinked).length < lettersOf(text).length / 2) return true;
+  if (view.neighbours.some((title) => lettersOf(title) === lettersOf(text))) return true;
+  return besideLinks && labels.has(wordsOf(unlinked).join(" "));
 }
 
 /** Finds passages in a copy. A short table cell needs a place of its own, or one "Yes" would stand for a column. */
@@ -60,18 +68,18 @@ function coverLosses(words, page) {
 /** The page's visible and revealed words, in order. */
 export function placeWords(page, { siteWide, labels }) {
   const findInCopy = finderIn(page.copy);
-  const source = wordsOf(page.view.source).join("");
+  const source = lettersOf(page.view.source);
   const placed = [];
   for (const passage of page.view.passages) {
     if (passage.access === "optional") continue;
     const words = wordsOf(passage.text);
     const inCopy = findInCopy(passage, words);
     const inSiteWide = siteWide.find(words);
-    const isNavigation = passage.mostlyLinks || (passage.besideLinks && labels.has(words.join(" ")));
+    const navigation = isNavigation(passage, page.view, labels);
     const placeOf = (index) => {
       if (inCopy[index]) return "copy";
       if (inSiteWide[index]) return "siteWide";
-      return isNavigation ? "navigation" : "missing";
+      return navigation ? "navigation" : "missing";
     };
     const places = words.map((_word, index) => placeOf(index));
     const scripted = places.includes("missing") && !source.includes(words.join(""));
