@@ -1,13 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Problem } from "../../core/problem.ts";
-import { Failure } from "../../core/problem.ts";
+import { Failure, type Problem } from "../../core/problem.ts";
 import { basePathOf } from "../../format/paths.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import type { InputState } from "../input/input-log.ts";
-import type { CompileOptions } from "../pipeline/compile.ts";
-import { compile, distinctCauses } from "../pipeline/compile.ts";
-import type { WholeFile } from "../site/output-file.ts";
-import { joinParts } from "../site/output-file.ts";
+import { type CompileOptions, compile, distinctCauses } from "../pipeline/compile.ts";
+import { joinParts, type WholeFile } from "../site/output-file.ts";
 import { Rebuilder } from "./rebuilder.ts";
 
 /** One build of a project for `foyer dev`. It is held in memory, and includes the drafts. */

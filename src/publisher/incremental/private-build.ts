@@ -7,8 +7,7 @@ import { ProjectFiles } from "../input/files.ts";
 import type { InputState } from "../input/input-log.ts";
 import { abandonedFolders, removeFolder, workFolder } from "../output/folder.ts";
 import { privateFolder } from "../output/private-folder.ts";
-import type { Write } from "../output/write.ts";
-import { writeFailure, writerInto } from "../output/write.ts";
+import { type Write, writeFailure, writerInto } from "../output/write.ts";
 import { joinParts } from "../site/output-file.ts";
 import { isUpToDate, Rebuilder } from "./rebuilder.ts";
 

@@ -1,7 +1,6 @@
 import { BuildCache } from "../base/cache.ts";
 import { ProjectFiles } from "../input/files.ts";
-import type { InputState } from "../input/input-log.ts";
-import { isUnchanged } from "../input/input-log.ts";
+import { type InputState, isUnchanged } from "../input/input-log.ts";
 
 interface Build {
   /** Every path that the build looked at. */

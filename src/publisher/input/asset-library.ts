@@ -3,8 +3,7 @@ import { posix } from "node:path";
 import { imageSize } from "image-size";
 import { Failure } from "../../core/problem.ts";
 import { slugOf } from "../../format/sections.ts";
-import type { Asset, AssetLookup, Size } from "../site/assets.ts";
-import { MEDIA_FORMATS } from "../site/assets.ts";
+import { type Asset, type AssetLookup, MEDIA_FORMATS, type Size } from "../site/assets.ts";
 import type { ProjectFiles } from "./files.ts";
 import { videoSize } from "./video-size.ts";
 

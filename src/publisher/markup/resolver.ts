@@ -4,17 +4,15 @@ import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
 import { draftFolderOf } from "../input/private-marks.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
-import type { Asset, AssetLookup } from "../site/assets.ts";
-import { isAsset, MEDIA_FORMATS } from "../site/assets.ts";
-import type { Frame } from "./frames.ts";
-import { renderFrame } from "./frames.ts";
+import { type Asset, type AssetLookup, isAsset, MEDIA_FORMATS } from "../site/assets.ts";
+import { type Frame, renderFrame } from "./frames.ts";
 import type { RenderLog } from "./render-log.ts";
-import type { SiteMap } from "./site-map.ts";
 import {
   hasPath,
   hrefOfTarget,
   isExternal,
   resolveFromPage,
+  type SiteMap,
   splitUrl,
   urlOfSourceFile,
   withoutBasePath,

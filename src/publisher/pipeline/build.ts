@@ -6,8 +6,7 @@ import { checkReplaceable, replaceOutput } from "../output/folder.ts";
 import { writeFailure } from "../output/write.ts";
 import type { LeftOut } from "../site/findings.ts";
 import { isProject, SOURCE_FOLDERS } from "../sources/project/detect.ts";
-import type { ErrorPolicy } from "./compile.ts";
-import { compile } from "./compile.ts";
+import { compile, type ErrorPolicy } from "./compile.ts";
 
 export interface BuildOptions extends ErrorPolicy {
   /** The project or folder of Markdown. Default: the working folder. */

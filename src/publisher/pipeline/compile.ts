@@ -1,20 +1,16 @@
 import { compareText } from "../../core/json.ts";
-import type { Problem } from "../../core/problem.ts";
-import { Failure } from "../../core/problem.ts";
-import type { Config } from "../config/load.ts";
-import { loadConfig } from "../config/load.ts";
+import { Failure, type Problem } from "../../core/problem.ts";
+import { type Config, loadConfig } from "../config/load.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { STRICT_CODES } from "../markup/broken-links.ts";
 import { checkPaths } from "../output/paths.ts";
-import type { LeftOut } from "../site/findings.ts";
-import { Findings } from "../site/findings.ts";
+import { Findings, type LeftOut } from "../site/findings.ts";
 import type { LoadedSite } from "../sources/common/source.ts";
 import { markdownFolderSource } from "../sources/markdown-folder/source.ts";
 import type { GeneratedSite } from "../sources/pages/load.ts";
 import { isProject } from "../sources/project/detect.ts";
 import { projectSource } from "../sources/project/source.ts";
-import type { PublishOptions } from "./publish.ts";
-import { publish } from "./publish.ts";
+import { type PublishOptions, publish } from "./publish.ts";
 
 export interface ErrorPolicy {
   /** Leave out broken pages and data files, where they would fail the build. */

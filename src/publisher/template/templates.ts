@@ -1,5 +1,4 @@
-import type { SourceLocation } from "../../core/problem.ts";
-import { Failure } from "../../core/problem.ts";
+import { Failure, type SourceLocation } from "../../core/problem.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
 import type { Template } from "./parse.ts";
 

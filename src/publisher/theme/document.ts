@@ -1,5 +1,4 @@
 import { copyPath, htmlPath, LLMS_PATH, publicUrl } from "../../format/paths.ts";
-
 import { escapeHtml, openTag } from "../html/tags.ts";
 import type { OutputFile } from "../site/output-file.ts";
 import type { SiteInfo } from "../site/site.ts";

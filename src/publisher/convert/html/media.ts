@@ -5,10 +5,8 @@ import { basePathOf, decodePath, isSitePath } from "../../../format/paths.ts";
 import { slugOf } from "../../../format/sections.ts";
 import { childElements, isContent } from "../../html/elements.ts";
 import { closest, descendants, textContent } from "../../html/tree.ts";
-import type { ResolveUrl } from "../../html-to-markdown/inline.ts";
-import { mediaSource } from "../../html-to-markdown/inline.ts";
-import type { AssetUse } from "../../site/assets.ts";
-import { MEDIA_FORMATS } from "../../site/assets.ts";
+import { mediaSource, type ResolveUrl } from "../../html-to-markdown/inline.ts";
+import { type AssetUse, MEDIA_FORMATS } from "../../site/assets.ts";
 
 function captionOf(element: Element): string | null {
   const figure = closest(element, ({ name }) => name === "figure");

@@ -8,8 +8,7 @@ import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
 import type { Resolver } from "../../markup/resolver.ts";
 import type { Template } from "../../template/parse.ts";
 import { MAX_OUTPUT_LENGTH, renderTemplate, SLOT } from "../../template/render.ts";
-import type { Templates } from "../../template/templates.ts";
-import { findTemplate, templateNames } from "../../template/templates.ts";
+import { findTemplate, type Templates, templateNames } from "../../template/templates.ts";
 
 /** Stands for the children while a component's HTML becomes Markdown. */
 const CHILDREN = "foyer0children0here";

@@ -1,20 +1,18 @@
+import { posix } from "node:path";
 import type { Problem } from "../../../core/problem.ts";
 import type { Action } from "../../../format/action.ts";
-import type { SourceDocument } from "../../input/front-matter.ts";
-import { parseDocument } from "../../input/front-matter.ts";
+import { decodePath } from "../../../format/paths.ts";
+import { parseDocument, type SourceDocument } from "../../input/front-matter.ts";
 import { decodeText, MAX_TEXT_BYTES } from "../../input/text.ts";
 import { withoutComments } from "../../markdown/comments.ts";
 import { mdxToMarkdown } from "../../markdown/mdx.ts";
-import type { RenderedMarkdown } from "../../markdown/render.ts";
-import { renderMarkdown } from "../../markdown/render.ts";
-import type { RenderLog } from "../../markup/render-log.ts";
-import { emptyRenderLog } from "../../markup/render-log.ts";
+import { type RenderedMarkdown, renderMarkdown } from "../../markdown/render.ts";
+import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
 import { markdownReferences } from "../../markup/resolve-tags.ts";
 import { Resolver } from "../../markup/resolver.ts";
 import type { SiteMap } from "../../markup/site-map.ts";
 import type { AssetLookup } from "../../site/assets.ts";
-import type { Templates } from "../../template/templates.ts";
-import { templateNames } from "../../template/templates.ts";
+import { type Templates, templateNames } from "../../template/templates.ts";
 import type { Converter } from "../common/converter.ts";
 import { applyComponents } from "./components.ts";
 import { findUnreadTags } from "./unread-tags.ts";
@@ -55,6 +53,17 @@ function parse(bytes: Uint8Array, file: string): ParsedMarkdown {
   const document = parseDocument(decodeText(bytes, file), file);
   const { body, warnings } = withoutComments(document);
   return { ...document, body, bodyWithComments: document.body, warnings };
+}
+
+/** The address of a Markdown image or a `src` attribute, if it has no scheme and names a picture. */
+const LOCAL_PICTURE = /(?:\]\(|src=")([^\s"():]{1,300}\.(?:png|jpe?g|gif|webp|avif|svg))[\s")]/gi;
+
+/** Guesses which pictures `convert` will ask for. Giving it those at once saves a second conversion of most texts. */
+export function likelyPictures({ file, body }: SourceDocument): string[] {
+  return [...body.matchAll(LOCAL_PICTURE)].flatMap(([, address = ""]) => {
+    const path = decodePath(address);
+    return path.startsWith("/") ? [`public${path}`, posix.join(".", path)] : posix.join(posix.dirname(file), path);
+  });
 }
 
 function convert(document: SourceDocument, url: string, { map, actions, components, assets }: MarkdownContext): Body {

@@ -3,8 +3,7 @@ import { collectionPath, piecePath } from "../../../format/paths.ts";
 import { pieceName } from "../../../format/piece-name.ts";
 import type { OutputFile } from "../../site/output-file.ts";
 import type { Collection } from "../../site/site.ts";
-import type { EmitContext, Emitter } from "../common/emitter.ts";
-import { oncePerBuild } from "../common/emitter.ts";
+import { type EmitContext, type Emitter, oncePerBuild } from "../common/emitter.ts";
 
 /** A collection as JSON: one file or, if that would be too large for readers, several parts. */
 interface SerializedCollection {

@@ -2,15 +2,13 @@ import { INDEX_PATH, piecePath } from "../../../format/paths.ts";
 import { pieceName } from "../../../format/piece-name.ts";
 import type { Searchable } from "../../../search/layout/pieces.ts";
 import { entryDocuments } from "../../../search/write/documents.ts";
-import type { PieceStore } from "../../../search/write/indexer.ts";
-import { Indexer } from "../../../search/write/indexer.ts";
+import { Indexer, type PieceStore } from "../../../search/write/indexer.ts";
 import type { BuildCache } from "../../base/cache.ts";
 import { mapYielding } from "../../base/map-yielding.ts";
 import { searchTextOf } from "../../convert/search-text.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
 import type { Output } from "../../site/output-file.ts";
-import type { EmitContext, Emitter } from "../common/emitter.ts";
-import { oncePerBuild } from "../common/emitter.ts";
+import { type EmitContext, type Emitter, oncePerBuild } from "../common/emitter.ts";
 import { byName } from "./content.ts";
 
 /** The plain text of every page, which search.json holds too. */

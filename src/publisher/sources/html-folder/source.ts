@@ -1,7 +1,6 @@
 import picomatch from "picomatch";
 import { compareText } from "../../../core/json.ts";
-import type { Problem } from "../../../core/problem.ts";
-import { Failure } from "../../../core/problem.ts";
+import { Failure, type Problem } from "../../../core/problem.ts";
 import { isSitePath, MEDIA_PATH } from "../../../format/paths.ts";
 import type { Config, IndexOptions } from "../../config/load.ts";
 import type { Conversion, ConversionContext } from "../../convert/common/converter.ts";
@@ -10,14 +9,12 @@ import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { draftFolderOf } from "../../input/private-marks.ts";
 import type { WrittenFiles } from "../../output/written-files.ts";
-import type { Asset } from "../../site/assets.ts";
-import { isAsset, mediaItems } from "../../site/assets.ts";
+import { type Asset, isAsset, mediaItems } from "../../site/assets.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { Page, Site } from "../../site/site.ts";
 import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
 import { collectionsOf } from "./json-ld.ts";
-import type { CollectedPage, FileNote } from "./page-collector.ts";
-import { PageCollector } from "./page-collector.ts";
+import { type CollectedPage, type FileNote, PageCollector } from "./page-collector.ts";
 import { survey, urlOfFile } from "./survey.ts";
 import { planVisitorFiles } from "./visitor-site.ts";
 

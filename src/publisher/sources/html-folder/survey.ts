@@ -4,10 +4,8 @@ import { countOccurrences } from "../../base/count.ts";
 import type { Config } from "../../config/load.ts";
 import type { ConversionContext } from "../../convert/common/converter.ts";
 import { htmlConverter } from "../../convert/html/converter.ts";
-import type { HtmlHead } from "../../convert/html/head.ts";
-import { TITLE_SEPARATOR } from "../../convert/html/head.ts";
-import type { TemplateSample } from "../../convert/html/site-template.ts";
-import { findSiteTemplate, sampleBlocks } from "../../convert/html/site-template.ts";
+import { type HtmlHead, TITLE_SEPARATOR } from "../../convert/html/head.ts";
+import { findSiteTemplate, sampleBlocks, type TemplateSample } from "../../convert/html/site-template.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { Findings } from "../../site/findings.ts";
 

@@ -8,11 +8,9 @@ import { BASE_STYLE } from "../../theme/styles.ts";
 import { THEME_KEYS } from "../../theme/theme.ts";
 import type { LoadContext, Source } from "../common/source.ts";
 import { isSkippedInFolder, MARKDOWN_FILE, pageUrl, stemOf } from "../common/source-files.ts";
-import type { GeneratedSite } from "../pages/load.ts";
-import { loadPlannedSite, siteInfoOf } from "../pages/load.ts";
+import { type GeneratedSite, loadPlannedSite, siteInfoOf } from "../pages/load.ts";
 import { readPageFile } from "../pages/page-file.ts";
-import type { Conventions, PagePlan, SitePlan } from "../pages/plan.ts";
-import { withoutDuplicateUrls } from "../pages/plan.ts";
+import { type Conventions, type PagePlan, type SitePlan, withoutDuplicateUrls } from "../pages/plan.ts";
 import { loadTemplates } from "../pages/templates.ts";
 
 /** These files were written for GitHub or for another generator, and not for Foyer. */

@@ -1,17 +1,13 @@
-import type { JsonObject } from "../../../core/json.ts";
-import { childOf, isObject } from "../../../core/json.ts";
+import { childOf, isObject, type JsonObject } from "../../../core/json.ts";
 import { Failure } from "../../../core/problem.ts";
 import { suggest } from "../../../core/suggest.ts";
 import { hiddenRanges } from "../../html/elements.ts";
 import { emptyRenderLog } from "../../markup/render-log.ts";
 import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
-import type { LinkContext } from "../../markup/resolver.ts";
-import { Resolver } from "../../markup/resolver.ts";
+import { type LinkContext, Resolver } from "../../markup/resolver.ts";
 import type { Template } from "../../template/parse.ts";
-import type { RenderedTemplate } from "../../template/render.ts";
-import { renderTemplate } from "../../template/render.ts";
-import type { PagePlan } from "./plan.ts";
-import { fileOf } from "./plan.ts";
+import { type RenderedTemplate, renderTemplate } from "../../template/render.ts";
+import { fileOf, type PagePlan } from "./plan.ts";
 
 /** A template rendered for one page, with its links resolved. */
 export interface FilledTemplate {

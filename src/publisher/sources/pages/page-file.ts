@@ -1,6 +1,5 @@
 import type { Problem } from "../../../core/problem.ts";
-import type { ParsedMarkdown } from "../../convert/markdown/converter.ts";
-import { markdownConverter } from "../../convert/markdown/converter.ts";
+import { markdownConverter, type ParsedMarkdown } from "../../convert/markdown/converter.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { isNoindex, locationOfKey, parseDocument, type SourceDocument } from "../../input/front-matter.ts";
 import {

@@ -1,14 +1,18 @@
 import { posix } from "node:path";
 import { publicUrl } from "../../../format/paths.ts";
-import type { SourceDocument } from "../../input/front-matter.ts";
-import { locationOfKey, textOfKey } from "../../input/front-matter.ts";
+import { locationOfKey, type SourceDocument, textOfKey } from "../../input/front-matter.ts";
 import type { RenderLog } from "../../markup/render-log.ts";
-import type { SiteMap } from "../../markup/site-map.ts";
-import { hasPath, isExternal, resolveFromPage, splitUrl, urlOfSourceFile } from "../../markup/site-map.ts";
+import {
+  hasPath,
+  isExternal,
+  resolveFromPage,
+  type SiteMap,
+  splitUrl,
+  urlOfSourceFile,
+} from "../../markup/site-map.ts";
 import type { SiteInfo } from "../../site/site.ts";
 import type { DocumentParts } from "../../theme/document.ts";
-import type { PagePlan } from "./plan.ts";
-import { fileOf } from "./plan.ts";
+import { fileOf, type PagePlan } from "./plan.ts";
 
 /** What a page's front matter says for its head, the sitemap and the feeds. */
 export type FrontMatterMetadata = Omit<DocumentParts, "title" | "noindex" | "robots" | "hasCopy" | "css" | "body"> & {

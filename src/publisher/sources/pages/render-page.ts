@@ -6,8 +6,7 @@ import { escapeHtml } from "../../html/tags.ts";
 import { htmlToMarkdown } from "../../html-to-markdown/to-markdown.ts";
 import { isNoindex } from "../../input/front-matter.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
-import type { RenderLog } from "../../markup/render-log.ts";
-import { emptyRenderLog } from "../../markup/render-log.ts";
+import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { OutputFile } from "../../site/output-file.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
@@ -16,12 +15,10 @@ import type { Templates } from "../../template/templates.ts";
 import { builtInLayout, htmlDocument } from "../../theme/document.ts";
 import type { Theme } from "../../theme/theme.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
-import type { FillContext, FilledTemplate } from "./fill-template.ts";
-import { fillTemplate } from "./fill-template.ts";
+import { type FillContext, type FilledTemplate, fillTemplate } from "./fill-template.ts";
 import { documentsOf, readMetadata } from "./page-metadata.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
-import type { Scope } from "./scope.ts";
-import { tableOfContents } from "./scope.ts";
+import { type Scope, tableOfContents } from "./scope.ts";
 import { chooseLayout } from "./templates.ts";
 
 /** What every page of a site is rendered with. */

@@ -2,26 +2,19 @@ import { Failure } from "../../../core/problem.ts";
 import { basePathOf } from "../../../format/paths.ts";
 import type { BuildCache } from "../../base/cache.ts";
 import { mapYielding } from "../../base/map-yielding.ts";
-import type { Body } from "../../convert/markdown/converter.ts";
-import { markdownConverter } from "../../convert/markdown/converter.ts";
+import { type Body, likelyPictures, markdownConverter } from "../../convert/markdown/converter.ts";
 import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
-import type { SourceDocument } from "../../input/front-matter.ts";
-import { isNoindex } from "../../input/front-matter.ts";
+import { isNoindex, type SourceDocument } from "../../input/front-matter.ts";
 import type { LinkContext } from "../../markup/resolver.ts";
-import type { SiteMap } from "../../markup/site-map.ts";
-import { createSiteMap } from "../../markup/site-map.ts";
+import { createSiteMap, type SiteMap } from "../../markup/site-map.ts";
 import type { AssetLookup } from "../../site/assets.ts";
 import type { Output } from "../../site/output-file.ts";
-import type { Theme } from "../../theme/theme.ts";
-import { createTheme } from "../../theme/theme.ts";
+import { createTheme, type Theme } from "../../theme/theme.ts";
 import type { LoadContext } from "../common/source.ts";
-import type { PagePlan, ParsedCollection, SitePlan } from "./plan.ts";
-import { fileOf } from "./plan.ts";
-import type { RenderContext, RenderedPage } from "./render-page.ts";
-import { renderPage } from "./render-page.ts";
-import type { RenderedCollections, RenderedEntry, Scope } from "./scope.ts";
-import { scopeOf } from "./scope.ts";
+import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./plan.ts";
+import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
+import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
 
 export interface RenderedSite {
   readonly theme: Theme;
@@ -102,6 +95,7 @@ export class SiteRenderer {
 
   #renderBody(document: SourceDocument, url: string): Body {
     return this.#memoize(`body ${document.file}`, [document, url, this.#siteVersion], (lookUpAsset) => {
+      for (const file of likelyPictures(document)) this.#assets.lookUp(file);
       const assets = this.#assets.lookups;
       const context = {
         map: this.#map,

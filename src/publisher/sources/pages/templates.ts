@@ -2,13 +2,10 @@ import { Failure } from "../../../core/problem.ts";
 import { suggest } from "../../../core/suggest.ts";
 import { mention } from "../../../core/text.ts";
 import type { ProjectFiles } from "../../input/files.ts";
-import type { SourceDocument } from "../../input/front-matter.ts";
-import { locationOfKey, parseDocument } from "../../input/front-matter.ts";
+import { locationOfKey, parseDocument, type SourceDocument } from "../../input/front-matter.ts";
 import type { Findings } from "../../site/findings.ts";
-import type { Template } from "../../template/parse.ts";
-import { parseTemplate } from "../../template/parse.ts";
-import type { Templates } from "../../template/templates.ts";
-import { findTemplate, templateNames } from "../../template/templates.ts";
+import { parseTemplate, type Template } from "../../template/parse.ts";
+import { findTemplate, type Templates, templateNames } from "../../template/templates.ts";
 import { sourceFiles, stemOf } from "../common/source-files.ts";
 
 export function loadTemplates(folder: string, files: ProjectFiles, findings: Findings): Templates {

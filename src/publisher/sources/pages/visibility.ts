@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../../core/json.ts";
-import { withoutKeys } from "../../../core/json.ts";
+import { type JsonObject, withoutKeys } from "../../../core/json.ts";
 import type { Config } from "../../config/load.ts";
 import { isNoindex } from "../../input/front-matter.ts";
 import { mediaItems } from "../../site/assets.ts";
