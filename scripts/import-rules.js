@@ -33,6 +33,7 @@ export const folders = {
   },
   "src/core": layers(FILES, "fields"),
   "src/search": layers(["analysis", "layout"], ["write", "query"]),
+  "src/reader": layers("source.ts", "files", ["pages", "entries"]),
   "src/sdk": layers("wire"),
   "src/mcp": layers("read"),
   "src/app": layers(["sources", "push"], ["check", "dev"]),

@@ -13,7 +13,10 @@ import { noticeOf, noticePage, PAGE_HEADERS, questionPage } from "./consent-page
 import { openBrowser } from "./open-browser.ts";
 import type { ActionRequest } from "./request.ts";
 
-/** So that an agent cannot bury the person in tabs. Each page holds one of a browser's six connections to a host. */
+/**
+ * Limits open pages, so that an agent cannot bury the person in tabs. Each holds one of a browser's six connections to
+ * a host.
+ */
 const MAX_OPEN = 5;
 const MAX_REMEMBERED = 1000;
 const PROGRESS_INTERVAL_MS = 2000;
@@ -24,7 +27,7 @@ function secretOf({ req }: PageContext): string {
   return req.param("secret") ?? "";
 }
 
-/** Also resolves if the browser has gone. */
+/** Resolves when the response has been written, or when the browser has disconnected. */
 function replyWritten({ env }: PageContext): Promise<unknown> {
   return new Promise((resolve) => finished(env.outgoing, resolve));
 }
@@ -32,7 +35,7 @@ function replyWritten({ env }: PageContext): Promise<unknown> {
 /** Asks the person on one-time pages, whose addresses only their browser is given. */
 export class BrowserConsent {
   readonly #open = new Map<string, BrowserQuestion>();
-  /** So that a page that is reloaded tells the truth about how it ended. */
+  /** Verdicts are kept, so that a reloaded page can say how its question ended. */
   readonly #ended = new LRUCache<string, BrowserVerdict>({ max: MAX_REMEMBERED });
   readonly #server = createServer().unref();
   #origin: Promise<string> | undefined;
@@ -110,7 +113,10 @@ export class BrowserConsent {
     return context.html(questionPage(question.request, question.repeatsUnknown), 200, PAGE_HEADERS);
   }
 
-  /** A connection, not a heartbeat, since a browser slows the timers of a tab in the background. */
+  /**
+   * The page holds a stream open to show that it is still there. A heartbeat would fail, since background tabs' timers
+   * are slowed.
+   */
   #watch(context: PageContext): Response {
     const question = this.#openQuestion(context);
     question?.tabOpened();
@@ -123,7 +129,7 @@ export class BrowserConsent {
   }
 
   async #answer(context: PageContext): Promise<Response> {
-    // Only whoever holds the address has a body read. The question may end meanwhile.
+    // The body is read only for a valid address. The question may end during the read, so it is looked up again.
     if (!this.#openQuestion(context)) return this.#showEnded(context);
     const form = new URLSearchParams(await context.req.text());
     const question = this.#openQuestion(context);

@@ -1,9 +1,9 @@
 import type { ActionRequest } from "./request.ts";
 
 const LIFETIME_MS = 10 * 60_000;
-/** An opener can report success and show nothing. */
+/** How long to wait for the page to be fetched, since the command that opens it can succeed and show nothing. */
 const OPENING_MS = 30_000;
-/** A page that is reloaded is gone for a moment too. */
+/** How long a closed page has to come back, since a reload also closes it for a moment. */
 const RELOAD_MS = 3000;
 
 export type BrowserVerdict =
@@ -18,28 +18,28 @@ export class BrowserQuestion {
   /** Resolves once the page that answered has had its reply, since the process may end with the call. */
   replied: Promise<unknown> = Promise.resolve();
 
-  /** By the wall clock, which keeps running while a laptop sleeps. */
+  /** Expiry uses the wall clock, which keeps running while a laptop sleeps. */
   readonly #expiresAt = Date.now() + LIFETIME_MS;
-  readonly #expiry = setTimeout(() => this.end({ kind: "expired" }), LIFETIME_MS);
-  readonly #opening = setTimeout(
+  readonly #expiryTimer = setTimeout(() => this.end({ kind: "expired" }), LIFETIME_MS);
+  readonly #openingTimer = setTimeout(
     () => this.failUnlessShown(`none fetched the page within ${OPENING_MS / 1000} seconds`),
     OPENING_MS,
   );
-  #closing: NodeJS.Timeout | undefined;
+  #closingTimer: NodeJS.Timeout | undefined;
   #wasShown = false;
   #openTabs = 0;
   #verdict: BrowserVerdict | undefined;
-  #announce: (verdict: BrowserVerdict) => void = () => {};
+  #resolveEnded: (verdict: BrowserVerdict) => void = () => {};
 
   constructor(request: ActionRequest, repeatsUnknown: boolean) {
     this.request = request;
     this.repeatsUnknown = repeatsUnknown;
     this.ended = new Promise((resolve) => {
-      this.#announce = resolve;
+      this.#resolveEnded = resolve;
     });
   }
 
-  /** Nothing while the question is open. */
+  /** Returns undefined while the question is open. */
   verdict(): BrowserVerdict | undefined {
     if (Date.now() >= this.#expiresAt) this.end({ kind: "expired" });
     return this.#verdict;
@@ -47,8 +47,8 @@ export class BrowserQuestion {
 
   end(verdict: BrowserVerdict): void {
     this.#verdict ??= verdict;
-    for (const timer of [this.#expiry, this.#opening, this.#closing]) clearTimeout(timer);
-    this.#announce(this.#verdict);
+    for (const timer of [this.#expiryTimer, this.#openingTimer, this.#closingTimer]) clearTimeout(timer);
+    this.#resolveEnded(this.#verdict);
   }
 
   failUnlessShown(reason: string): void {
@@ -57,18 +57,18 @@ export class BrowserQuestion {
 
   pageFetched(): void {
     this.#wasShown = true;
-    this.#closing?.refresh();
+    this.#closingTimer?.refresh();
   }
 
   tabOpened(): void {
     this.#openTabs++;
-    clearTimeout(this.#closing);
-    this.#closing = undefined;
+    clearTimeout(this.#closingTimer);
+    this.#closingTimer = undefined;
   }
 
   tabClosed(): void {
     this.#openTabs--;
     if (this.#openTabs > 0 || this.#verdict) return;
-    this.#closing = setTimeout(() => this.end({ kind: "closed" }), RELOAD_MS);
+    this.#closingTimer = setTimeout(() => this.end({ kind: "closed" }), RELOAD_MS);
   }
 }

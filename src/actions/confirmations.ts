@@ -10,12 +10,12 @@ export class Confirmations {
 
   issue(identity: string): string {
     const token = randomBytes(16).toString("hex");
-    // By the wall clock, which keeps running while a laptop sleeps.
+    // Expiry uses the wall clock, which keeps running while a laptop sleeps.
     this.#open.set(token, { identity, expiresAt: Date.now() + LIFETIME_MS });
     return token;
   }
 
-  /** Uses a token up, whatever the verdict. Nothing here waits, so two calls cannot both be accepted. */
+  /** Consumes the token, whatever the result. This is synchronous, so two calls cannot both be accepted. */
   redeem(token: string, identity: string): "accepted" | "not_open" | "other_request" {
     const open = this.#open.get(token);
     this.#open.delete(token);

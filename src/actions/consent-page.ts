@@ -12,7 +12,7 @@ export interface Notice {
 
 const CLOSED = "This question is closed";
 
-/** For a question whose end is not known, so it makes no claim about what was sent. */
+/** Shown when the verdict is no longer known, so it makes no claim about what was sent. */
 const FORGOTTEN: Notice = { title: CLOSED, text: "This page can no longer be answered. Ask your agent what happened." };
 
 export function noticeOf(verdict: BrowserVerdict | undefined): Notice {

@@ -8,15 +8,17 @@ function opener(): [program: string, ...args: string[]] {
   return [process.platform === "darwin" ? "open" : "xdg-open"];
 }
 
-/** A browser may run for hours, so only failure is reported. The reason never holds the address. */
+/** Opens a URL without waiting for the browser to exit. The reason given to `onFailure` never holds the secret URL. */
 export function openBrowser(url: string, onFailure: (reason: string) => void): void {
   const [program, ...args] = opener();
   const cannotStart = (error: unknown): void => onFailure(`${mention(program)} did not start: ${errorCode(error)}`);
   try {
-    // Its output could hold the address, and ours is read by the agent's client.
+    // The browser's output is discarded, because it could hold the URL and the agent's client reads our output.
     spawn(program, [...args, url], { stdio: "ignore", detached: true })
       .on("error", cannotStart)
-      .on("exit", (code, signal) => code !== 0 && onFailure(`${mention(program)} ended with ${code ?? signal}`))
+      .on("exit", (code, signal) => {
+        if (code !== 0) onFailure(`${mention(program)} ended with ${code ?? signal}`);
+      })
       .unref();
   } catch (error) {
     cannotStart(error);

@@ -4,10 +4,10 @@ import { HIDDEN_CHARACTER } from "../core/text.ts";
 
 export type Markup = ReturnType<typeof html>;
 
-/** Line breaks and tabs are left out, since a page shows them as they are. */
+/** Captures a hidden character. Line breaks and tabs do not count, since the page shows them as they are. */
 const AROUND_HIDDEN = new RegExp(`((?!\\r?\\n|\\t)${HIDDEN_CHARACTER.source})`, "u");
 
-function remark(words: string): Markup {
+function placeholder(words: string): Markup {
   return html`<i class="soft">${words}</i>`;
 }
 
@@ -17,8 +17,8 @@ function hiddenMark(character: string): Markup {
 }
 
 function readableText(text: string): Markup {
-  if (/^[ \t\r\n]*$/.test(text)) return remark("blank");
-  // Splitting on a group puts what it matched at the odd places.
+  if (/^[ \t\r\n]*$/.test(text)) return placeholder("blank");
+  // Splitting on a capture group puts the captured characters at the odd indexes.
   return html`${text.split(AROUND_HIDDEN).map((part, index) => (index % 2 === 1 ? hiddenMark(part) : part))}`;
 }
 
@@ -36,5 +36,5 @@ export function readable(value: Json): Markup {
   if (typeof value === "number") return html`${value}`;
   if (isList(value) && value.length > 0) return html`<ul>${value.map((item) => html`<li>${readable(item)}</li>`)}</ul>`;
   if (isObject(value) && Object.keys(value).length > 0) return fieldList(Object.entries(value));
-  return remark("none");
+  return placeholder("none");
 }

@@ -10,11 +10,11 @@ export interface ActionRequest {
   readonly action: Action;
   readonly input: JsonObject;
   readonly body: string;
-  /** Equal for two requests only if action, endpoint and body are. */
+  /** A hash of the action's name, the endpoint and the body. Consent is given for one identity. */
   readonly identity: string;
 }
 
-/** The request, or a sentence for each thing wrong with the input. */
+/** Checks the input. Returns the request, or a sentence for each thing that is wrong. */
 export function prepareRequest(action: Action, given: JsonObject): ActionRequest | string[] {
   if (nestsDeeperThan(given, MAX_NESTING)) return [`The input nests over ${MAX_NESTING} deep.`];
   const input = withoutNulls(given);
@@ -44,7 +44,10 @@ export function valuesOf({ action, input }: ActionRequest): [name: string, value
   });
 }
 
-/** What the person agrees to. Every word from the site or the agent is quoted, and no field's name holds a space. */
+/**
+ * Writes the text that the person agrees to. Everything from the site or the agent is quoted, so it cannot forge a
+ * line.
+ */
 export function summaryOf(request: ActionRequest, repeatsUnknown: boolean): string {
   const { action } = request;
   return [

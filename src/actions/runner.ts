@@ -28,8 +28,10 @@ const UNSEEN_ADVICE =
   "If they saw no question, their client cannot show one: they can start this server with --consent browser, " +
   "or with --consent token where it runs on another machine.";
 
-/** Nothing for a yes. No other verdict gives a confirmation, or the agent could answer for the person. */
-function stoppedBy(verdict: BrowserVerdict): ToolResult | undefined {
+/**
+ * Returns the result for any verdict but yes. None includes a confirmation, or the agent could answer for the person.
+ */
+function resultUnlessAgreed(verdict: BrowserVerdict): ToolResult | undefined {
   switch (verdict.kind) {
     case "yes":
       return undefined;
@@ -57,7 +59,10 @@ export class ActionRunner {
   readonly #options: RunnerOptions;
   readonly #client: HttpClient;
   readonly #confirmations = new Confirmations();
-  /** The Idempotency-Key of each request that may have had its effect unseen, so that an endpoint can tell a repeat. */
+  /**
+   * The Idempotency-Key of each request whose outcome is unknown. A repeat reuses it, so the endpoint can recognize
+   * it.
+   */
   readonly #unknownKeys = new LRUCache<string, string>({ max: 1000 });
   #browser: Promise<BrowserConsent> | undefined;
 
@@ -75,7 +80,7 @@ export class ActionRunner {
     return this.#options.consent !== "browser";
   }
 
-  /** Why the endpoint is refused, if its text alone shows it. */
+  /** Says why the endpoint is refused, if that is clear without a DNS lookup. */
   refusalOf(action: Action): string | undefined {
     return refusalByName(new URL(action.endpoint).hostname, this.#options.policy)?.message;
   }
@@ -85,8 +90,10 @@ export class ActionRunner {
     if (refusal) return refusedEndpoint(refusal);
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
-    const stopped = this.needsConsent(action) && (await this.#seekConsent(request, args[CONFIRM_ARGUMENT], context));
-    if (stopped) return stopped;
+    if (this.needsConsent(action)) {
+      const stopped = await this.#seekConsent(request, args[CONFIRM_ARGUMENT], context);
+      if (stopped) return stopped;
+    }
     const { gaveUp = () => context.signal?.aborted === true } = context;
     return gaveUp() ? notSent("the call was cancelled.") : this.#send(request, gaveUp);
   }
@@ -96,13 +103,13 @@ export class ActionRunner {
     await this.#client.close();
   }
 
-  /** Nothing if the person agreed. Otherwise, what to tell the agent. */
+  /** Returns undefined if the person agreed, and otherwise the result to give the agent. */
   async #seekConsent(request: ActionRequest, token: unknown, context: CallContext): Promise<ToolResult | undefined> {
     if (this.#options.consent === "browser") return this.#askInBrowser(request, context);
     if (typeof token === "string" && token !== "") return this.#redeem(token, request);
     const summary = summaryOf(request, this.#unknownKeys.has(request.identity));
     const answer = context.ask && this.#options.consent === "auto" ? await context.ask(summary) : "cannot_ask";
-    // No confirmation after a no, or the agent could overrule the person.
+    // A no is never followed by a confirmation token, or the agent could overrule the person.
     if (answer === "no") return { outcome: "not_sent", text: `${DECLINED} ${UNSEEN_ADVICE}` };
     if (answer === "yes") return this.#checkUnchanged(request);
     const steps =
@@ -117,7 +124,7 @@ export class ActionRunner {
   async #askInBrowser(request: ActionRequest, context: CallContext): Promise<ToolResult | undefined> {
     this.#browser ??= import("./browser-consent.ts").then(({ BrowserConsent }) => new BrowserConsent());
     const verdict = await (await this.#browser).ask(request, this.#unknownKeys.has(request.identity), context);
-    return stoppedBy(verdict) ?? this.#checkUnchanged(request);
+    return resultUnlessAgreed(verdict) ?? this.#checkUnchanged(request);
   }
 
   #redeem(token: string, request: ActionRequest): ToolResult | undefined {
@@ -145,12 +152,14 @@ export class ActionRunner {
 
   async #send(request: ActionRequest, gaveUp: () => boolean): Promise<ToolResult> {
     const key = this.#unknownKeys.get(request.identity) ?? randomUUID();
-    // Unknown from the moment that it leaves, so that a repeat during the send shares its key too.
+    // The outcome counts as unknown from the start, so that a repeat during the send gets the same key.
     const wasUnknown = this.#unknownKeys.has(request.identity);
     this.#unknownKeys.set(request.identity, key);
     const { isInDoubt, ...result } = await send(this.#client, request, key);
     const isSettled = result.outcome === "sent" || (!wasUnknown && !isInDoubt);
-    if (isSettled && (result.outcome === "not_sent" || !gaveUp())) this.#unknownKeys.delete(request.identity);
+    // If the caller gave up, it never learns what happened and may repeat the call, so the key is kept.
+    const callerMissedIt = result.outcome !== "not_sent" && gaveUp();
+    if (isSettled && !callerMissedIt) this.#unknownKeys.delete(request.identity);
     return result;
   }
 }

@@ -3,7 +3,7 @@ import { mention } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
 import { READ_TOOLS } from "../mcp/read/registry.ts";
 
-/** The site's tools for a client that may not act. Its list never changes. */
+/** Limits a site's tools to those that read, for a client that may not run actions. */
 export function readOnly(site: Toolbox): Toolbox {
   const listings = READ_TOOLS.map(({ listing }) => listing);
   const names = listings.map(({ name }) => name);

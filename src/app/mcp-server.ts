@@ -3,9 +3,9 @@ import { getRequestListener } from "@hono/node-server";
 import { fixedIpOf, isLoopback } from "../core/addresses.ts";
 import { Failure } from "../core/problem.ts";
 import { listen } from "../net/listen.ts";
+import { errorResponse } from "../transport/error-response.ts";
 import { mcpHttpHandler } from "../transport/http.ts";
-import { refuseStrangers } from "../transport/local-guard.ts";
-import { refusal } from "../transport/refusal.ts";
+import { checkHostAndOrigin } from "../transport/local-guard.ts";
 import { holdsToken, readOnly } from "./mcp-access.ts";
 import { type OpenOptions, openSiteForClients, type SiteLocation } from "./open-site.ts";
 
@@ -41,28 +41,41 @@ function checkOptions({ consent, token }: McpServerOptions, shared: boolean): vo
   }
 }
 
-/** Serves a site's tools at /mcp. */
+/**
+ * Serves a site's tools over HTTP, at /mcp.
+ *
+ * @example
+ * ```js
+ * const server = await serveMcp({ dir: "dist" }, { port: 0 });
+ * console.log(`Connect an MCP client to ${server.url}`);
+ * process.once("SIGINT", () => server.close());
+ * ```
+ */
 export async function serveMcp(location: SiteLocation, options: McpServerOptions): Promise<McpServer> {
   const { host = "127.0.0.1", port, allowedHosts = [], token } = options;
   const shared = !isLoopback(host) || allowedHosts.length > 0;
   checkOptions(options, shared);
   const site = openSiteForClients(location, { ...options, shared });
   // Two handlers, so that a client with no token can neither use nor crowd out the session of one that has it.
-  const [acting, reading] = [mcpHttpHandler(site), mcpHttpHandler(readOnly(site))];
+  const fullHandler = mcpHttpHandler(site);
+  const readOnlyHandler = mcpHttpHandler(readOnly(site));
 
   const names = [host, ...allowedHosts].map((name) => name.toLowerCase());
-  // An address cannot be rebound, as a name can.
+  // A shared server also answers to any IP address, since DNS rebinding needs a name.
   const isOwnName = (name: string): boolean =>
     shared ? names.includes(name) || fixedIpOf(name) !== undefined : isLoopback(name);
   const respond = (request: Request): Response | Promise<Response> => {
-    const refused = refuseStrangers(request, isOwnName, "Its owner can add a name with --allow-host.");
+    const refused = checkHostAndOrigin(request, isOwnName, "Its owner can add a name with --allow-host.");
     if (refused) return refused;
-    if (!/^\/mcp\/?$/.test(new URL(request.url).pathname)) return refusal(404, "MCP is served at /mcp.");
-    if (token === undefined) return (shared ? reading : acting).fetch(request);
+    if (!/^\/mcp\/?$/.test(new URL(request.url).pathname)) return errorResponse(404, "MCP is served at /mcp.");
+    if (token === undefined) return (shared ? readOnlyHandler : fullHandler).fetch(request);
     const authorization = request.headers.get("authorization");
-    if (authorization === null) return reading.fetch(request);
-    if (holdsToken(authorization, token)) return acting.fetch(request);
-    const wrong = refusal(401, "The bearer token is wrong. Send the server's FOYER_MCP_TOKEN, or none to only read.");
+    if (authorization === null) return readOnlyHandler.fetch(request);
+    if (holdsToken(authorization, token)) return fullHandler.fetch(request);
+    const wrong = errorResponse(
+      401,
+      "The bearer token is wrong. Send the server's FOYER_MCP_TOKEN, or none to only read.",
+    );
     wrong.headers.set("www-authenticate", 'Bearer error="invalid_token"');
     return wrong;
   };
@@ -71,7 +84,7 @@ export async function serveMcp(location: SiteLocation, options: McpServerOptions
   server.maxConnections = MAX_CONNECTIONS;
   const close = async (): Promise<void> => {
     server.close();
-    await Promise.all([acting.close(), reading.close()]);
+    await Promise.all([fullHandler.close(), readOnlyHandler.close()]);
     server.closeAllConnections();
     await site.close();
   };

@@ -43,9 +43,9 @@ function leftOutNotes({ leftOut }: PrivateBuild): string[] {
     .slice(0, 3)
     .map(({ file, reason }) => shorten(reason.startsWith(file) ? reason : `${file}: ${reason}`, 400));
   const others = leftOut.slice(3).map(({ file }) => file);
-  const rest =
-    others.length > 0 ? [shorten(`Also: ${others.join(", ")}`, 600), "`foyer build` lists every problem."] : [];
-  return [[`Left out as broken, ${count(leftOut.length, "file")}:`, ...reasons, ...rest].join("\n")];
+  const lines = [`Left out as broken, ${count(leftOut.length, "file")}:`, ...reasons];
+  if (others.length > 0) lines.push(shorten(`Also: ${others.join(", ")}`, 600), "`foyer build` lists every problem.");
+  return [lines.join("\n")];
 }
 
 function sourceFor(location: SiteLocation, shared: boolean): FileSource {
@@ -74,12 +74,26 @@ function siteTools(location: SiteLocation, options: OpenOptions, listWaitMs?: nu
   });
 }
 
-/** Opens a site's tools. Nothing is read until the first call. */
+/**
+ * Opens a site's tools. Nothing is read until the first call.
+ *
+ * @example
+ * ```js
+ * const site = openSite({ url: "https://example.com/docs/" });
+ * const result = await site.callTool("search", { query: "opening hours" });
+ * const [hit] = JSON.parse(result.text);
+ * const page = await site.callTool("read_page", { url: hit.url, section: hit.section });
+ * await site.close();
+ * ```
+ */
 export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
   return siteTools(location, options);
 }
 
-/** The same for an MCP client, which gives up on a server whose list of tools waits for a silent host. */
+/**
+ * Like `openSite`, but the list of tools waits only briefly for a slow host, because MCP clients give up on a slow
+ * server.
+ */
 export function openSiteForClients(location: SiteLocation, options: OpenOptions): OpenSite {
   return siteTools(location, options, "url" in location ? HOST_WAIT_MS : undefined);
 }

@@ -2,7 +2,7 @@ import { linkTo } from "../format/paths.ts";
 import type { Hit } from "../search/query/searcher.ts";
 import { SITE_ROOT, searchSite } from "./site-search.ts";
 
-const TYPING_PAUSE_MS = 120;
+const DEBOUNCE_MS = 120;
 
 function create<Name extends keyof HTMLElementTagNameMap>(
   name: Name,
@@ -23,16 +23,16 @@ class SearchBox extends HTMLElement {
   readonly #input = create("input", { type: "search", autocomplete: "off" });
   readonly #hits = create("ol", { hidden: true });
   readonly #status = create("span", { className: "sr-only", role: "status" });
-  #pause: ReturnType<typeof setTimeout> | undefined;
+  #debounce: ReturnType<typeof setTimeout> | undefined;
 
   constructor() {
     super();
     this.#input.addEventListener("input", () => {
-      clearTimeout(this.#pause);
-      this.#pause = setTimeout(() => void this.#search(), TYPING_PAUSE_MS);
+      clearTimeout(this.#debounce);
+      this.#debounce = setTimeout(() => void this.#search(), DEBOUNCE_MS);
     });
     this.#input.addEventListener("focus", () => this.#show(true));
-    this.addEventListener("keydown", (event) => this.#steer(event));
+    this.addEventListener("keydown", (event) => this.#onKeyDown(event));
     for (const type of ["click", "focusin"]) {
       document.addEventListener(type, ({ target }) => {
         const isLink = type === "click" && target instanceof Element && target.closest("a");
@@ -43,7 +43,9 @@ class SearchBox extends HTMLElement {
 
   connectedCallback(): void {
     this.role = "search";
-    this.#input.placeholder = this.#input.ariaLabel = this.getAttribute("placeholder") ?? "Search";
+    const label = this.getAttribute("placeholder") ?? "Search";
+    this.#input.placeholder = label;
+    this.#input.ariaLabel = label;
     this.replaceChildren(this.#input, create("kbd", { ariaHidden: "true" }, "/"), this.#hits, this.#status);
   }
 
@@ -52,28 +54,37 @@ class SearchBox extends HTMLElement {
   }
 
   async #search(): Promise<void> {
-    clearTimeout(this.#pause);
+    clearTimeout(this.#debounce);
     const query = this.#input.value.trim();
     const hits = query ? await searchSite(query, this.getAttribute("prefix") ?? "/").catch(reportError) : [];
+    // The visitor has typed more meanwhile, so a newer search will show its own hits.
     if (query !== this.#input.value.trim()) return;
-    const remark = hits ? (this.getAttribute("empty") ?? "Nothing found.") : "Search is not available. Try again.";
+    const emptyMessage = hits
+      ? (this.getAttribute("empty") ?? "Nothing found.")
+      : "Search is not available. Try again.";
     const items = hits?.map(hitItem) ?? [];
-    this.#hits.replaceChildren(
-      ...(query && items.length === 0 ? [create("li", {}, create("span", {}, remark))] : items),
-    );
-    this.#status.textContent = query && (items.length > 0 ? `${query}: ${items.length}` : remark);
+    if (query === "") {
+      this.#hits.replaceChildren();
+      this.#status.textContent = "";
+    } else if (items.length === 0) {
+      this.#hits.replaceChildren(create("li", {}, create("span", {}, emptyMessage)));
+      this.#status.textContent = emptyMessage;
+    } else {
+      this.#hits.replaceChildren(...items);
+      this.#status.textContent = `${query}: ${items.length}`;
+    }
     this.#show(true);
   }
 
-  #steer(event: KeyboardEvent): void {
+  #onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return;
-    const stops: HTMLElement[] = [this.#input, ...Array.from(this.#hits.querySelectorAll("a"))];
-    const at = stops.indexOf(event.target as HTMLElement);
+    const focusable: HTMLElement[] = [this.#input, ...Array.from(this.#hits.querySelectorAll("a"))];
+    const current = focusable.indexOf(event.target as HTMLElement);
     if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       event.preventDefault();
       this.#show(true);
-      stops.at((at + (event.key === "ArrowDown" ? 1 : -1)) % stops.length)?.focus();
-    } else if (event.key === "Enter" && at === 0)
+      focusable.at((current + (event.key === "ArrowDown" ? 1 : -1)) % focusable.length)?.focus();
+    } else if (event.key === "Enter" && current === 0)
       void this.#search().then(() => this.#hits.querySelector("a")?.click());
     else if (event.key === "Escape") {
       this.#input.focus();

@@ -29,12 +29,11 @@ async function openIndex(): Promise<Searcher> {
 /** Searches the site's pages. After a failure it opens the index afresh, since a deploy may have replaced it. */
 export async function searchSite(query: string, prefix: string, isRetry = false): Promise<readonly Hit[]> {
   opened ??= openIndex();
+  const sitePrefix = prefix.startsWith(BASE_PATH) ? prefix.slice(BASE_PATH.length - 1) : prefix;
   try {
-    return (
-      await (
-        await opened
-      ).search({ query, prefix: prefix.startsWith(BASE_PATH) ? prefix.slice(BASE_PATH.length - 1) : prefix, limit: 8 })
-    ).hits;
+    const searcher = await opened;
+    const { hits } = await searcher.search({ query, prefix: sitePrefix, limit: 8 });
+    return hits;
   } catch (error) {
     opened = undefined;
     if (isRetry) throw error;

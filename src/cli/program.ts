@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 import { hostName, webAddress, wholeNumber } from "./base/values.ts";
-import { addGatewayCommands } from "./gateway/commands.ts";
+import { addGatewayCommands } from "./gateway/registry.ts";
 import { CLIENT_NAMES } from "./site/clients.ts";
 import { locationOf, locationOrProject, withSiteOptions } from "./site/site-options.ts";
 

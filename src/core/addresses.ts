@@ -8,11 +8,11 @@ export function isPublicIp(address: string): boolean {
   const ip = ipaddr.process(address);
   if (ip.kind() === "ipv4") return ip.range() === "unicast";
   if (ip.match(NAT64)) return ipaddr.fromByteArray(ip.toByteArray().slice(12)).range() === "unicast";
-  // The library calls ::127.0.0.1 unicast, hence the second test.
+  // ipaddr.js counts ::127.0.0.1 as unicast, so the address must also be in the global range.
   return ip.range() === "unicast" && ip.match(GLOBAL_IPV6);
 }
 
-/** The IP address of a URL's host where no lookup is needed: a literal, or a name that always means this machine. */
+/** Returns a host's IP address if that needs no DNS lookup, as for an IP literal or a localhost name. */
 export function fixedIpOf(hostname: string): string | undefined {
   const host = hostname.replace(/^\[|\]$/g, "");
   if (/(?:^|\.)localhost\.?$/i.test(host)) return "127.0.0.1";

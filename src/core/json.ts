@@ -11,7 +11,8 @@ export function isList(value: unknown): value is readonly Json[] {
 
 /** Orders by code unit, so that no result depends on the machine's locale. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a < b) return -1;
+  return a > b ? 1 : 0;
 }
 
 /** JSON with sorted keys: equal values give equal text. */
@@ -26,7 +27,7 @@ export function canonicalJson(value: Json): string {
   return `{${members.join(",")}}`;
 }
 
-/** One step into a value. Inherited names such as `constructor` lead nowhere. */
+/** Returns an object's own property or a list's item. Inherited names such as `constructor` give undefined. */
 export function childOf(value: Json | undefined, step: string): Json | undefined {
   if (isList(value)) return /^\d+$/.test(step) ? value[Number(step)] : undefined;
   return isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;

@@ -4,20 +4,20 @@ import { mention } from "./text.ts";
 /** The known names most like `wanted`, best first. */
 export function nearest(wanted: string, known: Iterable<string>, limit: number): string[] {
   const target = wanted.toLowerCase().slice(0, 200);
-  const lastStep = target.split("/").findLast(Boolean) ?? target;
+  const lastSegment = target.split("/").findLast(Boolean) ?? target;
   return [...known]
     .map((name) => {
       const lower = name.toLowerCase();
       const edits = distance(target, lower) / Math.max(target.length, lower.length);
       // A page asked for in the wrong folder is closer than its edit distance says.
-      return { name, gap: lastStep.length > 2 && lower.includes(lastStep) ? edits / 3 : edits };
+      return { name, score: lastSegment.length > 2 && lower.includes(lastSegment) ? edits / 3 : edits };
     })
-    .sort((a, b) => a.gap - b.gap)
+    .sort((a, b) => a.score - b.score)
     .slice(0, limit)
     .map(({ name }) => name);
 }
 
-/** A hint for an unknown name: the likely typo if there is one, else the choices. */
+/** Words a hint for an unknown name. It names the likely typo if there is one, and otherwise lists the choices. */
 export function suggest(wanted: string, known: readonly string[]): string {
   const [best] = nearest(wanted, known, 1);
   if (best === undefined) return "There are none.";

@@ -1,6 +1,7 @@
 import type { JsonObject } from "./json.ts";
 import type { Outcome } from "./outcome.ts";
 
+/** A tool as MCP's `tools/list` describes it. */
 export interface ToolListing {
   readonly name: string;
   readonly description: string;
@@ -26,9 +27,10 @@ export interface ToolResult {
   readonly outcome?: Outcome;
 }
 
-/** `cannot_ask` means that the question certainly reached nobody. */
+/** The person's answer to a consent question. `cannot_ask` means that the question certainly reached nobody. */
 export type Answer = "yes" | "no" | "cannot_ask";
 
+/** What a tool can ask of the client that called it. */
 export interface CallContext {
   /** Shows the person what would be sent. Absent where there is no way to reach them. */
   readonly ask?: (summary: string) => Promise<Answer>;
@@ -42,11 +44,11 @@ export interface CallContext {
   readonly meta?: JsonObject;
 }
 
-/** A set of tools, free of any protocol. */
+/** A set of tools. It knows nothing of the protocol that serves it. */
 export interface Toolbox {
   readonly instructions: string;
   listTools(): Promise<readonly ToolListing[]>;
   callTool(name: string, input: JsonObject, context?: CallContext): Promise<ToolResult>;
-  /** For tools that can tell when they change. Returns the function that stops the notices. */
+  /** Calls back when the list of tools changes. Returns a function that unsubscribes. */
   onToolsChanged?(listener: () => void): () => void;
 }

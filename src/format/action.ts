@@ -18,8 +18,19 @@ export const CONFIRM_ARGUMENT = "confirm";
 
 /** Our tools' names, and the shorter ones that later versions of Mira give them. */
 const RESERVED_NAMES = [
-  ...["site_info", "list_pages", "read_page", "search", "list_entries", "read_data", "list_media"],
-  ...["site", "pages", "read", "items", "data", "media"],
+  "site_info",
+  "list_pages",
+  "read_page",
+  "search",
+  "list_entries",
+  "read_data",
+  "list_media",
+  "site",
+  "pages",
+  "read",
+  "items",
+  "data",
+  "media",
 ];
 
 const MAX_FIELDS = 100;
@@ -36,7 +47,7 @@ function fieldNameFault(name: string): DeclarationFault[] {
   ];
 }
 
-/** The rules of an action, the same for a config being built and for a site being read. */
+/** Validates an action. A build applies it to the config, and a reader to actions.json, so both have the same rules. */
 export function readAction(
   name: string,
   declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean },
@@ -85,21 +96,15 @@ export function publishedAction({ name, description, fields, endpoint, confirm }
 
 /** Reads one item of actions.json, or says why it is unusable. Its `input_schema` is never trusted. */
 export function readPublishedAction(item: Json): Action | string {
-  const {
-    name,
-    description,
-    input = {},
-    field_details: details,
-    endpoint,
-    confirm,
-  } = isObject(item) ? item : ({} as JsonObject);
+  const published: JsonObject = isObject(item) ? item : {};
+  const { name, description, input = {}, field_details: details, endpoint, confirm } = published;
   if (typeof name !== "string" || typeof description !== "string" || typeof endpoint !== "string" || !isObject(input)) {
     return `${mention(name ?? item)}: it lacks a name, a description, an input or an endpoint.`;
   }
-  const forms = Object.entries(input).map(([field, type]) => [field, childOf(details, field) ?? type]);
+  const declarations = Object.entries(input).map(([field, type]) => [field, childOf(details, field) ?? type]);
   const action = readAction(name, {
     description,
-    input: Object.fromEntries(forms),
+    input: Object.fromEntries(declarations),
     endpoint,
     confirm: confirm !== false,
   });

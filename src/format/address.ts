@@ -1,6 +1,9 @@
 const LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"];
 
-/** Why a site or an endpoint may not have this address. It completes a sentence that begins with the address. */
+/**
+ * Says why a site or an endpoint may not have this address, in words that follow the address. Undefined means that it
+ * may.
+ */
 export function addressFault(address: string): string | undefined {
   if (/[\s\\\p{Cc}]/u.test(address)) return "holds a space, a backslash or a line break";
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))

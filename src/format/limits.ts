@@ -10,5 +10,5 @@ export const REQUEST_TIMEOUT_MS = 20_000;
 /** Pages and entries in one index. A search takes four bytes for each. */
 export const MAX_DOCUMENTS = 10_000_000;
 
-/** Each is 4 MB, and a reader holds them all to filter and sort. */
+/** A large collection is split into parts of 4 MB, and a reader holds them all in memory to filter and sort. */
 export const MAX_COLLECTION_PARTS = 100;

@@ -1,5 +1,6 @@
 import { fencedCodeEnd, lineEnd } from "./fences.ts";
 import { decodePath } from "./paths.ts";
+
 export interface Heading {
   readonly id: string;
   readonly level: number;
@@ -42,7 +43,7 @@ const HEADING = /^(#{1,6})(?:[ \t]|$)/;
 const LITERAL_HTML = /^ {0,3}<(pre|script|style|textarea|mira-code)(?:[\s>]|$)/i;
 
 /** Only a line that begins like this can be a heading, or open code or literal HTML. */
-const LINE_OF_NOTE = /(?:^|\n)(?=#| {0,3}<|[-*+\d.) \t]*(?:```|~~~))/g;
+const CANDIDATE_LINE = /(?:^|\n)(?=#| {0,3}<|[-*+\d.) \t]*(?:```|~~~))/g;
 
 /** Returns where a line's block ends: at the line's own end, unless it opens code, literal HTML or a comment. */
 function blockEnd(markdown: string, line: string, end: number): number {
@@ -60,9 +61,9 @@ function blockEnd(markdown: string, line: string, end: number): number {
 export function* eachHeading(markdown: string): Generator<Heading> {
   const ids = new HeadingIds();
   for (let from = 0; from < markdown.length; ) {
-    LINE_OF_NOTE.lastIndex = from;
-    if (!LINE_OF_NOTE.test(markdown)) return;
-    const start = LINE_OF_NOTE.lastIndex;
+    CANDIDATE_LINE.lastIndex = from;
+    if (!CANDIDATE_LINE.test(markdown)) return;
+    const start = CANDIDATE_LINE.lastIndex;
     const end = lineEnd(markdown, start);
     const line = markdown.slice(start, end).trimEnd();
     const level = HEADING.exec(line)?.[1]?.length;
@@ -85,20 +86,23 @@ export function headingsOf(markdown: string): Heading[] {
 /** Finds a heading by its id or its text, forgiving case and punctuation, and last by a part of its text. */
 export function findHeading(headings: readonly Heading[], wanted: string): Heading | undefined {
   const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const loose = letters(wanted);
   const belowTitle = headings.filter(({ level }) => level > 1);
+  // A section wins over a page title with the same text.
   const titleLast = [...belowTitle, ...headings];
-  return (
-    titleLast.find(({ id }) => id === wanted || decodePath(id) === wanted) ??
-    titleLast.find(({ text }) => text.toLowerCase() === wanted.toLowerCase()) ??
-    (loose
-      ? (titleLast.find(({ id, text }) => letters(id) === loose || letters(text) === loose) ??
-        belowTitle.find(({ text }) => text.toLowerCase().includes(wanted.toLowerCase())))
-      : undefined)
-  );
+  const lowercase = wanted.toLowerCase();
+
+  const byId = titleLast.find(({ id }) => id === wanted || decodePath(id) === wanted);
+  if (byId) return byId;
+  const byText = titleLast.find(({ text }) => text.toLowerCase() === lowercase);
+  if (byText) return byText;
+  const wantedLetters = letters(wanted);
+  if (wantedLetters === "") return undefined;
+  const byLetters = titleLast.find(({ id, text }) => letters(id) === wantedLetters || letters(text) === wantedLetters);
+  return byLetters ?? belowTitle.find(({ text }) => text.toLowerCase().includes(lowercase));
 }
 
-/** A section runs to the next heading of its own or a higher rank. */
+/** A section runs
+ to the next heading of its own or a higher rank. */
 export function sectionText(markdown: string, headings: readonly Heading[], heading: Heading): string {
   const next = headings.find(({ start, level }) => start > heading.start && level <= heading.level);
   return `${markdown.slice(heading.start, next?.start).trimEnd()}\n`;

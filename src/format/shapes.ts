@@ -19,7 +19,7 @@ export const searchFile = z.array(
     text: z.string().catch(""),
     /** Where each section's heading begins and ends in `text`, in UTF-16 units. Mira does not write this. */
     sections: z.array(section).optional(),
-    /** Where it is not the site's. Mira does not write this. */
+    /** The page's language, if it differs from the site's. Mira does not write this. */
     lang: z.string().optional(),
     /** Set when `text` was cut to keep the file within its limit. */
     shortened: z.boolean().optional(),
@@ -29,17 +29,17 @@ export type SearchRecord = z.infer<typeof searchFile>[number];
 
 export const contentFile = z.looseObject({
   site: z.looseObject({ url: z.string().nullish(), lang: z.string().nullish() }).default({}),
-  /** One that passes 16 MB has `parts` in place of a file. */
+  /** A collection that is over 16 MB is published as `parts`, in place of one file. */
   collections: z.array(named.extend({ parts: z.array(pieceName).max(MAX_COLLECTION_PARTS).optional() })).default([]),
   data: z.array(named).default([]),
-  /** Old path to new address. Mira does not write this. */
+  /** Maps an old path to its new address. Mira does not write this. */
   redirects: z.record(z.string(), z.string()).optional(),
 });
 export type ContentIndex = z.infer<typeof contentFile>;
 
 const directory = z.array(z.tuple([z.string(), pieceName], count));
 
-/** Any other version is for a later reader, and leaves this one with search.json. */
+/** A later version parses as undefined, so that this reader falls back to search.json. */
 export const manifestFile = z.union([
   z.object({
     version: z.literal(1),
@@ -54,7 +54,7 @@ export const manifestFile = z.union([
   z.object({ version: z.number().gt(1) }).transform(() => undefined),
 ]);
 
-/** Checked by hand, because these two have thousands of rows. */
+/** Checks a list of pairs without zod's tuples, which are too slow for thousands of rows. */
 function pairs<Second>(type: "string" | "number"): z.ZodType<[string, Second][]> {
   const isPair = (row: unknown): boolean => Array.isArray(row) && typeof row[0] === "string" && typeof row[1] === type;
   return z.custom<[string, Second][]>((rows) => Array.isArray(rows) && rows.every(isPair), "expected a list of pairs");

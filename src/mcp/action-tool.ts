@@ -21,13 +21,13 @@ function listedField({ description, enum: choices, ...field }: Field): Field {
 }
 
 export function actionListing(action: Action, needsConsent: boolean, takesConfirmation: boolean): ToolListing {
-  const ours = `Sends to ${new URL(action.endpoint).host}${needsConsent ? ", once the person agrees" : ""}.`;
+  const destination = `Sends to ${new URL(action.endpoint).host}${needsConsent ? ", once the person agrees" : ""}.`;
   return {
     name: action.name,
     // Clients cut a description at about 2,000 characters, and our sentence must survive.
-    description: `${shorten(oneLine(action.description), 1600)} ${ours}`,
+    description: `${shorten(oneLine(action.description), 1600)} ${destination}`,
     inputSchema: inputSchema([...action.fields.map(listedField), ...(takesConfirmation ? [CONFIRM_FIELD] : [])]),
-    // A site does not say what an action does to what is there, so each hint is the protocol's cautious default.
+    // A site does not say whether an action is destructive or idempotent, so each hint is MCP's cautious default.
     annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
   };
 }

@@ -40,7 +40,7 @@ export class SiteTools implements Toolbox {
   readonly #listeners = new Set<() => void>();
   #stopWatching: (() => void) | undefined;
   #actions: readonly Action[] = [];
-  /** The actions as a client last had them listed. */
+  /** The JSON of the actions that a client was last given, to tell when they change. */
   #listed: string | undefined;
 
   constructor(source: FileSource, { maxResultBytes, listWaitMs, ...options }: SiteToolsOptions) {
@@ -56,7 +56,7 @@ export class SiteTools implements Toolbox {
   async listTools(): Promise<readonly ToolListing[]> {
     // While the site cannot be read, the last known actions stay listed. Calling any tool tells what is wrong.
     const reading = this.#readActions().catch((error) => errorResult(error, this.#budget));
-    if (await isSlowerThan(reading, this.#listWaitMs)) this.#announceAfter(reading);
+    if (await isSlowerThan(reading, this.#listWaitMs)) this.#notifyAfter(reading);
     const actions = this.#actionListings();
     this.#listed = JSON.stringify(actions);
     return [...READ_TOOLS.map(({ listing }) => listing), ...actions];
@@ -65,18 +65,18 @@ export class SiteTools implements Toolbox {
   async callTool(name: string, input: JsonObject, context: CallContext = {}): Promise<ToolResult> {
     const tool = READ_TOOLS.find(({ listing }) => listing.name === name);
     try {
-      return await (tool ? this.#read(tool, input) : this.#act(name, input, context));
+      return await (tool ? this.#runReadTool(tool, input) : this.#runAction(name, input, context));
     } catch (error) {
       const result = errorResult(error, this.#budget);
       return tool ? result : { ...result, outcome: "not_sent", text: `Not sent: ${result.text}` };
     } finally {
-      this.#announceChanges();
+      this.#notifyIfChanged();
     }
   }
 
   onToolsChanged(listener: () => void): () => void {
     this.#listeners.add(listener);
-    this.#stopWatching ??= this.#source.watchActions(() => this.#announceAfter(this.#readActions()));
+    this.#stopWatching ??= this.#source.watchActions(() => this.#notifyAfter(this.#readActions()));
     return () => void this.#listeners.delete(listener);
   }
 
@@ -85,14 +85,14 @@ export class SiteTools implements Toolbox {
     await Promise.all([this.#source.close(), this.#runner.close()]);
   }
 
-  #read(tool: ReadTool, input: JsonObject): Promise<ToolResult> {
+  #runReadTool(tool: ReadTool, input: JsonObject): Promise<ToolResult> {
     return callReadTool(tool, input, this.#source, {
       budget: this.#budget,
       refusalOf: (action) => this.#runner.refusalOf(action),
     });
   }
 
-  async #act(name: string, input: JsonObject, context: CallContext): Promise<ToolResult> {
+  async #runAction(name: string, input: JsonObject, context: CallContext): Promise<ToolResult> {
     const action = (await this.#readActions()).find((known) => known.name === name);
     if (action) return this.#runner.run(action, input, context);
     const names = [...READ_TOOLS.map(({ listing }) => listing), ...this.#actionListings()].map(
@@ -113,15 +113,15 @@ export class SiteTools implements Toolbox {
     );
   }
 
-  #announceAfter(reading: Promise<unknown>): void {
+  #notifyAfter(reading: Promise<unknown>): void {
     reading.then(
-      () => this.#announceChanges(),
-      // The next call reports it.
+      () => this.#notifyIfChanged(),
+      // A failure to read is ignored here, because the next tool call reports it.
       () => {},
     );
   }
 
-  #announceChanges(): void {
+  #notifyIfChanged(): void {
     const current = JSON.stringify(this.#actionListings());
     if (this.#listed === undefined || this.#listed === current) return;
     this.#listed = current;

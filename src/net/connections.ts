@@ -7,7 +7,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_PROBE_MS = 60_000;
 
 async function openSocket(host: string, port: number, policy: AddressPolicy): Promise<Socket> {
-  // Not `AbortSignal.timeout`, which would close the socket later, while it is in use.
+  // `AbortSignal.timeout` cannot be cleared, so it would close the socket later, while it is in use.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), CONNECT_TIMEOUT_MS);
   try {
@@ -21,7 +21,7 @@ async function openSocket(host: string, port: number, policy: AddressPolicy): Pr
   }
 }
 
-/** A pool whose every connection passed the policy. */
+/** Makes a connection pool in which the policy checks every connection. */
 export function guardedPool(policy: AddressPolicy, connectionsPerHost?: number, maxIdleMs?: number): Dispatcher {
   const startTls = buildConnector({});
   return new Agent({

@@ -21,13 +21,13 @@ export class AddressRefused extends Error {
 export const ANY_ADDRESS: AddressPolicy = { allows: () => true };
 export const PUBLIC_ADDRESSES: AddressPolicy = { allows: isPublicIp };
 
-/** The refusal that needs no lookup: of an address literal, or of a name that always means this machine. */
+/** Refuses an IP literal or a localhost name that the policy does not allow. It makes no DNS lookup. */
 export function refusalByName(hostname: string, policy: AddressPolicy): AddressRefused | undefined {
   const address = fixedIpOf(hostname);
   return address && !policy.allows(address, hostname) ? new AddressRefused(hostname, hostname) : undefined;
 }
 
-/** A name's addresses. One refused address refuses the name, since a connection may use any of them. */
+/** Resolves a name, and throws if the policy refuses any of its addresses, since a connection may use any of them. */
 export async function allowedAddresses(host: string, policy: AddressPolicy): Promise<LookupAddress[]> {
   const addresses = await (policy.resolve?.(host) ?? lookup(host, { all: true }));
   const refused = addresses.find(({ address }) => !policy.allows(address, host));

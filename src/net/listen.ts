@@ -7,7 +7,7 @@ import { errorCode, Failure, messageOf } from "../core/problem.ts";
 export async function listen(server: Server, host: string, port: number, portFlag = "--port"): Promise<string> {
   const name = isIPv6(host) ? `[${host}]` : host;
   try {
-    // A name that means this machine is never left to the resolver, since trust rests on it.
+    // A localhost name is not given to the resolver, because a server on loopback is trusted more than others.
     await once(server.listen(port, fixedIpOf(host) ?? host), "listening");
   } catch (error) {
     const hint = ["EADDRINUSE", "EACCES"].includes(errorCode(error) ?? "")

@@ -4,7 +4,10 @@ import { type AddressPolicy, AddressRefused, allowedAddresses, refusalByName } f
 /** How long one address is tried alone before the next joins it, as RFC 8305 advises. */
 const HEAD_START_MS = 250;
 
-/** A connection that passed the policy: by name, after lookup, and on the socket itself. `signal` closes it. */
+/**
+ * Opens a TCP connection. The policy checks the name, the resolved addresses and the connected socket. `signal` closes
+ * it.
+ */
 export async function connectGuarded(
   host: string,
   port: number,
@@ -22,7 +25,7 @@ export async function connectGuarded(
   throw new AddressRefused(host, address);
 }
 
-/** Takes IPv4 and IPv6 in turn, so that a family that does not work here costs one head start. */
+/** Alternates IPv4 and IPv6 addresses, so that a family that does not work here delays the connection only once. */
 function alternateFamilies(addresses: readonly string[]): string[] {
   const preferredFamily = isIP(addresses[0] ?? "");
   const preferred = addresses.filter((address) => isIP(address) === preferredFamily);

@@ -6,14 +6,14 @@ import { type Action, readPublishedAction } from "../format/action.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
-import type { Found, SearchRequest } from "../search/query/searcher.ts";
-import { indexedPages } from "./indexed-pages.ts";
-import { LlmsPages } from "./llms-pages.ts";
-import { miraPages } from "./mira-pages.ts";
-import type { PageListing, PageSet } from "./page-set.ts";
-import { type PageAddress, pageKey, parsePageAddress } from "./pages.ts";
-import { acrossDeploys, readPiece } from "./piece-files.ts";
-import { memoize, orMissing, readJson, readOptionalJson } from "./published.ts";
+import type { SearchRequest, SearchResult } from "../search/query/searcher.ts";
+import { readPiece, retryIfRedeployed } from "./files/piece-files.ts";
+import { memoize, orMissing, readJson, readOptionalJson } from "./files/published.ts";
+import { type PageAddress, pageKey, parsePageAddress } from "./pages/address.ts";
+import type { PageCatalog, PageListing } from "./pages/catalog.ts";
+import { indexedPages } from "./pages/indexed-pages.ts";
+import { LlmsPages } from "./pages/llms-pages.ts";
+import { searchJsonPages } from "./pages/search-json-pages.ts";
 import type { SiteFiles } from "./source.ts";
 
 export interface SiteActions {
@@ -22,7 +22,7 @@ export interface SiteActions {
   readonly unusable: readonly string[];
 }
 
-/** Where a site has no index, search fetches this many at most. */
+/** If a site has no index, search fetches at most this many of its collections. */
 const MAX_SEARCHED_COLLECTIONS = 20;
 const NO_CONTENT: shapes.ContentIndex = { site: {}, collections: [], data: [] };
 
@@ -49,7 +49,7 @@ export const actionsOf = memoize((items: readonly Json[]): SiteActions => {
 export class SiteView {
   readonly #files: SiteFiles;
   readonly #location: string;
-  #pages: Promise<PageSet> | undefined;
+  #pages: Promise<PageCatalog> | undefined;
 
   constructor(files: SiteFiles, location: string) {
     this.#files = files;
@@ -58,17 +58,18 @@ export class SiteView {
 
   async content(): Promise<shapes.ContentIndex> {
     const content = await this.#contentFile();
-    // Early versions of Mira publish none. The pages tell such a site from no site at all.
-    if (!content) await this.#pageSet();
+    // Early versions of Mira publish no content.json. Opening the pages throws if there is no site here at all.
+    if (!content) await this.#catalog();
     return content ?? NO_CONTENT;
   }
 
   async pages(): Promise<readonly PageListing[]> {
-    return (await this.#pageSet()).list();
+    return (await this.#catalog()).list();
   }
 
   async pageCount(): Promise<number> {
-    return (await (await this.#pageSet()).count?.()) ?? (await this.pages()).length;
+    const catalog = await this.#catalog();
+    return (await catalog.count?.()) ?? (await catalog.list()).length;
   }
 
   async pagesUnder(given: string): Promise<readonly PageListing[]> {
@@ -76,24 +77,26 @@ export class SiteView {
   }
 
   async #pagesAt(prefix: string): Promise<readonly PageListing[]> {
-    const set = await this.#pageSet();
-    if (prefix === "/") return set.list();
-    return set.listUnder?.(prefix) ?? (await set.list()).filter(({ url }) => paths.decodePath(url).startsWith(prefix));
+    const catalog = await this.#catalog();
+    if (prefix === "/") return catalog.list();
+    if (catalog.listUnder) return catalog.listUnder(prefix);
+    return (await catalog.list()).filter(({ url }) => paths.decodePath(url).startsWith(prefix));
   }
 
-  async search({ prefix: given, ...request }: SearchRequest): Promise<Found> {
+  async search({ prefix: given, ...request }: SearchRequest): Promise<SearchResult> {
     const prefix = given ? await this.#prefixOf(given) : "/";
-    return (await this.#pageSet()).search(prefix === "/" ? request : { ...request, prefix });
+    return (await this.#catalog()).search(prefix === "/" ? request : { ...request, prefix });
   }
 
-  /** The start of a page's URL, from a path or a full address. */
+  /** Turns a prefix given as a path or a full address into the start of a page's URL. */
   async #prefixOf(given: string): Promise<string> {
     if (/^https?:/.test(given)) return (await this.#addressOf(given)).paths.at(-1) ?? "/";
     const path = paths.decodePath(given.startsWith("/") ? given : `/${given}`);
     const base = paths.basePathOf((await this.content()).site.url);
+    if (base === "" || !path.startsWith(`${base}/`)) return path;
     // A site at /docs/ may also have pages below a /docs/ of its own, and those come first.
-    const hasBase = base !== "" && path.startsWith(`${base}/`) && (await this.#pagesAt(path)).length === 0;
-    return hasBase ? path.slice(base.length) : path;
+    const hasOwnPages = (await this.#pagesAt(path)).length > 0;
+    return hasOwnPages ? path : path.slice(base.length);
   }
 
   async #addressOf(given: string): Promise<PageAddress> {
@@ -104,28 +107,30 @@ export class SiteView {
     );
   }
 
-  /** What the site offers, where that is not all. */
+  /** Extra fields for site_info, for a site of which only a part can be read or searched. */
   async coverage(): Promise<JsonObject> {
-    return (await (await this.#pageSet()).describe?.()) ?? {};
+    const catalog = await this.#catalog();
+    return (await catalog.describe?.()) ?? {};
   }
 
   #contentFile(): Promise<shapes.ContentIndex | undefined> {
     return readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
   }
 
-  #pageSet(): Promise<PageSet> {
-    this.#pages ??= this.#openPages();
+  #catalog(): Promise<PageCatalog> {
+    this.#pages ??= this.#openCatalog();
     return this.#pages;
   }
 
-  async #openPages(): Promise<PageSet> {
+  /** Uses the best form that the site has: the index, then search.json, then llms.txt. */
+  async #openCatalog(): Promise<PageCatalog> {
     const files = this.#files;
     const content = await this.#contentFile();
     const indexed = content?.search_index ? await indexedPages(files) : undefined;
     if (indexed) return indexed;
     const records = await readJson(files, paths.SEARCH_PATH, shapes.searchFile).catch(orMissing);
     if (records && !(records instanceof Failure))
-      return miraPages(files, records, content ?? NO_CONTENT, () => this.#readableCollections());
+      return searchJsonPages(files, records, content ?? NO_CONTENT, () => this.#readableCollections());
     const llms = await files.read(paths.LLMS_PATH).catch(orMissing);
     // An llms.txt that names /_mira/ is ours or Mira's, and then the fault is the host's.
     if (llms && !(llms instanceof Failure) && !llms.text.includes(paths.SEARCH_PATH)) {
@@ -143,9 +148,9 @@ export class SiteView {
   async findPage(given: string): Promise<{ url: string; section?: string }> {
     const address = await this.#addressOf(given);
     const [exact = ""] = address.paths;
-    // Most addresses come from a search, and need no list of all pages.
-    if (await (await this.#pageSet()).has?.(exact))
-      return { url: exact, section: exact === given ? undefined : address.section };
+    const catalog = await this.#catalog();
+    // Most addresses come from a search hit, and can be found without the list of all pages.
+    if (await catalog.has?.(exact)) return { url: exact, section: exact === given ? undefined : address.section };
     const [records, { redirects = {} }] = await Promise.all([this.pages(), this.content()]);
     const byKey = pagesByKey(records);
     const page = address.paths.map((path) => byKey.get(path) ?? byKey.get(pageKey(path))).find(Boolean);
@@ -169,11 +174,11 @@ export class SiteView {
   }
 
   async copyOf(pageUrl: string): Promise<string> {
-    return (await this.#pageSet()).copyOf(pageUrl);
+    return (await this.#catalog()).copyOf(pageUrl);
   }
 
   async entries(name: string): Promise<readonly JsonObject[]> {
-    return acrossDeploys(this.#files, paths.CONTENT_PATH, async () => {
+    return retryIfRedeployed(this.#files, paths.CONTENT_PATH, async () => {
       await this.#checkListed("collection", name, "collections");
       const parts = (await this.content()).collections.find((collection) => collection.name === name)?.parts;
       if (!parts)
@@ -184,14 +189,16 @@ export class SiteView {
     });
   }
 
-  /** One that cannot be read costs only its own entries. list_entries tells what is wrong with it. */
+  /** Skips any collection that cannot be read, so that search still works. list_entries reports why. */
   async #readableCollections(): Promise<Map<string, readonly JsonObject[]>> {
     const collections = new Map<string, readonly JsonObject[]>();
     for (const { name, parts } of (await this.content()).collections.slice(0, MAX_SEARCHED_COLLECTIONS)) {
-      const entries = parts
-        ? undefined
-        : await this.entries(name).catch((error) => (error instanceof Failure ? undefined : Promise.reject(error)));
-      if (entries) collections.set(name, entries);
+      if (parts) continue;
+      try {
+        collections.set(name, await this.entries(name));
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+      }
     }
     return collections;
   }
@@ -205,7 +212,7 @@ export class SiteView {
 
   async media(): Promise<readonly JsonObject[]> {
     // A site with only llms.txt may have a media.json of its own.
-    if ((await this.content()).media === null || (await this.#pageSet()) instanceof LlmsPages) return [];
+    if ((await this.content()).media === null || (await this.#catalog()) instanceof LlmsPages) return [];
     return (await readOptionalJson(this.#files, paths.MEDIA_PATH, shapes.mediaFile)) ?? [];
   }
 

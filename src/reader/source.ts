@@ -1,21 +1,21 @@
 import { Failure } from "../core/problem.ts";
 
-/** The same object comes back for as long as the file is unchanged, so what is derived from it can be kept. */
+/** A source returns the same object for as long as the file is unchanged, so it can be the key of a cache. */
 export interface SiteFile {
   readonly text: string;
 }
 
 /** A site's published files. */
 export interface SiteFiles {
-  /** Nothing if the site has no such file. */
+  /** Returns undefined if the site has no such file. */
   read(path: string): Promise<SiteFile | undefined>;
-  /** The same, past any cache. */
+  /** Like `read`, but bypasses any cache. */
   readAfresh(path: string): Promise<SiteFile | undefined>;
-  /** The same for a path from the host's root, which may lie outside the site's base path. */
+  /** Like `read`, for a path from the host's root, which may lie outside the site's base path. */
   readOnHost(path: string): Promise<SiteFile | undefined>;
   /** What to do about a file that the site must have and lacks. */
   adviceOnMissing(path: string): Promise<string>;
-  /** Told with every answer, such as which pages a build left out. */
+  /** Notes to add to every tool result, such as which pages a build left out. */
   readonly notes: readonly string[];
 }
 
@@ -23,7 +23,7 @@ export interface SiteFiles {
 export interface FileSource {
   /** The folder or address, for messages. */
   readonly location: string;
-  /** Runs one answer against the files as they are now. */
+  /** Calls `answer` with the site's current files. Each tool call uses this once. */
   use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T>;
   /** Calls back when the site's actions may have changed. Returns the function that stops it. */
   watchActions(listener: () => void): () => void;

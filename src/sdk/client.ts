@@ -1,3 +1,17 @@
+/**
+ * Calls and manages a Foyer gateway over its HTTP API. It uses only Web APIs.
+ *
+ * @example
+ * ```js
+ * import { Client } from "foyerkit/client";
+ *
+ * const client = new Client({ url: "http://127.0.0.1:8787", apiKey: process.env.FOYER_API_KEY });
+ * const { items } = await client.actions.list();
+ * ```
+ *
+ * @module
+ */
+
 import type { JsonObject } from "../core/json.ts";
 import { backoffMs, sleep } from "./backoff.ts";
 import { type ClientOptions, Requester } from "./requester.ts";
@@ -7,7 +21,7 @@ import type * as actions from "./wire/actions.ts";
 import type * as agents from "./wire/agents.ts";
 import type { Page } from "./wire/common.ts";
 import type * as inbox from "./wire/inbox.ts";
-import type * as review from "./wire/interactions.ts";
+import type * as interactions from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
 
 export { type ClientOptions, GatewayError } from "./requester.ts";
@@ -35,11 +49,22 @@ type PageQuery = { readonly cursor?: string; readonly limit?: number };
 type TurnId = Pick<agents.Turn, "id" | "session_id">;
 type List<Item> = { items: Item[] };
 
-/** A path with its values percent-encoded. */
-function at(parts: TemplateStringsArray, ...values: string[]): string {
+/** A template tag that percent-encodes the values in a path. */
+function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
+/**
+ * A client for one gateway and one API key. It retries the requests that are safe to repeat, and rejects with a
+ * `GatewayError` if the gateway refuses one.
+ *
+ * @example
+ * ```js
+ * const client = new Client({ url: "http://127.0.0.1:8787", apiKey: process.env.FOYER_API_KEY });
+ * const result = await client.invoke("refund", { order: "A-1042" }, { idempotencyKey: "refund-A-1042" });
+ * const finished = result.status === "active" ? await client.jobs.wait(result.job_id) : result;
+ * ```
+ */
 export class Client {
   readonly #send: Requester["send"];
 
@@ -52,7 +77,7 @@ export class Client {
   invoke(name: string, input: JsonObject = {}, options: InvokeOptions = {}): Promise<jobs.InvokeResult> {
     const { idempotencyKey = crypto.randomUUID(), timeoutSeconds, dryRun, signal } = options;
     const body = { input, timeout_seconds: timeoutSeconds, dry_run: dryRun, account_id: options.accountId };
-    return this.#send("POST", at`/v1/actions/${name}/invoke`, { body, idempotencyKey, signal });
+    return this.#send("POST", path`/v1/actions/${name}/invoke`, { body, idempotencyKey, signal });
   }
 
   whoAmI(): Promise<access.Identity> {
@@ -61,37 +86,37 @@ export class Client {
 
   readonly actions = {
     list: (): Promise<List<actions.CatalogEntry>> => this.#send("GET", "/v1/catalog/actions"),
-    get: (name: string): Promise<actions.CatalogEntry> => this.#send("GET", at`/v1/catalog/actions/${name}`),
+    get: (name: string): Promise<actions.CatalogEntry> => this.#send("GET", path`/v1/catalog/actions/${name}`),
     create: (body: actions.CreateAction): Promise<actions.CreatedAction> => this.#send("POST", "/v1/actions", { body }),
     update: (name: string, body: actions.UpdateAction): Promise<actions.Action> =>
-      this.#send("PATCH", at`/v1/actions/${name}`, { body }),
-    delete: (name: string): Promise<void> => this.#send("DELETE", at`/v1/actions/${name}`),
+      this.#send("PATCH", path`/v1/actions/${name}`, { body }),
+    delete: (name: string): Promise<void> => this.#send("DELETE", path`/v1/actions/${name}`),
     rotateSecret: (name: string): Promise<actions.RotatedSecret> =>
-      this.#send("POST", at`/v1/actions/${name}/secret/rotate`),
+      this.#send("POST", path`/v1/actions/${name}/secret/rotate`),
     changeOwnership: (id: string, body: actions.ChangeOwnership): Promise<actions.Ownership> =>
-      this.#send("PATCH", at`/v1/resources/action/${id}/ownership`, { body }),
+      this.#send("PATCH", path`/v1/resources/action/${id}/ownership`, { body }),
   };
 
   /** A request is named by its id or its reference. */
   readonly inbox = {
     list: (query?: inbox.InboxQuery): Promise<Page<inbox.InboxRequest>> => this.#send("GET", "/v1/inbox", { query }),
-    get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", at`/v1/inbox/${id}`),
+    get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", path`/v1/inbox/${id}`),
     update: (id: string, body: inbox.UpdateRequest): Promise<inbox.InboxRequest> =>
-      this.#send("PATCH", at`/v1/inbox/${id}`, { body }),
-    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/inbox/${id}`),
+      this.#send("PATCH", path`/v1/inbox/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/inbox/${id}`),
   };
 
   readonly jobs = {
     list: (query?: jobs.JobQuery): Promise<Page<jobs.Job>> => this.#send("GET", "/v1/jobs", { query }),
-    get: (id: string): Promise<jobs.Job> => this.#send("GET", at`/v1/jobs/${id}`),
+    get: (id: string): Promise<jobs.Job> => this.#send("GET", path`/v1/jobs/${id}`),
     cancel: (id: string, reason?: string): Promise<jobs.Job> =>
-      this.#send("POST", at`/v1/jobs/${id}/cancel`, { body: { reason } }),
+      this.#send("POST", path`/v1/jobs/${id}/cancel`, { body: { reason } }),
     resolve: (id: string, body: jobs.ResolveRequest): Promise<jobs.Job> =>
-      this.#send("POST", at`/v1/jobs/${id}/resolve`, { body }),
+      this.#send("POST", path`/v1/jobs/${id}/resolve`, { body }),
     /** Resolves once the job has finished. */
     wait: async (id: string, signal?: AbortSignal): Promise<jobs.Job> => {
       for (let attempt = 1; ; attempt++) {
-        const job = await this.#send<jobs.Job>("GET", at`/v1/jobs/${id}`, { signal });
+        const job = await this.#send<jobs.Job>("GET", path`/v1/jobs/${id}`, { signal });
         if (job.status !== "active") return job;
         await sleep(backoffMs(attempt, 100, 3000), signal);
       }
@@ -106,79 +131,81 @@ export class Client {
   readonly agents = {
     list: (query?: PageQuery & { name?: string }): Promise<Page<agents.Agent>> =>
       this.#send("GET", "/v1/agents", { query }),
-    get: (id: string): Promise<agents.Agent> => this.#send("GET", at`/v1/agents/${id}`),
+    get: (id: string): Promise<agents.Agent> => this.#send("GET", path`/v1/agents/${id}`),
     create: (body: agents.CreateAgent): Promise<agents.Agent> => this.#send("POST", "/v1/agents", { body }),
     update: (id: string, body: agents.UpdateAgent): Promise<agents.Agent> =>
-      this.#send("PATCH", at`/v1/agents/${id}`, { body }),
-    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/agents/${id}`),
-    tools: (id: string): Promise<agents.AgentTools> => this.#send("GET", at`/v1/agents/${id}/tools`),
+      this.#send("PATCH", path`/v1/agents/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/agents/${id}`),
+    tools: (id: string): Promise<agents.AgentTools> => this.#send("GET", path`/v1/agents/${id}/tools`),
   };
 
   readonly sessions = {
     list: (query?: PageQuery & { agent_id?: string }): Promise<Page<agents.Session>> =>
       this.#send("GET", "/v1/sessions", { query }),
-    get: (id: string): Promise<agents.Session> => this.#send("GET", at`/v1/sessions/${id}`),
+    get: (id: string): Promise<agents.Session> => this.#send("GET", path`/v1/sessions/${id}`),
     create: (agentId: string): Promise<agents.Session> =>
       this.#send("POST", "/v1/sessions", { body: { agent_id: agentId } }),
     messages: (id: string, query?: agents.MessageQuery): Promise<Page<agents.Message>> =>
-      this.#send("GET", at`/v1/sessions/${id}/messages`, { query }),
+      this.#send("GET", path`/v1/sessions/${id}/messages`, { query }),
     compact: (id: string, summary: string): Promise<agents.Session> =>
-      this.#send("POST", at`/v1/sessions/${id}/compact`, { body: { summary } }),
+      this.#send("POST", path`/v1/sessions/${id}/compact`, { body: { summary } }),
   };
 
   /** Each of these is safe to repeat, and is repeated if its answer is lost. */
   readonly turns = {
     list: (sessionId: string, query?: PageQuery): Promise<Page<agents.Turn>> =>
-      this.#send("GET", at`/v1/sessions/${sessionId}/turns`, { query }),
+      this.#send("GET", path`/v1/sessions/${sessionId}/turns`, { query }),
     start: (sessionId: string, body: agents.StartTurn = {}): Promise<agents.StartedTurn> =>
-      this.#send("POST", at`/v1/sessions/${sessionId}/turns`, {
+      this.#send("POST", path`/v1/sessions/${sessionId}/turns`, {
         body: { idempotency_key: crypto.randomUUID(), ...body },
         repeatable: true,
       }),
-    call: (turn: TurnId, body: agents.ToolCall): Promise<agents.ToolResult> => this.#inTurn(turn, "tool-calls", body),
+    call: (turn: TurnId, body: agents.ToolCall): Promise<agents.ToolResult> =>
+      this.#postToTurn(turn, "tool-calls", body),
     complete: (turn: TurnId, content?: agents.StartTurn["content"]): Promise<agents.Turn> =>
-      this.#inTurn(turn, "complete", { content }),
-    cancel: (turn: TurnId, reason?: string): Promise<agents.Turn> => this.#inTurn(turn, "cancel", { reason }),
+      this.#postToTurn(turn, "complete", { content }),
+    cancel: (turn: TurnId, reason?: string): Promise<agents.Turn> => this.#postToTurn(turn, "cancel", { reason }),
   };
 
-  #inTurn<Reply>({ session_id, id }: TurnId, step: string, body: object): Promise<Reply> {
-    return this.#send("POST", at`/v1/sessions/${session_id}/turns/${id}/${step}`, { body, repeatable: true });
+  #postToTurn<Reply>({ session_id, id }: TurnId, step: string, body: object): Promise<Reply> {
+    return this.#send("POST", path`/v1/sessions/${session_id}/turns/${id}/${step}`, { body, repeatable: true });
   }
 
   readonly accounts = {
     list: (): Promise<List<accounts.Account>> => this.#send("GET", "/v1/accounts"),
-    get: (id: string): Promise<accounts.Account> => this.#send("GET", at`/v1/accounts/${id}`),
+    get: (id: string): Promise<accounts.Account> => this.#send("GET", path`/v1/accounts/${id}`),
     create: (body: accounts.CreateAccount): Promise<accounts.Account> => this.#send("POST", "/v1/accounts", { body }),
     update: (id: string, body: accounts.UpdateAccount = {}): Promise<accounts.Account> =>
-      this.#send("PATCH", at`/v1/accounts/${id}`, { body }),
-    revoke: (id: string): Promise<void> => this.#send("DELETE", at`/v1/accounts/${id}`),
+      this.#send("PATCH", path`/v1/accounts/${id}`, { body }),
+    revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/accounts/${id}`),
   };
 
   readonly interactions = {
-    list: (query?: review.InteractionQuery): Promise<Page<review.Interaction>> =>
+    list: (query?: interactions.InteractionQuery): Promise<Page<interactions.Interaction>> =>
       this.#send("GET", "/v1/interactions", { query }),
-    get: (id: string): Promise<review.Interaction> => this.#send("GET", at`/v1/interactions/${id}`),
-    create: (body: review.CreateInteraction): Promise<review.Interaction> =>
+    get: (id: string): Promise<interactions.Interaction> => this.#send("GET", path`/v1/interactions/${id}`),
+    create: (body: interactions.CreateInteraction): Promise<interactions.Interaction> =>
       this.#send("POST", "/v1/interactions", { body }),
-    respond: (id: string, body: review.Respond): Promise<review.Interaction> =>
-      this.#send("POST", at`/v1/interactions/${id}/respond`, { body }),
-    cancel: (id: string, reason?: string): Promise<review.Interaction> =>
-      this.#send("POST", at`/v1/interactions/${id}/cancel`, { body: { reason } }),
+    respond: (id: string, body: interactions.Respond): Promise<interactions.Interaction> =>
+      this.#send("POST", path`/v1/interactions/${id}/respond`, { body }),
+    cancel: (id: string, reason?: string): Promise<interactions.Interaction> =>
+      this.#send("POST", path`/v1/interactions/${id}/cancel`, { body: { reason } }),
   };
 
   readonly auditEvents = {
-    list: (query?: PageQuery): Promise<Page<review.AuditEvent>> => this.#send("GET", "/v1/audit-events", { query }),
+    list: (query?: PageQuery): Promise<Page<interactions.AuditEvent>> =>
+      this.#send("GET", "/v1/audit-events", { query }),
   };
 
   readonly workers = {
     list: (): Promise<List<jobs.ConnectedWorker>> => this.#send("GET", "/v1/workers"),
-    drain: (id: string): Promise<jobs.ConnectedWorker> => this.#send("POST", at`/v1/workers/${id}/drain`),
+    drain: (id: string): Promise<jobs.ConnectedWorker> => this.#send("POST", path`/v1/workers/${id}/drain`),
   };
 
   readonly keys = {
     list: (query?: PageQuery): Promise<Page<access.ApiKey>> => this.#send("GET", "/v1/api-keys", { query }),
     create: (body: access.CreateKey): Promise<access.CreatedKey> => this.#send("POST", "/v1/api-keys", { body }),
-    revoke: (id: string): Promise<void> => this.#send("DELETE", at`/v1/api-keys/${id}`),
+    revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/api-keys/${id}`),
   };
 
   readonly principals = {
@@ -186,20 +213,20 @@ export class Client {
       this.#send("GET", "/v1/principals", { query }),
     create: (body: access.CreatePrincipal): Promise<access.Principal> => this.#send("POST", "/v1/principals", { body }),
     update: (id: string, body: access.UpdatePrincipal): Promise<access.Principal> =>
-      this.#send("PATCH", at`/v1/principals/${id}`, { body }),
-    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/principals/${id}`),
+      this.#send("PATCH", path`/v1/principals/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/principals/${id}`),
   };
 
   readonly roles = {
     list: (query?: PageQuery): Promise<Page<access.Role>> => this.#send("GET", "/v1/roles", { query }),
     create: (body: access.CreateRole): Promise<access.Role> => this.#send("POST", "/v1/roles", { body }),
     update: (id: string, body: access.UpdateRole): Promise<access.Role> =>
-      this.#send("PATCH", at`/v1/roles/${id}`, { body }),
-    delete: (id: string): Promise<void> => this.#send("DELETE", at`/v1/roles/${id}`),
+      this.#send("PATCH", path`/v1/roles/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/roles/${id}`),
     assign: (body: access.CreateAssignment): Promise<access.Assignment> =>
       this.#send("POST", "/v1/role-assignments", { body }),
     assignments: (query?: { principal_id?: string; role_id?: string }): Promise<List<access.Assignment>> =>
       this.#send("GET", "/v1/role-assignments", { query }),
-    unassign: (assignmentId: string): Promise<void> => this.#send("DELETE", at`/v1/role-assignments/${assignmentId}`),
+    unassign: (assignmentId: string): Promise<void> => this.#send("DELETE", path`/v1/role-assignments/${assignmentId}`),
   };
 }

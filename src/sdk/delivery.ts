@@ -37,7 +37,8 @@ export type InvocationContext = {
   };
 };
 
-/** An action's output is always an object. */
+/** An action's output is always an object, so any other value is wrapped as `{output}`. */
 export function asOutput(value: Json | undefined): JsonObject {
-  return isObject(value) ? value : value === undefined ? {} : { output: value };
+  if (isObject(value)) return value;
+  return value === undefined ? {} : { output: value };
 }

@@ -1,3 +1,24 @@
+/**
+ * Verifies and answers the gateway's signed deliveries, in the endpoint of an HTTP action. It uses only Web APIs.
+ *
+ * @example
+ * ```js
+ * import { actionResponse, DeliveryError, verifyDelivery } from "foyerkit/receiver";
+ *
+ * export async function POST(request) {
+ *   try {
+ *     const { id, parameters } = await verifyDelivery(request, { secret: process.env.SIGNING_SECRET });
+ *     return actionResponse(await refund(parameters, id));
+ *   } catch (error) {
+ *     if (error instanceof DeliveryError) return new Response(error.message, { status: 401 });
+ *     throw error;
+ *   }
+ * }
+ * ```
+ *
+ * @module
+ */
+
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { HEADERS, type InvocationContext, RESPONSE_MEDIA_TYPE, SECRET_PREFIX, signedPrefix } from "./delivery.ts";
 
@@ -13,6 +34,7 @@ export type DeliveryFault =
   | "stale_timestamp"
   | "invalid_body";
 
+/** A delivery could not be verified. `code` names the cause. */
 export class DeliveryError extends Error {
   override readonly name = "DeliveryError";
   readonly code: DeliveryFault;
@@ -88,7 +110,7 @@ function parseBody(body: Uint8Array): Pick<Delivery, "parameters" | "invocation"
   try {
     json = JSON.parse(new TextDecoder().decode(body));
   } catch {
-    // Told below.
+    // The check below reports it.
   }
   if (!isObject(json) || !isObject(json.parameters))
     throw new DeliveryError("invalid_body", "The body is not JSON with a parameters object.");
@@ -98,7 +120,17 @@ function parseBody(body: Uint8Array): Pick<Delivery, "parameters" | "invocation"
   return { parameters: json.parameters, invocation: json.mobius as InvocationContext | undefined };
 }
 
-/** Checks a delivery's signature and age, and reads it. It rejects with a DeliveryError that names the cause. */
+/**
+ * Checks a delivery's signature and age, and parses it. It rejects with a `DeliveryError` that names the cause.
+ *
+ * @example
+ * ```js
+ * const { parameters } = await verifyDelivery(request, { secret });
+ *
+ * // With no `Request`, pass the headers and the raw body. Around a rotation, pass both secrets by version.
+ * await verifyDelivery({ headers, body }, { secret: { 1: oldSecret, 2: newSecret } });
+ * ```
+ */
 export async function verifyDelivery(
   request: Request | RawDelivery,
   { secret, maxAgeSeconds = 300 }: VerifyOptions,
@@ -145,7 +177,14 @@ export interface ContextItem {
   readonly content: string;
 }
 
-/** The response to a delivery. `context` reaches the agent when the call is part of a turn. */
+/**
+ * Makes the response to a delivery. `context` reaches the agent when the call is part of a turn.
+ *
+ * @example
+ * ```js
+ * return actionResponse({ refunded: true }, { context: [{ name: "balance", content: "The balance is now 0." }] });
+ * ```
+ */
 export function actionResponse(
   output: Json,
   { context }: { readonly context?: readonly ContextItem[] } = {},

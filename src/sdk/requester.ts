@@ -10,7 +10,7 @@ export interface ClientOptions {
   readonly retries?: number;
 }
 
-/** A refusal by the gateway or, with status 0, a failure to reach it. */
+/** The gateway refused a request, or could not be reached. In the second case `status` is 0. */
 export class GatewayError extends Error {
   override readonly name = "GatewayError";
   readonly status: number;
@@ -36,15 +36,15 @@ export interface RequestOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Above the longest that the gateway holds a request. */
+/** This is longer than the gateway ever holds a request. */
 const ATTEMPT_TIMEOUT_MS = 150_000;
 
-function refusalOf(status: number, text: string): GatewayError {
+function errorOf(status: number, text: string): GatewayError {
   let error: Json | undefined;
   try {
     error = childOf(JSON.parse(text), "error");
   } catch {
-    // A proxy's own error page.
+    // The body is not JSON, as with a proxy's own error page.
   }
   if (!isObject(error))
     return new GatewayError(
@@ -60,7 +60,9 @@ function refusalOf(status: number, text: string): GatewayError {
   );
 }
 
-/** Fetch's own complaint about such a value names no header, and can quote a key. */
+/**
+ * Refuses a value that a header cannot carry. The error from `fetch` would not name the header, and can quote the key.
+ */
 function checkHeader(name: string, value: string | undefined): void {
   if (/[^\t -~\xa0-\xff]/.test(value ?? ""))
     throw new GatewayError(400, "bad_request", `The ${name} holds a character that a header cannot carry. Use ASCII.`);
@@ -87,8 +89,8 @@ export class Requester {
       if ("reply" in result) return result.reply as Reply;
       const { error, waitMs } = result;
       error.idempotencyKey = options.idempotencyKey;
-      const mayPass = error.status === 429 || (repeatable && [0, 500, 502, 503, 504].includes(error.status));
-      if (!mayPass || attempt > retries) throw error;
+      const isRetryable = error.status === 429 || (repeatable && [0, 500, 502, 503, 504].includes(error.status));
+      if (!isRetryable || attempt > retries) throw error;
       await sleep(Math.min(60_000, waitMs || backoffMs(attempt, 250, 10_000)), options.signal);
     }
   }
@@ -120,12 +122,13 @@ export class Requester {
         signal: AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]),
       });
       const text = await response.text();
-      if (response.ok && (!text || response.headers.get("content-type")?.includes("json")))
-        return { reply: text ? JSON.parse(text) : undefined };
-      return { error: refusalOf(response.status, text), waitMs: Number(response.headers.get("retry-after")) * 1000 };
+      if (response.ok && text === "") return { reply: undefined };
+      if (response.ok && response.headers.get("content-type")?.includes("json")) return { reply: JSON.parse(text) };
+      return { error: errorOf(response.status, text), waitMs: Number(response.headers.get("retry-after")) * 1000 };
     } catch (error) {
       signal?.throwIfAborted();
-      const reason = messageOf((error instanceof Error && error.cause) || error);
+      // `fetch` wraps the network's error, which is the one that says what went wrong.
+      const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
       return { error: new GatewayError(0, "unreachable", `The gateway at ${url.origin} gave no answer (${reason}).`) };
     } finally {
       clearTimeout(timer);

@@ -1,3 +1,17 @@
+/**
+ * Runs a gateway's worker actions in your own process, over a WebSocket that the worker opens.
+ *
+ * @example
+ * ```js
+ * import { Worker } from "foyerkit/worker";
+ *
+ * const handlers = { weigh: ({ items }) => ({ grams: items * 250 }) };
+ * await new Worker({ url: "http://127.0.0.1:8787", apiKey: process.env.WORKER_KEY, handlers }).run();
+ * ```
+ *
+ * @module
+ */
+
 import WebSocket from "ws";
 import type { Json, JsonObject } from "../core/json.ts";
 import { messageOf } from "../core/problem.ts";
@@ -32,7 +46,7 @@ export interface WorkerOptions {
   readonly onDisconnect?: (reason: string) => void;
 }
 
-interface Held {
+interface ActiveJob {
   readonly job: ClaimedJob;
   readonly abort: AbortController;
   /** Kept until the gateway acknowledges it, and sent again on each new connection. */
@@ -43,16 +57,31 @@ const FATAL_CODES = ["invalid_actor", "worker_instance_conflict", "invalid_frame
 /** The gateway pings every few seconds, so this much silence means a dead connection. */
 const SILENCE_MS = 45_000;
 
-/** Runs worker actions. It reconnects by itself, and delivers results that it finished while disconnected. */
+/**
+ * Runs worker actions. It reconnects by itself, and delivers results that it finished while disconnected.
+ *
+ * @example
+ * ```js
+ * const worker = new Worker({
+ *   url: "http://127.0.0.1:8787",
+ *   apiKey: process.env.WORKER_KEY,
+ *   concurrency: 4,
+ *   handlers: { resize: ({ image }, { signal }) => resize(image, signal) },
+ * });
+ * process.once("SIGTERM", () => worker.stop());
+ * await worker.run();
+ * ```
+ */
 export class Worker {
   readonly #options: WorkerOptions;
   readonly #instanceId = crypto.randomUUID();
-  /** By lease and job, since a job can come back under a new lease while its old attempt still runs. */
-  readonly #held = new Map<string, Held>();
+  /** Keyed by lease and job, since a job can come back under a new lease while its old attempt still runs. */
+  readonly #activeJobs = new Map<string, ActiveJob>();
   readonly #done = new AbortController();
   #sessionToken: string | undefined;
   /** Set while registered. */
   #socket: WebSocket | undefined;
+  /** Whether a claim awaits its reply. It is stale if something happened meanwhile that calls for another claim. */
   #claim: "none" | "open" | "open_and_stale" = "none";
   #stopping = false;
 
@@ -63,8 +92,8 @@ export class Worker {
   /** Resolves after `stop` or a drain, once every job is reported. Rejects if the key is refused. */
   async run(): Promise<void> {
     for (let failures = 1; !this.#done.signal.aborted; failures++) {
-      const { reason, lasted } = await this.#connect();
-      if (lasted) failures = 1;
+      const { reason, wasStable } = await this.#connect();
+      if (wasStable) failures = 1;
       if (!this.#done.signal.aborted) this.#options.onDisconnect?.(reason);
       await sleep(backoffMs(failures, 200, 10_000), this.#done.signal);
     }
@@ -75,16 +104,16 @@ export class Worker {
   stop(): void {
     this.#stopping = true;
     this.#send({ type: "worker.draining" });
-    this.#advance();
+    this.#claimOrFinish();
   }
 
-  #connect(): Promise<{ reason: string; lasted: boolean }> {
+  #connect(): Promise<{ reason: string; wasStable: boolean }> {
     const { url, apiKey, handlers } = this.#options;
     const address = `${url.replace(/^http/, "ws").replace(/\/+$/, "")}/v1/workers/socket`;
     const socket = new WebSocket(address, { headers: { authorization: `Bearer ${apiKey}` }, handshakeTimeout: 10_000 });
     const opened = Date.now();
     const end = (): void => socket.terminate();
-    const silence = setTimeout(end, SILENCE_MS);
+    const silenceTimer = setTimeout(end, SILENCE_MS);
     let reason = "the connection closed";
     this.#done.signal.addEventListener("abort", end);
     socket.on("open", () => {
@@ -105,7 +134,7 @@ export class Worker {
       end();
       reason = `the gateway answered HTTP ${statusCode}`;
     });
-    socket.on("ping", () => silence.refresh());
+    socket.on("ping", () => silenceTimer.refresh());
     socket.on("message", (data) => {
       try {
         this.#receive(JSON.parse(String(data)), socket);
@@ -119,70 +148,73 @@ export class Worker {
     });
     return new Promise((resolve) => {
       socket.on("close", () => {
-        clearTimeout(silence);
+        clearTimeout(silenceTimer);
         this.#done.signal.removeEventListener("abort", end);
         this.#socket = undefined;
-        resolve({ reason, lasted: Date.now() - opened > 10_000 });
+        resolve({ reason, wasStable: Date.now() - opened > 10_000 });
       });
     });
   }
 
   #receive(frame: ServerFrame, socket: WebSocket): void {
-    const held = this.#held.get(frame.message_id ?? "");
+    const active = this.#activeJobs.get(frame.message_id ?? "");
     switch (frame.type) {
       case "worker.registered":
-        [this.#socket, this.#sessionToken, this.#claim] = [socket, frame.worker_session_token, "none"];
-        for (const key of this.#held.keys()) this.#keepUp(key);
+        this.#socket = socket;
+        this.#sessionToken = frame.worker_session_token;
+        this.#claim = "none";
+        for (const key of this.#activeJobs.keys()) this.#sendStatus(key);
         break;
       case "jobs.claimed": {
-        for (const job of frame.jobs) void this.#perform(job);
-        const missedPrompt = this.#claim === "open_and_stale";
+        for (const job of frame.jobs) void this.#runJob(job);
+        const wasStale = this.#claim === "open_and_stale";
         this.#claim = "none";
-        if (!missedPrompt && !this.#stopping) return;
+        if (!wasStale && !this.#stopping) return;
         break;
       }
       case "job.heartbeat.ack":
-        if (frame.cancel) held?.abort.abort(new Error(frame.cancel.reason ?? "cancelled"));
+        if (frame.cancel) active?.abort.abort(new Error(frame.cancel.reason ?? "cancelled"));
         return;
       case "job.cancel":
         // With a message id it answers one lease's heartbeat, and must not stop a newer attempt.
-        for (const other of frame.message_id ? [held] : this.#held.values()) {
+        for (const other of frame.message_id ? [active] : this.#activeJobs.values()) {
           if (other?.job.id === frame.job_id) other.abort.abort(new Error(frame.reason ?? "cancelled"));
         }
         return;
       case "job.report.ack":
-        this.#held.delete(frame.message_id ?? "");
+        this.#activeJobs.delete(frame.message_id ?? "");
         break;
       case "worker.drain":
         this.stop();
         return;
       case "error":
         if (frame.error.code === "stale_lease") {
-          if (held?.report) this.#held.delete(frame.message_id ?? "");
+          if (active?.report) this.#activeJobs.delete(frame.message_id ?? "");
         } else if (FATAL_CODES.includes(frame.error.code)) this.#fail(403, frame.error.code, frame.error.message);
-        // A fault at the gateway. A new connection sends everything again.
+        // Any other error is the gateway's own. The worker reconnects, and then sends everything again.
         else socket.terminate();
         break;
     }
-    this.#advance();
+    this.#claimOrFinish();
   }
 
-  #advance(): void {
-    const free = (this.#options.concurrency ?? 1) - this.#held.size;
+  /** Claims jobs for any free slots, or ends the run if the worker is stopping and has none left. */
+  #claimOrFinish(): void {
+    const free = (this.#options.concurrency ?? 1) - this.#activeJobs.size;
     if (this.#socket && this.#claim !== "none") this.#claim = "open_and_stale";
-    else if (this.#stopping && this.#held.size === 0) this.#done.abort();
+    else if (this.#stopping && this.#activeJobs.size === 0) this.#done.abort();
     else if (this.#socket && !this.#stopping && free > 0) {
       this.#claim = "open";
       this.#send({ type: "jobs.claim", message_id: "claim", available_slots: free });
     }
   }
 
-  async #perform(job: ClaimedJob): Promise<void> {
+  async #runJob(job: ClaimedJob): Promise<void> {
     const key = `${job.lease_token} ${job.id}`;
-    const held: Held = { job, abort: new AbortController() };
-    const { signal } = held.abort;
-    this.#held.set(key, held);
-    const heartbeat = setInterval(() => this.#keepUp(key), job.heartbeat_cadence_seconds * 1000);
+    const active: ActiveJob = { job, abort: new AbortController() };
+    const { signal } = active.abort;
+    this.#activeJobs.set(key, active);
+    const heartbeat = setInterval(() => this.#sendStatus(key), job.heartbeat_cadence_seconds * 1000);
     try {
       const value = await this.#options.handlers[job.action_name]?.(job.spec.parameters, {
         jobId: job.id,
@@ -192,25 +224,25 @@ export class Worker {
       const json: string | undefined = JSON.stringify(value);
       if (byteLength(json ?? "") > MAX_PAYLOAD_BYTES)
         throw new RangeError("The handler finished, but its result is larger than 1 MB.");
-      held.report = {
+      active.report = {
         status: "completed",
         result: asOutput(json === undefined ? undefined : (JSON.parse(json) as Json)),
       };
     } catch (error) {
       const type = error instanceof Error ? error.name : "Error";
-      held.report = {
+      active.report = {
         status: signal.aborted ? "cancelled" : "failed",
         error_type: type,
         error_message: shorten(messageOf(error), 2000),
       };
     }
     clearInterval(heartbeat);
-    this.#keepUp(key);
+    this.#sendStatus(key);
   }
 
   /** Sends a job's report if it has one, and otherwise its heartbeat. */
-  #keepUp(key: string): void {
-    const { job, report } = this.#held.get(key) ?? {};
+  #sendStatus(key: string): void {
+    const { job, report } = this.#activeJobs.get(key) ?? {};
     if (job)
       this.#send({
         type: report ? "job.report" : "job.heartbeat",
@@ -227,7 +259,7 @@ export class Worker {
 
   #fail(status: number, code: string, message: string): void {
     const error = new GatewayError(status, code, message);
-    for (const { abort } of this.#held.values()) abort.abort(error);
+    for (const { abort } of this.#activeJobs.values()) abort.abort(error);
     this.#done.abort(error);
   }
 }

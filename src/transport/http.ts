@@ -1,8 +1,8 @@
 import { createMcpHandler, isLegacyRequest, PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
 import type { Json } from "../core/json.ts";
 import type { Toolbox } from "../core/tool.ts";
+import { errorResponse } from "./error-response.ts";
 import { LegacySessions } from "./legacy-sessions.ts";
-import { refusal } from "./refusal.ts";
 import { serverFactory } from "./server.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -21,9 +21,9 @@ export interface McpHttpHandler {
 async function readMessage(request: Request): Promise<Json | Response> {
   try {
     const body = await readRequestBody(request, MAX_BODY_BYTES);
-    return body.tooLarge ? refusal(413, "The request is larger than 1 MB.") : JSON.parse(body.text);
+    return body.tooLarge ? errorResponse(413, "The request is larger than 1 MB.") : JSON.parse(body.text);
   } catch {
-    return refusal(400, "The request's body is not JSON.", PARSE_ERROR);
+    return errorResponse(400, "The request's body is not JSON.", PARSE_ERROR);
   }
 }
 
@@ -39,7 +39,7 @@ export function mcpHttpHandler(toolbox: Toolbox, { maxSessions = 200 }: McpHttpO
       const parsedBody = request.method === "POST" ? await readMessage(request) : undefined;
       if (parsedBody instanceof Response) return parsedBody;
       const isLegacy = await isLegacyRequest(request, parsedBody);
-      if (closed) return refusal(503, "The server is stopping.");
+      if (closed) return errorResponse(503, "The server is stopping.");
       return isLegacy ? legacy.fetch(request, parsedBody) : modern.fetch(request, { parsedBody });
     },
     close(): Promise<void> {

@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto";
 import { type McpServerFactory, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { childOf, type Json } from "../core/json.ts";
-import { refusal } from "./refusal.ts";
+import { errorResponse } from "./error-response.ts";
 
 const SESSION_NOT_FOUND = -32001;
-/** Long, because many clients do not begin again when their session is gone. The count is what bounds memory. */
+/**
+ * Sessions last long, because many clients do not reconnect when theirs is gone. Their number is what bounds memory.
+ */
 const IDLE_MS = 24 * 60 * 60_000;
 
 interface Session {
@@ -13,7 +15,9 @@ interface Session {
   usedAt: number;
 }
 
-/** A cancelled call gets no answer, and the transport would keep its stream and its id for as long as the session. */
+/**
+ * Frees a cancelled call. It gets no response, so the transport would keep its stream and id until the session ends.
+ */
 async function forgetCall(transport: Session["transport"], id: Json | undefined): Promise<void> {
   if (typeof id !== "string" && typeof id !== "number") return;
   transport.closeSSEStream(id);
@@ -26,7 +30,7 @@ export class LegacySessions {
   readonly #factory: McpServerFactory;
   readonly #open: LRUCache<string, Session>;
 
-  /** One session more than `max` ends the one that has been idle longest. */
+  /** When more than `max` sessions are open, the one that has been idle longest is closed. */
   constructor(factory: McpServerFactory, max: number) {
     this.#factory = factory;
     this.#open = new LRUCache({ max, disposeAfter: ({ transport }) => void transport.close() });
@@ -38,7 +42,7 @@ export class LegacySessions {
     const session = this.#open.get(id);
     if (!session || Date.now() - session.usedAt > IDLE_MS) {
       this.#open.delete(id);
-      return refusal(404, "This session has ended. Connect again.", SESSION_NOT_FOUND);
+      return errorResponse(404, "This session has ended. Connect again.", SESSION_NOT_FOUND);
     }
     session.usedAt = Date.now();
     const response = await session.transport.handleRequest(request, { parsedBody });

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Answer, CallContext, ToolResult } from "../core/tool.ts";
-import { QUESTION_LIFETIME_MS } from "./question.ts";
+import { QUESTION_LIFETIME_MS } from "./elicitation.ts";
 
-/** Where a call has got to: its result, or a question and the state that the answer must bring back. */
+/** What a request returns: the call's result, or a question with the `state` that its answer must bring back. */
 export type Step = { readonly result: ToolResult } | { readonly summary: string; readonly state: string };
 
-interface Paused {
+interface PausedCall {
   /** The tool and its arguments, which the answering call must repeat. */
   readonly call: string;
   readonly expiresAt: number;
@@ -18,14 +18,14 @@ interface Paused {
  * This pauses the first call until then, so that a tool can simply await the answer in either era.
  */
 export class PausedCalls {
-  readonly #paused = new LRUCache<string, Paused>({ maxSize: 1000, sizeCalculation: () => 1 });
+  readonly #paused = new LRUCache<string, PausedCall>({ maxSize: 1000, sizeCalculation: () => 1 });
 
   start(call: string, firstSignal: AbortSignal, run: (context: CallContext) => Promise<ToolResult>): Promise<Step> {
     let signal = firstSignal;
-    let reach: (step: Step | Promise<Step>) => void;
+    let resolveStep: (step: Step | Promise<Step>) => void;
     const nextStep = (): Promise<Step> =>
       new Promise((resolve) => {
-        reach = resolve;
+        resolveStep = resolve;
       });
     const ask = (summary: string): Promise<Answer> =>
       new Promise((answer) => {
@@ -36,17 +36,17 @@ export class PausedCalls {
           return nextStep();
         };
         this.#paused.set(state, { call, resume, expiresAt: Date.now() + QUESTION_LIFETIME_MS });
-        reach({ summary, state });
+        resolveStep({ summary, state });
       });
     const first = nextStep();
     run({ ask, gaveUp: () => signal.aborted }).then(
-      (result) => reach({ result }),
-      (error) => reach(Promise.reject(error)),
+      (result) => resolveStep({ result }),
+      (error) => resolveStep(Promise.reject(error)),
     );
     return first;
   }
 
-  /** A state works once, and only for the call that asked. */
+  /** Continues a paused call. Each state works once, and only with the same tool and arguments. */
   async resume(state: string, call: string, answer: Answer, signal: AbortSignal): Promise<Step> {
     const paused = this.#paused.get(state);
     this.#paused.delete(state);

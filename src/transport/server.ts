@@ -14,14 +14,14 @@ import {
 import { canonicalJson, type JsonObject } from "../core/json.ts";
 import type { Answer, CallContext, Toolbox, ToolResult } from "../core/tool.ts";
 import { VERSION } from "../core/version.ts";
+import { answerIn, consentForm, QUESTION_LIFETIME_MS, supportsForms } from "./elicitation.ts";
 import { PausedCalls } from "./paused-calls.ts";
-import { answerIn, consentForm, QUESTION_LIFETIME_MS, showsForms } from "./question.ts";
 
 function textBlock(text: string): ContentBlock {
   return { type: "text", text };
 }
 
-/** No structured content: given that too, some clients hide the text from the model. */
+/** The result has no `structuredContent`, because some clients then hide the text from the model. */
 function toContent({ text, blocks = [], attachments = [], notes = [], isError }: ToolResult): CallToolResult {
   const content: ContentBlock[] = [];
   if (text !== "" || blocks.length === 0) content.push(textBlock(text));
@@ -30,8 +30,8 @@ function toContent({ text, blocks = [], attachments = [], notes = [], isError }:
   return isError ? { content, isError } : { content };
 }
 
-/** A session outlives its connections, but no stream can be resumed, so a call whose connection drops is over too. */
-function endOfCall({ mcpReq, http }: ServerContext): AbortSignal {
+/** Aborts when the call is cancelled or its connection drops, since a dropped stream cannot be resumed. */
+function abortSignalOf({ mcpReq, http }: ServerContext): AbortSignal {
   return http?.req ? AbortSignal.any([mcpReq.signal, http.req.signal]) : mcpReq.signal;
 }
 
@@ -61,7 +61,7 @@ async function askDirectly(summary: string, { mcpReq }: ServerContext, signal: A
 export function serverFactory(toolbox: Toolbox): McpServerFactory {
   const paused = new PausedCalls();
   return ({ era, requestInfo }) => {
-    // The low-level server, because the tools check their own input and their list changes.
+    // This uses the SDK's low-level server, because the tools check their own input and their list can change.
     const server = new Server(
       { name: "foyer", version: VERSION },
       {
@@ -69,14 +69,14 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
         instructions: toolbox.instructions,
       },
     );
-    // A server made for one HTTP request has nobody to tell, and may never be closed.
+    // A server made for one HTTP request cannot send notifications, and may never be closed, so it does not subscribe.
     if (!requestInfo)
       server.onclose = toolbox.onToolsChanged?.(() => void server.sendToolListChanged().catch(() => {}));
     server.setRequestHandler("tools/list", async () => ({ tools: (await toolbox.listTools()) as Tool[] }));
     server.setRequestHandler("tools/call", async ({ params }, requestContext) => {
       const { name } = params;
       const input = (params.arguments ?? {}) as JsonObject;
-      const signal = endOfCall(requestContext);
+      const signal = abortSignalOf(requestContext);
       const callContext: CallContext = {
         signal,
         gaveUp: () => signal.aborted,
@@ -84,19 +84,20 @@ export function serverFactory(toolbox: Toolbox): McpServerFactory {
         meta: (requestContext.mcpReq._meta ?? {}) as JsonObject,
       };
       if (era === "legacy") {
-        const ask = showsForms(server.getClientCapabilities())
+        const ask = supportsForms(server.getClientCapabilities())
           ? (summary: string) => askDirectly(summary, requestContext, signal)
           : undefined;
         return toContent(await toolbox.callTool(name, input, { ...callContext, ask }));
       }
+      // Since protocol 2026-07-28, a question ends this request, and a second request brings the answer.
       const { envelope, inputResponses, requestState } = requestContext.mcpReq;
       const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-      if (!showsForms(capabilities)) return toContent(await toolbox.callTool(name, input, callContext));
+      if (!supportsForms(capabilities)) return toContent(await toolbox.callTool(name, input, callContext));
       const call = canonicalJson([name, input]);
       const state = requestState();
       const step = await (typeof state === "string"
         ? paused.resume(state, call, answerIn(inputResponses?.consent), signal)
-        : paused.start(call, signal, (asking) => toolbox.callTool(name, input, { ...callContext, ...asking })));
+        : paused.start(call, signal, (askContext) => toolbox.callTool(name, input, { ...callContext, ...askContext })));
       if ("result" in step) return toContent(step.result);
       return inputRequired({
         inputRequests: { consent: inputRequired.elicit(consentForm(step.summary)) },

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Failure } from "../../src/core/problem.ts";
 import { copyPath, decodePath, isSitePath, linkTo } from "../../src/format/paths.ts";
 import { PUBLIC_ADDRESSES, refusalByName } from "../../src/net/guard.ts";
-import { parsePageAddress } from "../../src/reader/pages.ts";
+import { parsePageAddress } from "../../src/reader/pages/address.ts";
 import { forSeeds } from "../support/random.ts";
 
 const STEPS = [

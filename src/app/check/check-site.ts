@@ -24,7 +24,7 @@ interface Counts {
 
 export interface CheckReport extends Counts {
   readonly url: string;
-  /** What stops an agent, or misleads it for certain. */
+  /** Problems that stop an agent, or are sure to mislead it. */
   readonly errors: readonly CheckProblem[];
   readonly warnings: readonly CheckProblem[];
 }
@@ -51,7 +51,15 @@ async function inspect(site: Deployment, options: CheckOptions): Promise<Counts>
   return { pages: records?.length ?? 0, pagesChecked: sample.length, actions };
 }
 
-/** Finds what is wrong with a deployed site, for agents. It sends no action. */
+/**
+ * Finds what is wrong with a deployed site, for agents. It sends no action.
+ *
+ * @example
+ * ```js
+ * const { errors } = await checkSite("https://example.com/docs/");
+ * for (const { message, hint } of errors) console.error(message, hint);
+ * ```
+ */
 export async function checkSite(url: string, options: CheckOptions = {}): Promise<CheckReport> {
   const site = new Deployment(url);
   try {

@@ -5,17 +5,17 @@ import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../../format/limits.ts";
 import { isSitePath, linkTo } from "../../format/paths.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { type HttpAnswer, HttpClient } from "../../net/http-client.ts";
-import { parseFile } from "../../reader/published.ts";
-import type { WebSource } from "../../reader/web-source.ts";
+import { parseFile } from "../../reader/files/published.ts";
+import type { WebSource } from "../../reader/files/web-source.ts";
 import { deployedSource } from "../sources/deployed-source.ts";
 import { type FaultKind, Faults } from "./faults.ts";
 
-const AT_ONCE = 6;
-/** A host that keeps failing is left in peace. */
+const CONCURRENCY = 6;
+/** After this many requests without an answer, the check stops asking the host. */
 const MAX_UNANSWERED = 10;
 
-/** By the code of the reader's failure. */
-const KIND_OF: Readonly<Record<string, FaultKind>> = {
+/** The kind of fault for each of the reader's problem codes. Any other code counts as `unreachable`. */
+const FAULT_BY_CODE: Readonly<Record<string, FaultKind>> = {
   fallback_page: "fallback_page",
   redirect: "redirect",
   redirect_elsewhere: "redirect",
@@ -25,19 +25,19 @@ const KIND_OF: Readonly<Record<string, FaultKind>> = {
 };
 
 /** A file's text, or why a reader would not get it. */
-export type Reading =
+export type ReadResult =
   | { readonly text: string; readonly fault?: undefined }
   | { readonly text?: undefined; readonly fault: FaultKind; readonly detail?: string };
 
 /** Whether the host has no such file, in any of the ways that hosts say so. */
-export function isAbsent({ fault }: Reading): boolean {
+export function isAbsent({ fault }: ReadResult): boolean {
   return fault === "missing_file" || fault === "fallback_page" || fault === "redirect";
 }
 
 /** At most `limit` items, evenly spread. */
 export function sampleOf<T>(items: readonly T[], limit: number): T[] {
   const share = Math.min(1, limit / items.length);
-  return items.filter((_, place) => Math.floor(place * share) > Math.floor((place - 1) * share));
+  return items.filter((_, index) => Math.floor(index * share) > Math.floor((index - 1) * share));
 }
 
 /** A deployed site under check. It reads with the reader's own code, only by GET, and only from the site's origin. */
@@ -53,21 +53,21 @@ export class Deployment {
     this.location = this.#source.location;
   }
 
-  async read(path: string, from: "site" | "host" = "site"): Promise<Reading> {
+  async read(path: string, from: "site" | "host" = "site"): Promise<ReadResult> {
     if (!isSitePath(path)) return { fault: "damaged_file", detail: "it is not a path within the site" };
     try {
       const file = await this.#source.use((files) => (from === "site" ? files.read(path) : files.readOnHost(path)));
       return file ?? { fault: "missing_file" };
     } catch (error) {
-      return this.#readingOf(error, path);
+      return this.#resultOf(error, path);
     }
   }
 
-  /** The text of a file that the site must have. Its fault is noted. */
+  /** Reads a file that the site must have, and reports a fault if it cannot. */
   async require(path: string): Promise<string | undefined> {
-    const reading = await this.read(path);
-    this.note(path, reading);
-    return reading.text;
+    const result = await this.read(path);
+    this.reportFault(path, result);
+    return result.text;
   }
 
   async requireJson<T>(path: string, shape: z.ZodType<T>): Promise<T | undefined> {
@@ -79,16 +79,16 @@ export class Deployment {
     try {
       return parseFile(text, path, shape);
     } catch (error) {
-      this.note(path, this.#readingOf(error, path));
+      this.reportFault(path, this.#resultOf(error, path));
       return undefined;
     }
   }
 
-  note(path: string, reading: Reading): void {
-    if (reading.fault) this.faults.add(reading.fault, path, reading.detail);
+  reportFault(path: string, result: ReadResult): void {
+    if (result.fault) this.faults.add(result.fault, path, result.detail);
   }
 
-  /** The host's answer as it came, for what a reader never looks at: pages, media and headers. */
+  /** Returns the raw response, for what a reader never looks at: HTML pages, media and headers. */
   async get(path: string, maxBytes = MAX_FILE_BYTES): Promise<HttpAnswer | undefined> {
     if (!isSitePath(path)) return undefined;
     const url = new URL(this.location + linkTo(path));
@@ -99,23 +99,23 @@ export class Deployment {
     return undefined;
   }
 
-  /** Visits a few items at a time. */
-  async each<T>(items: readonly T[], visit: (item: T) => Promise<unknown>): Promise<void> {
+  /** Runs `visit` on every item, a few at a time. */
+  async forEach<T>(items: readonly T[], visit: (item: T) => Promise<unknown>): Promise<void> {
     const queue = items.values();
-    const work = async (): Promise<void> => {
+    const worker = async (): Promise<void> => {
       for (const item of queue) if (this.faults.count("unreachable") < MAX_UNANSWERED) await visit(item);
     };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
+    await Promise.all(Array.from({ length: CONCURRENCY }, worker));
   }
 
   async close(): Promise<void> {
     await Promise.all([this.#source.close(), this.#client.close()]);
   }
 
-  #readingOf(error: unknown, path: string): Reading {
+  #resultOf(error: unknown, path: string): ReadResult {
     if (!(error instanceof Failure)) throw error;
     const { code = "", message = "" } = error.problems[0] ?? {};
-    const fault = KIND_OF[code] ?? "unreachable";
+    const fault = FAULT_BY_CODE[code] ?? "unreachable";
     if (fault === "fallback_page" || fault === "file_too_large") return { fault };
     // The reader's message begins with the file, which the report names itself.
     const reason = message.replace(`The site's ${path} is damaged: `, "").replace(/^https?:\S+ (?:redirects )?/, "");

@@ -6,17 +6,28 @@ import { type AddressPolicy, AddressRefused, allowedAddresses, refusalByName } f
 import { actionsOf } from "../../reader/site-view.ts";
 import { type Deployment, isAbsent } from "./deployment.ts";
 
-/** Judges each action as a reader would, and gives their number. An endpoint's name is looked up, and never connected to. */
+/** Returns the error that a reader would meet on this host, if any. It looks the name up, and never connects. */
+async function addressErrorOf(hostname: string, policy: AddressPolicy): Promise<unknown> {
+  if (fixedIpOf(hostname)) return refusalByName(hostname, policy);
+  try {
+    await allowedAddresses(hostname, policy);
+    return undefined;
+  } catch (error) {
+    return error;
+  }
+}
+
+/** Checks each action as a reader would, and returns how many there are. */
 export async function checkActions(
   site: Deployment,
   content: ContentIndex | undefined,
   policy: AddressPolicy,
 ): Promise<number> {
   const { faults } = site;
-  const reading = await site.read(ACTIONS_PATH);
-  if (!content?.actions && isAbsent(reading)) return 0;
+  const result = await site.read(ACTIONS_PATH);
+  if (!content?.actions && isAbsent(result)) return 0;
   if (content?.actions === null) {
-    if (reading.text !== undefined)
+    if (result.text !== undefined)
       faults.add("stale_file", ACTIONS_PATH, `${CONTENT_PATH} says that there are no actions`);
     return 0;
   }
@@ -25,14 +36,9 @@ export async function checkActions(
     const hint = "Correct it in mira.config.json, then build and deploy again.";
     faults.error({ code: "unusable_action", message: `Readers will not offer this action. ${reason}`, hint });
   }
-  await site.each(actions, async ({ name, endpoint }) => {
+  await site.forEach(actions, async ({ name, endpoint }) => {
     const { hostname } = new URL(endpoint);
-    const failure = fixedIpOf(hostname)
-      ? refusalByName(hostname, policy)
-      : await allowedAddresses(hostname, policy).then(
-          () => undefined,
-          (error: unknown) => error,
-        );
+    const failure = await addressErrorOf(hostname, policy);
     if (failure instanceof AddressRefused) faults.add("refused_endpoint", name, failure.message);
     else if (failure) faults.add("unknown_endpoint", name, `${hostname}: ${errorCode(failure) ?? messageOf(failure)}`);
   });

@@ -12,7 +12,15 @@ async function requirePiece(site: Deployment, name: string): Promise<string | un
   return undefined;
 }
 
-/** The index's pieces are there, and hold the same pages as search.json. */
+function isSamePage(record: shapes.SearchRecord | undefined, title: string, text: string): boolean {
+  if (record?.title !== title) return false;
+  // Either file may hold only the start of a very long page.
+  const mayBeCut = record.shortened || text.length > 1_000_000;
+  const length = mayBeCut ? Math.min(text.length, record.text.length) : undefined;
+  return record.text.slice(0, length) === text.slice(0, length);
+}
+
+/** Checks that the index's pieces are served, and hold the same pages as search.json. */
 export async function checkIndex(
   site: Deployment,
   records: readonly shapes.SearchRecord[] | undefined,
@@ -24,23 +32,22 @@ export async function checkIndex(
     site.faults.add("stale_file", paths.INDEX_PATH, `it and ${paths.SEARCH_PATH} differ ${how}`);
   const byUrl = new Map(records?.map((record) => [record.url, record]));
   const others = [...manifest.terms, ...manifest.words, ...manifest.pages];
-  await site.each(sampleOf(others, limit), ([, name]) => requirePiece(site, name));
-  await site.each(sampleOf(manifest.texts, limit), async ([, name]) => {
+  await site.forEach(sampleOf(others, limit), ([, name]) => requirePiece(site, name));
+  await site.forEach(sampleOf(manifest.texts, limit), async ([, name]) => {
     const piece = await requirePiece(site, name);
-    const documents = piece && records && site.parse(paths.piecePath(name), piece, shapes.pieceFiles.texts);
-    for (const { url, title, text } of documents || []) {
-      const record = byUrl.get(url ?? "");
-      // Either may hold only the start of a very long page.
-      const length =
-        record?.shortened || text.length > 1_000_000 ? Math.min(text.length, record?.text.length ?? 0) : undefined;
-      const isSame = record?.title === title && record.text.slice(0, length) === text.slice(0, length);
-      if (url !== null && !isSame) differs(`on ${mention(url)}`);
+    if (!piece || !records) return;
+    const documents = site.parse(paths.piecePath(name), piece, shapes.pieceFiles.texts) ?? [];
+    for (const { url, title, text } of documents) {
+      if (url !== null && !isSamePage(byUrl.get(url), title, text)) differs(`on ${mention(url)}`);
     }
   });
   if (records && manifest.page_count !== records.length) differs("in their number of pages");
 }
 
-/** Collections and data files are there. Gives the fields of a page's entry as text, where they are known. */
+/**
+ * Checks that collections and data files are served. Returns a lookup from a page's URL to its entry's fields as text,
+ * which gives "" for a page with no entry, and undefined if the entry may not have been sampled.
+ */
 export async function checkContent(
   site: Deployment,
   content: shapes.ContentIndex,
@@ -56,8 +63,8 @@ export async function checkContent(
     const text = await requirePiece(site, part);
     if (text) remember(site.parse(paths.piecePath(part), text, shapes.collectionFile));
   };
-  await site.each(sampleOf(content.collections, limit), async ({ name, parts, count }) => {
-    if (parts) return site.each(sampleOf(parts, limit), readPart);
+  await site.forEach(sampleOf(content.collections, limit), async ({ name, parts, count }) => {
+    if (parts) return site.forEach(sampleOf(parts, limit), readPart);
     const path = paths.collectionPath(name);
     const entries = await site.requireJson(path, shapes.collectionFile);
     remember(entries);
@@ -68,7 +75,9 @@ export async function checkContent(
         `${paths.CONTENT_PATH} counts ${count} entries, and it has ${entries.length}`,
       );
   });
-  await site.each(sampleOf(content.data, limit), ({ name }) => site.requireJson(paths.dataPath(name), shapes.dataFile));
+  await site.forEach(sampleOf(content.data, limit), ({ name }) =>
+    site.requireJson(paths.dataPath(name), shapes.dataFile),
+  );
   const listed = content.collections.reduce((sum, { count }) => sum + Number(count), 0);
   return (url) => fields.get(url) ?? (entriesRead >= listed ? "" : undefined);
 }
@@ -81,9 +90,9 @@ export async function checkMedia(site: Deployment, limit: number): Promise<void>
   await checkPresent(site, sampleOf(sources, limit));
 }
 
-/** For files that are only fetched, not read. */
+/** Checks that files are served, without reading them. */
 export async function checkPresent(site: Deployment, files: readonly string[]): Promise<void> {
-  await site.each(files, async (path) => {
+  await site.forEach(files, async (path) => {
     const { status = 0, headers } = (await site.get(path, 1)) ?? {};
     if ([403, 404, 410].includes(status)) site.faults.add("missing_file", path);
     else if (status === 200 && headers?.["content-type"]?.includes("text/html")) site.faults.add("fallback_page", path);

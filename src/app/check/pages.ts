@@ -5,7 +5,7 @@ import { withoutFrontMatter } from "../../format/copy.ts";
 import * as paths from "../../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
 import { plainTextOf } from "../../publisher/markdown/plain-text.ts";
-import { type Deployment, isAbsent, type Reading } from "./deployment.ts";
+import { type Deployment, isAbsent, type ReadResult } from "./deployment.ts";
 import { checkPresent } from "./listed-files.ts";
 
 const LLMS_ENTRY = /^- \[(?:\\.|[^\\\]\n])*\]\(([^\s()]+)\)/gm;
@@ -17,20 +17,27 @@ const OUR_ASSET =
 const MAX_ASSETS = 50;
 const MAX_WORDS_COMPARED = 5000;
 
-/** Words that agents are told and that stand nowhere in the page, its markup or its entry's fields. */
-function wordsGone({ text }: SearchRecord, html: string, fields: string): string[] {
-  const parts = ["", fields];
-  const ontext = (piece: string): void => {
-    parts[0] += piece;
-  };
-  new Parser({ ontext, onattribute: (_name, value) => parts.push(value) }).end(html);
-  const page = parts.join(" ").normalize().toLowerCase();
+/**
+ * Returns the words of a page's search text that are nowhere in its HTML or its entry's fields, if there are enough to
+ * matter.
+ */
+function missingWords({ text }: SearchRecord, html: string, fields: string): string[] {
+  let visibleText = "";
+  const attributeValues: string[] = [];
+  const parser = new Parser({
+    ontext: (piece) => {
+      visibleText += piece;
+    },
+    onattribute: (_name, value) => attributeValues.push(value),
+  });
+  parser.end(html);
+  const page = [visibleText, fields, ...attributeValues].join(" ").normalize().toLowerCase();
   const words = new Set(text.toLowerCase().match(/\p{L}{3,}|\d+(?:[.,:]\d+)+|\d{2,}/gu));
-  const gone = [...words].slice(0, MAX_WORDS_COMPARED).filter((word) => !page.includes(word));
-  return gone.length > ADDED_WORDS_ALLOWED || gone.some((word) => /\d/.test(word)) ? gone : [];
+  const missing = [...words].slice(0, MAX_WORDS_COMPARED).filter((word) => !page.includes(word));
+  return missing.length > ADDED_WORDS_ALLOWED || missing.some((word) => /\d/.test(word)) ? missing : [];
 }
 
-/** Gives the page's HTML, if it has any. */
+/** Reports a page whose HTML no longer says what agents are told. Returns the HTML, if it could be fetched. */
 async function compareWithHtml(site: Deployment, record: SearchRecord, fields: string): Promise<string | undefined> {
   const { url } = record;
   let answer = await site.get(url);
@@ -38,8 +45,9 @@ async function compareWithHtml(site: Deployment, record: SearchRecord, fields: s
   if (answer?.status === 404 || answer?.status === 410) site.faults.add("stale_page", url, "the page is gone");
   const html = answer?.status === 200 && !answer.cut ? answer.body.toString() : undefined;
   // A page in another encoding would seem to have lost its words.
-  const gone = html === undefined || html.includes("\ufffd") ? [] : wordsGone(record, html, fields);
-  if (gone.length > 0) site.faults.add("stale_page", url, `the page lacks ${gone.slice(0, 3).map(mention).join(", ")}`);
+  const missing = html === undefined || html.includes("\ufffd") ? [] : missingWords(record, html, fields);
+  if (missing.length > 0)
+    site.faults.add("stale_page", url, `the page lacks ${missing.slice(0, 3).map(mention).join(", ")}`);
   return html;
 }
 
@@ -63,8 +71,8 @@ function compareWithLlms(
 }
 
 /**
- * Each sampled page has a copy, and its copy, its HTML and the lists of pages all say the same.
- * `fieldsOf` gives what a page's copy may add to its HTML, or nothing if that is not known.
+ * Checks that each sampled page has a copy, and that the copy, the HTML and the lists of pages agree. `fieldsOf`
+ * returns the entry's fields that a copy may add to its HTML, or undefined if they are not known.
  */
 export async function checkPages(
   site: Deployment,
@@ -76,15 +84,16 @@ export async function checkPages(
   const [llms, full] = await Promise.all([site.read(paths.LLMS_PATH), site.read(paths.LLMS_FULL_PATH)]);
   // An owner may keep an llms.txt of their own, which need not match.
   const isOurs = String(content?.generator).startsWith("foyer ") && llms.text?.includes(paths.SEARCH_PATH) === true;
-  const unread = new Map<string, Reading>();
-  const [assets, base] = [new Set<string>(), paths.basePathOf(content?.site.url)];
-  await site.each(sample, async (record) => {
+  const missingCopies = new Map<string, ReadResult>();
+  const assets = new Set<string>();
+  const base = paths.basePathOf(content?.site.url);
+  await site.forEach(sample, async (record) => {
     const path = paths.copyPath(record.url);
     const copy = await site.read(path);
     const fields = fieldsOf(record.url);
     const html = fields === undefined ? undefined : await compareWithHtml(site, record, fields);
     for (const [, href = ""] of html?.matchAll(OUR_ASSET) ?? []) assets.add(paths.decodePath(href).slice(base.length));
-    if (copy.text === undefined) return isAbsent(copy) ? unread.set(path, copy) : site.note(path, copy);
+    if (copy.text === undefined) return isAbsent(copy) ? missingCopies.set(path, copy) : site.reportFault(path, copy);
     // Only the version that wrote search.json is sure to find the same words in a copy.
     const isComparable = content?.generator === `foyer ${VERSION}` && !record.shortened;
     if (isComparable && plainTextOf(withoutFrontMatter(copy.text)).text !== record.text)
@@ -95,17 +104,17 @@ export async function checkPages(
 
   await checkPresent(site, [...assets].filter(paths.isSitePath).slice(0, MAX_ASSETS));
 
-  if (isAbsent(llms) && unread.size === sample.length) {
+  if (isAbsent(llms) && missingCopies.size === sample.length) {
     return site.faults.warn({
       code: "no_copies",
       message: `The site has no ${paths.LLMS_PATH} and no Markdown copies, so agents can search it but read no page.`,
       hint: "Unless agents.twins is false on purpose, check that the host serves .md and .txt files.",
     });
   }
-  for (const [path, reading] of unread) site.note(path, reading);
-  site.note(paths.LLMS_PATH, llms);
+  for (const [path, result] of missingCopies) site.reportFault(path, result);
+  site.reportFault(paths.LLMS_PATH, llms);
   if (!isOurs || !content || llms.text === undefined) return;
-  // No reader of this site needs it whole.
-  if (full.fault !== "file_too_large") site.note(paths.LLMS_FULL_PATH, full);
+  // An llms-full.txt that is too large is no fault, since readers of this site use its index.
+  if (full.fault !== "file_too_large") site.reportFault(paths.LLMS_FULL_PATH, full);
   compareWithLlms(site, llms.text, records, content);
 }

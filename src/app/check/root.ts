@@ -4,7 +4,7 @@ import type { Problem } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { basePathOf, CONTENT_PATH, decodePath, LLMS_PATH, linkTo, SEARCH_PATH } from "../../format/paths.ts";
 import type { ContentIndex } from "../../format/shapes.ts";
-import { type Deployment, isAbsent, type Reading } from "./deployment.ts";
+import { type Deployment, isAbsent, type ReadResult } from "./deployment.ts";
 
 const MAX_OTHER_ROOTS = 10;
 
@@ -38,18 +38,18 @@ async function findOtherRoot(site: Deployment): Promise<string | undefined> {
   return undefined;
 }
 
-/** The same site at another address, as when a host adds www. */
-async function findMove(site: Deployment): Promise<string | undefined> {
+/** Returns the address that the whole site redirects to, as when a host adds www. */
+async function findRedirectTarget(site: Deployment): Promise<string | undefined> {
   const { location } = (await site.get(SEARCH_PATH, 1))?.headers ?? {};
   const target = location && URL.parse(location, site.location + SEARCH_PATH)?.href;
   return target?.endsWith(SEARCH_PATH) ? target.slice(0, 1 - SEARCH_PATH.length) : undefined;
 }
 
 /** Says why there is no site to check at this address. `search` is what came for search.json. */
-export async function explainNoSite(site: Deployment, search: Reading): Promise<void> {
+export async function explainNoSite(site: Deployment, search: ReadResult): Promise<void> {
   const { faults, location } = site;
-  if (!isAbsent(search)) return site.note(SEARCH_PATH, search);
-  const moved = search.fault === "redirect" && (await findMove(site));
+  if (!isAbsent(search)) return site.reportFault(SEARCH_PATH, search);
+  const moved = search.fault === "redirect" && (await findRedirectTarget(site));
   if (moved) {
     const message = `${location}/ redirects to ${mention(moved)}, and readers follow no redirects.`;
     return faults.error({
@@ -76,7 +76,7 @@ export async function explainNoSite(site: Deployment, search: Reading): Promise<
     const message = `The site has only ${LLMS_PATH}, so agents get no search index, collections or actions.`;
     return faults.warn({ code: "llms_only", message, hint });
   }
-  if (search.fault !== "missing_file") site.note(SEARCH_PATH, search);
+  if (search.fault !== "missing_file") site.reportFault(SEARCH_PATH, search);
   const forbidden = (await site.get(SEARCH_PATH, 1))?.status === 403;
   faults.error({
     code: "not_a_site",
@@ -85,7 +85,7 @@ export async function explainNoSite(site: Deployment, search: Reading): Promise<
   });
 }
 
-/** Links in copies and in llms.txt are made from the address that the site was built for. */
+/** Checks that the site is served where it was built for, since the links in its copies and llms.txt assume that. */
 export function checkAddress({ faults, location }: Deployment, { site: { url } }: ContentIndex): void {
   const builtFor = (code: Problem["code"], consequence: string): Problem => ({
     code,

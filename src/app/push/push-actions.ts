@@ -16,27 +16,22 @@ export interface PushOptions {
   readonly force?: boolean;
 }
 
-function clashWith({ name, endpoint_kind: kind, public: isPublic }: CatalogEntry): Problem[] {
+/** Reports a gateway action that has a pushed name and is not a public inbox action. */
+function nameConflict({ name, endpoint_kind: kind, public: isPublic }: CatalogEntry): Problem[] {
   if (isPublic) return [];
-  return [
-    {
-      code: "action_name_taken",
-      key: `actions.${name}`,
-      ...(kind === "inbox"
-        ? {
-            message: `The gateway has an inbox action ${name} that is not public, so nothing was pushed.`,
-            hint: `Rename the site's action, or open that one to everyone: foyer gateway actions update ${name} --public`,
-          }
-        : {
-            message: `The gateway has an action ${name} of kind ${kind}, so nothing was pushed.`,
-            hint: `Rename the site's action, or remove that one: foyer gateway actions delete ${name}`,
-          }),
-    },
-  ];
+  const key = `actions.${name}`;
+  if (kind === "inbox") {
+    const message = `The gateway has an inbox action ${name} that is not public, so nothing was pushed.`;
+    const hint = `Rename the site's action, or open that one to everyone: foyer gateway actions update ${name} --public`;
+    return [{ code: "action_name_taken", key, message, hint }];
+  }
+  const message = `The gateway has an action ${name} of kind ${kind}, so nothing was pushed.`;
+  const hint = `Rename the site's action, or remove that one: foyer gateway actions delete ${name}`;
+  return [{ code: "action_name_taken", key, message, hint }];
 }
 
-/** Also what a second site meets, if it has an action of the same name. */
-function lossIn({ name, fields }: Action, existing: CatalogEntry | undefined): Problem[] {
+/** Reports fields that the push would remove. This also catches a second site with an action of the same name. */
+function removedFields({ name, fields }: Action, existing: CatalogEntry | undefined): Problem[] {
   const lost = Object.keys(existing?.input_fields ?? {}).filter(
     (known) => !fields.some((field) => field.name === known),
   );
@@ -67,14 +62,12 @@ async function pushAction(
     const inbox = { name, endpoint_kind: "inbox", public: true, owner: { kind: "team" } } as const;
     return pushed("created", await client.actions.create({ ...inbox, ...declared, notify: notify ?? undefined }));
   }
-  // As text, since the order of the fields is the order of a form.
-  const isSame =
-    JSON.stringify(declared) ===
-      JSON.stringify({ description: existing.description, input_fields: existing.input_fields }) &&
-    (notify === undefined || JSON.stringify(notify) === JSON.stringify(existing.notify ?? null));
-  return isSame
-    ? pushed("unchanged", existing)
-    : pushed("updated", await client.actions.update(name, { ...declared, notify }));
+  // They are compared as JSON text, because the order of the fields matters: it is the order of the form.
+  const current = { description: existing.description, input_fields: existing.input_fields };
+  const hasSameFields = JSON.stringify(declared) === JSON.stringify(current);
+  const hasSameNotify = notify === undefined || JSON.stringify(notify) === JSON.stringify(existing.notify ?? null);
+  if (hasSameFields && hasSameNotify) return pushed("unchanged", existing);
+  return pushed("updated", await client.actions.update(name, { ...declared, notify }));
 }
 
 /** Registers a site's actions as public inbox actions. If any name belongs to something else, it changes nothing. */
@@ -84,9 +77,9 @@ export async function pushActions(
   options: PushOptions = {},
 ): Promise<PushedAction[]> {
   const catalog = new Map((await client.actions.list()).items.map((entry) => [entry.name, entry]));
-  const clashes = actions.flatMap(({ name }) => catalog.get(name) ?? []).flatMap(clashWith);
-  if (clashes.length > 0) throw new Failure(clashes);
-  const losses = options.force ? [] : actions.flatMap((action) => lossIn(action, catalog.get(action.name)));
+  const conflicts = actions.flatMap(({ name }) => catalog.get(name) ?? []).flatMap(nameConflict);
+  if (conflicts.length > 0) throw new Failure(conflicts);
+  const losses = options.force ? [] : actions.flatMap((action) => removedFields(action, catalog.get(action.name)));
   if (losses.length > 0) throw new Failure(losses);
   const pushed: PushedAction[] = [];
   for (const action of actions) pushed.push(await pushAction(client, action, catalog.get(action.name), options));

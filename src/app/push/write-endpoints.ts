@@ -4,7 +4,7 @@ import { Failure } from "../../core/problem.ts";
 import { addressFault } from "../../format/address.ts";
 import type { PushedAction } from "./push-actions.ts";
 
-/** Replaces each action's endpoint in a config file, and no other byte. Gives whether anything changed. */
+/** Replaces each action's endpoint in a config file, and changes no other byte. Returns whether anything changed. */
 export function writeEndpoints(file: string, pushed: readonly PushedAction[]): boolean {
   const text = readFileSync(file, "utf8");
   // A space in place of a BOM keeps every offset.
@@ -24,10 +24,10 @@ export function writeEndpoints(file: string, pushed: readonly PushedAction[]): b
   });
   const edited = applyEdits(text, edits);
   if (edited === text) return false;
-  // By a rename, so that a full disk cannot leave half a config.
+  // The new text is renamed over the old, so that a full disk cannot leave half a config.
   const target = realpathSync(file);
-  const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, edited, { mode: statSync(target).mode });
-  renameSync(draft, target);
+  const temporary = `${target}.${process.pid}.tmp`;
+  writeFileSync(temporary, edited, { mode: statSync(target).mode });
+  renameSync(temporary, target);
   return true;
 }

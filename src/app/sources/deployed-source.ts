@@ -1,6 +1,6 @@
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { HttpClient } from "../../net/http-client.ts";
-import { WebSource } from "../../reader/web-source.ts";
+import { WebSource } from "../../reader/files/web-source.ts";
 
 /** A site's manifest says how many pieces an answer needs, and must not decide how many sockets open. */
 const MAX_CONNECTIONS = 32;

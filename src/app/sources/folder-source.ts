@@ -1,5 +1,4 @@
 import { existsSync, readFileSync, realpathSync, statSync, unwatchFile, watchFile } from "node:fs";
-
 import { join, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import { errorCode, Failure } from "../../core/problem.ts";
@@ -21,11 +20,12 @@ async function adviceOnMissing(): Promise<string> {
   return "Give --dir the folder that `foyer build` wrote, run `foyer index` on a folder of HTML, or use --root for the sources.";
 }
 
+/** Reads a site's published files from a folder on this machine. */
 export class FolderSource implements FileSource {
   readonly location: string;
   readonly #rebuild: Rebuild;
   readonly #actionsFile: string;
-  readonly #cache = new LRUCache<string, { stamp: string; file: SiteFile }>({
+  readonly #cache = new LRUCache<string, { version: string; file: SiteFile }>({
     maxSize: CACHE_SIZE,
     sizeCalculation: ({ file }) => file.text.length + 200,
   });
@@ -57,10 +57,11 @@ export class FolderSource implements FileSource {
     this.#cache.clear();
   }
 
-  /** Not through the thread pool, whose round trips would take longer than a search. */
+  /** Reads synchronously, because round trips through the thread pool would take longer than a search. */
   #read(folder: string, path: string): SiteFile | undefined {
     try {
-      const [root, real] = [realpathSync.native(folder), realpathSync.native(join(folder, path))];
+      const root = realpathSync.native(folder);
+      const real = realpathSync.native(join(folder, path));
       if (!real.startsWith(root.endsWith(sep) ? root : root + sep)) {
         throw new Failure({
           code: "outside_site",
@@ -71,12 +72,12 @@ export class FolderSource implements FileSource {
       const stats = statSync(real);
       if (!stats.isFile()) return undefined;
       if (stats.size > MAX_FILE_BYTES) throw tooLarge(path);
-      const stamp = `${real} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+      const version = `${real} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
       const cached = this.#cache.get(path);
-      if (cached?.stamp === stamp) return cached.file;
+      if (cached?.version === version) return cached.file;
       const fresh = decodeFile(readFileSync(real), path);
       const file = cached?.file.text === fresh.text ? cached.file : fresh;
-      this.#cache.set(path, { stamp, file });
+      this.#cache.set(path, { version, file });
       return file;
     } catch (error) {
       if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return undefined;

@@ -1,13 +1,13 @@
 import { styleText } from "node:util";
 import { describeLocation, type Problem } from "../../core/problem.ts";
 
-/** A site's text could otherwise move the cursor or rewrite what is on the screen. */
+/** Replaces control characters, with which a site's text could move the cursor or rewrite the screen. */
 function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
 }
 
-/** For people, on stderr. Results go to stdout. */
-export function tell(text: string): void {
+/** Prints a message for people, on stderr. Results go to stdout. */
+export function printMessage(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
@@ -31,13 +31,12 @@ export function printJson({ ok, ...rest }: JsonResult): void {
 
 export function printProblems(severity: "error" | "warning" | "left out", problems: readonly Problem[]): void {
   const coloured = process.stderr.isTTY && process.stderr.hasColors();
-  const label = coloured
-    ? styleText(severity === "error" ? "red" : "yellow", severity, { validateStream: false })
-    : severity;
+  const colour = severity === "error" ? "red" : "yellow";
+  const label = coloured ? styleText(colour, severity, { validateStream: false }) : severity;
   for (const problem of problems) {
-    const place = describeLocation(problem);
+    const location = describeLocation(problem);
     process.stderr.write(`${label}: `);
-    tell(`${place && `${place}: `}${problem.message}\n  ${problem.hint}`);
+    printMessage(`${location && `${location}: `}${problem.message}\n  ${problem.hint}`);
   }
 }
 
@@ -49,6 +48,6 @@ export function printWarnings(warnings: readonly Problem[]): void {
     const ofKind = warnings.filter((warning) => warning.code === code);
     printProblems("warning", ofKind.slice(0, WARNINGS_SHOWN_PER_KIND));
     if (ofKind.length > WARNINGS_SHOWN_PER_KIND)
-      tell(`… and ${ofKind.length - WARNINGS_SHOWN_PER_KIND} more of this kind. --json lists them all.`);
+      printMessage(`… and ${ofKind.length - WARNINGS_SHOWN_PER_KIND} more of this kind. --json lists them all.`);
   }
 }

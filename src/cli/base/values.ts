@@ -11,9 +11,12 @@ export function wholeNumber(lowest: number, highest: number): (text: string) => 
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-/** In milliseconds. */
+/** Returns a parser from a time such as `30s` or `7d` to milliseconds. */
 export function duration(longest: string): (text: string) => number {
-  const parse = (text: string): number => Number(/^\d+(?=[smhd]$)/.exec(text)?.[0]) * (UNIT_MS[text.slice(-1)] ?? 0);
+  const parse = (text: string): number => {
+    const [, amount, unit = ""] = /^(\d+)([smhd])$/.exec(text) ?? [];
+    return Number(amount) * (UNIT_MS[unit] ?? 0);
+  };
   return (text) => {
     if (parse(text) > 0 && parse(text) <= parse(longest)) return parse(text);
     throw new InvalidArgumentError(`Give a time with its unit, such as 30s, 10m, 12h or 7d, up to ${longest}.`);
@@ -27,19 +30,20 @@ export function databaseOption(): [flags: string, description: string] {
   ];
 }
 
-export function databaseOf(given: string | undefined): string {
-  return given || process.env.FOYER_DATABASE || ".foyer/gateway.db";
+export function databaseOf(flag: string | undefined): string {
+  return flag || process.env.FOYER_DATABASE || ".foyer/gateway.db";
 }
 
-/** Without its final slash. */
+/** Parses an http(s) address, and removes its final slash. */
 export function webAddress(text: string): string {
   if (/^https?:\/\/[^\s?#@]+$/.test(text) && URL.canParse(text)) return text.replace(/\/+$/, "");
   throw new InvalidArgumentError("Give an address such as https://example.com, with no query or user name.");
 }
 
-/** A name or an IP address, as a URL would hold it but with no brackets. */
+/** Parses a host name or an IP address, normalized as in a URL but with no brackets. */
 export function hostName(text: string): string {
-  const url = `http://${/^[\da-f]*:[\da-f.:]+$/i.test(text) ? `[${text}]` : text}`;
+  const isIpv6 = /^[\da-f]*:[\da-f.:]+$/i.test(text);
+  const url = isIpv6 ? `http://[${text}]` : `http://${text}`;
   if (/^http:\/\/(?:[^\s/:@?#*,\\]+|\[[^\]]+\])$/.test(url) && URL.canParse(url))
     return new URL(url).hostname.replace(/^\[|\]$/g, "");
   throw new InvalidArgumentError("Give one name or IP address, with no scheme or port.");

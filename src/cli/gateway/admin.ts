@@ -21,7 +21,8 @@ export async function runAdmin(
   }
   const database = await openDatabase(location);
   try {
-    const made = await (task === "create-org" ? createOrganization : newOwnerKey)(database, name ?? FIRST_ORGANIZATION);
+    const run = task === "create-org" ? createOrganization : newOwnerKey;
+    const made = await run(database, name ?? FIRST_ORGANIZATION);
     if (flags.json) printResult(JSON.stringify(made));
     else printReply({ ...made, organization: made.organization.slug }, undefined);
   } finally {

@@ -1,6 +1,6 @@
-import { childOf, isList, isObject, type Json } from "../../core/json.ts";
+import { childOf, isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { oneLine, quote, shorten } from "../../core/text.ts";
-import { printResult, tell } from "../base/terminal.ts";
+import { printMessage, printResult } from "../base/terminal.ts";
 
 function cell(value: Json | undefined): string {
   if (value === undefined || value === null) return "";
@@ -20,24 +20,31 @@ function table(rows: readonly (readonly string[])[]): string {
     .join("\n");
 }
 
-/** A list as a table, and one record as a line for each field. */
+function printRecord(record: JsonObject): void {
+  const rows = Object.entries(record).map(([name, value]) => [name, cell(value)]);
+  printResult(table(rows.filter(([, text]) => text !== "")));
+  if (record.key || record.signing_secret) {
+    printMessage(`Store the ${record.key ? "key" : "signing secret"} now. It is not shown again.`);
+  }
+}
+
+function printList(items: readonly Json[], columns: readonly string[]): void {
+  const header = columns.map((name) => name.toUpperCase());
+  const maxWidth = (name: string): number => (name.endsWith("_url") ? 2000 : 70);
+  const rows = items.map((item) => columns.map((name) => shorten(cell(childOf(item, name)), maxWidth(name))));
+  printResult(table([header, ...rows]));
+}
+
+/** Prints a list as a table, and one record as a line for each field. */
 export function printReply(reply: Json | undefined, columns: readonly string[] | undefined): void {
-  const items = childOf(reply, "items");
-  if (!isObject(reply)) tell("Done.");
-  else if (!columns || !isList(items)) {
-    printResult(table(Object.entries(reply).flatMap(([name, value]) => (cell(value) ? [[name, cell(value)]] : []))));
-    if (reply.key || reply.signing_secret)
-      tell(`Store the ${reply.key ? "key" : "signing secret"} now. It is not shown again.`);
-  } else if (items.length === 0) tell("There are none.");
-  else {
-    printResult(
-      table([
-        columns.map((name) => name.toUpperCase()),
-        ...items.map((item) =>
-          columns.map((name) => shorten(cell(childOf(item, name)), name.endsWith("_url") ? 2000 : 70)),
-        ),
-      ]),
-    );
-    if (reply.has_more) tell(`For more, add --cursor ${reply.next_cursor}`);
+  if (!isObject(reply)) {
+    printMessage("Done.");
+  } else if (!columns || !isList(reply.items)) {
+    printRecord(reply);
+  } else if (reply.items.length === 0) {
+    printMessage("There are none.");
+  } else {
+    printList(reply.items, columns);
+    if (reply.has_more) printMessage(`For more, add --cursor ${reply.next_cursor}`);
   }
 }

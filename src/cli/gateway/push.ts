@@ -11,8 +11,8 @@ import { loadConfig } from "../../publisher/config/load.ts";
 import { ProjectFiles } from "../../publisher/input/files.ts";
 import { Findings } from "../../publisher/site/findings.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
-import { tell } from "../base/terminal.ts";
-import type { Given } from "./verb.ts";
+import { printMessage } from "../base/terminal.ts";
+import type { CommandInput } from "./subcommand.ts";
 
 function declaredActions(file: string, names: readonly string[]): readonly Action[] {
   const findings = new Findings();
@@ -37,7 +37,7 @@ function declaredActions(file: string, names: readonly string[]): readonly Actio
 
 export async function runPush(
   client: Client,
-  { args, text, flags }: Given,
+  { args, text, flags }: CommandInput,
   notify: UpdateAction["notify"],
 ): Promise<object> {
   const file = resolve(text("config") ?? resolve(text("root") ?? ".", CONFIG_FILE));
@@ -47,11 +47,11 @@ export async function runPush(
     const isChanged = writeEndpoints(file, pushed);
     for (const [index, { name, publicUrl }] of pushed.entries())
       if (publicUrl !== actions[index]?.endpoint)
-        tell(`${name} sent to ${actions[index]?.endpoint}, and now sends to ${publicUrl}.`);
-    if (isChanged) tell(`Wrote the endpoints into ${file}. Build and deploy the site again.`);
+        printMessage(`${name} sent to ${actions[index]?.endpoint}, and now sends to ${publicUrl}.`);
+    if (isChanged) printMessage(`Wrote the endpoints into ${file}. Build and deploy the site again.`);
   } else if (pushed.some(({ publicUrl }, index) => publicUrl !== actions[index]?.endpoint))
-    tell("The config has other endpoints. Add --write to put these into it.");
+    printMessage("The config has other endpoints. Add --write to put these into it.");
   if (pushed.some(({ publicUrl }) => isLocalAddress(publicUrl)))
-    tell("These addresses are local. For a deployed site, start the gateway with --public-url https://...");
+    printMessage("These addresses are local. For a deployed site, start the gateway with --public-url https://...");
   return { items: pushed.map(({ name, change, publicUrl }) => ({ name, change, public_url: publicUrl })) };
 }

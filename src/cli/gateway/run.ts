@@ -5,10 +5,16 @@ import { Failure, messageOf } from "../../core/problem.ts";
 import { Client, GatewayError } from "../../sdk/client.ts";
 import { printResult } from "../base/terminal.ts";
 import { printReply } from "./output.ts";
-import type { Given, Verb } from "./verb.ts";
+import type { CommandInput, Subcommand } from "./subcommand.ts";
 
-function givenTo(command: Command): Given {
-  const flags: Given["flags"] = command.opts();
+/** Parses JSON that is given in place, or as `@file`. */
+function parseJsonArgument(argument: string): unknown {
+  if (!argument.startsWith("@")) return JSON.parse(argument);
+  return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(argument.slice(1))));
+}
+
+function commandInputOf(command: Command): CommandInput {
+  const flags: CommandInput["flags"] = command.opts();
   const text = (flag: string): string | undefined => (typeof flags[flag] === "string" ? flags[flag] : undefined);
   return {
     args: command.args,
@@ -17,15 +23,9 @@ function givenTo(command: Command): Given {
     list: (flag) => (Array.isArray(flags[flag]) ? flags[flag].flatMap((item) => item.split(",")) : undefined),
     json: (flag) => {
       const written = text(flag);
+      if (!written) return written;
       try {
-        return (
-          written &&
-          JSON.parse(
-            written.startsWith("@")
-              ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(written.slice(1)))
-              : written,
-          )
-        );
+        return parseJsonArgument(written);
       } catch (error) {
         return command.error(
           `error: --${flag.replace(/[A-Z]/g, "-$&").toLowerCase()} is not JSON or a UTF-8 @file of it: ${messageOf(error)}`,
@@ -35,7 +35,7 @@ function givenTo(command: Command): Given {
   };
 }
 
-export async function runVerb(verb: Verb, command: Command): Promise<void> {
+export async function runSubcommand(subcommand: Subcommand, command: Command): Promise<void> {
   const { FOYER_URL, FOYER_API_KEY: apiKey } = process.env;
   const url = FOYER_URL || "http://127.0.0.1:8787";
   if (!apiKey)
@@ -44,15 +44,15 @@ export async function runVerb(verb: Verb, command: Command): Promise<void> {
     );
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
     command.error("error: FOYER_URL must be an address such as http://127.0.0.1:8787");
-  const given = givenTo(command);
+  const input = commandInputOf(command);
   try {
-    const reply = (await verb.run(new Client({ url, apiKey, retries: 2 }), given)) as Json | undefined;
-    if (given.flags.json) printResult(JSON.stringify(reply ?? {}));
-    else printReply(reply, verb.columns);
+    const reply = (await subcommand.run(new Client({ url, apiKey, retries: 2 }), input)) as Json | undefined;
+    if (input.flags.json) printResult(JSON.stringify(reply ?? {}));
+    else printReply(reply, subcommand.columns);
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     const { code, message, details, status, idempotencyKey } = error;
-    if (given.flags.json) printResult(JSON.stringify({ error: { code, message, details } }));
+    if (input.flags.json) printResult(JSON.stringify({ error: { code, message, details } }));
     const wasUnreachable = status === 0;
     let hint = wasUnreachable ? "Check FOYER_URL, and that `foyer serve` is running." : `HTTP ${status}, ${code}.`;
     const mayHaveRun = wasUnreachable || status >= 500;

@@ -64,7 +64,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   printResult(
     `Listening on ${gateway.url}, with the console at ${address}/console and the API reference at ${address}/docs`,
   );
-  // Once only, so that a second signal ends the process at once.
+  // Each signal is handled only once, so that a second one ends the process at once.
   await new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
   await gateway.stop();
 }

@@ -3,7 +3,7 @@ import { describeProblem, Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
 import { BuildFailure } from "../../publisher/pipeline/compile.ts";
-import { printJson, printProblems, printWarnings, tell } from "../base/terminal.ts";
+import { printJson, printProblems, printWarnings, printMessage } from "../base/terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
   printWarnings(warnings);
@@ -15,17 +15,15 @@ function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport,
       ),
     );
   }
-  const built = [count(pages.length, "page"), ...(actions.length > 0 ? [count(actions.length, "action")] : [])].join(
-    " and ",
-  );
-  const remarks = [
-    warnings.length > 0 && count(warnings.length, "warning"),
-    leftOut.length > 0 && `${count(leftOut.length, "file")} left out`,
-  ].filter(Boolean);
-  const nearby = relative(".", outDir);
-  tell(
-    `Built ${built} into ${nearby.startsWith("..") ? outDir : nearby} in ${milliseconds} ms${remarks.length > 0 ? `, with ${remarks.join(" and ")}` : ""}.`,
-  );
+  let built = count(pages.length, "page");
+  if (actions.length > 0) built += ` and ${count(actions.length, "action")}`;
+  const remarks: string[] = [];
+  if (warnings.length > 0) remarks.push(count(warnings.length, "warning"));
+  if (leftOut.length > 0) remarks.push(`${count(leftOut.length, "file")} left out`);
+  const ending = remarks.length > 0 ? `, with ${remarks.join(" and ")}` : "";
+  const relativeDir = relative(".", outDir);
+  const shownDir = relativeDir.startsWith("..") ? outDir : relativeDir;
+  printMessage(`Built ${built} into ${shownDir} in ${milliseconds} ms${ending}.`);
 }
 
 export async function runBuild({ json, ...options }: BuildOptions & { json?: boolean }): Promise<void> {
@@ -55,6 +53,6 @@ export async function runBuild({ json, ...options }: BuildOptions & { json?: boo
     if (json) return printJson({ ok: false, errors: error.problems, warnings });
     printWarnings(warnings);
     printProblems("error", error.problems);
-    tell(`The build failed with ${count(error.problems.length, "error")}, and wrote nothing.`);
+    printMessage(`The build failed with ${count(error.problems.length, "error")}, and wrote nothing.`);
   }
 }

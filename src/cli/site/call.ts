@@ -5,7 +5,7 @@ import { fromText } from "../../core/fields/from-text.ts";
 import { childOf, isObject, type JsonObject } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
 import type { Answer, ToolListing } from "../../core/tool.ts";
-import { printResult, tell } from "../base/terminal.ts";
+import { printMessage, printResult } from "../base/terminal.ts";
 
 function parsePairs(pairs: readonly string[], command: Command): Map<string, string> {
   const texts = new Map<string, string>();
@@ -19,12 +19,15 @@ function parsePairs(pairs: readonly string[], command: Command): Map<string, str
 }
 
 function typedInput(texts: ReadonlyMap<string, string>, tool: ToolListing | undefined): JsonObject {
-  const schemaOf = (name: string): JsonObject => [childOf(tool?.inputSchema.properties, name)].find(isObject) ?? {};
+  const schemaOf = (name: string): JsonObject => {
+    const schema = childOf(tool?.inputSchema.properties, name);
+    return isObject(schema) ? schema : {};
+  };
   return Object.fromEntries([...texts].map(([name, text]) => [name, fromText(text, schemaOf(name))]));
 }
 
 async function askAtTerminal(summary: string): Promise<Answer> {
-  tell(summary);
+  printMessage(summary);
   if (!process.stdin.isTTY) return "no";
   const lines = createInterface({ input: process.stdin, output: process.stderr, prompt: "Send this? [y/N] " });
   lines.prompt();
@@ -44,17 +47,14 @@ export async function runCall(
   const site = openSite(location, { consent, maxResultKb: maxResult });
   try {
     const tool = (await site.listTools()).find((listing) => listing.name === name);
-    const {
-      text,
-      notes = [],
-      isError,
-      outcome,
-    } = await site.callTool(name, typedInput(texts, tool), { ask: askAtTerminal });
+    const result = await site.callTool(name, typedInput(texts, tool), { ask: askAtTerminal });
+    const { text, notes = [], isError, outcome } = result;
     const declined = outcome === "not_sent" && !isError;
-    if (declined)
-      tell(process.stdin.isTTY || consent === "browser" ? "Not sent." : "Not sent: there is no terminal to ask at.");
-    else (isError ? tell : printResult)(text);
-    notes.forEach(tell);
+    const couldAsk = process.stdin.isTTY || consent === "browser";
+    if (declined) printMessage(couldAsk ? "Not sent." : "Not sent: there is no terminal to ask at.");
+    else if (isError) printMessage(text);
+    else printResult(text);
+    notes.forEach(printMessage);
     if (isError || declined) process.exitCode = 1;
   } finally {
     await site.close();

@@ -1,7 +1,7 @@
 import { type CheckReport, checkSite } from "../../app/check/check-site.ts";
 import { Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
-import { printJson, printProblems, tell } from "../base/terminal.ts";
+import { printJson, printMessage, printProblems } from "../base/terminal.ts";
 
 interface CheckFlags {
   readonly sample?: number;
@@ -25,7 +25,7 @@ export async function runCheck(url: string, { sample, strict, json }: CheckFlags
     if (json) return printJson({ ok, report: { ...rest, pages_checked: pagesChecked, warnings }, errors });
     printProblems("warning", report.warnings);
     printProblems("error", report.errors);
-    tell(summaryOf(report));
+    printMessage(summaryOf(report));
   } catch (error) {
     if (!json || !(error instanceof Failure)) throw error;
     printJson({ ok: false, errors: error.problems });

@@ -1,4 +1,4 @@
-export interface Launch {
+export interface ServerConfig {
   readonly name: string;
   readonly command: string;
   readonly args: readonly string[];
@@ -7,62 +7,62 @@ export interface Launch {
 
 export interface ClientProfile {
   /** Where the config goes. */
-  readonly place: string;
+  readonly configFile: string;
   /** What this client needs beyond the defaults, and why. */
   readonly needs?: {
     readonly flags: readonly string[];
-    /** Copied into the config, since clients start a server with few of them. */
+    /** Environment variables to copy into the config, since clients start a server with few of them. */
     readonly variables?: readonly string[];
-    readonly because: string;
+    readonly reason: string;
   };
-  format(launch: Launch): string;
+  format(server: ServerConfig): string;
 }
 
 function json(key: string, extra: object = {}): ClientProfile["format"] {
-  return ({ name, ...launch }) => JSON.stringify({ [key]: { [name]: { ...extra, ...launch } } }, null, 2);
+  return ({ name, ...server }) => JSON.stringify({ [key]: { [name]: { ...extra, ...server } } }, null, 2);
 }
 
-function inBrowser(because: string): ClientProfile["needs"] {
+function inBrowser(reason: string): ClientProfile["needs"] {
   return {
     flags: ["--consent", "browser"],
     variables: ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"],
-    because: `${because}, so actions ask in your browser. On a machine with none, change "browser" to "token".`,
+    reason: `${reason}, so actions ask in your browser. On a machine with none, change "browser" to "token".`,
   };
 }
 
 export const CLIENTS = {
-  generic: { place: "your client's MCP config", format: json("mcpServers") },
-  "claude-code": { place: ".mcp.json in your project", format: json("mcpServers") },
+  generic: { configFile: "your client's MCP config", format: json("mcpServers") },
+  "claude-code": { configFile: ".mcp.json in your project", format: json("mcpServers") },
   "claude-code-ide": {
-    place: ".mcp.json in your project",
+    configFile: ".mcp.json in your project",
     format: json("mcpServers"),
     needs: inBrowser("Outside the terminal, Claude Code is reported to decline questions unseen"),
   },
   "claude-desktop": {
-    place: "claude_desktop_config.json (Settings, Developer, Edit Config)",
+    configFile: "claude_desktop_config.json (Settings, Developer, Edit Config)",
     format: json("mcpServers"),
     needs: inBrowser("Claude Desktop is reported not to show a server's questions"),
   },
   codex: {
-    place: "~/.codex/config.toml",
+    configFile: "~/.codex/config.toml",
     format: ({ name, command, args }) =>
       `[mcp_servers.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}`,
     needs: {
       flags: ["--max-result", "9"],
-      because: "Codex is reported to cut results at 10 KB, so they are kept smaller.",
+      reason: "Codex is reported to cut results at 10 KB, so they are kept smaller.",
     },
   },
   cursor: {
-    place: ".cursor/mcp.json",
+    configFile: ".cursor/mcp.json",
     format: json("mcpServers"),
     needs: inBrowser("Cursor is reported to drop a server's questions"),
   },
   gemini: {
-    place: "~/.gemini/settings.json",
+    configFile: "~/.gemini/settings.json",
     format: json("mcpServers"),
     needs: inBrowser("Gemini CLI cannot show a server's questions"),
   },
-  vscode: { place: ".vscode/mcp.json", format: json("servers", { type: "stdio" }) },
+  vscode: { configFile: ".vscode/mcp.json", format: json("servers", { type: "stdio" }) },
 } satisfies Record<string, ClientProfile>;
 
 export type ClientName = keyof typeof CLIENTS;

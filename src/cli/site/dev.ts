@@ -1,23 +1,23 @@
 import { resolve } from "node:path";
 import { startDevServer } from "../../app/dev/dev-server.ts";
 import type { Preview } from "../../publisher/incremental/preview.ts";
-import { printProblems, printResult, printWarnings, tell } from "../base/terminal.ts";
+import { printProblems, printResult, printWarnings, printMessage } from "../base/terminal.ts";
 
 export async function runDev({ root, port }: { root: string; port: number }): Promise<void> {
-  let told = JSON.stringify([[], []]);
+  let lastPrinted = JSON.stringify([[], []]);
   const onBuilt = ({ errors, warnings }: Preview): void => {
     const problems = JSON.stringify([errors, warnings]);
-    if (problems === told) return;
-    told = problems;
+    if (problems === lastPrinted) return;
+    lastPrinted = problems;
     printWarnings(warnings);
     printProblems("error", errors);
-    if (errors.length + warnings.length === 0) tell("No problems now.");
+    if (errors.length + warnings.length === 0) printMessage("No problems now.");
   };
   const server = await startDevServer({
     root: resolve(root),
     port,
     onBuilt,
-    onError: (text) => tell(`error: ${text}`),
+    onError: (text) => printMessage(`error: ${text}`),
   });
   printResult(
     [
@@ -27,7 +27,7 @@ export async function runDev({ root, port }: { root: string; port: number }): Pr
       `Gateway:  ${server.gateway.url}, with its key in ${server.gateway.keyFile}`,
     ].join("\n"),
   );
-  tell("Pages reload as you save. Ctrl+C stops.");
+  printMessage("Pages reload as you save. Ctrl+C stops.");
   await new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
   await server.stop();
 }

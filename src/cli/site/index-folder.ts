@@ -2,27 +2,27 @@ import { Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
-import { printJson, printWarnings, tell } from "../base/terminal.ts";
+import { printJson, printWarnings, printMessage } from "../base/terminal.ts";
 
 const NOTES_SHOWN = 20;
 const PROGRESS_EVERY_MS = 2000;
 
 function printNotes(title: string, notes: readonly FileNote[]): void {
   if (notes.length === 0) return;
-  tell(`${title}:`);
-  for (const { file, reason } of notes.slice(0, NOTES_SHOWN)) tell(`  ${file}: ${reason}`);
-  if (notes.length > NOTES_SHOWN) tell(`  … and ${notes.length - NOTES_SHOWN} more. --json lists them all.`);
+  printMessage(`${title}:`);
+  for (const { file, reason } of notes.slice(0, NOTES_SHOWN)) printMessage(`  ${file}: ${reason}`);
+  if (notes.length > NOTES_SHOWN) printMessage(`  … and ${notes.length - NOTES_SHOWN} more. --json lists them all.`);
 }
 
 export async function runIndex(
   folder: string,
   { strict, json, ...flags }: { url?: string; config?: string; strict?: boolean; json?: boolean },
 ): Promise<void> {
-  let told = performance.now();
+  let lastPrintedAt = performance.now();
   const onProgress = (done: number, total: number): void => {
-    if (json || performance.now() - told < PROGRESS_EVERY_MS) return;
-    told = performance.now();
-    tell(`Read ${done} of ${total} pages…`);
+    if (json || performance.now() - lastPrintedAt < PROGRESS_EVERY_MS) return;
+    lastPrintedAt = performance.now();
+    printMessage(`Read ${done} of ${total} pages…`);
   };
   try {
     const { leftOut, ...report } = await indexFolder({ folder, onProgress, ...flags });
@@ -32,8 +32,8 @@ export async function runIndex(
     printWarnings(report.warnings);
     printNotes("Left out", leftOut);
     printNotes("Losses", report.losses);
-    if (report.data.length > 0) tell(`Published from data/: ${report.data.join(", ")}.`);
-    tell(
+    if (report.data.length > 0) printMessage(`Published from data/: ${report.data.join(", ")}.`);
+    printMessage(
       `Indexed ${count(report.pages.length, "page")}${report.url ? ` for ${report.url}` : ""}, left out ${leftOut.length}, with ${count(report.losses.length, "loss", "losses")}.`,
     );
   } catch (error) {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ConsentMode } from "../../actions/runner.ts";
 import { openSiteForClients, type SiteLocation } from "../../app/open-site.ts";
 import { serveOnStdio } from "../../transport/stdio.ts";
-import { tell } from "../base/terminal.ts";
+import { printMessage } from "../base/terminal.ts";
 
 export interface McpFlags {
   readonly consent: ConsentMode;
@@ -17,6 +17,6 @@ export async function runMcp(location: SiteLocation, flags: McpFlags, command: C
   if (flags.host ?? flags.allowHost) command.error("error: --host and --allow-host need --http <port>");
   const site = openSiteForClients(location, { consent: flags.consent, maxResultKb: flags.maxResult });
   if (process.stdin.isTTY)
-    tell("Waiting for an MCP client on standard input. `foyer connect` prints the config for one.");
-  await serveOnStdio(site, tell);
+    printMessage("Waiting for an MCP client on standard input. `foyer connect` prints the config for one.");
+  await serveOnStdio(site, printMessage);
 }

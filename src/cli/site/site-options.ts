@@ -28,7 +28,9 @@ export function locationOf({ root, dir, url }: SiteFlags, command: Command): Sit
   return command.error("error: name the site with --root <project>, --dir <folder> or --url <site>");
 }
 
-/** With no site named, the working folder, if it is a project. Clients start servers anywhere, and --root is trusted. */
+/**
+ * Defaults to the working folder, but only if it has a config: clients start servers anywhere, and --root is trusted.
+ */
 export function locationOrProject(flags: SiteFlags, command: Command): SiteLocation {
   const namesNoSite = (flags.root ?? flags.dir ?? flags.url) === undefined;
   return namesNoSite && existsSync(CONFIG_FILE) ? { root: "." } : locationOf(flags, command);

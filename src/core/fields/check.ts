@@ -10,8 +10,8 @@ export interface FieldFault {
   readonly message: string;
 }
 
-/** What a single value must be and is not. */
-function unmetRule(field: Field, value: Json): string | undefined {
+/** Returns the first rule that a single value breaks, worded to follow "must be". */
+function brokenRule(field: Field, value: Json): string | undefined {
   const { accepts, expected, rank } = valueType(field.type);
   if (!accepts(value)) return expected;
   if (field.enum && !field.enum.includes(value)) return shorten(`one of ${field.enum.map(mention).join(", ")}`, 600);
@@ -26,12 +26,12 @@ function unmetRule(field: Field, value: Json): string | undefined {
   return undefined;
 }
 
-function complaintAbout(field: Field, value: Json): string | undefined {
+function errorMessageFor(field: Field, value: Json): string | undefined {
   const isListField = isListType(field.type);
   if (isListField && !isList(value)) return `${field.name} must be a list (${field.type}), got ${mention(value)}.`;
   const items = isListField && isList(value) ? value : [value];
   for (const [index, item] of items.entries()) {
-    const rule = unmetRule(field, item);
+    const rule = brokenRule(field, item);
     if (rule) return `${field.name}${isListField ? `[${index}]` : ""} must be ${rule}, got ${mention(item)}.`;
   }
   if (field.max_length === undefined) return undefined;
@@ -49,7 +49,7 @@ export function checkDeclared(fields: readonly Field[], values: JsonObject): Fie
       const message = `${field.name} is required, and must be ${expected}.`;
       return field.optional ? [] : [{ field: field.name, kind: "missing", message }];
     }
-    const message = complaintAbout(field, value);
+    const message = errorMessageFor(field, value);
     return message ? [{ field: field.name, kind: "invalid", message }] : [];
   });
 }

@@ -10,68 +10,86 @@ export interface DeclarationFault {
   readonly hint: string;
 }
 
-type Complaint = [message: string, hint: string];
-type OptionCheck = (value: Json, type: TypeName) => Complaint | undefined;
+type OptionError = Omit<DeclarationFault, "path">;
+type OptionCheck = (value: Json, type: TypeName) => OptionError | undefined;
+
+function notForType(type: TypeName, hint: string): OptionError {
+  return { message: `does not apply to the type ${type}.`, hint };
+}
 
 const checkBound: OptionCheck = (value, type) => {
   const { rank, accepts, expected } = valueType(type);
-  if (!rank)
-    return [`does not apply to the type ${type}.`, "It bounds numbers, dates and times. Text takes max_length."];
-  return accepts(value)
-    ? undefined
-    : [`must be ${expected}, got ${mention(value)}.`, "Write it as a value of the field."];
+  if (!rank) return notForType(type, "It bounds numbers, dates and times. Text takes max_length.");
+  if (accepts(value)) return undefined;
+  return { message: `must be ${expected}, got ${mention(value)}.`, hint: "Write it as a value of the field." };
 };
 
 const OPTION_CHECKS: Record<string, OptionCheck> = {
-  description: (value) => (typeof value === "string" ? undefined : ["must be a string.", "Put it in double quotes."]),
-  optional: (value) =>
-    typeof value === "boolean" ? undefined : ["must be true or false.", "Write it without quotes."],
+  description: (value) => {
+    if (typeof value === "string") return undefined;
+    return { message: "must be a string.", hint: "Put it in double quotes." };
+  },
+  optional: (value) => {
+    if (typeof value === "boolean") return undefined;
+    return { message: "must be true or false.", hint: "Write it without quotes." };
+  },
   enum: (value, type) => {
     const { accepts, expected } = valueType(type);
-    if (type.startsWith("object")) return [`does not apply to the type ${type}.`, "Remove it."];
+    if (type.startsWith("object")) return notForType(type, "Remove it.");
     if (isList(value) && value.length > 0 && value.every(accepts)) return undefined;
-    return [`must be a list in which each choice is ${expected}.`, "List at least one choice, in square brackets."];
+    return {
+      message: `must be a list in which each choice is ${expected}.`,
+      hint: "List at least one choice, in square brackets.",
+    };
   },
   min: checkBound,
   max: checkBound,
   max_length: (value, type) => {
-    if (!isListType(type) && !["string", "email", "url"].includes(type)) {
-      return [`does not apply to the type ${type}.`, "It bounds text and lists. Numbers, dates and times take max."];
-    }
+    const hasLength = isListType(type) || ["string", "email", "url"].includes(type);
+    if (!hasLength) return notForType(type, "It bounds text and lists. Numbers, dates and times take max.");
     if (Number.isSafeInteger(value) && Number(value) > 0) return undefined;
-    return [`must be a whole number above 0, got ${mention(value)}.`, "Write it without quotes."];
+    return { message: `must be a whole number above 0, got ${mention(value)}.`, hint: "Write it without quotes." };
   },
 };
 
-function readField(name: string, declared: Json | undefined): Field | DeclarationFault[] {
-  const fault = ([message, hint]: Complaint, ...option: string[]): DeclarationFault => ({
-    path: [name, ...option],
-    message,
-    hint,
-  });
-  const form = typeof declared === "string" ? { type: declared } : declared;
-  if (!isObject(form) || typeof form.type !== "string") {
-    return [fault(["has no type.", 'Write a type such as "string", or an object such as {"type": "string"}.'])];
-  }
-  const typeName = form.type.replace(/\?$/, "");
-  const type = TYPE_NAMES.find((known) => known === typeName);
-  if (!type) return [fault([`has the unknown type ${mention(form.type)}.`, `The types are ${TYPE_NAMES.join(", ")}.`])];
+function checkOption(option: string, value: Json, type: TypeName): OptionError | undefined {
+  if (Object.hasOwn(OPTION_CHECKS, option)) return OPTION_CHECKS[option]?.(value, type);
+  return { message: "is not an option of a field.", hint: suggest(option, Object.keys(OPTION_CHECKS)) };
+}
 
-  const options = withoutKeys(form, ["type"]);
+function hasEmptyRange({ type, min, max }: Field): boolean {
+  const { rank } = valueType(type);
+  if (!rank || min === undefined || max === undefined) return false;
+  return rank(min) > rank(max);
+}
+
+function readField(name: string, declared: Json | undefined): Field | DeclarationFault[] {
+  const declaration = typeof declared === "string" ? { type: declared } : declared;
+  if (!isObject(declaration) || typeof declaration.type !== "string") {
+    const hint = 'Write a type such as "string", or an object such as {"type": "string"}.';
+    return [{ path: [name], message: "has no type.", hint }];
+  }
+  const typeName = declaration.type.replace(/\?$/, "");
+  const type = TYPE_NAMES.find((known) => known === typeName);
+  if (!type) {
+    const message = `has the unknown type ${mention(declaration.type)}.`;
+    return [{ path: [name], message, hint: `The types are ${TYPE_NAMES.join(", ")}.` }];
+  }
+
+  const options = withoutKeys(declaration, ["type"]);
   const faults = Object.entries(options).flatMap(([option, value = null]) => {
-    const complaint: Complaint | undefined = Object.hasOwn(OPTION_CHECKS, option)
-      ? OPTION_CHECKS[option]?.(value, type)
-      : ["is not an option of a field.", suggest(option, Object.keys(OPTION_CHECKS))];
-    return complaint ? [fault(complaint, option)] : [];
+    const error = checkOption(option, value, type);
+    return error ? [{ path: [name, option], ...error }] : [];
   });
   if (faults.length > 0) return faults;
 
-  const marked = typeName !== form.type;
-  if (marked && options.optional === false) return [fault(["contradicts the type's ?.", "Keep one."], "optional")];
-  const field: Field = { ...options, name, type, optional: marked || options.optional === true };
-  const { rank } = valueType(type);
-  if (rank && field.min !== undefined && field.max !== undefined && rank(field.min) > rank(field.max)) {
-    return [fault(["is above max, so no value fits.", "Swap them, or remove one."], "min")];
+  const hasQuestionMark = typeName !== declaration.type;
+  if (hasQuestionMark && options.optional === false) {
+    return [{ path: [name, "optional"], message: "contradicts the type's ?.", hint: "Keep one." }];
+  }
+  const field: Field = { ...options, name, type, optional: hasQuestionMark || options.optional === true };
+  if (hasEmptyRange(field)) {
+    return [{ path: [name, "min"], message: "is above max, so no value fits.", hint: "Swap them, or remove one." }];
   }
   return field;
 }
@@ -80,8 +98,8 @@ function readField(name: string, declared: Json | undefined): Field | Declaratio
 export function readFields(declared: JsonObject): { fields: Field[]; faults: DeclarationFault[] } {
   const fields: Field[] = [];
   const faults: DeclarationFault[] = [];
-  for (const [name, form] of Object.entries(declared)) {
-    const field = readField(name, form);
+  for (const [name, declaration] of Object.entries(declared)) {
+    const field = readField(name, declaration);
     if (Array.isArray(field)) faults.push(...field);
     else fields.push(field);
   }
@@ -96,7 +114,7 @@ export function plainTypes(fields: readonly Field[]): Record<string, string> {
   return Object.fromEntries(fields.map((field) => [field.name, plainType(field)]));
 }
 
-/** The object form of the fields that say more than their type, if any do. */
+/** Returns the full declaration of each field that has options, or undefined if none has. */
 export function fieldDetails(fields: readonly Field[]): JsonObject | undefined {
   const detailed = fields.flatMap(({ name, type, optional, ...details }) =>
     Object.keys(details).length > 0 ? [[name, { type, optional, ...details }] as const] : [],

@@ -9,13 +9,12 @@ function parsedOrText(text: string): Json {
 }
 
 /**
- * Converts a value from an edge that carries only text, by the type in its JSON Schema.
- * Text that does not fit is returned unchanged, so that the check can name it.
+ * Converts text from a command line or a form to the type in its JSON Schema. Text that does not fit is returned
+ * unchanged, so that validation can report it.
  */
 export function fromText(text: string, schema: { type?: Json; items?: { type?: Json } } = {}): Json {
   if (schema.type === undefined || schema.type === "string") return text;
-  if (schema.type !== "array" || text.trimStart().startsWith("[") || schema.items?.type === "object") {
-    return parsedOrText(text);
-  }
+  const isJsonList = text.trimStart().startsWith("[") || schema.items?.type === "object";
+  if (schema.type !== "array" || isJsonList) return parsedOrText(text);
   return text === "" ? [] : text.split(",").map((item) => fromText(item.trim(), schema.items));
 }

@@ -10,13 +10,10 @@ function fieldSchema(field: Field): JsonObject {
     ...(typeof max === "number" && { maximum: max }),
   };
   // JSON Schema cannot bound a date or a time, so the description does.
-  const description = [
-    field.description,
-    typeof min === "string" && `Earliest: ${min}.`,
-    typeof max === "string" && `Latest: ${max}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const sentences = field.description ? [field.description] : [];
+  if (typeof min === "string") sentences.push(`Earliest: ${min}.`);
+  if (typeof max === "string") sentences.push(`Latest: ${max}.`);
+  const description = sentences.join(" ");
   const isListField = isListType(field.type);
   return {
     ...(isListField ? { type: "array", items: value } : value),

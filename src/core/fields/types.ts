@@ -13,11 +13,11 @@ export interface Field {
 }
 
 interface ValueType {
-  /** Completes "must be ...". */
+  /** Describes a valid value, to follow the words "must be". */
   readonly expected: string;
   readonly schema: JsonObject;
   accepts(value: Json): boolean;
-  /** A value's place in order. Only types that have one take `min` and `max`. */
+  /** Maps a value to a number for comparison. Only types that have this take `min` and `max`. */
   rank?(value: Json): number;
 }
 
@@ -30,7 +30,7 @@ function isDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
 
-/** NaN for anything but a date and time. One with no offset counts as UTC, whatever the machine's zone. */
+/** Returns the time in milliseconds, or NaN if the value is no date and time. With no offset, it counts as UTC. */
 function instantOf(value: Json): number {
   const [, date = "", time = "", fraction = "", zone = "Z"] = DATE_TIME.exec(String(value)) ?? [];
   if (!isDate(date) || !TIME.test(time)) return Number.NaN;

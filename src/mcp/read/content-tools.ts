@@ -3,8 +3,8 @@ import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { byteLength, mention, shorten } from "../../core/text.ts";
 import type { ToolResult } from "../../core/tool.ts";
-import { queryEntries } from "../../reader/entry-query.ts";
-import { abridge, PAGING_ARGUMENTS, pieceOf, sliceOf, type Window } from "./paging.ts";
+import { queryEntries } from "../../reader/entries/query.ts";
+import { PAGING_ARGUMENTS, type PageRequest, paginate, paginateText, truncateToFit } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
 export const siteInfo = defineTool({
@@ -23,16 +23,16 @@ export const siteInfo = defineTool({
       ...(await site.coverage()),
       page_count,
     };
-    const shown = abridge(info, budget);
+    const shown = truncateToFit(info, budget);
     const refused = actions.flatMap((action) =>
       refusalOf(action) ? [`${mention(action.name)}: ${refusalOf(action)}.`] : [],
     );
     const withheld = [...unusable, ...refused];
-    const notes = [
-      shown !== info && "The description is too large to give whole, and is marked where it is cut.",
-      withheld.length > 0 && shorten(`These actions of the site are not offered. ${withheld.join(" ")}`, 1000),
-    ];
-    return { text: JSON.stringify(shown), notes: notes.filter((note) => note !== false) };
+    const notes: string[] = [];
+    if (shown !== info) notes.push("The description is too large to give whole, and is marked where it is cut.");
+    if (withheld.length > 0)
+      notes.push(shorten(`These actions of the site are not offered. ${withheld.join(" ")}`, 1000));
+    return { text: JSON.stringify(shown), notes };
   },
 });
 
@@ -56,11 +56,11 @@ export const listEntries = defineTool({
     const all = await site.entries(collection);
     const declared = (await site.content()).collections.find(({ name }) => name === collection)?.fields;
     const found = queryEntries(all, isObject(declared) ? Object.keys(declared) : [], query);
-    const window = { offset, limit: limit === undefined ? undefined : clamp(limit, 1, 200) };
-    const page = sliceOf(found.entries, window, budget - byteLength(found.notes.join("\n")), {
+    const paging = { offset, limit: limit === undefined ? undefined : clamp(limit, 1, 200) };
+    const page = paginate(found.entries, paging, budget - byteLength(found.notes.join("\n")), {
       noun: "entries",
-      usualLimit: 50,
-      whenCut: "For more of it, give limit: 1 and only the fields you need.",
+      defaultLimit: 50,
+      adviceIfCut: "For more of it, give limit: 1 and only the fields you need.",
     });
     return {
       text: JSON.stringify({ collection, total: found.entries.length, offset: page.offset, entries: page.items }),
@@ -69,41 +69,44 @@ export const listEntries = defineTool({
   },
 });
 
+/** Says what could follow `parent` in a path, in place of a step that does not exist. */
+function hintForStep(parent: Json | undefined, step: string): string {
+  if (isList(parent)) return `That is a list of ${parent.length}, numbered from 0.`;
+  if (isObject(parent)) return suggest(step, Object.keys(parent));
+  return "That is a single value, with no parts.";
+}
+
 function partAt(value: Json, path: string): Json {
   const part = valueAt(value, path);
   if (part !== undefined) return part;
   const steps = path.split(".");
-  const reached = steps.findIndex((_, index) => valueAt(value, steps.slice(0, index + 1).join(".")) === undefined);
-  const parent = reached > 0 ? valueAt(value, steps.slice(0, reached).join(".")) : value;
-  const hint = isList(parent)
-    ? `That is a list of ${parent.length}, numbered from 0.`
-    : isObject(parent)
-      ? suggest(steps[reached] ?? "", Object.keys(parent))
-      : "That is a single value, with no parts.";
+  const firstMissing = steps.findIndex((_, index) => valueAt(value, steps.slice(0, index + 1).join(".")) === undefined);
+  const parent = firstMissing > 0 ? valueAt(value, steps.slice(0, firstMissing).join(".")) : value;
+  const hint = hintForStep(parent, steps[firstMissing] ?? "");
   throw new Failure({
     code: "unknown_path",
-    message: `The path ${mention(path)} leads nowhere at ${mention(steps[reached] ?? "")}.`,
+    message: `The path ${mention(path)} leads nowhere at ${mention(steps[firstMissing] ?? "")}.`,
     hint,
   });
 }
 
 /** A list is paged by item, an object by key, and a text by character. */
-function dataPage(value: Json, window: Window, budget: number): ToolResult {
-  const whenCut = "Read its parts with path.";
+function paginateData(value: Json, paging: PageRequest, budget: number): ToolResult {
+  const adviceIfCut = "Read its parts with path.";
   if (isList(value)) {
-    const { items, notes } = sliceOf(value, window, budget, { noun: "items", whenCut });
+    const { items, notes } = paginate(value, paging, budget, { noun: "items", adviceIfCut });
     return { text: JSON.stringify(items), notes };
   }
   if (isObject(value)) {
     const members = Object.entries(value).map(([key, member]) => ({ [key]: member }));
-    const { items, notes } = sliceOf(members, window, budget, { noun: "keys", whenCut });
+    const { items, notes } = paginate(members, paging, budget, { noun: "keys", adviceIfCut });
     return {
       text: JSON.stringify(Object.fromEntries(items.flatMap((item) => (isObject(item) ? Object.entries(item) : [])))),
       notes,
     };
   }
   if (typeof value !== "string") return { text: JSON.stringify(value) };
-  const { text, end } = pieceOf(value, window, budget * 0.8);
+  const { text, end } = paginateText(value, paging, budget * 0.8);
   return {
     text: JSON.stringify(text),
     notes: end < value.length ? [`The text goes on. For more, call again with offset: ${end}.`] : [],
@@ -119,9 +122,9 @@ export const readData = defineTool({
     offset: { type: "integer", description: "How many items or keys to skip. Default 0." },
     limit: { type: "integer", description: "How many items or keys to return. Default: as many as fit." },
   },
-  async run({ name, path, ...window }, { site, budget }) {
+  async run({ name, path, ...paging }, { site, budget }) {
     const value = await site.data(name);
-    return dataPage(path ? partAt(value, path) : value, window, budget);
+    return paginateData(path ? partAt(value, path) : value, paging, budget);
   },
 });
 
@@ -133,15 +136,15 @@ export const listMedia = defineTool({
     page: { type: "string", description: "Only those shown on this page, such as /visit/." },
     ...PAGING_ARGUMENTS,
   },
-  async run({ page, ...window }, { site, budget }) {
+  async run({ page, ...paging }, { site, budget }) {
     const url = page && (await site.findPage(page)).url;
     const media = (await site.media()).filter((item) => {
       const pages = childOf(item, "pages");
       return !url || (isList(pages) && pages.includes(url));
     });
-    const { items, notes } = sliceOf(media, window, budget, {
+    const { items, notes } = paginate(media, paging, budget, {
       noun: "items",
-      whenCut: "For more of it, give limit: 1.",
+      adviceIfCut: "For more of it, give limit: 1.",
     });
     return { text: JSON.stringify(items), notes };
   },

@@ -4,10 +4,10 @@ import { count, mention, shorten } from "../../core/text.ts";
 import { withoutFrontMatter } from "../../format/copy.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../../format/sections.ts";
 import type { SiteView } from "../../reader/site-view.ts";
-import { PAGING_ARGUMENTS, pieceOf, sliceOf } from "./paging.ts";
+import { PAGING_ARGUMENTS, paginate, paginateText } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
-async function unknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
+async function notesOnUnknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
   if ((await site.pagesUnder(prefix)).length > 0) return [];
   const near = nearest(
     prefix,
@@ -26,20 +26,21 @@ export const listPages = defineTool({
     prefix: { type: "string", description: "Only URLs that begin with this, such as /docs/." },
     ...PAGING_ARGUMENTS,
   },
-  async run({ prefix = "", ...window }, { site, budget }) {
+  async run({ prefix = "", ...paging }, { site, budget }) {
     const pages = (await site.pagesUnder(prefix)).map(({ url, title, description = null }) => ({
       url,
       title,
       description,
     }));
-    const { items, notes } = sliceOf(pages, window, budget, { noun: "pages", whenCut: "Use read_page." });
+    const { items, notes } = paginate(pages, paging, budget, { noun: "pages", adviceIfCut: "Use read_page." });
     return {
       text: JSON.stringify(items),
-      notes: pages.length > 0 ? notes : [...notes, ...(await unknownPrefix(site, prefix))],
+      notes: pages.length > 0 ? notes : [...notes, ...(await notesOnUnknownPrefix(site, prefix))],
     };
   },
 });
 
+/** Lists headings' ids in at most `length` characters. Of a long page it lists only the upper levels. */
 function listIds(headings: readonly Heading[], length: number): string {
   const upper = headings.filter(({ level }) => level <= 3);
   return shorten((headings.length > 40 && upper.length > 0 ? upper : headings).map(({ id }) => id).join(", "), length);
@@ -85,7 +86,7 @@ export const readPage = defineTool({
       const message = `The offset ${offset} is past the end, which is at ${whole.length}.`;
       throw new Failure({ code: "invalid_offset", message, hint: "There is no more to read." });
     }
-    const { text, end } = pieceOf(whole, { offset, limit: max_chars }, budget * 0.96);
+    const { text, end } = paginateText(whole, { offset, limit: max_chars }, budget * 0.96);
     if (end === whole.length) return { text };
     const later = headingsOf(whole).filter(({ start }) => start >= end);
     const more = `${count(whole.length - end, "more character")}. To go on, call again with offset: ${end}.`;
@@ -113,18 +114,19 @@ export const search = defineTool({
   async run({ query, prefix, limit = 8 }, { site, budget }) {
     if (!query.trim())
       throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
-    const { hits, guesses, gaveUpAfter } = await site.search({ query, prefix, limit: clamp(limit, 1, 25) });
-    const { items } = sliceOf(hits, {}, budget, { noun: "hits", whenCut: "" });
-    const notes = [
-      ...[...guesses].map(
-        ([word, instead]) =>
-          `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
-      ),
-      gaveUpAfter &&
+    const { hits, corrections, gaveUpAfter } = await site.search({ query, prefix, limit: clamp(limit, 1, 25) });
+    const { items } = paginate(hits, {}, budget, { noun: "hits", adviceIfCut: "" });
+    const notes = [...corrections].map(
+      ([word, instead]) =>
+        `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
+    );
+    if (gaveUpAfter) {
+      notes.push(
         `Only the likeliest ${gaveUpAfter} pages were checked for the phrase. Add words or a prefix to narrow them.`,
-      items.length < hits.length && `Only the best ${items.length} of ${hits.length} hits fit.`,
-      ...(prefix && hits.length === 0 ? await unknownPrefix(site, prefix) : []),
-    ];
-    return { text: JSON.stringify(items), notes: notes.filter((note) => typeof note === "string") };
+      );
+    }
+    if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);
+    if (prefix && hits.length === 0) notes.push(...(await notesOnUnknownPrefix(site, prefix)));
+    return { text: JSON.stringify(items), notes };
   },
 });

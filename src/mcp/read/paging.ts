@@ -2,15 +2,15 @@ import { isList, isObject, type Json } from "../../core/json.ts";
 import { byteLength, characterStart, startWithinBytes } from "../../core/text.ts";
 import { clamp } from "./tool.ts";
 
-/** A caller who names a limit gets that much, up to this many times the usual size. */
-const ASKED_FACTOR = 10;
+/** A caller who gives a `limit` may get a result of up to this many times the usual budget. */
+const EXPLICIT_LIMIT_FACTOR = 10;
 
 export const PAGING_ARGUMENTS = {
   offset: { type: "integer", description: "How many to skip. Default 0." },
   limit: { type: "integer", description: "How many to return. Default: as many as fit." },
 } as const;
 
-export interface Window {
+export interface PageRequest {
   readonly offset?: number;
   readonly limit?: number;
 }
@@ -20,18 +20,20 @@ function sizeOf(value: Json | undefined): number {
 }
 
 /** Makes a value fit by cutting its largest parts, each with a mark that says so. */
-export function abridge(value: Json, budget: number): Json {
+export function truncateToFit(value: Json, budget: number): Json {
   const size = sizeOf(value);
   if (size <= budget) return value;
   if (typeof value === "string") {
-    return `${startWithinBytes(value, Math.floor(Math.max(0, budget - 40) * (byteLength(value) / size)))}… [cut from ${size} bytes]`;
+    // Escapes make the JSON longer than the text, so the text's budget shrinks by the same ratio.
+    const textBudget = Math.floor(Math.max(0, budget - 40) * (byteLength(value) / size));
+    return `${startWithinBytes(value, textBudget)}… [cut from ${size} bytes]`;
   }
   if (isObject(value)) {
     const members = Object.entries(value).map(([key, member = null]) => ({ key, member, size: sizeOf(member) }));
     let room = budget - sizeOf(Object.keys(value)) - members.length;
-    // The smallest first, so that what they leave of their share goes to the larger.
+    // Members are fitted smallest first, so that the room they do not use goes to the larger ones.
     for (const [index, item] of members.toSorted((a, b) => a.size - b.size).entries()) {
-      if (room > 0) item.member = abridge(item.member, Math.max(60, room / (members.length - index)));
+      if (room > 0) item.member = truncateToFit(item.member, Math.max(60, room / (members.length - index)));
       room -= sizeOf(item.member);
     }
     if (room > -200) return Object.fromEntries(members.map(({ key, member }) => [key, member]));
@@ -39,48 +41,56 @@ export function abridge(value: Json, budget: number): Json {
   return `[cut: ${isList(value) ? `a list of ${value.length}` : "an object"}, ${size} bytes]`;
 }
 
-export interface Slice {
+export interface PagedItems {
   readonly offset: number;
   readonly items: Json[];
   readonly notes: string[];
 }
 
-/** As many items as were asked for or as fit, and never none, with a note on how to go on. */
-export function sliceOf(
+/**
+ * Returns as many items as were asked for or as fit, with a note on how to go on. An item too large to fit alone is
+ * cut.
+ */
+export function paginate(
   all: readonly Json[],
-  window: Window,
+  paging: PageRequest,
   budget: number,
-  about: { noun: string; whenCut: string; usualLimit?: number },
-): Slice {
-  const offset = Math.max(0, window.offset ?? 0);
-  const limit = Math.max(1, window.limit ?? about.usualLimit ?? all.length);
-  const allowed = window.limit === undefined ? budget : budget * ASKED_FACTOR;
+  options: { noun: string; adviceIfCut: string; defaultLimit?: number },
+): PagedItems {
+  const offset = Math.max(0, paging.offset ?? 0);
+  const limit = Math.max(1, paging.limit ?? options.defaultLimit ?? all.length);
+  const allowed = paging.limit === undefined ? budget : budget * EXPLICIT_LIMIT_FACTOR;
   const items: Json[] = [];
   const notes: string[] = [];
   let room = allowed;
   for (const item of all.slice(offset, offset + limit)) {
     room -= sizeOf(item) + 1;
-    if (room >= 0) items.push(item);
-    else {
-      if (items.length === 0) {
-        items.push(abridge(item, allowed));
-        notes.push(`This one is too large to give whole, and is marked where it is cut. ${about.whenCut}`);
-      }
-      break;
+    if (room >= 0) {
+      items.push(item);
+      continue;
     }
+    if (items.length === 0) {
+      items.push(truncateToFit(item, allowed));
+      notes.push(`This one is too large to give whole, and is marked where it is cut. ${options.adviceIfCut}`);
+    }
+    break;
   }
   const end = offset + items.length;
   if (end < all.length)
     notes.push(
-      `These are ${about.noun} ${offset + 1} to ${end} of ${all.length}. For more, call again with offset: ${end}.`,
+      `These are ${options.noun} ${offset + 1} to ${end} of ${all.length}. For more, call again with offset: ${end}.`,
     );
   if (offset > 0 && offset >= all.length)
-    notes.push(`The offset is past the end: there are ${all.length} ${about.noun}.`);
+    notes.push(`The offset is past the end: there are ${all.length} ${options.noun}.`);
   return { offset, items, notes };
 }
 
-/** A piece of a long text. Pieces rejoin exactly, and end at a paragraph or a line where one is near. */
-export function pieceOf(text: string, { offset = 0, limit }: Window, budget: number): { text: string; end: number } {
+/** Returns one piece of a long text. Pieces rejoin exactly, and end at a paragraph or a line where one is near. */
+export function paginateText(
+  text: string,
+  { offset = 0, limit }: PageRequest,
+  budget: number,
+): { text: string; end: number } {
   const start = characterStart(text, clamp(offset, 0, text.length));
   const piece =
     limit === undefined

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { isObject, type JsonObject } from "../../core/json.ts";
 
-// The API's shapes. The gateway checks requests with them and builds its OpenAPI document from them; the client takes only their types.
+// The API's shapes. The gateway checks requests with them and builds its OpenAPI document from them. The client
+// imports only their types.
 
 export function text(maxLength: number): z.ZodString {
   return z
@@ -36,6 +37,7 @@ export const pageQuery = {
   limit: z.coerce.number<number>().int().min(1).max(100).default(20),
 };
 
+/** One page of a paginated list. */
 export interface Page<Item> {
   items: Item[];
   has_more: boolean;

@@ -1,7 +1,7 @@
 import { stem as english } from "porter2";
 
 export type Stem = (word: string) => string;
-/** By language. One that is absent is not stemmed. */
+/** Stemmers by language. A language with none is not stemmed. */
 export type Stemmers = ReadonlyMap<string, Stem>;
 
 const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
@@ -20,7 +20,6 @@ const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
   ["id", () => import("@orama/stemmers/indonesian")],
   ["it", () => import("@orama/stemmers/italian")],
   ["lt", () => import("@orama/stemmers/lithuanian")],
-
   ["nl", () => import("@orama/stemmers/dutch")],
   ["no", () => import("@orama/stemmers/norwegian")],
   ["pt", () => import("@orama/stemmers/portuguese")],
@@ -33,18 +32,17 @@ const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
   ["uk", () => import("@orama/stemmers/ukrainian")],
 ]);
 
-/** `pt` for `pt-BR`. Latin words in a language with no stemmer, such as Japanese, are mostly English. */
+/** Picks the stemmer's language for a tag, such as `pt` for `pt-BR`. It is "other" if there is no stemmer. */
 export function languageOf(tag: string): string {
-  const language =
-    tag
-      .toLowerCase()
-      .split(/[-_]/)[0]
-      ?.replace(/^n[bn]$/, "no") ?? "";
-  return /^(?:ja|zh|ko|th)$/.test(language) ? "en" : LOADERS.has(language) ? language : "other";
+  const [primary = ""] = tag.toLowerCase().split(/[-_]/);
+  if (primary === "nb" || primary === "nn") return "no";
+  // These languages need no stemmer, and the Latin words in them are mostly English.
+  if (["ja", "zh", "ko", "th"].includes(primary)) return "en";
+  return LOADERS.has(primary) ? primary : "other";
 }
 
-/** A word comes back in other cases and in many identifiers. */
-function remembering(stem: Stem): Stem {
+/** Caches stems, because the same word recurs with other capitals and inside many identifiers. */
+function withCache(stem: Stem): Stem {
   const stems = new Map<string, string>();
   return (word) => {
     const known = stems.get(word) ?? stem(word);
@@ -58,7 +56,7 @@ export async function loadStemmers(languages: Iterable<string>): Promise<Stemmer
   const stemmers = new Map<string, Stem>();
   for (const language of new Set(languages)) {
     const loaded = await LOADERS.get(language)?.();
-    if (loaded) stemmers.set(language, remembering(loaded.stemmer));
+    if (loaded) stemmers.set(language, withCache(loaded.stemmer));
   }
   return stemmers;
 }

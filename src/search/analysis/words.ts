@@ -1,7 +1,9 @@
-// Finds the words of a text. Every character of a site passes through here, so it is a loop over a table, not a pattern.
+// The tokenizer. Every character of a site passes through here, so it uses a lookup table and not a regular
+// expression.
 
 export type WordVisitor = (start: number, end: number) => void;
 
+// The kinds of character. A JOINER (. _ -) stays inside a word if a letter follows it.
 const UNKNOWN = 0;
 const OTHER = 1;
 const LETTER = 2;
@@ -9,7 +11,11 @@ const MARK = 3;
 const JOINER = 4;
 const IDEOGRAPH = 5;
 const UNSPACED = 6;
-const [COLON, PLUS, HASH] = [":", "+", "#"].map((sign) => sign.charCodeAt(0));
+
+const COLON = ":".charCodeAt(0);
+const PLUS = "+".charCodeAt(0);
+const HASH = "#".charCodeAt(0);
+const SPACE = " ".charCodeAt(0);
 const MAX_WORD_LENGTH = 100;
 /** The segmenter's time grows with the square of its input. */
 const MAX_SEGMENTED_LENGTH = 500;
@@ -19,58 +25,65 @@ export const IDEOGRAPHS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul
 /** Alphabets written with no spaces. */
 export const UNSPACED_LETTERS = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
+/** The kind of each code point, filled in when it is first seen. */
 const kinds = new Uint8Array(0x110000);
 let segmenter: Intl.Segmenter | undefined;
 
-function learnKind(code: number): number {
-  const character = String.fromCodePoint(code);
-  if (!/[\p{L}\p{N}\p{M}\xad]|\u200c/u.test(character)) kinds[code] = "._-".includes(character) ? JOINER : OTHER;
-  else if (UNSPACED_LETTERS.test(character)) kinds[code] = UNSPACED;
-  else if (/[\p{M}\xadﾞﾟ]|\u200c/u.test(character)) kinds[code] = MARK;
-  else kinds[code] = IDEOGRAPHS.test(character) ? IDEOGRAPH : LETTER;
-  return kinds[code] ?? OTHER;
+function classify(character: string): number {
+  if ("._-".includes(character)) return JOINER;
+  if (!/[\p{L}\p{N}\p{M}\xad]|\u200c/u.test(character)) return OTHER;
+  if (UNSPACED_LETTERS.test(character)) return UNSPACED;
+  if (/[\p{M}\xadﾞﾟ]|\u200c/u.test(character)) return MARK;
+  return IDEOGRAPHS.test(character) ? IDEOGRAPH : LETTER;
 }
 
 function kindAt(text: string, at: number): number {
   if (at >= text.length) return OTHER;
   const unit = text.charCodeAt(at);
   // Both halves of a surrogate pair have the kind of the whole.
-  const code = (unit & 0xf800) === 0xd800 ? (text.codePointAt(unit < 0xdc00 ? at : at - 1) ?? unit) : unit;
-  const kind = kinds[code] ?? OTHER;
-  return kind === UNKNOWN ? learnKind(code) : kind;
+  const isSurrogate = (unit & 0xf800) === 0xd800;
+  const pairStart = unit < 0xdc00 ? at : at - 1;
+  const code = isSurrogate ? (text.codePointAt(pairStart) ?? unit) : unit;
+  if (kinds[code] === UNKNOWN) kinds[code] = classify(String.fromCodePoint(code));
+  return kinds[code] ?? OTHER;
 }
 
-/** An identifier is one word: max_connections, os.path.join, std::move, C++. */
+/** Finds where a word ends. An identifier counts as one word: max_connections, os.path.join, std::move, C++, C#. */
 function wordEnd(text: string, start: number): number {
   for (let at = start + 1; ; at++) {
     while (at < text.length && kinds[text.charCodeAt(at)] === LETTER) at++;
-    if (at >= text.length || text.charCodeAt(at) === 32) return at;
+    if (at >= text.length || text.charCodeAt(at) === SPACE) return at;
     const kind = kindAt(text, at);
     if (kind === LETTER || kind === MARK || (kind === JOINER && kindAt(text, at + 1) === LETTER)) continue;
 
     const unit = text.charCodeAt(at);
+    // A single letter and #, as in C#.
     if (unit === HASH && at === start + 1 && kindAt(text, at + 1) !== LETTER) return at + 1;
+    // Otherwise only :: and ++ can belong to the word.
     if ((unit !== COLON && unit !== PLUS) || text.charCodeAt(at + 1) !== unit) return at;
-    const goesOn = kindAt(text, at + 2) === LETTER;
-    if (unit === PLUS) return goesOn && !/\d/.test(text.charAt(at + 2)) ? at : at + 2;
-    if (!goesOn) return at;
+    const letterFollows = kindAt(text, at + 2) === LETTER;
+    if (unit === PLUS) return letterFollows && !/\d/.test(text.charAt(at + 2)) ? at : at + 2;
+    if (!letterFollows) return at;
     at++;
   }
 }
 
-/** Each character and each pair of neighbours, which needs no dictionary and so misses no name. */
+/** Visits each character and each bigram of a run, which needs no dictionary. Returns where the run ends. */
 function eachIdeograph(text: string, start: number, visit: WordVisitor): number {
-  let [previous, at] = [-1, start];
+  let previous = -1;
+  let at = start;
   while (kindAt(text, at) === IDEOGRAPH) {
     let end = at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
     while (kindAt(text, end) === MARK) end++;
     if (previous !== -1) visit(previous, end);
     visit(at, end);
-    [previous, at] = [at, end];
+    previous = at;
+    at = end;
   }
   return at;
 }
 
+/** Splits a run of an alphabet with no spaces by the runtime's dictionary. Returns where the run ends. */
 function eachSegment(text: string, start: number, visit: WordVisitor): number {
   let end = start;
   while (end - start < MAX_SEGMENTED_LENGTH && kindAt(text, end) === UNSPACED) end++;
@@ -80,6 +93,7 @@ function eachSegment(text: string, start: number, visit: WordVisitor): number {
   return end;
 }
 
+/** Calls `visit` with the start and end of each word, in order. */
 export function eachWord(text: string, visit: WordVisitor): void {
   for (let at = 0; at < text.length; ) {
     const kind = kindAt(text, at);
@@ -105,7 +119,7 @@ const PLAIN_LETTERS: Record<string, string> = {
   ς: "σ",
 };
 
-/** Without case, width or accents. In scripts where a mark makes another letter, it stays. */
+/** Removes case, width and accents. A mark is kept in scripts where it makes a different letter. */
 export function fold(text: string): string {
   if (!/\P{ASCII}/u.test(text)) return text.toLowerCase();
   return text

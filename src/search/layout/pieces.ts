@@ -25,7 +25,7 @@ export interface ListedPage {
   readonly url: string;
   readonly title: string;
   readonly description?: string | null;
-  /** Its place in the site's own order. */
+  /** Its position in the site's own order. */
   readonly order: number;
 }
 
@@ -53,13 +53,14 @@ export interface Manifest {
   readonly terms: Directory<string>;
   readonly words: Directory<string>;
   readonly texts: Directory<number>;
-  /** After the name comes the number of the piece's first page. */
+  /** Each row has a third item, which is the document number of the piece's first page. */
   readonly pages: Directory<string>;
 }
 
-/** In a list sorted by each row's first item, the place of the last row that is not after `key`, or -1. */
-export function placeOf<Key>(rows: readonly (readonly [Key, ...unknown[]])[], key: Key): number {
-  let [low, high] = [0, rows.length];
+/** Binary search in rows sorted by their first item. Returns the index of the last row not after `key`, or -1. */
+export function floorIndex<Key>(rows: readonly (readonly [Key, ...unknown[]])[], key: Key): number {
+  let low = 0;
+  let high = rows.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((rows[middle]?.[0] ?? key) <= key) low = middle + 1;

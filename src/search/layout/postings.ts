@@ -1,7 +1,8 @@
-// A term's postings are text, since static hosts compress JSON and not binary files. Each character holds six bits.
-// For each document come the gap from the one before, five bits to a character with the sixth for "more", then its impact.
+// A term's postings are stored as text, because static hosts compress JSON but not binary files. Each character holds
+// six bits. A document is written as the gap from the previous document, then one character for its impact. The gap is
+// a varint: five bits to a character, with the sixth bit set if more follow.
 
-/** The documents that have a term, in rising order, and how much the term counts in each. */
+/** The documents that have a term, in rising order, each with its impact: the term's BM25 score there, from 0 to 63. */
 export interface Postings {
   readonly documents: Int32Array;
   readonly impacts: Uint8Array;
@@ -21,7 +22,7 @@ function gapLength(gap: number): number {
 /** Calls back with every posting of every term, in the order of the documents. */
 export type PostingSource = (visit: (term: number, document: number, impact: number) => void) => void;
 
-/** Encodes all terms at once, in one pass to measure and one to write. Gives a function from a term to its postings. */
+/** Encodes all terms at once, in one pass to measure and one to write. Returns a lookup from a term to its postings. */
 export function encodePostings(termCount: number, eachPosting: PostingSource): (term: number) => string {
   const previous = new Int32Array(termCount).fill(-1);
   const starts = new Uint32Array(termCount + 1);
@@ -47,21 +48,25 @@ export function encodePostings(termCount: number, eachPosting: PostingSource): (
   return (term) => all.slice(starts[term], ends[term]);
 }
 
-/** Nothing if the text is not the postings of an index with this many documents. */
+/** Returns undefined if the text is not valid postings for an index with this many documents. */
 export function decodePostings(text: string, documentCount: number): Postings | undefined {
   const documents = new Int32Array(text.length >> 1);
   const impacts = new Uint8Array(documents.length);
-  let [count, document, at] = [0, -1, 0];
+  let count = 0;
+  let document = -1;
+  let at = 0;
   const next = (): number => VALUES[text.charCodeAt(at++)] ?? -1;
   while (at < text.length) {
-    let [gap, shift, value] = [0, 0, 32];
-    for (; value >= 32 && shift < 30; shift += 5) {
+    let gap = 0;
+    let value = 32;
+    for (let shift = 0; value >= 32 && shift < 30; shift += 5) {
       value = next();
       gap |= (value & 31) << shift;
     }
     const impact = next();
     document += gap + 1;
-    if (value < 0 || value >= 32 || impact < 0 || document >= documentCount) return undefined;
+    const isMalformed = value < 0 || value >= 32 || impact < 0;
+    if (isMalformed || document >= documentCount) return undefined;
     documents[count] = document;
     impacts[count++] = impact;
   }

@@ -6,11 +6,11 @@ export interface Candidate {
   readonly score: number;
 }
 
-/** The best documents among those numbered from `from` up to `to`, by BM25 over their fields. Best first. */
+/** Scores the documents numbered from `from` up to `to` by BM25, and returns the best, in order. */
 export function bestCandidates(
   clauses: readonly Clause[],
   { from, to }: { from: number; to: number },
-  wanted: number,
+  limit: number,
 ): Candidate[] {
   const scores = new Float32Array(to);
   const required = clauses.filter(({ isRequired }) => isRequired);
@@ -27,15 +27,17 @@ export function bestCandidates(
   }
 
   let best: Candidate[] = [];
-  let floor = 0;
+  let scoreToBeat = 0;
   const keepBest = (): void => {
-    best = best.sort((a, b) => b.score - a.score || a.document - b.document).slice(0, wanted);
-    floor = best[wanted - 1]?.score ?? 0;
+    best = best.sort((a, b) => b.score - a.score || a.document - b.document).slice(0, limit);
+    scoreToBeat = best[limit - 1]?.score ?? 0;
   };
   for (let document = from; document < to; document++) {
     const score = scores[document] ?? 0;
-    if (score <= floor || (required.length > 0 && requiredFound[document] !== required.length)) continue;
-    if (best.push({ document, score }) >= wanted * 2) keepBest();
+    if (score <= scoreToBeat) continue;
+    if (required.length > 0 && requiredFound[document] !== required.length) continue;
+    best.push({ document, score });
+    if (best.length >= limit * 2) keepBest();
   }
   keepBest();
   return best;

@@ -1,24 +1,25 @@
 import type { Lexicon } from "../analysis/lexicon.ts";
 import type { Searchable } from "../layout/pieces.ts";
-import { type Clause, comparable } from "./plan.ts";
+import { type Clause, phraseForm } from "./plan.ts";
 
 /** A document with the terms of its text in order, ready for any query. */
-export interface Analysed {
+export interface AnalysedDocument {
   readonly document: Searchable;
   readonly terms: Int32Array;
   readonly starts: Int32Array;
-  /** As `comparable` gives it. */
+  /** The title, as `phraseForm` returns it. */
   readonly title: string;
 }
 
-/** Where a query's words stand in a text, in order. The two lists run side by side. */
+/** The occurrences of a query's words in a text, in order. Match `n` is of `clauses[n]`, and begins at `starts[n]`. */
 export interface Matches {
   readonly clauses: number[];
   readonly starts: number[];
 }
 
-export function analyse(document: Searchable, lexicon: Lexicon): Analysed {
-  const [terms, starts]: [number[], number[]] = [[], []];
+export function analyse(document: Searchable, lexicon: Lexicon): AnalysedDocument {
+  const terms: number[] = [];
+  const starts: number[] = [];
   const known = lexicon.termsOfWords;
   lexicon.eachWord(document.text, document.language, (word, start) => {
     for (let at = known.starts[word] ?? 0; at < (known.starts[word + 1] ?? 0); at += 3) {
@@ -26,11 +27,12 @@ export function analyse(document: Searchable, lexicon: Lexicon): Analysed {
       starts.push(start + (known.values[at + 1] ?? 0));
     }
   });
-  return { document, terms: new Int32Array(terms), starts: new Int32Array(starts), title: comparable(document.title) };
+  return { document, terms: new Int32Array(terms), starts: new Int32Array(starts), title: phraseForm(document.title) };
 }
 
-/** Gives a function that finds the clauses in any text that the lexicon has already analysed. */
-export function matcherFor(clauses: readonly Clause[], lexicon: Lexicon): (analysed: Analysed) => Matches {
+/** Returns a function that finds the clauses in any text that the lexicon has already analysed. */
+export function matcherFor(clauses: readonly Clause[], lexicon: Lexicon): (analysed: AnalysedDocument) => Matches {
+  // By term, the index of its clause plus one. Zero means that the query does not have the term.
   const clauseOfTerm = new Uint8Array(lexicon.terms.texts.length);
   for (const [clause, { terms }] of clauses.entries())
     for (const term of terms) {
@@ -49,23 +51,28 @@ export function matcherFor(clauses: readonly Clause[], lexicon: Lexicon): (analy
   };
 }
 
-/** Where each phrase first stands in the text, or -1 if only in the title or description. Nothing if one is absent. */
-export function findPhrases({ document, title }: Analysed, phrases: readonly string[]): number[] | undefined {
-  const { text, description } = document;
-  const whole = comparable(text);
-  if (!phrases.every((phrase) => [whole, title, comparable(description)].some((field) => field.includes(phrase))))
-    return undefined;
-  // Folding moves offsets, so the place is found by halving the text itself.
-  return phrases.map((phrase) => {
-    if (!whole.includes(phrase)) return -1;
-    let [low, high] = [0, text.length];
-    const reach = phrase.length * 4 + 20;
-    while (high - low > reach * 3) {
-      const middle = (low + high) >> 1;
-      if (comparable(text.slice(low, middle + reach)).includes(phrase)) high = middle + reach;
-      else low = middle;
-    }
-    while (low < high && comparable(text.slice(low + 1, high)).includes(phrase)) low++;
-    return low;
-  });
+/** Folding changes offsets, so the phrase is found by bisecting the original text. */
+function offsetOfPhrase(text: string, phrase: string): number {
+  const overlap = phrase.length * 4 + 20;
+  let low = 0;
+  let high = text.length;
+  while (high - low > overlap * 3) {
+    const middle = (low + high) >> 1;
+    if (phraseForm(text.slice(low, middle + overlap)).includes(phrase)) high = middle + overlap;
+    else low = middle;
+  }
+  while (low < high && phraseForm(text.slice(low + 1, high)).includes(phrase)) low++;
+  return low;
+}
+
+/**
+ * Returns the first offset of each phrase in the text, or -1 for one that only the title or description has.
+ * Returns undefined if the document lacks any of the phrases.
+ */
+export function findPhrases({ document, title }: AnalysedDocument, phrases: readonly string[]): number[] | undefined {
+  const body = phraseForm(document.text);
+  const fields = [body, title, phraseForm(document.description)];
+  const hasAll = phrases.every((phrase) => fields.some((field) => field.includes(phrase)));
+  if (!hasAll) return undefined;
+  return phrases.map((phrase) => (body.includes(phrase) ? offsetOfPhrase(document.text, phrase) : -1));
 }

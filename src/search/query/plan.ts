@@ -1,8 +1,8 @@
 import type { Stem } from "../analysis/languages.ts";
-import { type Form, formsOf } from "../analysis/terms.ts";
+import { formsOf, type WordForm } from "../analysis/terms.ts";
 import { eachWord, fold, IDEOGRAPHS, UNSPACED_LETTERS } from "../analysis/words.ts";
 import { MAX_IMPACT, type Postings } from "../layout/postings.ts";
-import { guessesFor, mayBeMistyped } from "./spelling.ts";
+import { correctionsFor, mayBeMistyped } from "./spelling.ts";
 import { STOP_WORDS, WEAK_WORDS } from "./stop-words.ts";
 import type { StoredIndex } from "./stored-index.ts";
 
@@ -10,37 +10,39 @@ import type { StoredIndex } from "./stored-index.ts";
 export interface Clause {
   readonly terms: readonly string[];
   readonly postings: Postings;
-  /** How much finding it tells. */
+  /** How much a match adds to a document's score. */
   readonly weight: number;
-  /** Its word's place in the query. */
+  /** The position of its word in the query. */
   readonly position: number;
   /** A word of a phrase, which a hit must have. */
   readonly isRequired: boolean;
 }
 
 export interface Query {
-  /** The whole of it, as `comparable` gives it. */
+  /** The whole query, as `phraseForm` returns it. */
   readonly text: string;
   readonly clauses: readonly Clause[];
   readonly phrases: readonly string[];
   /** Words that the site lacks, with what was searched for instead. */
-  readonly guesses: ReadonlyMap<string, readonly string[]>;
+  readonly corrections: ReadonlyMap<string, readonly string[]>;
 }
 
 const MAX_WORDS = 100;
-const MAX_GUESSED_WORDS = 5;
-/** Beside an identifier that the site has whole, its parts count for less, and the whole adds a little. */
+const MAX_CORRECTED_WORDS = 5;
+/** If the site has an identifier whole, its parts count for less, and the whole adds a little. */
 const PART_WEIGHT = 0.8;
 const WHOLE_WEIGHT = 0.3;
-const GUESS_WEIGHT = 0.7;
+const CORRECTION_WEIGHT = 0.7;
 const WEAK_WEIGHT = 0.4;
 const REPEAT_WEIGHT = 0.5;
 const PRIOR = { documents: 3, impact: 0.45 };
 
 const SCRIPT_WITHOUT_SPACES = new RegExp(`${IDEOGRAPHS.source}|${UNSPACED_LETTERS.source}`, "gu");
 
-/** A text's words, folded, each between spaces, so that one text has a phrase exactly if it includes it. */
-export function comparable(text: string): string {
+/**
+ * Folds a text and puts a space around each word, so that `includes` tests whether one text has another as a phrase.
+ */
+export function phraseForm(text: string): string {
   const apart = fold(text).replace(SCRIPT_WITHOUT_SPACES, " $& ");
   return ` ${apart} `.replace(/(?:(?!(?<=\p{L}\+?)\+|(?<=\b\p{L})#)[^\p{L}\p{N}\p{M}])+/gu, " ");
 }
@@ -51,26 +53,42 @@ interface QueryWord {
   readonly isQuoted: boolean;
 }
 
-function wordsIn(query: string, quoted: readonly RegExpExecArray[], isEnglish: boolean): QueryWord[] {
+/** Within a run of ideographs only bigrams count, or else 自転車 would match 自家製. */
+function isSingleIdeographInRun(query: string, start: number, end: number): boolean {
+  const written = query.slice(start, end);
+  if (!IDEOGRAPHS.test(written) || [...fold(written)].length !== 1) return false;
+  const before = [...query.slice(0, start)].at(-1) ?? "";
+  const after = [...query.slice(end)].at(0) ?? "";
+  return IDEOGRAPHS.test(before + after);
+}
+
+function tokenize(query: string, quoted: readonly RegExpExecArray[]): QueryWord[] {
   const words: QueryWord[] = [];
   eachWord(query, (start, end) => {
-    const written = query.slice(start, end);
-    const isInRun = IDEOGRAPHS.test(`${[...query.slice(0, start)].at(-1)}${[...query.slice(end)][0]}`);
-    // Within a run only pairs count, or 自転車 would match 自家製.
-    if (isInRun && IDEOGRAPHS.test(written) && [...fold(written)].length === 1) return;
-    const isQuoted = quoted.some(({ 0: phrase, index }) => index < start && start < index + phrase.length);
-    words.push({ written, position: words.length, isQuoted });
+    if (isSingleIdeographInRun(query, start, end)) return;
+    const isQuoted = quoted.some((match) => match.index < start && start < match.index + match[0].length);
+    words.push({ written: query.slice(start, end), position: words.length, isQuoted });
   });
-  // Capitals make a name of a stop word: IT, WHERE.
-  const tells = ({ written }: QueryWord): boolean =>
-    !isEnglish || !STOP_WORDS.has(written.toLowerCase()) || (/^[A-Z]{2,}$/.test(written) && /[a-z]/.test(query));
-  // Stop words count only where there is nothing else, in the query or in its phrases.
-  const [hasOthers, hasOthersQuoted] = [words.some(tells), words.some((word) => word.isQuoted && tells(word))];
-  return words.filter((word) => tells(word) || !(word.isQuoted ? hasOthersQuoted : hasOthers)).slice(0, MAX_WORDS);
+  return words;
+}
+
+/** Drops stop words, unless the query, or its quoted part, has no other words. */
+function withoutStopWords(words: readonly QueryWord[], query: string): QueryWord[] {
+  const isKeyword = ({ written }: QueryWord): boolean => {
+    // Among lowercase words, a stop word in capitals is a name, such as IT or WHERE.
+    const isName = /^[A-Z]{2,}$/.test(written) && /[a-z]/.test(query);
+    return isName || !STOP_WORDS.has(written.toLowerCase());
+  };
+  const hasKeyword = words.some(isKeyword);
+  const hasQuotedKeyword = words.some((word) => word.isQuoted && isKeyword(word));
+  return words.filter((word) => {
+    if (isKeyword(word)) return true;
+    return word.isQuoted ? !hasQuotedKeyword : !hasKeyword;
+  });
 }
 
 /** The documents that have any of the terms, each with its greatest impact. */
-function merged(all: readonly Postings[]): Postings {
+function unionOf(all: readonly Postings[]): Postings {
   const found = all.filter(({ documents }) => documents.length > 0);
   if (found.length === 1 && found[0]) return found[0];
   const best = new Map<number, number>();
@@ -81,83 +99,121 @@ function merged(all: readonly Postings[]): Postings {
   return { documents, impacts: Uint8Array.from(documents, (document) => best.get(document) ?? MAX_IMPACT) };
 }
 
-/** Pages repeat a word that names a subject. One that is only ever said in passing, such as "permanently", tells less, however rare it is. */
+/**
+ * A word's average impact. Pages repeat the words that name their subject, so a word that is only ever used in
+ * passing, such as "permanently", counts for less however rare it is.
+ */
 function prominence({ impacts }: Postings): number {
   let sum = 0;
   for (let at = 0; at < impacts.length; at++) sum += impacts[at] ?? 0;
-  // With a few average documents added, so that a rare word is not judged on one page.
+  // A few average documents are added in, so that a rare word is not judged on one page.
   return (sum / MAX_IMPACT + PRIOR.impact * PRIOR.documents) / (impacts.length + PRIOR.documents);
 }
 
-/** Works out what to look for. `stems` has one for each language of the site. */
+function hasDocuments({ postings }: Clause): boolean {
+  return postings.documents.length > 0;
+}
+
+/** Turns the words of one query into clauses, and records the spelling corrections that it made. */
+class ClauseBuilder {
+  readonly corrections = new Map<string, readonly string[]>();
+  readonly #index: StoredIndex;
+  readonly #stems: readonly (Stem | undefined)[];
+
+  constructor(index: StoredIndex, stems: readonly (Stem | undefined)[]) {
+    this.#index = index;
+    this.#stems = stems;
+  }
+
+  /** An identifier gets a clause for the whole, if the site has it, and then clauses for its parts. */
+  async clausesOf(word: QueryWord): Promise<Clause[]> {
+    const forms = this.#formsOf(word.written);
+    const identifier = forms.find(({ kind }) => kind === "identifier");
+    const whole = identifier ? [await this.#clause(word, identifier.terms, WHOLE_WEIGHT)].filter(hasDocuments) : [];
+    const boost = whole.length > 0 ? PART_WEIGHT : 1;
+    const parts = forms.filter(({ kind }) => kind === "part");
+    const partClauses = await Promise.all(parts.map((part) => this.#partClauses(word, part, forms, boost)));
+    return [...whole, ...partClauses.flat()];
+  }
+
+  /** Looks for the part as written, then for a correction of it, and last for its subwords. */
+  async #partClauses(word: QueryWord, part: WordForm, forms: readonly WordForm[], boost: number): Promise<Clause[]> {
+    const exact = await this.#clause(word, part.terms, boost, word.isQuoted);
+    if (hasDocuments(exact) || word.isQuoted) return [exact];
+
+    if (mayBeMistyped(part.spelling) && this.corrections.size < MAX_CORRECTED_WORDS) {
+      const corrections = await this.#correct(part.spelling);
+      const terms = corrections.flatMap((correction) => this.#formsOf(correction)[0]?.terms ?? []);
+      if (corrections.length > 0) return [await this.#clause(word, terms, CORRECTION_WEIGHT)];
+    }
+
+    const partEnd = part.offset + part.spelling.length;
+    const subwords = forms.filter(
+      ({ kind, offset }) => kind === "subword" && offset >= part.offset && offset < partEnd,
+    );
+    return Promise.all(subwords.map(({ terms }) => this.#clause(word, terms, PART_WEIGHT)));
+  }
+
+  async #correct(spelling: string): Promise<string[]> {
+    // Words are corrected concurrently, so this one must count towards the limit before anything is awaited.
+    this.corrections.set(spelling, []);
+    const corrections = correctionsFor(spelling, await this.#index.wordsNear([...spelling].slice(0, 2)));
+    this.corrections.set(spelling, corrections);
+    return corrections;
+  }
+
+  /** A query's language is unknown, so each form gets its terms in every language of the site. */
+  #formsOf(written: string): WordForm[] {
+    const [first = [], ...others] = this.#stems.map((stem) => formsOf(written, stem));
+    return first.map((form, at) => ({
+      ...form,
+      terms: [...form.terms, ...others.flatMap((forms) => forms[at]?.terms ?? [])],
+    }));
+  }
+
+  async #clause(word: QueryWord, allTerms: readonly string[], boost: number, isRequired = false): Promise<Clause> {
+    const { documents, languages } = this.#index.manifest;
+    const terms = [...new Set(allTerms)];
+    const postings = unionOf(await Promise.all(terms.map((term) => this.#index.postings(term))));
+    const documentFrequency = postings.documents.length;
+    const idf = Math.log(1 + (documents - documentFrequency + 0.5) / (documentFrequency + 0.5));
+    const isWeak = languages.includes("en") && WEAK_WORDS.has(word.written.toLowerCase());
+    const weight = boost * (isWeak ? WEAK_WEIGHT : 1) * idf * prominence(postings);
+    return { terms, postings, weight, position: word.position, isRequired };
+  }
+}
+
+/** Merges the clauses of a repeated word, and drops optional clauses that no document matches. */
+function distinctClauses(clauses: readonly Clause[]): Clause[] {
+  const distinct = new Map<string, Clause>();
+  for (const clause of clauses) {
+    const key = clause.terms.join(" ");
+    const earlier = distinct.get(key);
+    if (earlier) {
+      const weight = earlier.weight + clause.weight * REPEAT_WEIGHT;
+      distinct.set(key, { ...earlier, weight, isRequired: earlier.isRequired || clause.isRequired });
+    } else if (clause.isRequired || hasDocuments(clause)) {
+      distinct.set(key, clause);
+    }
+  }
+  return [...distinct.values()];
+}
+
+/** Works out what to look for. `stems` has one stemmer for each language of the site. */
 export async function planQuery(
   text: string,
   index: StoredIndex,
   stems: readonly (Stem | undefined)[],
 ): Promise<Query> {
   const quoted = [...text.matchAll(/["“„«「]([^"“”«»「」]+)["”“»」]/g)];
-  const guesses = new Map<string, readonly string[]>();
-  const isEnglish = index.manifest.languages.includes("en");
-  const formsIn = (word: string): Form[] => {
-    const [first = [], ...others] = stems.map((stem) => formsOf(word, stem));
-    return first.map((form, at) => ({
-      ...form,
-      terms: [...form.terms, ...others.flatMap((forms) => forms[at]?.terms ?? [])],
-    }));
-  };
-
-  const clausesOf = async ({ written, position, isQuoted }: QueryWord): Promise<Clause[]> => {
-    const clause = async (given: readonly string[], share: number, isRequired = false): Promise<Clause> => {
-      const terms = [...new Set(given)];
-      const postings = merged(await Promise.all(terms.map((term) => index.postings(term))));
-      const having = postings.documents.length;
-      const rarity = Math.log(1 + (index.manifest.documents - having + 0.5) / (having + 0.5));
-      const weakness = isEnglish && WEAK_WORDS.has(written.toLowerCase()) ? WEAK_WEIGHT : 1;
-      return { terms, postings, weight: share * weakness * rarity * prominence(postings), position, isRequired };
-    };
-    const isFound = ({ postings }: Clause): boolean => postings.documents.length > 0;
-    const forms = formsIn(written);
-    const whole = forms[0]?.kind === "identifier" ? [await clause(forms[0].terms, WHOLE_WEIGHT)].filter(isFound) : [];
-
-    const partClauses = async (part: Form): Promise<Clause[]> => {
-      const exact = await clause(part.terms, whole.length > 0 ? PART_WEIGHT : 1, isQuoted);
-      if (isFound(exact) || isQuoted) return [exact];
-      if (mayBeMistyped(part.spelling) && guesses.size < MAX_GUESSED_WORDS) {
-        guesses.set(part.spelling, []);
-        const words = guessesFor(part.spelling, await index.wordsNear([...part.spelling].slice(0, 2)));
-        guesses.set(part.spelling, words);
-        if (words.length > 0)
-          return [
-            await clause(
-              words.flatMap((word) => formsIn(word)[0]?.terms ?? []),
-              GUESS_WEIGHT,
-            ),
-          ];
-      }
-      const isWithin = ({ kind, offset }: Form): boolean =>
-        kind === "hump" && offset >= part.offset && offset < part.offset + part.spelling.length;
-      return Promise.all(forms.filter(isWithin).map((hump) => clause(hump.terms, PART_WEIGHT)));
-    };
-    return [...whole, ...(await Promise.all(forms.filter(({ kind }) => kind === "part").map(partClauses))).flat()];
-  };
-
-  const words = wordsIn(text, quoted, isEnglish);
-  const distinct = new Map<string, Clause>();
-  for (const clause of (await Promise.all(words.map(clausesOf))).flat()) {
-    const key = clause.terms.join(" ");
-    const earlier = distinct.get(key);
-    if (earlier)
-      distinct.set(key, {
-        ...earlier,
-        weight: earlier.weight + clause.weight * REPEAT_WEIGHT,
-        isRequired: earlier.isRequired || clause.isRequired,
-      });
-    else if (clause.isRequired || clause.postings.documents.length > 0) distinct.set(key, clause);
-  }
+  const allWords = tokenize(text, quoted);
+  const words = index.manifest.languages.includes("en") ? withoutStopWords(allWords, text) : allWords;
+  const builder = new ClauseBuilder(index, stems);
+  const clauses = await Promise.all(words.slice(0, MAX_WORDS).map((word) => builder.clausesOf(word)));
   return {
-    text: comparable(text),
-    clauses: [...distinct.values()].slice(0, MAX_WORDS),
-    phrases: quoted.map(([, phrase = ""]) => comparable(phrase)).filter((phrase) => phrase.trim()),
-    guesses: new Map([...guesses].filter(([, instead]) => instead.length > 0).sort()),
+    text: phraseForm(text),
+    clauses: distinctClauses(clauses.flat()).slice(0, MAX_WORDS),
+    phrases: quoted.map(([, phrase = ""]) => phraseForm(phrase)).filter((phrase) => phrase.trim()),
+    corrections: new Map([...builder.corrections].filter(([, instead]) => instead.length > 0).sort()),
   };
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { loadStemmers, type Stemmers } from "../analysis/languages.ts";
 import { Lexicon } from "../analysis/lexicon.ts";
+import type { Searchable } from "../layout/pieces.ts";
 import { bestCandidates, type Candidate } from "./candidates.ts";
-import { type Analysed, analyse, findPhrases, matcherFor } from "./matches.ts";
-import { bestPassage, closeness } from "./passage.ts";
+import { type AnalysedDocument, analyse, findPhrases, type Matches, matcherFor } from "./matches.ts";
+import { bestPassage, type Passage, proximity } from "./passage.ts";
 import { planQuery, type Query } from "./plan.ts";
 import { densestStart, snippetAt } from "./snippet.ts";
 import type { StoredIndex } from "./stored-index.ts";
@@ -24,33 +25,33 @@ export type Hit = {
   readonly section?: string;
 };
 
-export interface Found {
+export interface SearchResult {
   readonly hits: readonly Hit[];
-  readonly guesses: Query["guesses"];
-  /** Set if only this many of the pages with a phrase's words were read for the phrase itself. */
+  readonly corrections: Query["corrections"];
+  /** Set if the search stopped looking for a phrase after this many candidates. */
   readonly gaveUpAfter?: number;
 }
 
-interface Read extends Candidate {
-  readonly analysed: Analysed;
-  /** Where the query's first phrase stands. */
+interface LoadedCandidate extends Candidate {
+  readonly analysed: AnalysedDocument;
+  /** The offset of the query's first phrase in the text. */
   readonly phraseAt?: number;
 }
 
-/** The best this many by the index are read, and ranked again. It does not follow the limit, so the order does not either. */
-const READ_DEPTH = 12;
-const MAX_READ_FOR_PHRASE = 600;
-/** What reading a document adds to its score. */
-const WEIGHTS = { passage: 0.15, closeness: 0.15, exactTitle: 0.5 };
+/** This many of the best candidates are loaded and reranked. It is fixed, so that `limit` never changes the order. */
+const RERANK_DEPTH = 12;
+const MAX_PHRASE_CANDIDATES = 600;
+/** The weights of the bonuses that reranking adds to a score. */
+const WEIGHTS = { passage: 0.15, proximity: 0.15, exactTitle: 0.5 };
 const CACHED_CHARACTERS = 16_000_000;
 /** Each term takes memory for as long as the lexicon lives. */
 const MAX_KNOWN_TERMS = 300_000;
 
-/** The texts that have been read, analysed by one lexicon. */
-class Shelf {
+/** Loads and analyses documents, and caches them. Term ids belong to one lexicon, so the two are replaced together. */
+class DocumentCache {
   readonly lexicon: Lexicon;
   readonly #index: StoredIndex;
-  readonly #read = new LRUCache<number, Analysed>({
+  readonly #documents = new LRUCache<number, AnalysedDocument>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: ({ document }) => document.text.length + 500,
   });
@@ -60,103 +61,114 @@ class Shelf {
     this.lexicon = new Lexicon(stemmers);
   }
 
-  async read(candidate: Candidate): Promise<Read> {
+  async load(candidate: Candidate): Promise<LoadedCandidate> {
     const number = candidate.document;
-    const analysed = this.#read.get(number) ?? analyse(await this.#index.document(number), this.lexicon);
-    this.#read.set(number, analysed);
+    const analysed = this.#documents.get(number) ?? analyse(await this.#index.document(number), this.lexicon);
+    this.#documents.set(number, analysed);
     return { document: number, score: candidate.score, analysed };
   }
 }
 
-/** Searches one version of an index: it picks documents by their postings, then reads the best for order and sections. */
+/**
+ * Searches one version of an index. It picks candidates by their postings, then loads the best to rerank them and to
+ * find their sections and snippets.
+ */
 export class Searcher {
   readonly index: StoredIndex;
   #stemmers: Stemmers | undefined;
-  #shelf: Shelf | undefined;
+  #cache: DocumentCache | undefined;
 
   constructor(index: StoredIndex) {
     this.index = index;
   }
 
-  async search({ query: text, limit, prefix }: SearchRequest): Promise<Found> {
+  async search({ query: text, limit, prefix }: SearchRequest): Promise<SearchResult> {
     const { languages, documents } = this.index.manifest;
     const stemmers = this.#stemmers ?? (await loadStemmers(languages));
     this.#stemmers = stemmers;
-    if (!this.#shelf || this.#shelf.lexicon.terms.texts.length > MAX_KNOWN_TERMS)
-      this.#shelf = new Shelf(this.index, stemmers);
-    const shelf = this.#shelf;
+    if (!this.#cache || this.#cache.lexicon.terms.texts.length > MAX_KNOWN_TERMS)
+      this.#cache = new DocumentCache(this.index, stemmers);
+    const cache = this.#cache;
 
+    const stems = languages.map((language) => stemmers.get(language));
+    // Pages are numbered in the order of their URLs, so a prefix is a range of document numbers.
     const [query, from, to] = await Promise.all([
-      planQuery(
-        text.normalize(),
-        this.index,
-        languages.map((language) => stemmers.get(language)),
-      ),
+      planQuery(text.normalize(), this.index, stems),
       prefix ? this.index.pagesBefore(prefix) : 0,
       prefix ? this.index.pagesBefore(`${prefix}\uffff`) : documents,
     ]);
-    const wanted = Math.max(limit, READ_DEPTH);
+    const wanted = Math.max(limit, RERANK_DEPTH);
     const hasPhrases = query.phrases.length > 0;
     const candidates = bestCandidates(
       query.clauses,
       { from, to: Math.min(to, documents) },
-      hasPhrases ? MAX_READ_FOR_PHRASE : wanted,
+      hasPhrases ? MAX_PHRASE_CANDIDATES : wanted,
     );
-    const read = hasPhrases
-      ? await withPhrases(candidates, query.phrases, wanted, shelf)
-      : await Promise.all(candidates.map((candidate) => shelf.read(candidate)));
+    const loaded = hasPhrases
+      ? await loadWithPhrases(candidates, query.phrases, wanted, cache)
+      : await Promise.all(candidates.map((candidate) => cache.load(candidate)));
+    const best = rerank(loaded, query, cache.lexicon).slice(0, limit);
     return {
-      hits: rankedHits(read, query, shelf.lexicon, limit),
-      guesses: query.guesses,
-      gaveUpAfter: candidates.length === MAX_READ_FOR_PHRASE && read.length < limit ? MAX_READ_FOR_PHRASE : undefined,
+      hits: best.map((candidate) => hitOf(candidate, query)),
+      corrections: query.corrections,
+      gaveUpAfter:
+        candidates.length === MAX_PHRASE_CANDIDATES && loaded.length < limit ? MAX_PHRASE_CANDIDATES : undefined,
     };
   }
 }
 
-/** Postings do not say where words stand, so documents are read, best first, until enough have the phrases. */
-async function withPhrases(
+/** Postings have no positions, so candidates are loaded, best first, until enough of them have the phrases. */
+async function loadWithPhrases(
   candidates: readonly Candidate[],
   phrases: readonly string[],
   wanted: number,
-  shelf: Shelf,
-): Promise<Read[]> {
-  const having: Read[] = [];
-  for (let next = 0; next < candidates.length && having.length < wanted; next += READ_DEPTH) {
-    for (const read of await Promise.all(
-      candidates.slice(next, next + READ_DEPTH).map((candidate) => shelf.read(candidate)),
-    )) {
-      const places = findPhrases(read.analysed, phrases);
-      if (places) having.push({ ...read, phraseAt: places.find((place) => place >= 0) });
+  cache: DocumentCache,
+): Promise<LoadedCandidate[]> {
+  const matching: LoadedCandidate[] = [];
+  for (let next = 0; next < candidates.length && matching.length < wanted; next += RERANK_DEPTH) {
+    const batch = candidates.slice(next, next + RERANK_DEPTH);
+    for (const loaded of await Promise.all(batch.map((candidate) => cache.load(candidate)))) {
+      const offsets = findPhrases(loaded.analysed, phrases);
+      if (offsets) matching.push({ ...loaded, phraseAt: offsets.find((offset) => offset >= 0) });
     }
   }
-  return having.slice(0, wanted);
+  return matching.slice(0, wanted);
 }
 
-function rankedHits(read: readonly Read[], { text, clauses }: Query, lexicon: Lexicon, limit: number): Hit[] {
+interface RerankedCandidate {
+  readonly document: Searchable;
+  readonly matches: Matches;
+  readonly passage: Passage;
+  readonly phraseAt?: number;
+  readonly score: number;
+}
+
+/** Adds bonuses for a good passage, for words that are near each other, and for an exact title. Best first. */
+function rerank(
+  candidates: readonly LoadedCandidate[],
+  { text, clauses }: Query,
+  lexicon: Lexicon,
+): RerankedCandidate[] {
   const match = matcherFor(clauses, lexicon);
   const fullScore = clauses.reduce((sum, { weight }) => sum + weight, 0);
-  const scored = read.map(({ analysed, score, phraseAt }, place) => {
+  const reranked = candidates.map(({ analysed, score, phraseAt }, rank) => {
     const { document } = analysed;
     const matches = match(analysed);
     const passage = bestPassage(document, matches, clauses, phraseAt);
     const bonus =
       WEIGHTS.passage * passage.score +
-      WEIGHTS.closeness * closeness(matches, clauses) +
+      WEIGHTS.proximity * proximity(matches, clauses) +
       (analysed.title === text ? WEIGHTS.exactTitle * fullScore : 0);
-    return { document, matches, passage, phraseAt, score: place < READ_DEPTH ? score + bonus : score };
+    return { document, matches, passage, phraseAt, score: rank < RERANK_DEPTH ? score + bonus : score };
   });
-  return scored
-    .sort((a, b) => b.score - a.score)
-    .slice(0, limit)
-    .map(({ document: { url, collection, slug, title, description, text: whole }, matches, passage, phraseAt }) => ({
-      url,
-      collection,
-      slug,
-      title,
-      section: passage.section,
-      snippet:
-        matches.starts.length === 0 && description
-          ? snippetAt(description, { ...passage, end: description.length }, 0)
-          : snippetAt(whole, passage, phraseAt ?? densestStart(passage, matches, clauses)),
-    }));
+  return reranked.sort((a, b) => b.score - a.score);
+}
+
+function hitOf({ document, matches, passage, phraseAt }: RerankedCandidate, { clauses }: Query): Hit {
+  const { url, collection, slug, title, description, text } = document;
+  const showsDescription = matches.starts.length === 0 && description !== "";
+  const snippet = showsDescription
+    ? snippetAt(description, { ...passage, end: description.length }, 0)
+    : snippetAt(text, passage, phraseAt ?? densestStart(passage, matches, clauses));
+  return { url, collection, slug, title, section: passage.section, snippet };
 }

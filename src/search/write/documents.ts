@@ -3,7 +3,7 @@ import { characterStart, oneLine } from "../../core/text.ts";
 import { languageOf } from "../analysis/languages.ts";
 import type { Searchable, Section } from "../layout/pieces.ts";
 
-// What is searched of a page and of an entry. A build and a reader with no index both use this, so they agree.
+// Turns pages and entries into documents. A build and a reader of a site with no index share this, so they agree.
 
 /** However it is encoded, a piece with this much text stays within the 16 MB that a reader takes. */
 const MAX_TEXT_LENGTH = 4_000_000;
@@ -27,28 +27,31 @@ export function pageDocument({ url, title, description, lang, text, sections }: 
   return {
     url,
     title,
-    // The site's description stands in on every page that has none, and would match them all.
+    // A page with no description inherits the site's, which would make all such pages match it.
     description: description === site.description && url !== "/" ? "" : (description ?? ""),
     language: languageOf(lang ?? site.lang ?? "en"),
     text: text.slice(0, characterStart(text, MAX_TEXT_LENGTH)),
-    sections: sections.filter(({ start }, place) => start < MAX_TEXT_LENGTH && place < MAX_SECTIONS),
+    sections: sections.filter(({ start }, index) => start < MAX_TEXT_LENGTH && index < MAX_SECTIONS),
   };
 }
 
-/** `vegan: true` reads "vegan", and `vegan: false` nothing, so that a search for vegan finds the right dishes. */
-function fieldWords(value: Json | undefined): string {
-  if (isList(value)) return value.map(fieldWords).filter(Boolean).join(", ");
+/**
+ * Writes fields as text. `vegan: true` becomes "vegan" and `vegan: false` is dropped, so a search finds the right
+ * dishes.
+ */
+function fieldsAsText(value: Json | undefined): string {
+  if (isList(value)) return value.map(fieldsAsText).filter(Boolean).join(", ");
   if (!isObject(value)) return String(value ?? "");
   return Object.entries(value)
     .flatMap(([name, field]) => {
       if (typeof field === "boolean") return field ? name : [];
-      const words = fieldWords(field);
+      const words = fieldsAsText(field);
       return words ? `${name}: ${words}` : [];
     })
     .join("; ");
 }
 
-/** The entries of a collection that have no page. `plain` gives the words of a Markdown text. */
+/** Makes a document of each entry that has no page. `plain` turns Markdown into plain text. */
 export function entryDocuments(
   collection: string,
   entries: readonly JsonObject[],
@@ -58,10 +61,13 @@ export function entryDocuments(
   return entries
     .filter(({ url }) => url === null)
     .map((entry) => {
-      const textOf = (key: string): string | undefined => (typeof entry[key] === "string" && entry[key]) || undefined;
+      const textOf = (key: string): string | undefined => {
+        const value = entry[key];
+        return typeof value === "string" && value !== "" ? value : undefined;
+      };
       const slug = textOf("slug") ?? "";
       const title = textOf("title") ?? textOf("name") ?? slug;
-      const fields = fieldWords(
+      const fields = fieldsAsText(
         withoutKeys(entry, ["slug", "url", "markdown", "title", "order", "layout", "draft", "robots"]),
       );
       const text = oneLine(`${title} ${plain(textOf("markdown") ?? "")} ${fields}`);

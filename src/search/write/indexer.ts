@@ -1,6 +1,6 @@
 import { compareText } from "../../core/json.ts";
 import { loadStemmers, type Stem } from "../analysis/languages.ts";
-import { Lexicon, type Numbering } from "../analysis/lexicon.ts";
+import { Lexicon, type StringIds } from "../analysis/lexicon.ts";
 import {
   INDEX_VERSION,
   type ListedPage,
@@ -10,9 +10,9 @@ import {
   type Searchable,
 } from "../layout/pieces.ts";
 import { encodePostings, MAX_IMPACT } from "../layout/postings.ts";
-import { Counter, type Counts, IN_FIELDS, IN_TEXT } from "./counts.ts";
+import { IN_FIELDS, IN_TEXT, TermCounter, type TermCounts } from "./counts.ts";
 
-/** Keeps a piece somewhere, and gives its name. */
+/** Stores a piece, and returns its name. */
 export type PieceStore = <Kind extends PieceKind>(kind: Kind, piece: Pieces[Kind]) => string;
 
 export interface IndexInput {
@@ -21,47 +21,74 @@ export interface IndexInput {
   readonly entries: readonly Searchable[];
 }
 
-// BM25: how soon repeats stop counting, and how much a text's length dilutes them.
+// The parameters of BM25. K1 sets how soon repeats stop counting, and B how much a long text is penalized.
 const K1 = 1.6;
 const B = 0.75;
-/** In characters. A search fetches a few pieces of terms and a dozen of texts; the others it seldom needs. */
+/**
+ * The size of each kind of piece, in characters. A search fetches a few of terms and a dozen of texts, and rarely
+ * others.
+ */
 const PIECE_SIZES = { terms: 24_000, words: 60_000, texts: 40_000, pages: 100_000 };
 
-/** Cuts rows into pieces. A row that is larger than a piece gets its own. */
-function cut<Row>(
-  rows: readonly Row[],
-  size: number,
-  sizeOf: (row: Row) => number,
-): { first: Row; place: number; rows: Row[] }[] {
-  const pieces: { first: Row; place: number; rows: Row[] }[] = [];
-  let room = 0;
-  for (const [place, row] of rows.entries()) {
-    const needed = sizeOf(row);
-    if (needed > room) {
-      pieces.push({ first: row, place, rows: [] });
-      room = size;
-    }
-    pieces.at(-1)?.rows.push(row);
-    room -= needed;
-  }
-  return pieces;
+interface Chunk<Row> {
+  readonly firstRow: Row;
+  /** The index of its first row in the whole list. */
+  readonly start: number;
+  readonly rows: Row[];
 }
 
-/** Gives the numbers in the order of their texts. Sorting again is quick, because nearly all are in order by then. */
-function sorter({ texts }: Numbering): () => readonly number[] {
-  const numbers: number[] = [];
+/** Splits rows into chunks of at most `size`. A row that is larger than that gets a chunk of its own. */
+function splitBySize<Row>(rows: readonly Row[], size: number, sizeOf: (row: Row) => number): Chunk<Row>[] {
+  const chunks: Chunk<Row>[] = [];
+  let room = 0;
+  for (const [index, row] of rows.entries()) {
+    const needed = sizeOf(row);
+    if (needed > room) {
+      chunks.push({ firstRow: row, start: index, rows: [] });
+      room = size;
+    }
+    chunks.at(-1)?.rows.push(row);
+    room -= needed;
+  }
+  return chunks;
+}
+
+// These estimate the length of a row's JSON.
+
+function documentSize({ text, sections }: Searchable): number {
+  return 200 + text.length + sections.length * 50;
+}
+
+function listingSize({ url, title, description }: ListedPage): number {
+  return 50 + url.length + title.length + (description?.length ?? 0);
+}
+
+function termSize([term, postings]: Pieces["terms"][number]): number {
+  return 8 + term.length + postings.length;
+}
+
+function wordSize([spelling]: Pieces["words"][number]): number {
+  return 8 + spelling.length;
+}
+
+/**
+ * Returns a function that lists the ids in the order of their strings. It keeps the last order, so sorting again is
+ * quick.
+ */
+function sorter({ texts }: StringIds): () => readonly number[] {
+  const ids: number[] = [];
   return () => {
-    while (numbers.length < texts.length) numbers.push(numbers.length);
-    return numbers.sort((a, b) => compareText(texts[a] ?? "", texts[b] ?? ""));
+    while (ids.length < texts.length) ids.push(ids.length);
+    return ids.sort((a, b) => compareText(texts[a] ?? "", texts[b] ?? ""));
   };
 }
 
-/** Makes indexes. Given a document object again it does not count it again, and the result is the same. */
+/** Builds indexes. It caches each document object's counts, so a rebuild counts only the documents that changed. */
 export class Indexer {
   readonly #stemmers = new Map<string, Stem>();
   readonly #lexicon = new Lexicon(this.#stemmers);
-  readonly #counter = new Counter(this.#lexicon);
-  readonly #counted = new WeakMap<Searchable, Counts>();
+  readonly #counter = new TermCounter(this.#lexicon);
+  readonly #counted = new WeakMap<Searchable, TermCounts>();
   readonly #sortedTerms = sorter(this.#lexicon.terms);
   readonly #sortedSpellings = sorter(this.#lexicon.spellings);
 
@@ -73,52 +100,43 @@ export class Indexer {
     const languages = [...new Set(documents.map(({ language }) => language))].sort();
     for (const [language, stem] of await loadStemmers(languages)) this.#stemmers.set(language, stem);
 
-    const texts = cut(
-      documents,
-      PIECE_SIZES.texts,
-      ({ text, sections }) => 200 + text.length + sections.length * 50,
-    ).map(({ place, rows }) => [place, store("texts", rows)] as const);
-    const listings = cut(
-      pages.map(({ listing }) => listing),
-      PIECE_SIZES.pages,
-      ({ url, title, description }) => 50 + url.length + title.length + (description?.length ?? 0),
-    );
+    const textChunks = splitBySize(documents, PIECE_SIZES.texts, documentSize);
+    const texts = textChunks.map(({ start, rows }) => [start, store("texts", rows)] as const);
     const counts = documents.map((document) => this.#countsOf(document));
+    const termChunks = splitBySize(this.#termRows(counts), PIECE_SIZES.terms, termSize);
+    const wordChunks = splitBySize(this.#wordRows(counts), PIECE_SIZES.words, wordSize);
+    const listings = pages.map(({ listing }) => listing);
+    const pageChunks = splitBySize(listings, PIECE_SIZES.pages, listingSize);
     return {
       version: INDEX_VERSION,
       documents: documents.length,
       page_count: pages.length,
       languages,
-      terms: cut(this.#terms(counts), PIECE_SIZES.terms, (row) => 8 + row[0].length + row[1].length).map(
-        ({ first, rows }) => [first[0], store("terms", rows)],
-      ),
-      words: cut(this.#words(counts), PIECE_SIZES.words, (row) => 8 + row[0].length).map(({ first, rows }) => [
-        first[0],
-        store("words", rows),
-      ]),
+      terms: termChunks.map(({ firstRow, rows }) => [firstRow[0], store("terms", rows)]),
+      words: wordChunks.map(({ firstRow, rows }) => [firstRow[0], store("words", rows)]),
       texts,
-      pages: listings.map(({ first, place, rows }) => [first.url, store("pages", rows), place]),
+      pages: pageChunks.map(({ firstRow, start, rows }) => [firstRow.url, store("pages", rows), start]),
     };
   }
 
-  #countsOf(document: Searchable): Counts {
+  #countsOf(document: Searchable): TermCounts {
     const counts = this.#counted.get(document) ?? this.#counter.count(document);
     this.#counted.set(document, counts);
     return counts;
   }
 
-  /** Lengths are worked into the impacts here, so that a search needs no table of them. */
-  #terms(all: readonly Counts[]): Pieces["terms"] {
+  /** Each impact already allows for its document's length, so a search needs no table of lengths. */
+  #termRows(all: readonly TermCounts[]): Pieces["terms"] {
     const { texts } = this.#lexicon.terms;
     const total = all.reduce((sum, { length }) => sum + length, 1);
-    // Rounded, or an edit to one page would change every piece.
-    const usualLength = 2 ** (Math.round(Math.log2(total / all.length) * 8) / 8);
+    // The average is rounded, or else an edit to one page would change every piece.
+    const averageLength = 2 ** (Math.round(Math.log2(total / all.length) * 8) / 8);
     const postingsOf = encodePostings(texts.length, (visit) => {
       for (const [document, { terms, sums, length }] of all.entries()) {
-        const dilution = 1 - B + (B * length) / usualLength;
+        const lengthNorm = 1 - B + (B * length) / averageLength;
         for (let at = 0; at < terms.length; at++) {
-          const found = (sums[at * 2 + IN_FIELDS] ?? 0) + (sums[at * 2 + IN_TEXT] ?? 0) / dilution;
-          visit(terms[at] ?? 0, document, Math.ceil((MAX_IMPACT * found) / (found + K1)));
+          const frequency = (sums[at * 2 + IN_FIELDS] ?? 0) + (sums[at * 2 + IN_TEXT] ?? 0) / lengthNorm;
+          visit(terms[at] ?? 0, document, Math.ceil((MAX_IMPACT * frequency) / (frequency + K1)));
         }
       }
     });
@@ -127,7 +145,7 @@ export class Indexer {
       .filter((row) => row[1] !== "");
   }
 
-  #words(all: readonly Counts[]): Pieces["words"] {
+  #wordRows(all: readonly TermCounts[]): Pieces["words"] {
     const { texts } = this.#lexicon.spellings;
     const uses = new Int32Array(texts.length);
     for (const { spellings } of all) for (const spelling of spellings) uses[spelling] = (uses[spelling] ?? 0) + 1;

@@ -1,25 +1,31 @@
 import type { Command } from "commander";
 import { databaseOption, duration, webAddress, wholeNumber } from "../base/values.ts";
-import { keyVerbs, principalVerbs, roleVerbs } from "./access-verbs.ts";
-import { actionVerbs, auditVerbs, jobVerbs, workerVerbs } from "./action-verbs.ts";
-import { accountVerbs, agentVerbs, interactionVerbs, sessionVerbs, turnVerbs } from "./agent-verbs.ts";
-import { inboxVerbs, pushVerb } from "./inbox-verbs.ts";
-import type { Verb } from "./verb.ts";
+import { keyCommands, principalCommands, roleCommands } from "./access-commands.ts";
+import { actionCommands, auditCommands, jobCommands, workerCommands } from "./action-commands.ts";
+import {
+  accountCommands,
+  agentCommands,
+  interactionCommands,
+  sessionCommands,
+  turnCommands,
+} from "./agent-commands.ts";
+import { inboxCommands, pushCommand } from "./inbox-commands.ts";
+import type { Subcommand } from "./subcommand.ts";
 
-const NOUNS: Record<string, readonly [description: string, verbs: readonly Verb[]]> = {
-  actions: ["register, change and run actions", [...actionVerbs, pushVerb]],
-  inbox: ["read and delete the requests that visitors sent", inboxVerbs],
-  jobs: ["follow, cancel and resolve jobs", jobVerbs],
-  audit: ["read the audit list", auditVerbs],
-  workers: ["see and drain workers", workerVerbs],
-  agents: ["manage agents and their grants", agentVerbs],
-  sessions: ["read and start sessions", sessionVerbs],
-  turns: ["drive a session by hand", turnVerbs],
-  accounts: ["connect email and MCP accounts", accountVerbs],
-  interactions: ["approve, deny and ask", interactionVerbs],
-  keys: ["manage API keys", keyVerbs],
-  principals: ["manage services and people", principalVerbs],
-  roles: ["manage roles", roleVerbs],
+const GROUPS: Record<string, readonly [description: string, subcommands: readonly Subcommand[]]> = {
+  actions: ["register, change and run actions", [...actionCommands, pushCommand]],
+  inbox: ["read and delete the requests that visitors sent", inboxCommands],
+  jobs: ["follow, cancel and resolve jobs", jobCommands],
+  audit: ["read the audit list", auditCommands],
+  workers: ["see and drain workers", workerCommands],
+  agents: ["manage agents and their grants", agentCommands],
+  sessions: ["read and start sessions", sessionCommands],
+  turns: ["drive a session by hand", turnCommands],
+  accounts: ["connect email and MCP accounts", accountCommands],
+  interactions: ["approve, deny and ask", interactionCommands],
+  keys: ["manage API keys", keyCommands],
+  principals: ["manage services and people", principalCommands],
+  roles: ["manage roles", roleCommands],
 };
 
 const JSON_OPTION = ["--json", "print the reply as one line of JSON"] as const;
@@ -62,12 +68,12 @@ export function addGatewayCommands(program: Command): void {
   const gateway = program
     .command("gateway")
     .description("manage a running gateway, found by FOYER_URL and FOYER_API_KEY");
-  for (const [noun, [description, verbs]] of Object.entries(NOUNS)) {
+  for (const [noun, [description, subcommands]] of Object.entries(GROUPS)) {
     const group = gateway.command(noun).description(description);
-    for (const verb of verbs) {
-      const command = group.command(verb.usage).description(verb.description);
-      for (const [flags, about] of Object.entries(verb.options ?? {})) command.option(flags, about);
-      command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runVerb(verb, command));
+    for (const subcommand of subcommands) {
+      const command = group.command(subcommand.usage).description(subcommand.description);
+      for (const [flags, about] of Object.entries(subcommand.options ?? {})) command.option(flags, about);
+      command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runSubcommand(subcommand, command));
     }
   }
 

@@ -1,7 +1,7 @@
 import type { Client } from "../../sdk/client.ts";
 
-/** A verb's arguments and options, as text. Options that repeat are lists. */
-export interface Given {
+/** A subcommand's arguments and options, as text. Options that repeat are lists. */
+export interface CommandInput {
   readonly args: readonly string[];
   readonly flags: Readonly<Record<string, string | string[] | boolean | undefined>>;
   text(flag: string): string | undefined;
@@ -10,14 +10,15 @@ export interface Given {
   json(flag: string): ReturnType<typeof JSON.parse>;
 }
 
-export interface Verb {
+/** One command of `foyer gateway <group>`. Whatever `run` returns is printed, as a table or as JSON. */
+export interface Subcommand {
   /** Its name and arguments, such as `show <name>`. */
   readonly usage: string;
   readonly description: string;
   readonly options?: Readonly<Record<string, string>>;
   /** For a list: the fields that its table shows. */
   readonly columns?: readonly string[];
-  run(client: Client, given: Given): Promise<unknown>;
+  run(client: Client, input: CommandInput): Promise<unknown>;
 }
 
 export const PAGE_OPTIONS = {
@@ -25,6 +26,6 @@ export const PAGE_OPTIONS = {
   "--cursor <cursor>": "where the previous page ended",
 };
 
-export function pageOf({ text }: Given): { limit?: number; cursor?: string } {
+export function pagingOf({ text }: CommandInput): { limit?: number; cursor?: string } {
   return { limit: Number(text("limit") ?? 50), cursor: text("cursor") };
 }

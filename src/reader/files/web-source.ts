@@ -1,17 +1,17 @@
 import { LRUCache } from "lru-cache";
-import type { FetchAnswer, Fetcher } from "../core/fetcher.ts";
-import { Failure } from "../core/problem.ts";
-import type { ProblemCode } from "../core/problem-codes.ts";
-import { mention, shorten } from "../core/text.ts";
-import { addressFault } from "../format/address.ts";
-import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
-import { ACTIONS_PATH, CONTENT_PATH, INDEX_FOLDER, INDEX_PATH, LLMS_PATH, linkTo } from "../format/paths.ts";
+import type { FetchAnswer, Fetcher } from "../../core/fetcher.ts";
+import { Failure } from "../../core/problem.ts";
+import type { ProblemCode } from "../../core/problem-codes.ts";
+import { mention, shorten } from "../../core/text.ts";
+import { addressFault } from "../../format/address.ts";
+import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../../format/limits.ts";
+import { ACTIONS_PATH, CONTENT_PATH, INDEX_FOLDER, INDEX_PATH, LLMS_PATH, linkTo } from "../../format/paths.ts";
+import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "../source.ts";
 import { getWithRetries } from "./retry.ts";
-import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "./source.ts";
 
 const FRESH_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
-/** A session left open does not poll someone else's host for ever. */
+/** Polling stops after this long without use, so that an open session does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
 /** S3 answers 403 for a missing file. */
 const NOT_FOUND_STATUSES = [403, 404, 410];
@@ -81,7 +81,9 @@ export class WebSource implements FileSource {
   watchActions(listener: () => void): () => void {
     let checkedAt = Date.now();
     const timer = setInterval(() => {
-      if (Date.now() - this.#lastUsed > IDLE_MS || Date.now() - checkedAt <= FRESH_MS + 1000) return;
+      const isIdle = Date.now() - this.#lastUsed > IDLE_MS;
+      const isCacheFresh = Date.now() - checkedAt <= FRESH_MS + 1000;
+      if (isIdle || isCacheFresh) return;
       checkedAt = Date.now();
       listener();
     }, WATCH_INTERVAL_MS);

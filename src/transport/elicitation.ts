@@ -4,9 +4,10 @@ import type { Answer } from "../core/tool.ts";
 
 export const QUESTION_LIFETIME_MS = 10 * 60_000;
 
-const [NO, YES] = ["do not send", "send"];
+const NO = "do not send";
+const YES = "send";
 
-/** One required choice with no default, because some clients accept an empty form without showing it. */
+/** The form has one required choice and no default, because some clients accept an empty form without showing it. */
 export function consentForm(summary: string): Pick<ElicitRequestFormParams, "message" | "requestedSchema"> {
   return {
     message: summary,
@@ -21,10 +22,11 @@ export function consentForm(summary: string): Pick<ElicitRequestFormParams, "mes
 /** Only the exact yes counts. An accept with empty content is a no. */
 export function answerIn(response: unknown): Answer {
   const given = response as Json | undefined;
-  return childOf(given, "action") === "accept" && childOf(childOf(given, "content"), "decision") === YES ? "yes" : "no";
+  if (childOf(given, "action") !== "accept") return "no";
+  return childOf(childOf(given, "content"), "decision") === YES ? "yes" : "no";
 }
 
-export function showsForms(capabilities: ClientCapabilities | undefined): boolean {
+export function supportsForms(capabilities: ClientCapabilities | undefined): boolean {
   const elicitation = capabilities?.elicitation;
   return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 }

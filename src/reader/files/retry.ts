@@ -1,4 +1,4 @@
-import type { Fetcher, FetchRequest, FetchResult } from "../core/fetcher.ts";
+import type { Fetcher, FetchRequest, FetchResult } from "../../core/fetcher.ts";
 
 /** The pause before each further attempt. */
 const PAUSES_MS = [100, 300, 900];

@@ -1,9 +1,8 @@
-import { oneLine } from "../core/text.ts";
-
-import { withoutFrontMatter } from "../format/copy.ts";
-import { blankFencedCode } from "../format/fences.ts";
-import { HeadingIds, headingsOf } from "../format/sections.ts";
-import type { Searchable } from "../search/layout/pieces.ts";
+import { oneLine } from "../../core/text.ts";
+import { withoutFrontMatter } from "../../format/copy.ts";
+import { blankFencedCode } from "../../format/fences.ts";
+import { HeadingIds, headingsOf } from "../../format/sections.ts";
+import type { Searchable } from "../../search/layout/pieces.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
 
@@ -17,14 +16,15 @@ const LABEL = String.raw`(?<!!)\[(?<title>(?:\\.|[^\\[\]\n]|\[[^[\]\n]{0,100}\])
 const TARGET = String.raw`\((?:<(?<spaced>[^<>\n]{1,2000})>|(?<plain>(?:[^\s()<>]|\([^\s()]{0,200}\)){1,2000}))(?: "[^"\n]{0,300}")?\)`;
 const REFERENCE = String.raw`\[(?<reference>[^[\]\n]{0,100})\]`;
 const BARE = String.raw`(?<=^|[\s<])(?<bare>https?://[^\s<>()]{1,2000}\.mdx?)(?![\w/-])`;
-/** Only looked at, since a note can hold more links. */
+/** The note after a link is matched by lookahead, because it can hold more links. */
 const NOTE = String.raw`(?=[*_>]{0,3}[ \t]{0,9}[:–—-](?<note>[^\n]{0,1000})|)`;
 const LINK = new RegExp(`(?:${LABEL}(?:${TARGET}|${REFERENCE})|${BARE})${NOTE}`, "gm");
 const DEFINITION = /^ {0,3}\[([^[\]\n]{1,100})\]:[ \t]*<?([^\s<>]+).*/gm;
 
 function linksIn(text: string): LlmsLink[] {
   const defined = new Map([...text.matchAll(DEFINITION)].map(([, name = "", href]) => [name.toLowerCase(), href]));
-  const [entries, mentions]: [LlmsLink[], LlmsLink[]] = [[], []];
+  const entries: LlmsLink[] = [];
+  const mentions: LlmsLink[] = [];
   let noteEnd = 0;
   for (const { groups = {}, index, 0: written } of text.replace(DEFINITION, "").matchAll(LINK)) {
     const { spaced, plain, bare, reference, note = "", title = bare?.replace(/^.*\//, "") ?? "" } = groups;
@@ -50,6 +50,7 @@ export function parseLlms(text: string): { title: string | null; description: st
   };
 }
 
+/** One page's part of llms-full.txt. */
 export interface FullPart {
   readonly id: string;
   readonly title: string;
@@ -62,18 +63,14 @@ const FRONT_MATTER = /^---\r?\n(?:(?:[\w-]+:| |- ).*\r?\n){1,100}---[ \t]*$/gm;
 
 /** llms-full.txt has no standard form, but each page in it begins with front matter or a top heading. */
 export function splitFull(text: string): FullPart[] {
-  const marks = [
-    ...[...blankFencedCode(text).matchAll(FRONT_MATTER)]
-      .filter(([block]) => /^(?:title|url|source):/im.test(block))
-      .map(({ index, 0: block }) => ({
-        start: index,
-        level: 0,
-        text: /^title: *(["']?)(.*)\1/im.exec(block)?.[2] ?? "",
-      })),
-    ...headingsOf(text),
-  ].sort((a, b) => a.start - b.start);
+  // Front matter is given level 0, so that it sorts in with the headings as another start of a page.
+  const frontMatters = [...blankFencedCode(text).matchAll(FRONT_MATTER)]
+    .filter(([block]) => /^(?:title|url|source):/im.test(block))
+    .map((match) => ({ start: match.index, level: 0, text: /^title: *(["']?)(.*)\1/im.exec(match[0])?.[2] ?? "" }));
+  const marks = [...frontMatters, ...headingsOf(text)].sort((a, b) => a.start - b.start);
   const pages: { start: number; title: string }[] = [];
   for (const [index, { start, level, text: title }] of marks.entries()) {
+    // A top heading right after front matter is that page's title, and starts no new page.
     const opened = marks[index - 1]?.level === 0 ? pages.at(-1) : undefined;
     if (level === 1 && opened) opened.title = title;
     else if (level <= 1) pages.push({ start: pages.length === 0 ? 0 : start, title });
@@ -87,8 +84,8 @@ export function splitFull(text: string): FullPart[] {
   });
 }
 
-/** A page's words, near enough for search, without a Markdown parser. */
-export function wordsOf(markdown: string): Pick<Searchable, "text" | "sections"> {
+/** Extracts a page's plain text and sections. It only strips common markup, since the reader has no Markdown parser. */
+export function searchTextOf(markdown: string): Pick<Searchable, "text" | "sections"> {
   const body = withoutFrontMatter(markdown);
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));

@@ -1,14 +1,14 @@
 import type { InboxQuery, UpdateAction } from "../../sdk/client.ts";
-import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
 export const NOTIFY_OPTION = { "--notify <addresses...>": "who gets an email about each inbox request, or none" };
 
-export function notifyOf({ list }: Given): UpdateAction["notify"] {
+export function notifyOf({ list }: CommandInput): UpdateAction["notify"] {
   const to = list("notify");
   return to?.join() === "none" ? null : to && { to };
 }
 
-export const pushVerb: Verb = {
+export const pushCommand: Subcommand = {
   usage: "push [names...]",
   description: "register a site's actions as public inbox actions, and print their endpoints",
   options: {
@@ -19,10 +19,10 @@ export const pushVerb: Verb = {
     ...NOTIFY_OPTION,
   },
   columns: ["name", "change", "public_url"],
-  run: async (client, given) => (await import("./push.ts")).runPush(client, given, notifyOf(given)),
+  run: async (client, input) => (await import("./push.ts")).runPush(client, input, notifyOf(input)),
 };
 
-export const inboxVerbs: Verb[] = [
+export const inboxCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list requests, newest first",
@@ -33,12 +33,12 @@ export const inboxVerbs: Verb[] = [
       ...PAGE_OPTIONS,
     },
     columns: ["reference", "created_at", "action_name", "status", "email_status", "input"],
-    run: (client, given) =>
+    run: (client, input) =>
       client.inbox.list({
-        action_name: given.text("action"),
-        status: given.text("status") as InboxQuery["status"],
-        search: given.text("search"),
-        ...pageOf(given),
+        action_name: input.text("action"),
+        status: input.text("status") as InboxQuery["status"],
+        search: input.text("search"),
+        ...pagingOf(input),
       }),
   },
   {

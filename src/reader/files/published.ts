@@ -1,11 +1,11 @@
 import type * as z from "zod";
-import { nestsDeeperThan } from "../core/json.ts";
-import { Failure, messageOf } from "../core/problem.ts";
-import { mention } from "../core/text.ts";
-import { MAX_NESTING } from "../format/limits.ts";
-import type { SiteFile, SiteFiles } from "./source.ts";
+import { nestsDeeperThan } from "../../core/json.ts";
+import { Failure, messageOf } from "../../core/problem.ts";
+import { mention } from "../../core/text.ts";
+import { MAX_NESTING } from "../../format/limits.ts";
+import type { SiteFile, SiteFiles } from "../source.ts";
 
-/** Remembers what a function makes of an object, for as long as the object lives. */
+/** Caches a function's result for each object, for as long as the object lives. */
 export function memoize<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
   const results = new WeakMap<Key, Value>();
   return (key) => {
@@ -46,14 +46,17 @@ export async function readJson<T>(files: SiteFiles, path: string, shape: z.ZodTy
   return file && (parsed.get(file) as T);
 }
 
-/** For `catch`: gives back the failures with which some hosts answer for a missing file, and throws any other. */
+/**
+ * For use in `catch`. Some hosts answer for a missing file with a page or a redirect, so this returns those failures
+ * and throws any other.
+ */
 export function orMissing(error: unknown): Failure {
   if (error instanceof Failure && ["fallback_page", "redirect_elsewhere"].includes(error.problems[0]?.code ?? ""))
     return error;
   throw error;
 }
 
-/** The same for a file that a site need not have. */
+/** Like `readJson`, for an optional file: a fallback page or a redirect to elsewhere counts as no file. */
 export async function readOptionalJson<T>(files: SiteFiles, path: string, shape: z.ZodType<T>): Promise<T | undefined> {
   const value = await readJson(files, path, shape).catch(orMissing);
   return value instanceof Failure ? undefined : value;

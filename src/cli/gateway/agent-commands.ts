@@ -1,7 +1,7 @@
 import type { Client, CreateAgent } from "../../sdk/client.ts";
 import type { InteractionQuery } from "../../sdk/wire/interactions.ts";
-import { idOf, principalId } from "./access-verbs.ts";
-import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+import { idOf, principalId } from "./access-commands.ts";
+import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
 async function agentId(client: Client, wanted = ""): Promise<string> {
   return idOf("agent", wanted, (await client.agents.list({ limit: 100 })).items);
@@ -17,33 +17,38 @@ const AGENT_OPTIONS = {
   "--body <json>": "any other fields of the API, or @file",
 };
 
-function agentOf({ list, text, json }: Given): Omit<CreateAgent, "name"> {
+function selectorTypeOf(selector: string): "wildcard" | "group" | "exact" {
+  if (selector === "*") return "wildcard";
+  return selector.endsWith(".*") ? "group" : "exact";
+}
+
+function agentOf({ list, text, json }: CommandInput): Omit<CreateAgent, "name"> {
   const tool_selectors = list("tools")?.map((selector) => ({
     selector,
-    selector_type: selector === "*" ? "wildcard" : selector.endsWith(".*") ? "group" : "exact",
+    selector_type: selectorTypeOf(selector),
   }));
   return { tool_selectors, description: text("description"), ...json("body") };
 }
 
-export const agentVerbs: Verb[] = [
+export const agentCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list agents",
     options: PAGE_OPTIONS,
     columns: ["id", "name", "status", "description"],
-    run: (client, given) => client.agents.list(pageOf(given)),
+    run: (client, input) => client.agents.list(pagingOf(input)),
   },
   {
     usage: "create <name>",
     description: "create an agent",
     options: AGENT_OPTIONS,
-    run: (client, given) => client.agents.create({ name: given.args[0] ?? "", ...agentOf(given) }),
+    run: (client, input) => client.agents.create({ name: input.args[0] ?? "", ...agentOf(input) }),
   },
   {
     usage: "update <agent>",
     description: "change an agent",
     options: AGENT_OPTIONS,
-    run: async (client, given) => client.agents.update(await agentId(client, given.args[0]), agentOf(given)),
+    run: async (client, input) => client.agents.update(await agentId(client, input.args[0]), agentOf(input)),
   },
   {
     usage: "tools <agent>",
@@ -61,13 +66,13 @@ export const agentVerbs: Verb[] = [
   },
 ];
 
-export const sessionVerbs: Verb[] = [
+export const sessionCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list sessions",
     options: PAGE_OPTIONS,
     columns: ["id", "agent_id", "last_sequence", "updated_at"],
-    run: (client, given) => client.sessions.list(pageOf(given)),
+    run: (client, input) => client.sessions.list(pagingOf(input)),
   },
   {
     usage: "create <agent>",
@@ -89,7 +94,7 @@ export const sessionVerbs: Verb[] = [
   },
 ];
 
-export const turnVerbs: Verb[] = [
+export const turnCommands: Subcommand[] = [
   {
     usage: "list <session>",
     description: "list a session's turns",
@@ -124,7 +129,7 @@ export const turnVerbs: Verb[] = [
 
 const CREDENTIALS_OPTION = { "--credentials <json>": "as JSON, or as @file to keep them out of the shell's history" };
 
-export const accountVerbs: Verb[] = [
+export const accountCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list accounts",
@@ -167,7 +172,7 @@ export const accountVerbs: Verb[] = [
   },
 ];
 
-function answering(usage: string, description: string, value?: boolean): Verb {
+function respondCommand(usage: string, description: string, value?: boolean): Subcommand {
   return {
     usage,
     description,
@@ -177,7 +182,7 @@ function answering(usage: string, description: string, value?: boolean): Verb {
   };
 }
 
-export const interactionVerbs: Verb[] = [
+export const interactionCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list interactions, newest first",
@@ -187,11 +192,11 @@ export const interactionVerbs: Verb[] = [
       ...PAGE_OPTIONS,
     },
     columns: ["id", "status", "title", "expires_at"],
-    run: (client, given) =>
+    run: (client, input) =>
       client.interactions.list({
-        status: given.text("status"),
-        inbox: given.flags.inbox,
-        ...pageOf(given),
+        status: input.text("status"),
+        inbox: input.flags.inbox,
+        ...pagingOf(input),
       } as InteractionQuery),
   },
   {
@@ -209,9 +214,9 @@ export const interactionVerbs: Verb[] = [
         target_user_ids: await Promise.all(people.map((person) => principalId(client, person))),
       }),
   },
-  answering("approve <id>", "say yes", true),
-  answering("deny <id>", "say no", false),
-  answering("respond <id> <value>", "answer a choice or a question"),
+  respondCommand("approve <id>", "say yes", true),
+  respondCommand("deny <id>", "say no", false),
+  respondCommand("respond <id> <value>", "answer a choice or a question"),
   {
     usage: "cancel <id>",
     description: "withdraw one",

@@ -4,8 +4,8 @@ import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
 import type { InvocationQuery, JobQuery, ResolveRequest } from "../../sdk/wire/jobs.ts";
-import { NOTIFY_OPTION, notifyOf } from "./inbox-verbs.ts";
-import { type Given, PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+import { NOTIFY_OPTION, notifyOf } from "./inbox-commands.ts";
+import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
 const DEFINITION_OPTIONS = {
   "--endpoint <url>": "where an HTTP action is delivered",
@@ -20,8 +20,8 @@ const DEFINITION_OPTIONS = {
   "--body <json>": "any other fields of the API, or @file",
 };
 
-function definitionOf(given: Given): UpdateAction {
-  const { text, list, json, flags } = given;
+function definitionOf(input: CommandInput): UpdateAction {
+  const { text, list, json, flags } = input;
   const annotations = list("annotate")?.filter((name) => name !== "none");
   const fromFlags = {
     endpoint_url: text("endpoint"),
@@ -30,7 +30,7 @@ function definitionOf(given: Given): UpdateAction {
     description: text("description"),
     input_schema: json("inputSchema"),
     public: flags.public,
-    notify: notifyOf(given),
+    notify: notifyOf(input),
     annotations: annotations && Object.fromEntries(annotations.map((name) => [name, true])),
   };
   return {
@@ -50,12 +50,13 @@ async function inputOf(client: Client, name: string, pairs: readonly string[]): 
         message: `${mention(pair)} is not name=value.`,
         hint: "Or give JSON with --input.",
       });
-    return [field, fromText(text, [childOf(properties, field)].find(isObject))];
+    const schema = childOf(properties, field);
+    return [field, fromText(text, isObject(schema) ? schema : undefined)];
   });
   return Object.fromEntries(entries);
 }
 
-export const actionVerbs: Verb[] = [
+export const actionCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list the catalog",
@@ -76,20 +77,20 @@ export const actionVerbs: Verb[] = [
       "--inbox": "it stores each request in the inbox",
       "--private": "only you can see it",
     },
-    run: (client, given) =>
+    run: (client, input) =>
       client.actions.create({
-        name: given.args[0] ?? "",
-        ...(given.flags.worker && { endpoint_kind: "worker" }),
-        ...(given.flags.inbox && { endpoint_kind: "inbox" }),
-        ...(given.flags.private ? { visibility: "private" } : { owner: { kind: "team" } }),
-        ...(definitionOf(given) as object),
+        name: input.args[0] ?? "",
+        ...(input.flags.worker && { endpoint_kind: "worker" }),
+        ...(input.flags.inbox && { endpoint_kind: "inbox" }),
+        ...(input.flags.private ? { visibility: "private" } : { owner: { kind: "team" } }),
+        ...(definitionOf(input) as object),
       }),
   },
   {
     usage: "update <name>",
     description: "change an action",
     options: DEFINITION_OPTIONS,
-    run: (client, given) => client.actions.update(given.args[0] ?? "", definitionOf(given)),
+    run: (client, input) => client.actions.update(input.args[0] ?? "", definitionOf(input)),
   },
   {
     usage: "delete <name>",
@@ -129,22 +130,22 @@ const FILTERS = {
   ...PAGE_OPTIONS,
 };
 
-function filtersOf(given: Given): JobQuery & InvocationQuery {
+function filtersOf(input: CommandInput): JobQuery & InvocationQuery {
   return {
-    action_name: given.text("action"),
-    outcome: given.text("outcome"),
-    status: given.text("status"),
-    ...pageOf(given),
+    action_name: input.text("action"),
+    outcome: input.text("outcome"),
+    status: input.text("status"),
+    ...pagingOf(input),
   } as JobQuery;
 }
 
-export const jobVerbs: Verb[] = [
+export const jobCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list jobs, newest first",
     options: { "--status <status>": "active, completed or failed", ...FILTERS },
     columns: ["id", "action_name", "state", "outcome", "created_at"],
-    run: (client, given) => client.jobs.list(filtersOf(given)),
+    run: (client, input) => client.jobs.list(filtersOf(input)),
   },
   { usage: "show <id>", description: "show one job", run: (client, { args: [id = ""] }) => client.jobs.get(id) },
   {
@@ -162,24 +163,24 @@ export const jobVerbs: Verb[] = [
   },
 ];
 
-export const auditVerbs: Verb[] = [
+export const auditCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list finished calls, newest first",
     options: { "--status <status>": "success or failed", ...FILTERS },
     columns: ["finished_at", "action_name", "status", "outcome", "actor_principal_id", "job_id"],
-    run: (client, given) => client.invocations.list(filtersOf(given)),
+    run: (client, input) => client.invocations.list(filtersOf(input)),
   },
   {
     usage: "events",
     description: "list changes to actions that need approval, keys made for other people, and deleted requests",
     options: PAGE_OPTIONS,
     columns: ["created_at", "type", "actor_principal_id", "details"],
-    run: (client, given) => client.auditEvents.list(pageOf(given)),
+    run: (client, input) => client.auditEvents.list(pagingOf(input)),
   },
 ];
 
-export const workerVerbs: Verb[] = [
+export const workerCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list connected workers",

@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import { Failure } from "../core/problem.ts";
-import { piecePath } from "../format/paths.ts";
+import { Failure } from "../../core/problem.ts";
+import { piecePath } from "../../format/paths.ts";
+import type { SiteFile, SiteFiles } from "../source.ts";
 import { damagedFile, orMissing, parseFile } from "./published.ts";
-import type { SiteFile, SiteFiles } from "./source.ts";
 
 /** Holds promises, so that the concurrent reads of one search hash and parse a piece only once. */
 const parsedPieces = new WeakMap<SiteFile, Map<z.ZodType, Promise<unknown>>>();
@@ -39,7 +39,7 @@ export async function readPiece<T>(files: SiteFiles, name: string, shape: z.ZodT
  * Runs an answer that reads a list of pieces at `listPath`, and then those pieces. If one is gone, a deploy may have
  * replaced them all, so the answer starts again from the new list. It never mixes the two.
  */
-export async function acrossDeploys<T>(files: SiteFiles, listPath: string, answer: () => Promise<T>): Promise<T> {
+export async function retryIfRedeployed<T>(files: SiteFiles, listPath: string, answer: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await answer();

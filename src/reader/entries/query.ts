@@ -1,15 +1,15 @@
-import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
-import { Failure } from "../core/problem.ts";
-import { suggest } from "../core/suggest.ts";
-import { count, mention } from "../core/text.ts";
+import { isList, isObject, type Json, type JsonObject, valueAt } from "../../core/json.ts";
+import { Failure } from "../../core/problem.ts";
+import { suggest } from "../../core/suggest.ts";
+import { count, mention } from "../../core/text.ts";
 import {
   type Comparable,
   comparable,
   compare,
+  equalityMismatch,
   isSame,
-  isUnreadMoment,
-  neededToMatch,
-  neededToOrder,
+  isUnparsedDate,
+  orderMismatch,
   sortOrderFor,
 } from "./compare.ts";
 
@@ -19,22 +19,22 @@ export interface EntryQuery {
   readonly fields?: readonly string[];
 }
 
-export interface FoundEntries {
+export interface EntryResult {
   readonly entries: readonly JsonObject[];
-  /** Where the answer may not be what was meant. */
+  /** Warnings that the result may not be what the agent meant. */
   readonly notes: readonly string[];
 }
 
 const MAX_NOTES = 2;
 
 interface Operator {
-  test(held: Comparable, wanted: Comparable): boolean;
+  test(actual: Comparable, wanted: Comparable): boolean;
   /** What the query must give instead, if the two cannot be compared. */
-  needed?(held: Comparable, wanted: Comparable): string | undefined;
+  mismatch?(actual: Comparable, wanted: Comparable): string | undefined;
 }
 
 interface Condition {
-  holdsFor(entry: JsonObject): boolean;
+  matches(entry: JsonObject): boolean;
   readonly note?: string;
 }
 
@@ -42,34 +42,38 @@ function fieldOf(entry: JsonObject, field: string): Comparable {
   return comparable(valueAt(entry, field) ?? null);
 }
 
-function equals(held: Comparable, wanted: Comparable): boolean {
-  if (isList(held.value) && !isList(wanted.value)) return held.value.some((item) => isSame(comparable(item), wanted));
-  return isSame(held, wanted);
+function equals(actual: Comparable, wanted: Comparable): boolean {
+  if (isList(actual.value) && !isList(wanted.value))
+    return actual.value.some((item) => isSame(comparable(item), wanted));
+  return isSame(actual, wanted);
 }
 
-function contains(held: Comparable, wanted: Comparable): boolean {
-  return typeof held.value === "string" ? held.text.includes(wanted.text) : equals(held, wanted);
+function contains(actual: Comparable, wanted: Comparable): boolean {
+  return typeof actual.value === "string" ? actual.text.includes(wanted.text) : equals(actual, wanted);
 }
 
-function isAmong(held: Comparable, { value }: Comparable): boolean {
-  return (isList(value) ? value : [value]).some((choice) => equals(held, comparable(choice)));
+function isAmong(actual: Comparable, { value }: Comparable): boolean {
+  return (isList(value) ? value : [value]).some((choice) => equals(actual, comparable(choice)));
 }
 
 function range(accepts: (order: number) => boolean): Operator {
   return {
-    test: (held, wanted) => held.value !== null && !neededToOrder(held, wanted) && accepts(compare(held, wanted)),
-    needed: neededToOrder,
+    test: (actual, wanted) => {
+      if (actual.value === null || orderMismatch(actual, wanted)) return false;
+      return accepts(compare(actual, wanted));
+    },
+    mismatch: orderMismatch,
   };
 }
 
 const OPERATORS = new Map<string, Operator>([
-  ["eq", { test: equals, needed: neededToMatch }],
-  ["ne", { test: (held, wanted) => !equals(held, wanted), needed: neededToMatch }],
+  ["eq", { test: equals, mismatch: equalityMismatch }],
+  ["ne", { test: (actual, wanted) => !equals(actual, wanted), mismatch: equalityMismatch }],
   ["gt", range((order) => order > 0)],
   ["gte", range((order) => order >= 0)],
   ["lt", range((order) => order < 0)],
   ["lte", range((order) => order <= 0)],
-  ["contains", { test: contains, needed: neededToMatch }],
+  ["contains", { test: contains, mismatch: equalityMismatch }],
   ["in", { test: isAmong }],
 ]);
 
@@ -83,22 +87,25 @@ function operatorNamed(name: string): Operator {
   });
 }
 
-/** Refuses a comparison whose empty answer an agent would believe. A few odd values, such as "TBA", only get a note. */
+/**
+ * Throws if most of a field's values cannot be compared, since an agent would believe the empty result. If only a few
+ * cannot, such as "TBA", the condition gets a note.
+ */
 function conditionOn(entries: readonly JsonObject[], field: string, operator: Operator, given: Json): Condition {
   const wanted = comparable(given);
-  const holdsFor = (entry: JsonObject): boolean => operator.test(fieldOf(entry, field), wanted);
+  const matches = (entry: JsonObject): boolean => operator.test(fieldOf(entry, field), wanted);
   const values = entries.map((entry) => fieldOf(entry, field)).filter(({ value }) => value !== null && value !== "");
-  const odd = values.filter((held) => operator.needed?.(held, wanted));
-  const [example] = odd;
-  if (!example) return { holdsFor };
+  const incomparable = values.filter((actual) => operator.mismatch?.(actual, wanted));
+  const [example] = incomparable;
+  if (!example) return { matches };
   const message = `${mention(field)} holds values such as ${mention(example.value)}, and cannot be compared with ${mention(given)}`;
-  if (odd.length < values.length / 2) {
-    return { holdsFor, note: `In ${count(odd.length, "entry", "entries")}, ${message}. Check those yourself.` };
+  if (incomparable.length < values.length / 2) {
+    return { matches, note: `In ${count(incomparable.length, "entry", "entries")}, ${message}. Check those yourself.` };
   }
   throw new Failure({
     code: "invalid_query",
     message: `${message}.`,
-    hint: `Give ${operator.needed?.(example, wanted)}.`,
+    hint: `Give ${operator.mismatch?.(example, wanted)}.`,
   });
 }
 
@@ -110,19 +117,20 @@ function conditionsOf(where: JsonObject, entries: readonly JsonObject[]): Condit
   );
 }
 
-function sorted(entries: readonly JsonObject[], field: string, direction: 1 | -1): FoundEntries {
+function sorted(entries: readonly JsonObject[], field: string, direction: 1 | -1): EntryResult {
   const rows = entries.map((entry) => ({ entry, key: fieldOf(entry, field) }));
   const keys = rows.map(({ key }) => key);
   const order = sortOrderFor(keys);
   // As in Mira and PostgreSQL, a missing value counts as the greatest.
-  rows.sort(
-    ({ key: a }, { key: b }) => direction * (Number(a.value === null) - Number(b.value === null) || order(a, b)),
-  );
-  const unread = keys.find(isUnreadMoment);
+  rows.sort(({ key: a }, { key: b }) => {
+    const missingLast = Number(a.value === null) - Number(b.value === null);
+    return direction * (missingLast || order(a, b));
+  });
+  const unparsed = keys.find(isUnparsedDate);
   return {
     entries: rows.map(({ entry }) => entry),
-    notes: unread
-      ? [`Values such as ${mention(unread.value)} are sorted as text, not by time. Order those yourself.`]
+    notes: unparsed
+      ? [`Values such as ${mention(unparsed.value)} are sorted as text, not by time. Order those yourself.`]
       : [],
   };
 }
@@ -142,16 +150,18 @@ function checkNames(names: readonly string[], entries: readonly JsonObject[], de
   });
 }
 
+/** Filters and sorts a collection's entries. `declared` names the fields in the collection's config. */
 export function queryEntries(
   entries: readonly JsonObject[],
   declared: readonly string[],
   { where = {}, sort, fields }: EntryQuery,
-): FoundEntries {
+): EntryResult {
   const sortField = sort?.replace(/^-/, "");
   checkNames([...Object.keys(where), ...(sortField ? [sortField] : []), ...(fields ?? [])], entries, declared);
   const conditions = conditionsOf(where, entries);
-  const matching = entries.filter((entry) => conditions.every(({ holdsFor }) => holdsFor(entry)));
-  const found = sortField ? sorted(matching, sortField, sortField === sort ? 1 : -1) : { entries: matching, notes: [] };
+  const matching = entries.filter((entry) => conditions.every(({ matches }) => matches(entry)));
+  const direction = sort?.startsWith("-") ? -1 : 1;
+  const found = sortField ? sorted(matching, sortField, direction) : { entries: matching, notes: [] };
   return {
     entries: fields?.length
       ? found.entries.map((entry) => Object.fromEntries(fields.map((field) => [field, valueAt(entry, field)])))

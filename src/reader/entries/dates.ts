@@ -1,7 +1,7 @@
 /** A date or a time of day, as an entry or a query wrote it. Times are in milliseconds. */
-export interface Moment {
+export interface DateOrTime {
   readonly kind: "date" | "time";
-  /** What the calendar and the clock show, whatever the offset. */
+  /** The date and time as written, ignoring any UTC offset. */
   readonly local: number;
   /** How far `local` is ahead of UTC, if the text says. */
   readonly offset?: number;
@@ -33,7 +33,7 @@ function offsetIn(text: string): number | undefined {
 }
 
 /** Reads 2027 and 2027-03. */
-function readPeriod(text: string): Moment | undefined {
+function readPeriod(text: string): DateOrTime | undefined {
   const [, year, month] = PERIOD.exec(text) ?? [];
   if (year === undefined) return undefined;
   const local = Date.UTC(Number(year), Number(month ?? 1) - 1);
@@ -41,7 +41,7 @@ function readPeriod(text: string): Moment | undefined {
 }
 
 /** Reads 2027-03-05, with or without a time and an offset. */
-function readDay(text: string): Moment | undefined {
+function readDay(text: string): DateOrTime | undefined {
   const [, year, month, day, clock] = DAY.exec(text) ?? [];
   const midnight = Date.UTC(Number(year), Number(month) - 1, Number(day));
   // Date rolls 30 February over into March.
@@ -51,14 +51,14 @@ function readDay(text: string): Moment | undefined {
   return time === undefined ? undefined : { kind: "date", local: midnight + time, offset: offsetIn(clock) };
 }
 
-export function readMoment(text: string): Moment | undefined {
+export function parseDateOrTime(text: string): DateOrTime | undefined {
   const trimmed = text.trim();
   const time = timeOfDay(trimmed);
   return time === undefined ? (readPeriod(trimmed) ?? readDay(trimmed)) : { kind: "time", local: time };
 }
 
-/** A moment with no offset counts as UTC. */
-export function instantOf({ local, offset = 0 }: Moment): number {
+/** Returns the time since the epoch. A value with no offset counts as UTC. */
+export function instantOf({ local, offset = 0 }: DateOrTime): number {
   return local - offset;
 }
 
@@ -66,7 +66,7 @@ export function instantOf({ local, offset = 0 }: Moment): number {
  * Negative if the value comes before what was asked for, and zero if it falls within it. A query with no offset means
  * the entry's own calendar and clock, so an evening in New York belongs to its day, though in UTC it is the next.
  */
-export function compareMoments(value: Moment, wanted: Moment): number {
+export function compareDatesOrTimes(value: DateOrTime, wanted: DateOrTime): number {
   if (wanted.offset !== undefined) return instantOf(value) - instantOf(wanted);
   const isWithin = wanted.localEnd !== undefined && value.local >= wanted.local && value.local < wanted.localEnd;
   return isWithin ? 0 : value.local - wanted.local;

@@ -3,24 +3,20 @@ import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { CreateKey } from "../../sdk/wire/access.ts";
-import { PAGE_OPTIONS, pageOf, type Verb } from "./verb.ts";
+import { PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
-/** People type names, and the API takes ids. */
+/** Finds the id for a name that a person typed, since the API takes only ids. */
 export function idOf(noun: string, wanted: string, known: readonly { id: string; name: string }[]): string {
   const matches = known.filter(({ id, name }) => id === wanted || name === wanted);
   if (matches.length === 1 && matches[0]) return matches[0].id;
   if (matches.length === 0 && /^[a-z]+_[\da-f]{26}$/.test(wanted)) return wanted;
-  const [message, hint] =
-    matches.length > 1
-      ? [`Several ${noun}s are called ${mention(wanted)}.`, "Give the id."]
-      : [
-          `There is no ${noun} ${mention(wanted)}.`,
-          suggest(
-            wanted,
-            known.map(({ name }) => name),
-          ),
-        ];
-  throw new Failure({ code: "unknown_name", message, hint });
+  if (matches.length > 1) {
+    const message = `Several ${noun}s are called ${mention(wanted)}.`;
+    throw new Failure({ code: "unknown_name", message, hint: "Give the id." });
+  }
+  const names = known.map(({ name }) => name);
+  const message = `There is no ${noun} ${mention(wanted)}.`;
+  throw new Failure({ code: "unknown_name", message, hint: suggest(wanted, names) });
 }
 
 export async function principalId(client: Client, wanted: string): Promise<string> {
@@ -31,13 +27,13 @@ async function roleId(client: Client, wanted: string): Promise<string> {
   return idOf("role", wanted, (await client.roles.list({ limit: 100 })).items);
 }
 
-export const keyVerbs: Verb[] = [
+export const keyCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list keys",
     options: PAGE_OPTIONS,
     columns: ["id", "name", "key_prefix", "principal_id", "last_used_at", "expires_at"],
-    run: (client, given) => client.keys.list(pageOf(given)),
+    run: (client, input) => client.keys.list(pagingOf(input)),
   },
   {
     usage: "create <name>",
@@ -49,7 +45,8 @@ export const keyVerbs: Verb[] = [
       "--expires <time>": "such as 2027-06-01T00:00:00Z",
     },
     run: async (client, { args: [name = ""], text, list }) => {
-      const [role, principal] = [text("role"), text("principal")];
+      const role = text("role");
+      const principal = text("principal");
       const common = { name, action_names: list("actions"), expires_at: text("expires") };
       if (role !== "Worker" || principal) {
         return client.keys.create({
@@ -74,7 +71,7 @@ export const keyVerbs: Verb[] = [
   { usage: "whoami", description: "show who your key is, and what it may do", run: (client) => client.whoAmI() },
 ];
 
-export const principalVerbs: Verb[] = [
+export const principalCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list principals",
@@ -97,13 +94,13 @@ export const principalVerbs: Verb[] = [
   },
 ];
 
-export const roleVerbs: Verb[] = [
+export const roleCommands: Subcommand[] = [
   {
     usage: "list",
     description: "list roles",
     options: PAGE_OPTIONS,
     columns: ["id", "name", "permissions"],
-    run: (client, given) => client.roles.list(pageOf(given)),
+    run: (client, input) => client.roles.list(pagingOf(input)),
   },
   {
     usage: "create <name> <permissions...>",

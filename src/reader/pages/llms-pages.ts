@@ -1,0 +1,221 @@
+import type { JsonObject } from "../../core/json.ts";
+import { Failure } from "../../core/problem.ts";
+import { mention } from "../../core/text.ts";
+import { basePathOf, decodePath, isSitePath, LLMS_FULL_PATH, LLMS_PATH } from "../../format/paths.ts";
+import { searcherInMemory } from "../../search/in-memory.ts";
+import type { Searcher, SearchRequest, SearchResult } from "../../search/query/searcher.ts";
+import { pageDocument } from "../../search/write/documents.ts";
+import { memoize } from "../files/published.ts";
+import type { SiteFile, SiteFiles } from "../source.ts";
+import { pageKey } from "./address.ts";
+import type { PageCatalog, PageListing } from "./catalog.ts";
+import { type FullPart, parseLlms, searchTextOf, splitFull } from "./llms-text.ts";
+
+/** Limits on what a search fetches of the files that llms.txt links. */
+const FETCH_LIMITS = { files: 200, characters: 16 * 1024 * 1024, milliseconds: 15_000, concurrency: 6 };
+const MAX_PAGES = 20_000;
+
+interface LlmsPage extends PageListing {
+  /** The path of the page's Markdown from the host's root, if llms.txt links that. */
+  readonly markdownPath?: string;
+  /** Its part of llms-full.txt, if that has one. */
+  readonly text?: string;
+}
+
+interface Outline {
+  readonly site: JsonObject;
+  readonly pages: readonly LlmsPage[];
+  readonly linksElsewhere: number;
+  /** The last index built in memory, with the texts that it was built from. */
+  latest?: { readonly texts: readonly (string | undefined)[]; readonly searcher: Promise<Searcher> };
+}
+
+/** Returns a link's path from the host's root, or undefined if it leads to another origin. */
+function pathOnHost(href: string | undefined, address: string): string | undefined {
+  if (href === undefined) return undefined;
+  const url = URL.parse(href, `${address}/`);
+  if (url?.origin !== new URL(address).origin) return undefined;
+  const path = decodePath(url.pathname);
+  return isSitePath(path) ? path : undefined;
+}
+
+/** Returns a function that finds a linked page's part of llms-full.txt, by its path or else by its title. */
+function partFinder(
+  parts: readonly FullPart[],
+  address: string,
+): (path: string, title: string) => FullPart | undefined {
+  const byKey = new Map<string, FullPart>();
+  const titleUses = new Map<string, number>();
+  // The loop runs backwards, so that the first part with a key wins.
+  for (const part of parts.toReversed()) {
+    const title = part.title.toLowerCase();
+    byKey.set(title, part);
+    byKey.set(pageKey(pathOnHost(part.href, address) ?? "?"), part);
+    titleUses.set(title, (titleUses.get(title) ?? 0) + 1);
+  }
+  return (path, title) => {
+    // A title counts only if it is unique, or else one page's text could pass for another's.
+    const isUnique = titleUses.get(title.toLowerCase()) === 1;
+    return byKey.get(pageKey(path)) ?? (isUnique ? byKey.get(title.toLowerCase()) : undefined);
+  };
+}
+
+/** Lists llms.txt itself, then the pages that it links, then the pages that only llms-full.txt has. */
+function outlineOf(llms: string, full: string, address: string): Outline {
+  const { links, ...site } = parseLlms(llms);
+  const base = basePathOf(address);
+  const urlOf = (path: string): string => (path.startsWith(`${base}/`) ? path.slice(base.length) : path);
+  const parts = splitFull(full);
+  const findPart = partFinder(parts, address);
+  const unusedParts = new Set(parts);
+
+  const pages = new Map<string, LlmsPage>();
+  pages.set(LLMS_PATH, { url: LLMS_PATH, title: site.title ?? "llms.txt", description: site.description, text: llms });
+  for (const { title, href, description } of links.slice(0, MAX_PAGES)) {
+    const path = pathOnHost(href, address);
+    if (!path) continue;
+    const url = urlOf(path);
+    if (pages.has(url) || url === LLMS_FULL_PATH) continue;
+    const part = findPart(path, title);
+    const text = part && unusedParts.has(part) ? part.text : undefined;
+    if (part) unusedParts.delete(part);
+    const isMarkdown = /\.(?:mdx?|markdown|txt)$/i.test(path);
+    pages.set(url, { url, title, description, text, markdownPath: isMarkdown ? path : undefined });
+  }
+  for (const { id, title, text, href } of [...unusedParts].slice(0, MAX_PAGES)) {
+    const ownUrl = urlOf(pathOnHost(href, address) ?? LLMS_PATH);
+    const url = pages.has(ownUrl) ? `${LLMS_FULL_PATH}/${id}` : ownUrl;
+    const hasBody = text.trim().includes("\n");
+    if (hasBody) pages.set(url, { url, title, description: null, text });
+  }
+  return {
+    site: { ...site, url: address },
+    pages: [...pages.values()],
+    linksElsewhere: links.filter(({ href }) => !pathOnHost(href, address)).length,
+  };
+}
+
+/** Reads llms-full.txt. `status` is for site_info: "read", "absent", or why it could not be read. */
+async function readFullFile(files: SiteFiles): Promise<{ file?: SiteFile; status: string }> {
+  try {
+    const file = await files.read(LLMS_FULL_PATH);
+    return { file, status: file ? "read" : "absent" };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const [problem] = error.problems;
+    return { status: problem && problem.code !== "fallback_page" ? problem.message : "absent" };
+  }
+}
+
+/** Removes list items that are links. llms.txt names every page, so with them it would match every query. */
+function withoutLinkItems(llms: string): string {
+  return llms.replace(/^\s*[-*] .*\]\(.*/gm, "");
+}
+
+const NO_FILE: SiteFile = { text: "" };
+/** Holds one outline for each pair of versions of llms.txt and llms-full.txt. */
+const outlines = memoize((_llms: SiteFile) => memoize((_full: SiteFile): { outline?: Outline } => ({})));
+
+/** Pages of a site that has only llms.txt: those that it links on its own origin, and those in llms-full.txt. */
+export class LlmsPages implements PageCatalog {
+  readonly #files: SiteFiles;
+  readonly #outline: Outline;
+  readonly #fullFileStatus: string;
+
+  static async open(files: SiteFiles, llms: SiteFile, address: string): Promise<LlmsPages> {
+    const { file, status } = await readFullFile(files);
+    const cached = outlines(llms)(file ?? NO_FILE);
+    cached.outline ??= outlineOf(llms.text, file?.text ?? "", address);
+    return new LlmsPages(files, cached.outline, status);
+  }
+
+  private constructor(files: SiteFiles, outline: Outline, fullFileStatus: string) {
+    this.#files = files;
+    this.#outline = outline;
+    this.#fullFileStatus = fullFileStatus;
+  }
+
+  async list(): Promise<readonly PageListing[]> {
+    return this.#outline.pages;
+  }
+
+  async search(request: SearchRequest): Promise<SearchResult> {
+    const texts = await this.#loadTexts();
+    const outline = this.#outline;
+    if (!outline.latest?.texts.every((text, index) => text === texts[index])) {
+      const pages = outline.pages.map(({ url, title, description }, index) => {
+        const isLinkList = url === LLMS_PATH && outline.pages.length > 1;
+        const text = isLinkList ? withoutLinkItems(texts[index] ?? "") : texts[index];
+        const listing = { url, title, description };
+        return { listing, document: pageDocument({ ...listing, ...searchTextOf(text ?? description ?? "") }, {}) };
+      });
+      outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }) };
+    }
+    return (await outline.latest.searcher).search(request);
+  }
+
+  async copyOf(url: string): Promise<string> {
+    const { markdownPath, text } = this.#outline.pages.find((page) => page.url === url) ?? {};
+    try {
+      const file = markdownPath === undefined ? undefined : await this.#files.readOnHost(markdownPath);
+      if (file) return file.text;
+    } catch (error) {
+      // The page's part of llms-full.txt can stand in for a file that cannot be read.
+      if (!text) throw error;
+    }
+    if (text !== undefined) return text;
+    const message = markdownPath
+      ? `llms.txt links ${mention(url)}, but the host has no such file.`
+      : `llms.txt links ${mention(url)} as a web page, and the site has no Markdown of it.`;
+    throw new Failure({ code: "no_copy", message, hint: "Open it with a browser or a fetch tool, if you have one." });
+  }
+
+  async describe(): Promise<JsonObject> {
+    const { site, pages, linksElsewhere } = this.#outline;
+    const covered = (await this.#loadTexts()).filter((text) => text !== undefined).length;
+    const note =
+      "This site has only llms.txt, so there are no collections, data, media or actions. " +
+      `Search covers the text of ${covered} of its ${pages.length} pages, and only the titles and notes of any others. It fetches at most ${FETCH_LIMITS.files} files and 16 MB.`;
+    return {
+      site,
+      source: "llms.txt",
+      coverage: {
+        pages: pages.length,
+        searched_in_full: covered,
+        llms_full: this.#fullFileStatus,
+        links_to_other_hosts: linksElsewhere,
+        note,
+      },
+    };
+  }
+
+  /** Returns each page's text, and fetches linked files for as long as the limits allow. */
+  async #loadTexts(): Promise<(string | undefined)[]> {
+    const texts = this.#outline.pages.map(({ text }) => text);
+    const queue = this.#outline.pages
+      .flatMap(({ markdownPath, text }, index) => (markdownPath && text === undefined ? [{ markdownPath, index }] : []))
+      .slice(0, FETCH_LIMITS.files);
+    const deadline = performance.now() + FETCH_LIMITS.milliseconds;
+    let size = 0;
+    const fetchNext = async (): Promise<void> => {
+      while (size < FETCH_LIMITS.characters && performance.now() < deadline) {
+        const next = queue.shift();
+        if (!next) return;
+        // A link that fails is skipped, and read_page reports why. A file that was too large still counts as
+        // downloaded.
+        const text = await this.#files.readOnHost(next.markdownPath).then(
+          (file) => file?.text,
+          (error) => {
+            if (error instanceof Failure && error.problems[0]?.code === "file_too_large")
+              size += FETCH_LIMITS.characters / 2;
+            return undefined;
+          },
+        );
+        size += text?.length ?? 0;
+        texts[next.index] = text;
+      }
+    };
+    await Promise.all(Array.from({ length: FETCH_LIMITS.concurrency }, fetchNext));
+    return texts;
+  }
+}
