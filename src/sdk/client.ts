@@ -19,7 +19,7 @@ import type * as access from "./wire/access.ts";
 import type * as accounts from "./wire/accounts.ts";
 import type * as actions from "./wire/actions.ts";
 import type * as agents from "./wire/agents.ts";
-import type { Page } from "./wire/common.ts";
+import type { Paginated } from "./wire/common.ts";
 import type * as inbox from "./wire/inbox.ts";
 import type * as interactions from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
@@ -29,7 +29,7 @@ export type { ApiKey, Assignment, CreatedKey, Identity, Principal, Role } from "
 export type { Account } from "./wire/accounts.ts";
 export type { Action, CatalogEntry, CreateAction, CreatedAction, UpdateAction } from "./wire/actions.ts";
 export type { Agent, ContextItem, CreateAgent, Message, Session, ToolCall, ToolResult, Turn } from "./wire/agents.ts";
-export type { Page } from "./wire/common.ts";
+export type { Paginated as Page } from "./wire/common.ts";
 export type { InboxQuery, InboxRequest } from "./wire/inbox.ts";
 export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
@@ -99,7 +99,8 @@ export class Client {
 
   /** A request is named by its id or its reference. */
   readonly inbox = {
-    list: (query?: inbox.InboxQuery): Promise<Page<inbox.InboxRequest>> => this.#send("GET", "/v1/inbox", { query }),
+    list: (query?: inbox.InboxQuery): Promise<Paginated<inbox.InboxRequest>> =>
+      this.#send("GET", "/v1/inbox", { query }),
     get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", path`/v1/inbox/${id}`),
     update: (id: string, body: inbox.UpdateRequest): Promise<inbox.InboxRequest> =>
       this.#send("PATCH", path`/v1/inbox/${id}`, { body }),
@@ -107,7 +108,7 @@ export class Client {
   };
 
   readonly jobs = {
-    list: (query?: jobs.JobQuery): Promise<Page<jobs.Job>> => this.#send("GET", "/v1/jobs", { query }),
+    list: (query?: jobs.JobQuery): Promise<Paginated<jobs.Job>> => this.#send("GET", "/v1/jobs", { query }),
     get: (id: string): Promise<jobs.Job> => this.#send("GET", path`/v1/jobs/${id}`),
     cancel: (id: string, reason?: string): Promise<jobs.Job> =>
       this.#send("POST", path`/v1/jobs/${id}/cancel`, { body: { reason } }),
@@ -124,12 +125,12 @@ export class Client {
   };
 
   readonly invocations = {
-    list: (query?: jobs.InvocationQuery): Promise<Page<jobs.Invocation>> =>
+    list: (query?: jobs.InvocationQuery): Promise<Paginated<jobs.Invocation>> =>
       this.#send("GET", "/v1/action-invocations", { query }),
   };
 
   readonly agents = {
-    list: (query?: PageQuery & { name?: string }): Promise<Page<agents.Agent>> =>
+    list: (query?: PageQuery & { name?: string }): Promise<Paginated<agents.Agent>> =>
       this.#send("GET", "/v1/agents", { query }),
     get: (id: string): Promise<agents.Agent> => this.#send("GET", path`/v1/agents/${id}`),
     create: (body: agents.CreateAgent): Promise<agents.Agent> => this.#send("POST", "/v1/agents", { body }),
@@ -140,12 +141,12 @@ export class Client {
   };
 
   readonly sessions = {
-    list: (query?: PageQuery & { agent_id?: string }): Promise<Page<agents.Session>> =>
+    list: (query?: PageQuery & { agent_id?: string }): Promise<Paginated<agents.Session>> =>
       this.#send("GET", "/v1/sessions", { query }),
     get: (id: string): Promise<agents.Session> => this.#send("GET", path`/v1/sessions/${id}`),
     create: (agentId: string): Promise<agents.Session> =>
       this.#send("POST", "/v1/sessions", { body: { agent_id: agentId } }),
-    messages: (id: string, query?: agents.MessageQuery): Promise<Page<agents.Message>> =>
+    messages: (id: string, query?: agents.MessageQuery): Promise<Paginated<agents.Message>> =>
       this.#send("GET", path`/v1/sessions/${id}/messages`, { query }),
     compact: (id: string, summary: string): Promise<agents.Session> =>
       this.#send("POST", path`/v1/sessions/${id}/compact`, { body: { summary } }),
@@ -153,7 +154,7 @@ export class Client {
 
   /** Each of these is safe to repeat, and is repeated if its answer is lost. */
   readonly turns = {
-    list: (sessionId: string, query?: PageQuery): Promise<Page<agents.Turn>> =>
+    list: (sessionId: string, query?: PageQuery): Promise<Paginated<agents.Turn>> =>
       this.#send("GET", path`/v1/sessions/${sessionId}/turns`, { query }),
     start: (sessionId: string, body: agents.StartTurn = {}): Promise<agents.StartedTurn> =>
       this.#send("POST", path`/v1/sessions/${sessionId}/turns`, {
@@ -181,7 +182,7 @@ export class Client {
   };
 
   readonly interactions = {
-    list: (query?: interactions.InteractionQuery): Promise<Page<interactions.Interaction>> =>
+    list: (query?: interactions.InteractionQuery): Promise<Paginated<interactions.Interaction>> =>
       this.#send("GET", "/v1/interactions", { query }),
     get: (id: string): Promise<interactions.Interaction> => this.#send("GET", path`/v1/interactions/${id}`),
     create: (body: interactions.CreateInteraction): Promise<interactions.Interaction> =>
@@ -193,7 +194,7 @@ export class Client {
   };
 
   readonly auditEvents = {
-    list: (query?: PageQuery): Promise<Page<interactions.AuditEvent>> =>
+    list: (query?: PageQuery): Promise<Paginated<interactions.AuditEvent>> =>
       this.#send("GET", "/v1/audit-events", { query }),
   };
 
@@ -203,7 +204,7 @@ export class Client {
   };
 
   readonly keys = {
-    list: (query?: PageQuery): Promise<Page<access.ApiKey>> => this.#send("GET", "/v1/api-keys", { query }),
+    list: (query?: PageQuery): Promise<Paginated<access.ApiKey>> => this.#send("GET", "/v1/api-keys", { query }),
     create: (body: access.CreateKey): Promise<access.CreatedKey> => this.#send("POST", "/v1/api-keys", { body }),
     revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/api-keys/${id}`),
   };
@@ -218,7 +219,7 @@ export class Client {
   };
 
   readonly roles = {
-    list: (query?: PageQuery): Promise<Page<access.Role>> => this.#send("GET", "/v1/roles", { query }),
+    list: (query?: PageQuery): Promise<Paginated<access.Role>> => this.#send("GET", "/v1/roles", { query }),
     create: (body: access.CreateRole): Promise<access.Role> => this.#send("POST", "/v1/roles", { body }),
     update: (id: string, body: access.UpdateRole): Promise<access.Role> =>
       this.#send("PATCH", path`/v1/roles/${id}`, { body }),

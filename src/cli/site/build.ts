@@ -3,7 +3,7 @@ import { describeProblem, Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
 import { BuildFailure } from "../../publisher/pipeline/compile.ts";
-import { printJson, printProblems, printWarnings, printMessage } from "../base/terminal.ts";
+import { printJson, printMessage, printProblems, printWarnings } from "../base/terminal.ts";
 
 function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
   printWarnings(warnings);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { startDevServer } from "../../app/dev/dev-server.ts";
 import type { Preview } from "../../publisher/incremental/preview.ts";
-import { printProblems, printResult, printWarnings, printMessage } from "../base/terminal.ts";
+import { printMessage, printProblems, printResult, printWarnings } from "../base/terminal.ts";
 
 export async function runDev({ root, port }: { root: string; port: number }): Promise<void> {
   let lastPrinted = JSON.stringify([[], []]);

@@ -2,7 +2,7 @@ import { Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
-import { printJson, printWarnings, printMessage } from "../base/terminal.ts";
+import { printJson, printMessage, printWarnings } from "../base/terminal.ts";
 
 const NOTES_SHOWN = 20;
 const PROGRESS_EVERY_MS = 2000;

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import type { AuditEvent } from "../../sdk/wire/interactions.ts";
 import { newId } from "../base/ids.ts";
 import type { Settings } from "../base/settings.ts";
@@ -32,7 +32,7 @@ export function listAuditEvents(
   queries: Queries,
   caller: Caller,
   page: { cursor?: string; limit: number },
-): Promise<Page<AuditEvent>> {
+): Promise<Paginated<AuditEvent>> {
   return readPage(
     queries,
     "audit_events",

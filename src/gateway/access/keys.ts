@@ -1,5 +1,5 @@
 import type * as wire from "../../sdk/wire/access.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { ApiError, alreadyExists, badField, notFound } from "../base/errors.ts";
 import { newId, newSecret, sha256 } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
@@ -144,7 +144,7 @@ export function listKeys(
   database: Database,
   caller: Caller,
   page: { cursor?: string; limit: number },
-): Promise<Page<wire.ApiKey>> {
+): Promise<Paginated<wire.ApiKey>> {
   return readPage(database, "api_keys", visibleTo(caller), page, present);
 }
 

@@ -1,7 +1,7 @@
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/access.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { alreadyExists, badField, conflict, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
@@ -72,7 +72,7 @@ export function listRoles(
   database: Database,
   caller: Caller,
   page: { cursor?: string; limit: number },
-): Promise<Page<wire.Role>> {
+): Promise<Paginated<wire.Role>> {
   return readPage(database, "roles", sql`org_id = ${caller.orgId}`, page, present);
 }
 

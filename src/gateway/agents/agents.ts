@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { mention } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
 import { permissionsForSelectors, selects } from "../access/grants.ts";
 import { changePrincipal, insertPrincipal, markPrincipalDeleted } from "../access/principals.ts";
@@ -61,7 +61,7 @@ export function listAgents(
   queries: Queries,
   caller: Caller,
   query: z.output<typeof wire.agentQuery>,
-): Promise<Page<wire.Agent>> {
+): Promise<Paginated<wire.Agent>> {
   const state = query.status && (query.status === "active" ? "active" : "disabled");
   return readPage(
     queries,

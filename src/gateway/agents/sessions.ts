@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type * as wire from "../../sdk/wire/agents.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
 import { notFound } from "../base/errors.ts";
@@ -69,7 +69,7 @@ export function listSessions(
   queries: Queries,
   caller: Caller,
   query: z.output<typeof wire.sessionQuery>,
-): Promise<Page<wire.Session>> {
+): Promise<Paginated<wire.Session>> {
   return readPage(queries, "sessions", matching({ agent_id: query.agent_id }, visibleTo(caller)), query, present);
 }
 

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { newId } from "../base/ids.ts";
 import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTime } from "../store/rows.ts";
@@ -89,7 +89,7 @@ export async function listMessages(
   queries: Queries,
   session: wire.Session,
   query: z.output<typeof wire.messageQuery>,
-): Promise<Page<wire.Message>> {
+): Promise<Paginated<wire.Message>> {
   const { include, window, order, limit, cursor } = query;
   const ascending = order === "asc";
   const after = Math.max(

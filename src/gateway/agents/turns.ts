@@ -1,5 +1,5 @@
 import type * as wire from "../../sdk/wire/agents.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
 import { ApiError, badField, conflict, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
@@ -64,7 +64,7 @@ export function listTurns(
   queries: Queries,
   sessionId: string,
   page: { cursor?: string; limit: number },
-): Promise<Page<wire.Turn>> {
+): Promise<Paginated<wire.Turn>> {
   return readPage(queries, "turns", sql`session_id = ${sessionId}`, page, presentTurn);
 }
 

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { mention } from "../../core/text.ts";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import type * as wire from "../../sdk/wire/interactions.ts";
 import type { Caller } from "../access/callers.ts";
 import { checkIsPerson } from "../access/principals.ts";
@@ -83,7 +83,7 @@ export async function listInteractions(
   services: JobServices,
   caller: Caller,
   query: z.output<typeof wire.interactionQuery>,
-): Promise<Page<wire.Interaction>> {
+): Promise<Paginated<wire.Interaction>> {
   const { status, kind, session_id, target_user_id: target, inbox } = query;
   await closeStaleInteractions(services, sql`org_id = ${caller.orgId}`);
   const where = matching(

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
 import type { Caller } from "../access/callers.ts";
 import { USE } from "../access/rights.ts";
@@ -36,7 +36,7 @@ export function listJobs(
   queries: Queries,
   caller: Caller,
   query: z.output<typeof wire.jobQuery>,
-): Promise<Page<wire.Job>> {
+): Promise<Paginated<wire.Job>> {
   const { action_name, status, outcome } = query;
   const byStatus = status && (status === "active" ? sql`finished_at is null` : sql`state = ${status}`);
   const where = matching({ action_name }, visibleJobs(caller), sql`kept_as <> 'audit'`, byStatus, withOutcome(outcome));
@@ -71,7 +71,7 @@ export function listInvocations(
   queries: Queries,
   caller: Caller,
   query: z.output<typeof wire.invocationQuery>,
-): Promise<Page<wire.Invocation>> {
+): Promise<Paginated<wire.Invocation>> {
   return readPage(queries, "jobs", invocationsWhere(caller, query), query, presentInvocation);
 }
 

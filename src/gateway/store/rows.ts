@@ -1,4 +1,4 @@
-import type { Page } from "../../sdk/wire/common.ts";
+import type { Paginated } from "../../sdk/wire/common.ts";
 import type { Queries } from "./database.ts";
 import { matching, Sql, sql } from "./sql.ts";
 
@@ -34,7 +34,7 @@ export async function readPage<Row extends { id: string }, Item>(
   where: Sql,
   { cursor, limit }: { cursor?: string; limit: number },
   present: (found: Row) => Item,
-): Promise<Page<Item>> {
+): Promise<Paginated<Item>> {
   const condition = matching({}, where, cursor !== undefined && sql`id < ${cursor}`);
   const rows = await database.query<Row>(
     sql`select * from ${new Sql(table)} where ${condition} order by id desc limit ${limit + 1}`,

@@ -38,13 +38,13 @@ export const pageQuery = {
 };
 
 /** One page of a paginated list. */
-export interface Page<Item> {
+export interface Paginated<Item> {
   items: Item[];
   has_more: boolean;
   next_cursor?: string;
 }
 
-export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.output<Item>>> {
+export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Paginated<z.output<Item>>> {
   return z.object({ items: z.array(item), has_more: z.boolean(), next_cursor: z.string().optional() });
 }
 

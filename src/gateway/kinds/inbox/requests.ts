@@ -1,4 +1,4 @@
-import type { Page } from "../../../sdk/wire/common.ts";
+import type { Paginated } from "../../../sdk/wire/common.ts";
 import type { InboxFilter, InboxRequest, UpdateRequest } from "../../../sdk/wire/inbox.ts";
 import { recordAuditEvent } from "../../access/audit-events.ts";
 import type { Caller } from "../../access/callers.ts";
@@ -63,7 +63,7 @@ export function listRequests(
   queries: Queries,
   caller: Caller,
   query: InboxFilter & { cursor?: string; limit: number },
-): Promise<Page<InboxRequest>> {
+): Promise<Paginated<InboxRequest>> {
   const { action_name, status, search } = query;
   const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && containing(search));
   return readPage(queries, "inbox_requests", where, query, present);

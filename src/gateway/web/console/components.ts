@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import type { JsonObject } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
-import type { Page } from "../../../sdk/wire/common.ts";
+import type { Paginated } from "../../../sdk/wire/common.ts";
 import type { Html } from "../pages/document.ts";
 import { linkTo, withoutNotice } from "./page.ts";
 
@@ -52,7 +52,7 @@ export function filterSelect(
   )}</select></label>`;
 }
 
-export function pager(name: string, query: URLSearchParams, { next_cursor: next }: Page<unknown>): Html | false {
+export function pager(name: string, query: URLSearchParams, { next_cursor: next }: Paginated<unknown>): Html | false {
   const from = (cursor?: string): string => linkTo(name, { ...withoutNotice(query), cursor });
   const isFirst = !query.get("cursor");
   return (
