@@ -1,9 +1,10 @@
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { settleOverdue } from "../../src/gateway/jobs/transitions.ts";
 import { openDatabase } from "../../src/gateway/store/open.ts";
 import { list, sql } from "../../src/gateway/store/sql.ts";
 import { gatewayOn, onEachStore } from "../support/gateway.ts";
-import { RUNS, seeded } from "../support/random.ts";
+import { checkProperty, RUNS } from "../support/properties.ts";
 import { manualWorker } from "../support/workers.ts";
 
 const ACTIONS = {
@@ -12,8 +13,40 @@ const ACTIONS = {
   held_once: { idempotent: false, held: true },
   held_again: { idempotent: true, held: true },
 };
-const [SEEDS, JOBS, ROUNDS] = [3, 12, 60];
+const SCENARIOS = 5;
+const JOBS = 12;
 const HOUR_MS = 3_600_000;
+
+/** What one worker does in one round. Each kind of move reads only the choices that it needs. */
+const move = fc.record({
+  kind: fc.constantFrom(
+    "claim",
+    "claim",
+    "report",
+    "report",
+    "wait",
+    "wait",
+    "wait",
+    "decide",
+    "decide",
+    "cancel",
+    "resolve",
+  ),
+  // Null stands for the round's contested job, so that most moves race over that one.
+  job: fc.oneof({ arbitrary: fc.constant(null), weight: 2 }, fc.nat(JOBS - 1)),
+  lease: fc.nat(4),
+  status: fc.constantFrom("completed", "failed", "cancelled"),
+  outcome: fc.constantFrom("sent", "not_sent"),
+  approves: fc.nat(4).map((n) => n > 0),
+  // Moves that end a job take effect only on some rolls, or few jobs would ever run.
+  roll: fc.nat(5),
+});
+const round = fc.record({ contested: fc.nat(JOBS - 1), moves: fc.tuple(move, move, move) });
+// The rounds come first, because fast-check shrinks in order and dropping rounds helps most.
+const scenario = fc.record({
+  rounds: fc.array(round, { maxLength: 100, size: "max" }),
+  actions: fc.array(fc.constantFrom(...Object.keys(ACTIONS)), { minLength: JOBS, maxLength: JOBS }),
+});
 
 async function world(store) {
   const gateway = await gatewayOn(store, {
@@ -36,7 +69,7 @@ async function world(store) {
 }
 
 /** What can happen to jobs. Each move notes in the job's story what its maker was told. */
-function movesOf({ gateway, approver, database, lapse }, stories, random) {
+function movesOf({ gateway, approver, database, lapse }, stories) {
   const told = ({ status }) => {
     expect([200, 409]).toContain(status);
     return status === 200;
@@ -45,28 +78,29 @@ function movesOf({ gateway, approver, database, lapse }, stories, random) {
     await database.query(sql`update jobs set run_at = now_ms() where finished_at is null`);
     for (const lease of await worker.claim()) stories.find(({ id }) => id === lease.id).leases.push(lease);
   };
-  const report = async (story, worker) => {
-    const lease = random.pick(story.leases);
-    const said = { status: random.pick(["completed", "failed", "cancelled"]), result: { n: random.below(1e9) } };
+  let reportsMade = 0;
+  const report = async (story, worker, choices) => {
+    const lease = story.leases[choices.lease % story.leases.length];
+    const said = { status: choices.status, result: { n: reportsMade++ } };
     const reply = lease && (await worker.report(lease, said));
     if (reply?.error) expect(reply.error.code).toBe("stale_lease");
     else if (reply) (reply.duplicate ? story.duplicates : story.reports).push({ ...said, lease });
   };
-  const cancel = async (story) => {
+  const cancel = async (story, _worker, { roll }) => {
+    if (roll >= (story.leases.length > 0 ? 3 : 1)) return;
     if (told(await gateway.send("POST", `/v1/jobs/${story.id}/cancel`))) story.cancelled = true;
   };
-  const resolve = async (story) => {
-    const outcome = random.pick(["sent", "not_sent"]);
+  const resolve = async (story, _worker, { outcome }) => {
     if (told(await gateway.send("POST", `/v1/jobs/${story.id}/resolve`, { outcome }))) story.resolutions.push(outcome);
   };
-  const decide = async (story) => {
-    const value = random.below(5) > 0;
+  const decide = async (story, _worker, { approves: value }) => {
     const path = `/v1/interactions/${story.interactionId}/respond`;
     if (story.held && told(await approver.send("POST", path, { value }))) story.decisions.push(value);
   };
-  const wait = (story) => (story.leases.length > 0 || random.below(6) === 0) && lapse([story.id]);
-  const cancelRarely = (story) => random.below(story.leases.length > 0 ? 2 : 6) === 0 && cancel(story);
-  return [claim, claim, report, report, wait, wait, wait, decide, decide, cancelRarely, resolve];
+  const wait = async (story, _worker, { roll }) => {
+    if (story.leases.length > 0 || roll === 0) await lapse([story.id]);
+  };
+  return { claim, report, wait, decide, cancel, resolve };
 }
 
 function checkPromises(story, job, before) {
@@ -95,13 +129,12 @@ function checkPromises(story, job, before) {
     for (const { lease } of duplicates) expect(reports[0]?.lease, "a duplicate has an original").toBe(lease);
 }
 
-async function play(setting, seed) {
+async function play(setting, { actions, rounds }) {
   const { gateway, workers, database, lapse } = setting;
-  const random = seeded(seed);
   const invoke = ({ name, key }) => gateway.invoke(name, {}, key, { timeout_seconds: 1 });
   const stories = await Promise.all(
-    random.list(JOBS, async (index) => {
-      const call = { name: random.pick(Object.keys(ACTIONS)), key: `${seed} ${index}` };
+    actions.map(async (name) => {
+      const call = { name, key: crypto.randomUUID() };
       const { job_id: id, interaction_id: interactionId } = (await invoke(call)).body;
       const told = { leases: [], reports: [], duplicates: [], resolutions: [], decisions: [], cancelled: false };
       return { ...call, ...ACTIONS[call.name], id, interactionId, ...told, before: {} };
@@ -117,19 +150,22 @@ async function play(setting, seed) {
     }
   };
 
-  const moves = movesOf(setting, stories, random);
-  for (let round = 0; round < ROUNDS; round++) {
-    // Moves of one round race each other, mostly over one job.
-    const contested = random.pick(stories);
-    await Promise.all(
-      workers.map((worker) => random.pick(moves)(random.below(3) > 0 ? contested : random.pick(stories), worker)),
-    );
-    await check();
+  const perform = movesOf(setting, stories);
+  try {
+    for (const { contested, moves } of rounds) {
+      // The moves of one round race each other.
+      await Promise.all(
+        moves.map((made, index) => perform[made.kind](stories[made.job ?? contested], workers[index], made)),
+      );
+      await check();
+    }
+  } finally {
+    // This ends every job, even after a failure, so that the next scenario cannot claim one. A running job may
+    // wait for a retry first, so it takes two steps.
+    await lapse(ids);
+    await lapse(ids);
   }
 
-  // A running job may wait for a retry first. After that, none is open.
-  await lapse(ids);
-  await lapse(ids);
   await check();
   expect(stories.filter(({ before }) => before.job.finished_at === null)).toEqual([]);
   for (const story of stories.filter(({ before }) => before.job.outcome !== "not_sent"))
@@ -143,13 +179,12 @@ onEachStore((store) => {
     async () => {
       const setting = await world(store);
       const outcomes = new Set();
-      for (let seed = 1; seed <= SEEDS * RUNS; seed++) {
-        const ended = await play(setting, seed).catch((error) => {
-          error.message = `Seed ${seed}: ${error.message}`;
-          throw error;
-        });
-        for (const outcome of ended) outcomes.add(outcome);
-      }
+      const property = fc.asyncProperty(scenario, async (chosen) => {
+        for (const outcome of await play(setting, chosen)) outcomes.add(outcome);
+      });
+      // Shrinking stops before the test's own time limit, so that the smallest failure so far is reported.
+      const limits = { interruptAfterTimeLimit: 80_000 * RUNS, markInterruptAsFailure: true };
+      await checkProperty(SCENARIOS, property, { unbiased: true, ...limits });
       expect([...outcomes].sort()).toEqual(["not_sent", "sent", "unconfirmed", "unknown"]);
     },
     90_000 * RUNS,

@@ -1,24 +1,26 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { connect } from "../support/clients.ts";
 import { buildAt, built, filesIn, folder, page, save } from "../support/command.ts";
-import { seeded } from "../support/random.ts";
+import { sampler } from "../support/properties.ts";
 import { host } from "../support/servers.ts";
 import { kettleSite } from "../support/sites.ts";
 
 /** A site large enough for several pieces of each kind, with common and rare words. */
-function generatedSite(seed, pages) {
-  const random = seeded(seed);
-  const vocabulary = random.list(6000, () =>
-    random.list(3, () => random.pick("bdfgklmnprst") + random.pick("aeiou")).join(""),
-  );
-  const word = () => vocabulary[Math.floor(random.fraction() ** 3 * vocabulary.length)];
-  const words = (count) => random.list(count, word).join(" ");
-  const body = () => random.list(4, () => `## ${words(2)}\n\n${words(20 + random.below(200))}.`).join("\n\n");
-  const text = () => page({ title: words(3), description: words(6) }, body());
-  const sources = Object.fromEntries(random.list(pages, (n) => [`routes/v${n % 3}/p${n}.md`, text()]));
-  return { random, sources, words, text };
+function generatedSite(pages) {
+  const draw = sampler();
+  const listOf = (length, item) => fc.array(item, { minLength: length, maxLength: length });
+  const syllable = fc.tuple(fc.constantFrom(..."bdfgklmnprst"), fc.constantFrom(..."aeiou"));
+  const vocabulary = draw(listOf(6000, listOf(3, syllable))).map((syllables) => syllables.flat().join(""));
+  // Cubing makes the first words of the vocabulary far more common than the last.
+  const word = fc.nat(999_999).map((n) => vocabulary[Math.floor((n / 1e6) ** 3 * vocabulary.length)]);
+  const words = (count) => draw(listOf(count, word)).join(" ");
+  const section = () => `## ${words(2)}\n\n${words(20 + draw(fc.nat(199)))}.`;
+  const text = () => page({ title: words(3), description: words(6) }, Array.from({ length: 4 }, section).join("\n\n"));
+  const sources = Object.fromEntries(Array.from({ length: pages }, (_, n) => [`routes/v${n % 3}/p${n}.md`, text()]));
+  return { draw, sources, words, text };
 }
 
 function piecesIn(dist) {
@@ -26,7 +28,7 @@ function piecesIn(dist) {
 }
 
 test("the index in pieces gives the hits of the index in memory, and a query fetches few pieces", async () => {
-  const { sources, words, random } = generatedSite(1, 600);
+  const { sources, words } = generatedSite(600);
   const { dist, json } = await built({ ...sources, "content/tips/a.md": page({ title: words(2) }, words(30)) });
   const plain = folder();
   cpSync(dist, plain, { recursive: true });
@@ -48,7 +50,7 @@ test("the index in pieces gives the hits of the index in memory, and a query fet
   ];
   let found = 0;
   for (let n = 0; n < 80; n++) {
-    const input = { query: random.pick(forms)(), ...(n % 4 === 0 && { prefix: "/v1/", limit: 20 }) };
+    const input = { query: forms[n % forms.length](), ...(n % 4 === 0 && { prefix: "/v1/", limit: 20 }) };
     const answer = await inPieces.call("search", input);
     expect(answer, input.query).toEqual(await inMemory.call("search", input));
     found += JSON.parse(answer.text).length;
@@ -60,13 +62,13 @@ test("the index in pieces gives the hits of the index in memory, and a query fet
 });
 
 test("an incremental build gives the bytes of a cold one", async () => {
-  const { sources, random, text, words } = generatedSite(2, 120);
+  const { sources, draw, text, words } = generatedSite(120);
   const root = folder({ ...kettleSite(), ...sources });
   const { json } = await connect(["--root", root]);
-  const somePage = () => random.pick(Object.keys(sources));
+  const somePage = () => draw(fc.constantFrom(...Object.keys(sources)));
   const edits = [
     () => save(root, { [somePage()]: text() }),
-    () => save(root, { [`routes/v1/new-${random.below(1000)}.md`]: text() }),
+    () => save(root, { [`routes/v1/new-${draw(fc.nat(999))}.md`]: text() }),
     () => rmSync(join(root, somePage()), { force: true }),
     () => save(root, { [somePage()]: page({ draft: true }, words(9)) }),
     () => save(root, { [somePage()]: page({ lang: "fr" }, `${words(9)} [Lid](../guide/lid.md)`) }),

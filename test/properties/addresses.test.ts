@@ -1,11 +1,12 @@
 import { BlockList } from "node:net";
 import { posix, win32 } from "node:path";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Failure } from "../../src/core/problem.ts";
 import { copyPath, decodePath, isSitePath, linkTo } from "../../src/format/paths.ts";
 import { PUBLIC_ADDRESSES, refusalByName } from "../../src/net/guard.ts";
 import { parsePageAddress } from "../../src/reader/pages/address.ts";
-import { forSeeds } from "../support/random.ts";
+import { checkProperty, textOf } from "../support/properties.ts";
 
 const STEPS = [
   "/",
@@ -32,30 +33,37 @@ const STEPS = [
 ];
 
 test("a path of the site stays inside its folder on any system, and survives a link", () => {
-  forSeeds(3000, (random) => {
-    const path = `/${random.text(STEPS, 7)}`;
-    if (!isSitePath(path)) return;
-    expect(
-      posix.join("/site", path).startsWith("/site/") && win32.join("C:\\site", path).startsWith("C:\\site\\"),
-      path,
-    ).toBe(true);
-    const { origin, pathname } = new URL(linkTo(path), "https://example.test");
-    expect([origin, decodePath(pathname)]).toEqual(["https://example.test", path]);
-  });
+  checkProperty(
+    3000,
+    fc.property(textOf(STEPS, 7), (steps) => {
+      const path = `/${steps}`;
+      if (!isSitePath(path)) return;
+      expect(
+        posix.join("/site", path).startsWith("/site/") && win32.join("C:\\site", path).startsWith("C:\\site\\"),
+        path,
+      ).toBe(true);
+      const { origin, pathname } = new URL(linkTo(path), "https://example.test");
+      expect([origin, decodePath(pathname)]).toEqual(["https://example.test", path]);
+    }),
+  );
 });
 
 test("whatever an agent gives as a page is refused, or names files within the site", () => {
-  forSeeds(3000, (random) => {
-    const given = random.pick(["", "", "https://example.test/kettle/", "//example.test"]) + random.text(STEPS, 7);
-    let paths = [];
-    try {
-      ({ paths } = parsePageAddress(given, ["https://example.test/kettle/"]));
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-    }
-    for (const path of paths)
-      expect(isSitePath(path) && posix.join("/site", copyPath(path)).startsWith("/site/"), given).toBe(true);
-  });
+  const start = fc.constantFrom("", "", "https://example.test/kettle/", "//example.test");
+  checkProperty(
+    3000,
+    fc.property(start, textOf(STEPS, 7), (origin, steps) => {
+      const given = origin + steps;
+      let paths = [];
+      try {
+        ({ paths } = parsePageAddress(given, ["https://example.test/kettle/"]));
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+      }
+      for (const path of paths)
+        expect(isSitePath(path) && posix.join("/site", copyPath(path)).startsWith("/site/"), given).toBe(true);
+    }),
+  );
 });
 
 test("no spelling of a private address passes the guard", () => {
@@ -71,26 +79,32 @@ test("no spelling of a private address passes the guard", () => {
   ];
   const inside = new BlockList();
   for (const [network, bits] of ranges.map((range) => range.split("/"))) inside.addSubnet(network, Number(bits));
-  forSeeds(2000, (random) => {
-    const [first, second] = random.pick(ranges).split(".").map(Number);
-    const bytes = [first, second + random.below(16) * random.below(2), random.below(256), random.below(256)];
-    const dotted = bytes.join(".");
-    if (!inside.check(dotted)) return;
-    const number = bytes.reduce((sum, byte) => sum * 256 + byte);
-    const groups = `${(number >>> 16).toString(16)}:${(number & 0xffff).toString(16)}`;
-    const hosts = [
-      dotted,
-      `${dotted}.`,
-      number,
-      `0x${number.toString(16)}`,
-      bytes.map((byte) => `0${byte.toString(8)}`).join("."),
-      `${first}.${number & 0xffffff}`,
-      dotted.replaceAll(".", "。"),
-      ...["::ffff:", "::", "64:ff9b::", "64:ff9b:1::", "::ffff:0:", "fe80::", "fd00::"].map(
-        (prefix) => `[${prefix}${groups}]`,
-      ),
-      `[2002:${groups}::1]`,
-    ];
-    expect(hosts.filter((host) => !refusalByName(new URL(`https://${host}/`).hostname, PUBLIC_ADDRESSES))).toEqual([]);
-  });
+  const octets = fc.tuple(fc.oneof(fc.constant(0), fc.nat(15)), fc.nat(255), fc.nat(255));
+  checkProperty(
+    2000,
+    fc.property(fc.constantFrom(...ranges), octets, (range, [step, third, fourth]) => {
+      const [first, second] = range.split(".").map(Number);
+      const bytes = [first, second + step, third, fourth];
+      const dotted = bytes.join(".");
+      if (!inside.check(dotted)) return;
+      const number = bytes.reduce((sum, byte) => sum * 256 + byte);
+      const groups = `${(number >>> 16).toString(16)}:${(number & 0xffff).toString(16)}`;
+      const hosts = [
+        dotted,
+        `${dotted}.`,
+        number,
+        `0x${number.toString(16)}`,
+        bytes.map((byte) => `0${byte.toString(8)}`).join("."),
+        `${first}.${number & 0xffffff}`,
+        dotted.replaceAll(".", "。"),
+        ...["::ffff:", "::", "64:ff9b::", "64:ff9b:1::", "::ffff:0:", "fe80::", "fd00::"].map(
+          (prefix) => `[${prefix}${groups}]`,
+        ),
+        `[2002:${groups}::1]`,
+      ];
+      expect(hosts.filter((host) => !refusalByName(new URL(`https://${host}/`).hostname, PUBLIC_ADDRESSES))).toEqual(
+        [],
+      );
+    }),
+  );
 });

@@ -1,9 +1,10 @@
+import * as fc from "fast-check";
 import { DomUtils, parseDocument } from "htmlparser2";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { escapeHtml } from "../../src/publisher/html/tags.ts";
 import { htmlToMarkdown } from "../../src/publisher/html-to-markdown/to-markdown.ts";
-import { forSeeds } from "../support/random.ts";
+import { checkProperty, textOf } from "../support/properties.ts";
 
 // A second Markdown parser reads each copy, so that a fault of ours cannot hide in our own reader.
 const reader = new MarkdownIt({ html: true });
@@ -37,44 +38,48 @@ const AWKWARD = [
 const convert = (html) => htmlToMarkdown(html, "a.html", (url) => url);
 const lettersOf = (html) => DomUtils.textContent(parseDocument(html)).replace(/\s/g, "");
 
-function inlineOf(random, depth, isInLink = false) {
-  return random
-    .list(1 + random.below(3), () => {
-      const name = depth > 0 && random.pick(["b", "em", "span", "code", "del", isInLink ? "i" : "a", "", "", ""]);
-      if (!name) return escapeHtml(random.text(AWKWARD, 4));
-      const inner = inlineOf(random, name === "code" ? 0 : depth - 1, isInLink || name === "a");
-      return `<${name}${name === "a" ? ' href="/x"' : ""}>${inner}</${name}>`;
-    })
-    .join("");
+const several = (part) => fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
+const inside = (name, content, attributes = "") => content.map((inner) => `<${name}${attributes}>${inner}</${name}>`);
+const sequence = (...parts) => fc.tuple(...parts).map((texts) => texts.join(""));
+
+function inline(depth, isInLink = false) {
+  const text = textOf(AWKWARD, 4).map(escapeHtml);
+  if (depth === 0) return several(text);
+  const emphasis = ["b", "em", "span", "del"].map((name) => inside(name, inline(depth - 1, isInLink)));
+  const nested = inline(depth - 1, true);
+  const link = isInLink ? inside("i", nested) : inside("a", nested, ' href="/x"');
+  return several(fc.oneof({ arbitrary: text, weight: 3 }, ...emphasis, inside("code", inline(0)), link));
 }
 
-function blocksOf(random, depth) {
-  const several = (make) => random.list(1 + random.below(3), make).join("");
-  const line = () => `x${inlineOf(random, 2)}`.slice(random.below(2));
-  const kinds = [
-    () => `<p>${line()}</p>`,
-    () => `<p>${line()}<br>${line()}</p>`,
-    () => `<h2>${line()}</h2>`,
-    () => `<pre>x${escapeHtml(random.text([...AWKWARD, "\n", "\n    "], 8))}x</pre>`,
-    () =>
-      `<table><tr><th>x</th><th>y</th></tr>${several(() => `<tr><td>${line()}</td><td>${line()}</td></tr>`)}</table>`,
-    () => `<ul>${several(() => `<li>${blocksOf(random, depth - 1)}</li>`)}</ul>`,
-    () => `<ol>${several(() => `<li>${line()}</li>`)}</ol>`,
-    () => `<blockquote>${blocksOf(random, depth - 1)}</blockquote>`,
+function blocks(depth) {
+  const line = sequence(fc.constantFrom("", "x"), inline(2));
+  const code = textOf([...AWKWARD, "\n", "\n    "], 8).map((text) => `x${escapeHtml(text)}x`);
+  const row = inside("tr", sequence(inside("td", line), inside("td", line)));
+  const flat = [
+    inside("p", line),
+    inside("p", sequence(line, fc.constant("<br>"), line)),
+    inside("h2", line),
+    inside("pre", code),
+    inside("table", sequence(fc.constant("<tr><th>x</th><th>y</th></tr>"), several(row))),
   ];
-  return several(() => kinds[random.below(depth > 0 ? kinds.length : 5)]());
+  if (depth === 0) return several(fc.oneof(...flat));
+  const inner = blocks(depth - 1);
+  const lists = [inside("ul", several(inside("li", inner))), inside("ol", several(inside("li", line)))];
+  return several(fc.oneof(...flat, ...lists, inside("blockquote", inner)));
 }
 
 test("a copy says what its page says, and keeps each code block exactly", () => {
   const codeIn = (html) =>
     DomUtils.getElementsByTagName("pre", parseDocument(html)).map((pre) => DomUtils.textContent(pre).trimEnd());
-  forSeeds(400, (random) => {
-    const html = blocksOf(random, 2);
-    const markdown = convert(html);
-    const again = reader.render(markdown.replace(/ \{#[^}\n]*\}$/gm, ""));
-    expect(lettersOf(again), `${html}\n${markdown}`).toBe(lettersOf(html));
-    expect(codeIn(again), `${html}\n${markdown}`).toEqual(codeIn(html));
-  });
+  checkProperty(
+    400,
+    fc.property(blocks(2), (html) => {
+      const markdown = convert(html);
+      const again = reader.render(markdown.replace(/ \{#[^}\n]*\}$/gm, ""));
+      expect(lettersOf(again), `${html}\n${markdown}`).toBe(lettersOf(html));
+      expect(codeIn(again), `${html}\n${markdown}`).toEqual(codeIn(html));
+    }),
+  );
 });
 
 test("tag soup converts, and a script's text never reaches the copy", () => {
@@ -87,8 +92,10 @@ test("tag soup converts, and a script's text never reaches the copy", () => {
     "&",
     "<script>secret</script>",
   ];
-  forSeeds(1000, (random) => {
-    const html = random.text(pieces, 30);
-    expect(convert(html), html).not.toContain("secret");
-  });
+  checkProperty(
+    1000,
+    fc.property(textOf(pieces, 30), (html) => {
+      expect(convert(html), html).not.toContain("secret");
+    }),
+  );
 });

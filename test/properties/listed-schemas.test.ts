@@ -7,7 +7,7 @@ import { readFields } from "../../src/core/fields/declare.ts";
 import { inputSchema } from "../../src/core/fields/schema.ts";
 import { findViolation } from "../../src/gateway/base/json-schema.ts";
 import { listedSchema } from "../../src/gateway/web/mcp/listed-schema.ts";
-import { RUNS } from "../support/random.ts";
+import { checkProperty } from "../support/properties.ts";
 
 // Few names and values, so that random input often fits a random schema.
 const name = fc.constantFrom("a", "b", "größe", "x-1");
@@ -72,7 +72,8 @@ test.each([false, true])(
   "whatever an action's schema accepts, its listed schema accepts (draft 7: %s)",
   async (isDraft7) => {
     let accepted = 0;
-    await fc.assert(
+    await checkProperty(
+      400,
       fc.property(schemas(isDraft7), fc.array(input, { minLength: 60, maxLength: 60 }), (schema, inputs) => {
         const text = JSON.stringify(schema);
         const listed = listedSchema(JSON.parse(text));
@@ -84,7 +85,6 @@ test.each([false, true])(
           expect(fitsListed(given), JSON.stringify(given)).toBe(true);
         }
       }),
-      { numRuns: 400 * RUNS, seed: Number(process.env.FOYER_FUZZ_SEED ?? 1) },
     );
     expect(accepted).toBeGreaterThan(2000);
   },
