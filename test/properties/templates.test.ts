@@ -98,11 +98,11 @@ test("any MDX is a refusal with its line, or Markdown whose words keep their lin
         .split("\n")
         .map((line, at) => line.replaceAll("word", `w${at + 1}w`))
         .join("\n");
-      const lowered = orRefused(body, () => mdxToMarkdown(documentOf(body, "a.mdx")));
-      if (!lowered || body.includes("<mira-code>")) return;
-      for (const [at, line] of lowered.markdown.split("\n").entries()) {
+      const converted = orRefused(body, () => mdxToMarkdown(documentOf(body, "a.mdx")));
+      if (!converted || body.includes("<mira-code>")) return;
+      for (const [at, line] of converted.markdown.split("\n").entries()) {
         const first = /^\s*w(\d+)w/.exec(line)?.[1];
-        if (first) expect(lowered.inFile(at + 1), body).toBe(Number(first));
+        if (first) expect(converted.lineInFile(at + 1), body).toBe(Number(first));
       }
     }),
   );

@@ -1,5 +1,5 @@
 import type { SearchRecord } from "../../format/shapes.ts";
-import type { Searchable } from "../../search/layout/pieces.ts";
+import type { SearchDocument } from "../../search/layout/pieces.ts";
 import { pageDocument } from "../../search/write/documents.ts";
 import { plainTextOf } from "../markdown/plain-text.ts";
 import type { Page, SiteInfo } from "../site/site.ts";
@@ -7,7 +7,7 @@ import type { Page, SiteInfo } from "../site/site.ts";
 /** A page's plain text and sections, in the shapes that search.json and the search index need. */
 export interface SearchText {
   readonly record: SearchRecord;
-  readonly document: Searchable;
+  readonly document: SearchDocument;
 }
 
 /** Takes the text from the page's copy, so that every hit can be read. Like a converter, it is a pure function. */

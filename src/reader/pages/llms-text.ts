@@ -2,7 +2,7 @@ import { oneLine } from "../../core/text.ts";
 import { withoutFrontMatter } from "../../format/copy.ts";
 import { blankFencedCode } from "../../format/fences.ts";
 import { HeadingIds, headingsOf } from "../../format/sections.ts";
-import type { Searchable } from "../../search/layout/pieces.ts";
+import type { SearchDocument } from "../../search/layout/pieces.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
 
@@ -85,7 +85,7 @@ export function splitFull(text: string): FullPart[] {
 }
 
 /** Extracts a page's plain text and sections. It only strips common markup, since the reader has no Markdown parser. */
-export function searchTextOf(markdown: string): Pick<Searchable, "text" | "sections"> {
+export function searchTextOf(markdown: string): Pick<SearchDocument, "text" | "sections"> {
   const body = withoutFrontMatter(markdown);
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));

@@ -10,7 +10,7 @@ export interface Section {
 }
 
 /** A page, or an entry that has no page. */
-export interface Searchable {
+export interface SearchDocument {
   readonly url: string | null;
   readonly collection?: string;
   readonly slug?: string;
@@ -35,7 +35,7 @@ export interface Pieces {
   /** Spellings, each with a count of its uses. */
   readonly words: readonly (readonly [string, number])[];
   /** Documents by number: pages in the order of their URLs, then entries. */
-  readonly texts: readonly Searchable[];
+  readonly texts: readonly SearchDocument[];
   /** Pages by number. */
   readonly pages: readonly ListedPage[];
 }

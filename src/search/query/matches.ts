@@ -1,10 +1,10 @@
 import type { Lexicon } from "../analysis/lexicon.ts";
-import type { Searchable } from "../layout/pieces.ts";
+import type { SearchDocument } from "../layout/pieces.ts";
 import { type Clause, phraseForm } from "./plan.ts";
 
 /** A document with the terms of its text in order, ready for any query. */
 export interface AnalysedDocument {
-  readonly document: Searchable;
+  readonly document: SearchDocument;
   readonly terms: Int32Array;
   readonly starts: Int32Array;
   /** The title, as `phraseForm` returns it. */
@@ -17,7 +17,7 @@ export interface Matches {
   readonly starts: number[];
 }
 
-export function analyse(document: Searchable, lexicon: Lexicon): AnalysedDocument {
+export function analyse(document: SearchDocument, lexicon: Lexicon): AnalysedDocument {
   const terms: number[] = [];
   const starts: number[] = [];
   const known = lexicon.termsOfWords;

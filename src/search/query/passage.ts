@@ -1,4 +1,4 @@
-import type { Searchable } from "../layout/pieces.ts";
+import type { SearchDocument } from "../layout/pieces.ts";
 import type { Matches } from "./matches.ts";
 import type { Clause } from "./plan.ts";
 
@@ -24,7 +24,7 @@ const REVERSED_WEIGHT = 0.5;
 
 /** Finds the passage that best answers a query. If `atOffset` is given, it is the passage that holds that offset. */
 export function bestPassage(
-  document: Searchable,
+  document: SearchDocument,
   matches: Matches,
   clauses: readonly Clause[],
   atOffset = -1,

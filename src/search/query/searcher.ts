@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { loadStemmers, type Stemmers } from "../analysis/languages.ts";
 import { Lexicon } from "../analysis/lexicon.ts";
-import type { Searchable } from "../layout/pieces.ts";
+import type { SearchDocument } from "../layout/pieces.ts";
 import { bestCandidates, type Candidate } from "./candidates.ts";
 import { type AnalysedDocument, analyse, findPhrases, type Matches, matcherFor } from "./matches.ts";
 import { bestPassage, type Passage, proximity } from "./passage.ts";
@@ -136,7 +136,7 @@ async function loadWithPhrases(
 }
 
 interface RerankedCandidate {
-  readonly document: Searchable;
+  readonly document: SearchDocument;
   readonly matches: Matches;
   readonly passage: Passage;
   readonly phraseAt?: number;

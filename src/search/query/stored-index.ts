@@ -8,7 +8,7 @@ import {
   type Manifest,
   type PieceKind,
   type Pieces,
-  type Searchable,
+  type SearchDocument,
 } from "../layout/pieces.ts";
 import { decodePostings, NO_POSTINGS, type Postings } from "../layout/postings.ts";
 
@@ -52,7 +52,7 @@ export class StoredIndex {
     return postings;
   }
 
-  async document(number: number): Promise<Searchable> {
+  async document(number: number): Promise<SearchDocument> {
     const pieceIndex = floorIndex(this.manifest.texts, number);
     const document = (await this.#pieceAt("texts", pieceIndex))[number - (this.manifest.texts[pieceIndex]?.[0] ?? 0)];
     if (!document) throw damagedIndex(`it lacks the text of page ${number}`);

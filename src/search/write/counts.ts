@@ -1,5 +1,5 @@
 import type { Lexicon } from "../analysis/lexicon.ts";
-import type { Searchable } from "../layout/pieces.ts";
+import type { SearchDocument } from "../layout/pieces.ts";
 
 /** How often one document has each term. It does not depend on other documents, so it can be kept between builds. */
 export interface TermCounts {
@@ -46,7 +46,7 @@ export class TermCounter {
     this.#lexicon = lexicon;
   }
 
-  count({ title, description, text, sections, language }: Searchable): TermCounts {
+  count({ title, description, text, sections, language }: SearchDocument): TermCounts {
     const length = this.#tallyField(text, language);
     this.#addTallies(IN_TEXT, 1);
     const headings = sections.map(({ start, end }) => text.slice(start, end)).join(" ");

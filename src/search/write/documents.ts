@@ -1,7 +1,7 @@
 import { isList, isObject, type Json, type JsonObject, withoutKeys } from "../../core/json.ts";
 import { characterStart, oneLine } from "../../core/text.ts";
 import { languageOf } from "../analysis/languages.ts";
-import type { Searchable, Section } from "../layout/pieces.ts";
+import type { SearchDocument, Section } from "../layout/pieces.ts";
 
 // Turns pages and entries into documents. A build and a reader of a site with no index share this, so they agree.
 
@@ -23,7 +23,10 @@ export interface PageText {
   readonly sections: readonly Section[];
 }
 
-export function pageDocument({ url, title, description, lang, text, sections }: PageText, site: SiteFacts): Searchable {
+export function pageDocument(
+  { url, title, description, lang, text, sections }: PageText,
+  site: SiteFacts,
+): SearchDocument {
   return {
     url,
     title,
@@ -57,7 +60,7 @@ export function entryDocuments(
   entries: readonly JsonObject[],
   site: SiteFacts,
   plain: (markdown: string) => string,
-): Searchable[] {
+): SearchDocument[] {
   return entries
     .filter(({ url }) => url === null)
     .map((entry) => {

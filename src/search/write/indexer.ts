@@ -7,7 +7,7 @@ import {
   type Manifest,
   type PieceKind,
   type Pieces,
-  type Searchable,
+  type SearchDocument,
 } from "../layout/pieces.ts";
 import { encodePostings, MAX_IMPACT } from "../layout/postings.ts";
 import { IN_FIELDS, IN_TEXT, TermCounter, type TermCounts } from "./counts.ts";
@@ -17,8 +17,8 @@ export type PieceStore = <Kind extends PieceKind>(kind: Kind, piece: Pieces[Kind
 
 export interface IndexInput {
   /** In the site's own order. */
-  readonly pages: readonly { readonly listing: Omit<ListedPage, "order">; readonly document: Searchable }[];
-  readonly entries: readonly Searchable[];
+  readonly pages: readonly { readonly listing: Omit<ListedPage, "order">; readonly document: SearchDocument }[];
+  readonly entries: readonly SearchDocument[];
 }
 
 // The parameters of BM25. K1 sets how soon repeats stop counting, and B how much a long text is penalized.
@@ -55,7 +55,7 @@ function splitBySize<Row>(rows: readonly Row[], size: number, sizeOf: (row: Row)
 
 // These estimate the length of a row's JSON.
 
-function documentSize({ text, sections }: Searchable): number {
+function documentSize({ text, sections }: SearchDocument): number {
   return 200 + text.length + sections.length * 50;
 }
 
@@ -88,7 +88,7 @@ export class Indexer {
   readonly #stemmers = new Map<string, Stem>();
   readonly #lexicon = new Lexicon(this.#stemmers);
   readonly #counter = new TermCounter(this.#lexicon);
-  readonly #counted = new WeakMap<Searchable, TermCounts>();
+  readonly #counted = new WeakMap<SearchDocument, TermCounts>();
   readonly #sortedTerms = sorter(this.#lexicon.terms);
   readonly #sortedSpellings = sorter(this.#lexicon.spellings);
 
@@ -119,7 +119,7 @@ export class Indexer {
     };
   }
 
-  #countsOf(document: Searchable): TermCounts {
+  #countsOf(document: SearchDocument): TermCounts {
     const counts = this.#counted.get(document) ?? this.#counter.count(document);
     this.#counted.set(document, counts);
     return counts;

@@ -1,6 +1,6 @@
 import { INDEX_PATH, piecePath } from "../../../format/paths.ts";
 import { pieceName } from "../../../format/piece-name.ts";
-import type { Searchable } from "../../../search/layout/pieces.ts";
+import type { SearchDocument } from "../../../search/layout/pieces.ts";
 import { entryDocuments } from "../../../search/write/documents.ts";
 import { Indexer, type PieceStore } from "../../../search/write/indexer.ts";
 import type { BuildCache } from "../../base/cache.ts";
@@ -20,7 +20,7 @@ export const searchTexts = oncePerBuild(({ site: { pages, info }, cache }) =>
 );
 
 /** Returns the entries that have no page of their own, which are searched beside the pages. */
-function searchableEntries({ site, cache }: EmitContext): Searchable[] {
+function searchableEntries({ site, cache }: EmitContext): SearchDocument[] {
   return byName(site.collections).flatMap(({ name, entries }) => {
     const key = `entries ${name}`;
     return cache.memoize(key, [cache.versionOf(key, [entries, site.info])], () =>
