@@ -51,14 +51,9 @@ function isWithin(path, parent) {
   return path === parent || path.startsWith(`${parent}/`);
 }
 
-function isUnchecked(path) {
-  return Object.keys(folders).some((folder) => folders[folder] === "unchecked" && isWithin(path, folder));
-}
-
 /** Rules that name only earlier entries cannot allow a cycle. */
 function checkRules(files) {
   for (const [folder, rules] of Object.entries(folders)) {
-    if (isUnchecked(folder)) continue;
     const earlier = [];
     for (const [name, allowed] of Object.entries(rules)) {
       for (const other of allowed) {
@@ -68,9 +63,9 @@ function checkRules(files) {
       earlier.push(name);
     }
   }
-  const subfolders = Object.entries(folders)
-    .filter(([folder]) => !isUnchecked(folder))
-    .flatMap(([folder, rules]) => Object.keys(rules).map((name) => `${folder}/${name}`));
+  const subfolders = Object.entries(folders).flatMap(([folder, rules]) =>
+    Object.keys(rules).map((name) => `${folder}/${name}`),
+  );
   for (const path of [...subfolders, ...withoutNode]) {
     const exists = path.endsWith(FILES) || files.some((file) => isWithin(file, path));
     if (!exists) problems.add(`The rules name ${path}, which does not exist.`);
@@ -80,7 +75,7 @@ function checkRules(files) {
 function checkFolderIsKnown(folder) {
   if (folder === "src") return;
   const parent = posix.dirname(folder);
-  const isKnown = isUnchecked(parent) || Object.hasOwn(folders[parent] ?? {}, posix.basename(folder));
+  const isKnown = Object.hasOwn(folders[parent] ?? {}, posix.basename(folder));
   if (!isKnown) problems.add(`${folder} has no rule. Add it to scripts/import-rules.js.`);
   checkFolderIsKnown(parent);
 }
@@ -95,7 +90,6 @@ function entryOf(path, folder) {
 function checkImport(file, target) {
   let folder = posix.dirname(file);
   while (folder !== "." && !isWithin(target, folder)) folder = posix.dirname(folder);
-  if (isUnchecked(folder)) return;
   const rules = folders[folder] ?? {};
   const from = entryOf(file, folder);
   const to = entryOf(target, folder);
