@@ -4,7 +4,7 @@ import { settleOverdue } from "../../src/gateway/jobs/transitions.ts";
 import { openDatabase } from "../../src/gateway/store/open.ts";
 import { list, sql } from "../../src/gateway/store/sql.ts";
 import { gatewayOn, onEachStore } from "../support/gateway.ts";
-import { RUNS, runsOf } from "../support/properties.ts";
+import { checkProperty, RUNS } from "../support/properties.ts";
 import { manualWorker } from "../support/workers.ts";
 
 const ACTIONS = {
@@ -184,7 +184,7 @@ onEachStore((store) => {
       });
       // Shrinking stops before the test's own time limit, so that the smallest failure so far is reported.
       const limits = { interruptAfterTimeLimit: 80_000 * RUNS, markInterruptAsFailure: true };
-      await fc.assert(property, { ...runsOf(SCENARIOS), unbiased: true, ...limits });
+      await checkProperty(SCENARIOS, property, { unbiased: true, ...limits });
       expect([...outcomes].sort()).toEqual(["not_sent", "sent", "unconfirmed", "unknown"]);
     },
     90_000 * RUNS,

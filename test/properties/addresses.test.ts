@@ -32,8 +32,8 @@ const STEPS = [
   "kettle",
 ];
 
-test("a path of the site stays inside its folder on any system, and survives a link", () => {
-  checkProperty(
+test("a path of the site stays inside its folder on any system, and survives a link", async () => {
+  await checkProperty(
     3000,
     fc.property(textOf(STEPS, 7), (steps) => {
       const path = `/${steps}`;
@@ -48,9 +48,9 @@ test("a path of the site stays inside its folder on any system, and survives a l
   );
 });
 
-test("whatever an agent gives as a page is refused, or names files within the site", () => {
+test("whatever an agent gives as a page is refused, or names files within the site", async () => {
   const start = fc.constantFrom("", "", "https://example.test/kettle/", "//example.test");
-  checkProperty(
+  await checkProperty(
     3000,
     fc.property(start, textOf(STEPS, 7), (origin, steps) => {
       const given = origin + steps;
@@ -66,7 +66,7 @@ test("whatever an agent gives as a page is refused, or names files within the si
   );
 });
 
-test("no spelling of a private address passes the guard", () => {
+test("no spelling of a private address passes the guard", async () => {
   const ranges = [
     "0.0.0.0/8",
     "10.0.0.0/8",
@@ -80,7 +80,7 @@ test("no spelling of a private address passes the guard", () => {
   const inside = new BlockList();
   for (const [network, bits] of ranges.map((range) => range.split("/"))) inside.addSubnet(network, Number(bits));
   const octets = fc.tuple(fc.oneof(fc.constant(0), fc.nat(15)), fc.nat(255), fc.nat(255));
-  checkProperty(
+  await checkProperty(
     2000,
     fc.property(fc.constantFrom(...ranges), octets, (range, [step, third, fourth]) => {
       const [first, second] = range.split(".").map(Number);

@@ -36,9 +36,9 @@ const { value } = fc.letrec((tie) => ({
 const options = fc.dictionary(fc.constantFrom("min", "max", "max_length", "enum", "optional"), value, { maxKeys: 2 });
 const inputs = fc.array(fc.record({ size: value }), { minLength: 1, maxLength: 80, size: "max" });
 
-test("what the check accepts fits the schema that agents are shown, and a refusal is one line that names the field", () => {
+test("what the check accepts fits the schema that agents are shown, and a refusal is one line that names the field", async () => {
   const ajv = new Ajv({ validateFormats: false, addUsedSchema: false });
-  checkProperty(
+  await checkProperty(
     300,
     fc.property(fc.constantFrom(...TYPE_NAMES), options, inputs, (type, declared, given) => {
       const { fields, faults } = readFields({ size: { type, ...declared } });
@@ -53,10 +53,10 @@ test("what the check accepts fits the schema that agents are shown, and a refusa
   );
 });
 
-test("a date passes exactly if the calendar has it", () => {
+test("a date passes exactly if the calendar has it", async () => {
   const { fields } = readFields({ day: "date" });
   const years = fc.oneof(fc.constantFrom(0, 1900, 2000, 2024), fc.nat(9999));
-  checkProperty(
+  await checkProperty(
     3000,
     fc.property(years, fc.nat(13), fc.nat(32), (year, month, day) => {
       const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);

@@ -68,10 +68,10 @@ function blocks(depth) {
   return several(fc.oneof(...flat, ...lists, inside("blockquote", inner)));
 }
 
-test("a copy says what its page says, and keeps each code block exactly", () => {
+test("a copy says what its page says, and keeps each code block exactly", async () => {
   const codeIn = (html) =>
     DomUtils.getElementsByTagName("pre", parseDocument(html)).map((pre) => DomUtils.textContent(pre).trimEnd());
-  checkProperty(
+  await checkProperty(
     400,
     fc.property(blocks(2), (html) => {
       const markdown = convert(html);
@@ -82,7 +82,7 @@ test("a copy says what its page says, and keeps each code block exactly", () => 
   );
 });
 
-test("tag soup converts, and a script's text never reaches the copy", () => {
+test("tag soup converts, and a script's text never reaches the copy", async () => {
   const names =
     "p div table tr td th ul ol li a b pre code h1 dl dt dd details summary figure img br math sup caption".split(" ");
   const pieces = [
@@ -92,7 +92,7 @@ test("tag soup converts, and a script's text never reaches the copy", () => {
     "&",
     "<script>secret</script>",
   ];
-  checkProperty(
+  await checkProperty(
     1000,
     fc.property(textOf(pieces, 30), (html) => {
       expect(convert(html), html).not.toContain("secret");

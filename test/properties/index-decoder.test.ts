@@ -6,11 +6,11 @@ import { checkProperty, textOf } from "../support/properties.ts";
 
 const DOCUMENTS = 10_000_000;
 
-test("postings decode to what was encoded", () => {
+test("postings decode to what was encoded", async () => {
   // A gap of each bit length is equally likely, so that every length of varint is tried.
   const gap = fc.nat(18).chain((bits) => fc.nat(2 ** bits - 1));
   const postings = fc.array(fc.record({ gap, impact: fc.nat(63) }), { maxLength: 20 });
-  checkProperty(
+  await checkProperty(
     500,
     fc.property(postings, (rows) => {
       let last = -1;
@@ -30,8 +30,8 @@ test("postings decode to what was encoded", () => {
   );
 });
 
-test("any text is refused, or gives documents that exist, in rising order", () => {
-  checkProperty(
+test("any text is refused, or gives documents that exist, in rising order", async () => {
+  await checkProperty(
     3000,
     fc.property(textOf([..."AABf_-9gz", "_____", "é", " ", "\0"], 10), (text) => {
       const documents = [...(decodePostings(text, DOCUMENTS)?.documents ?? [])];
@@ -43,9 +43,9 @@ test("any text is refused, or gives documents that exist, in rising order", () =
   );
 });
 
-test("words lie within their text, and split no character", () => {
+test("words lie within their text, and split no character", async () => {
   const pieces = ["a", "C", "+", "#", ":", ".", "_", " ", "\u0301", "山", "𠮷", "𝐀", "🍜", "ก", "ー", "\xad"];
-  checkProperty(
+  await checkProperty(
     2000,
     fc.property(textOf(pieces, 16), (text) => {
       eachWord(text, (start, end) =>

@@ -68,24 +68,27 @@ function schemas(isDraft7) {
 const checkerFor = (schema) =>
   formats(new Ajv2020({ strict: false, validateSchema: false, meta: false })).compile(schema);
 
-test.each([false, true])("whatever an action's schema accepts, its listed schema accepts (draft 7: %s)", (isDraft7) => {
-  let accepted = 0;
-  checkProperty(
-    400,
-    fc.property(schemas(isDraft7), fc.array(input, { minLength: 60, maxLength: 60 }), (schema, inputs) => {
-      const text = JSON.stringify(schema);
-      const listed = listedSchema(JSON.parse(text));
-      expect(Object.keys(listed).filter((keyword) => keyword.endsWith("Of"))).toEqual([]);
-      expect(JSON.stringify(listed)).not.toMatch(/"\$ref"|"type":\[/);
-      const fitsListed = checkerFor(listed);
-      for (const given of inputs.filter((candidate) => !findViolation(text, candidate, 1))) {
-        accepted++;
-        expect(fitsListed(given), JSON.stringify(given)).toBe(true);
-      }
-    }),
-  );
-  expect(accepted).toBeGreaterThan(2000);
-});
+test.each([false, true])(
+  "whatever an action's schema accepts, its listed schema accepts (draft 7: %s)",
+  async (isDraft7) => {
+    let accepted = 0;
+    await checkProperty(
+      400,
+      fc.property(schemas(isDraft7), fc.array(input, { minLength: 60, maxLength: 60 }), (schema, inputs) => {
+        const text = JSON.stringify(schema);
+        const listed = listedSchema(JSON.parse(text));
+        expect(Object.keys(listed).filter((keyword) => keyword.endsWith("Of"))).toEqual([]);
+        expect(JSON.stringify(listed)).not.toMatch(/"\$ref"|"type":\[/);
+        const fitsListed = checkerFor(listed);
+        for (const given of inputs.filter((candidate) => !findViolation(text, candidate, 1))) {
+          accepted++;
+          expect(fitsListed(given), JSON.stringify(given)).toBe(true);
+        }
+      }),
+    );
+    expect(accepted).toBeGreaterThan(2000);
+  },
+);
 
 test("an action that is declared by fields is listed as taking all that its check takes", () => {
   const { fields } = readFields({

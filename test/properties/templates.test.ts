@@ -51,8 +51,8 @@ function orRefused(body, read) {
   }
 }
 
-test("a template gives the text that its blocks call for", () => {
-  checkProperty(
+test("a template gives the text that its blocks call for", async () => {
+  await checkProperty(
     500,
     fc.property(template(3), ({ source, expected }) => {
       expect(renderTemplate(parseTemplate(documentOf(source)), SCOPE).html, source).toBe(expected);
@@ -60,10 +60,10 @@ test("a template gives the text that its blocks call for", () => {
   );
 });
 
-test("any text is a template or a refusal with its line, and never prints a value unescaped", () => {
+test("any text is a template or a refusal with its line, and never prints a value unescaped", async () => {
   const pieces =
     "{{|}}|{|}|{#if |{#each |{/if}|{/each}|{:else}|{#raw}|{/raw}| as x}|text|list|.|!|\n| |<slot|>|<template>|</template>|<style>|</style>|<mira-code>|</mira-code>";
-  checkProperty(
+  await checkProperty(
     2000,
     fc.property(textOf(pieces.split("|"), 14), (body) => {
       expect(orRefused(body, () => renderTemplate(parseTemplate(documentOf(body)), SCOPE).html) ?? "").not.toContain(
@@ -73,7 +73,7 @@ test("any text is a template or a refusal with its line, and never prints a valu
   );
 });
 
-test("any MDX is a refusal with its line, or Markdown whose words keep their lines", () => {
+test("any MDX is a refusal with its line, or Markdown whose words keep their lines", async () => {
   const pieces = [
     "<A>",
     "</A>",
@@ -91,7 +91,7 @@ test("any MDX is a refusal with its line, or Markdown whose words keep their lin
     "<mira-code>",
     "</mira-code>",
   ];
-  checkProperty(
+  await checkProperty(
     2000,
     fc.property(textOf(pieces, 14), (text) => {
       const body = text

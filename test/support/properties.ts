@@ -5,14 +5,9 @@ export const RUNS = Number(process.env.FOYER_FUZZ_RUNS ?? 1);
 /** The seed is fixed, so that every run tries the same inputs unless FOYER_FUZZ_SEED is set. */
 const SEED = Number(process.env.FOYER_FUZZ_SEED ?? 1);
 
-/** The parameters for `fc.assert`. An asynchronous property uses these directly. */
-export function runsOf(cases) {
-  return { numRuns: cases * RUNS, seed: SEED };
-}
-
-/** Checks a synchronous property on `cases` inputs. A failure is shrunk, and reported with its seed. */
-export function checkProperty(cases, property) {
-  fc.assert(property, runsOf(cases));
+/** Checks a property on `cases` inputs. A failure is shrunk, and reported with its seed. */
+export async function checkProperty(cases, property, options = {}) {
+  await fc.assert(property, { numRuns: cases * RUNS, seed: SEED, ...options });
 }
 
 /** Text made of up to `maxPieces` of the given pieces. */
