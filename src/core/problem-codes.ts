@@ -7,6 +7,7 @@ export const PROBLEM_CODES = {
     invalid_config: "A config value is not allowed, or contradicts another.",
     local_endpoint: "An action sends to this machine, which readers of the deployed site will refuse.",
     invalid_json: "A file is not valid JSON.",
+    invalid_toml: "A file or its front matter is not valid TOML.",
     invalid_yaml: "A file or its front matter is not valid YAML.",
     invalid_front_matter: "Front matter is malformed, or a key holds the wrong kind of value.",
     invalid_name: "A page, collection or data file has a name that cannot be published.",
