@@ -62,7 +62,7 @@ test("a template gives the text that its blocks call for", async () => {
 
 test("any text is a template or a refusal with its line, and never prints a value unescaped", async () => {
   const pieces =
-    "{{|}}|{|}|{#if |{#each |{/if}|{/each}|{:else}|{#raw}|{/raw}| as x}|text|list|.|!|\n| |<slot|>|<template>|</template>|<style>|</style>|<mira-code>|</mira-code>";
+    "{{text}}|{{|}}|{|}|{#if |{#each |{/if}|{/each}|{:else}|{#raw}|{/raw}| as x}|text|list|.|!|\n| |<slot|>|<template>|</template>|<style>|</style>|<mira-code>|</mira-code>";
   await checkProperty(
     2000,
     fc.property(textOf(pieces.split("|"), 14), (body) => {
