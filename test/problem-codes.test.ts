@@ -10,9 +10,13 @@ Each error and warning in a \`--json\` report or a [\`Failure\`](library.md) has
 the wording of its \`message\` and \`hint\` may change. [The gateway's HTTP API](gateway.md) has error codes of its own.
 `;
 
+/** The columns are padded as the formatter pads them, so that it leaves the page alone. */
 function tableOf([title, meanings]) {
-  const rows = Object.entries(meanings).map(([code, meaning]) => `| \`${code}\` | ${meaning} |\n`);
-  return `## ${title}\n\n| Code | Meaning |\n| --- | --- |\n${rows.join("")}`;
+  const rows = Object.entries(meanings).map(([code, meaning]) => [`\`${code}\``, meaning]);
+  const widths = [0, 1].map((column) => Math.max(...rows.map((cells) => cells[column].length)));
+  const rule = widths.map((width) => "-".repeat(width));
+  const line = (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |\n`;
+  return `## ${title}\n\n${[["Code", "Meaning"], rule, ...rows].map(line).join("")}`;
 }
 
 test("the manual's page of problem codes matches the list", async () => {
