@@ -9,6 +9,8 @@ export const PROBLEM_CODES = {
     invalid_json: "A file is not valid JSON.",
     invalid_toml: "A file or its front matter is not valid TOML.",
     invalid_yaml: "A file or its front matter is not valid YAML.",
+    invalid_csv: "A CSV or TSV file cannot be read as a table.",
+    changed_value: "YAML reads a value as something other than what was written.",
     invalid_front_matter: "Front matter is malformed, or a key holds the wrong kind of value.",
     invalid_name: "A page, collection or data file has a name that cannot be published.",
     invalid_entry: "A collection's entry does not fit the collection's fields.",

@@ -44,6 +44,8 @@ export interface IndexOptions {
 
 export interface Config {
   readonly index: IndexOptions;
+  /** The files in data/ that `foyer.data` names, as paths from the config's folder. */
+  readonly dataFiles: readonly string[];
   readonly site: z.output<typeof siteSection>;
   readonly appearance: Appearance;
   readonly crawlers: Omit<z.output<typeof agentsSection>, "twins" | "content">;
@@ -139,6 +141,11 @@ function readRedirects(check: ConfigChecker, value: Json | undefined, siteUrl: s
   });
 }
 
+function readDataFiles(check: ConfigChecker, value: Json | undefined): string[] {
+  const { data = [] } = check.section(["foyer"], { data: value }, foyerSection.pick({ data: true }));
+  return data.map((name) => (name.startsWith("data/") ? name : `data/${name}`));
+}
+
 function givenKeys(top: ReadonlyMap<string, Json>): string[][] {
   const inner = ["site", "agents", "foyer"].flatMap((name) => {
     const section = top.get(name);
@@ -171,6 +178,7 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
     crawlers,
     agents: { twins, content },
     index: { ...index, drop, exclude },
+    dataFiles: readDataFiles(check, own.get("data")),
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), site.url),
     redirects: readRedirects(check, top.get("redirects"), site.url),

@@ -6,6 +6,7 @@ const SHAPES_OUR_HTML = "It shapes the HTML of `foyer build`. Set it in your own
 /** The keys that only some sources use, each with a hint for the others. Every source honours all remaining keys. */
 const OPTIONAL_KEYS = {
   "foyer.index": "It is for `foyer index`, and leaves nothing out of a build.",
+  "foyer.data": "A plain folder of Markdown has no data files. Move the pages into routes/ to make it a project.",
   "site.image": SHAPES_OUR_HTML,
   "site.image_alt": SHAPES_OUR_HTML,
   "site.twitter": SHAPES_OUR_HTML,

@@ -119,11 +119,20 @@ export const fontSection = z.strictObject({
   preload: z.boolean().default(false).describe("Fetch it before the page needs it."),
 });
 
+const dataFileNames = z
+  .array(
+    z
+      .string()
+      .regex(/^(?:data\/)?[^/\\]+\.(?:csv|tsv|toml|json|ya?ml)$/i, "must be a file in data/, such as prices.csv"),
+  )
+  .optional();
+
 export const foyerSection = z.strictObject({
   highlight: z
     .boolean()
     .optional()
     .describe("Colour code blocks. Default: true in a project, false in a plain folder."),
+  data: dataFileNames.describe("The CSV, TSV and TOML files in data/ to publish, such as prices.csv."),
   index: indexSection.optional().describe("Options of `foyer index`."),
 });
 

@@ -76,7 +76,7 @@ function loadConfigAndData(
   }
   const project = new ProjectFiles(dirname(path));
   const config = loadConfig(project, findings, basename(path));
-  const data = hasConfig && config.agents.content ? loadData(project, findings).values : new Map();
+  const data = hasConfig && config.agents.content ? loadData(project, config, findings).values : new Map();
   const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
   if (errors.length > 0) throw new Failure(errors);
   return { config: { ...config, site: { ...config.site, url: options.url ?? config.site.url } }, data };

@@ -1,9 +1,16 @@
+import { posix } from "node:path";
 import type { Json } from "../../../core/json.ts";
 import { Failure } from "../../../core/problem.ts";
+import { mention } from "../../../core/text.ts";
 import { isContentName } from "../../../format/paths.ts";
+import type { Config } from "../../config/load.ts";
+import { parseCsv } from "../../input/csv.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { parseJson } from "../../input/json.ts";
+import { MAX_TEXT_BYTES } from "../../input/text.ts";
+import { parseToml } from "../../input/toml.ts";
 import { parseYaml } from "../../input/yaml.ts";
+import { yamlChanges } from "../../input/yaml-changes.ts";
 import type { Findings } from "../../site/findings.ts";
 import { sourceFiles, stemOf } from "./source-files.ts";
 
@@ -13,25 +20,72 @@ export interface DataFiles {
   readonly broken: ReadonlyMap<string, string>;
 }
 
-function readData(files: ProjectFiles, file: string, name: string): Json {
-  if (!isContentName(name)) {
-    const hint = "Rename it, with ASCII letters, digits, _ and - only.";
-    throw new Failure({ code: "invalid_name", file, message: "A data file cannot have this name.", hint });
-  }
-  return /\.json$/i.test(file) ? parseJson(files.text(file), file) : parseYaml(files.text(file), file);
+interface DataFormat {
+  readonly fileName: RegExp;
+  /** Exports and other tools' settings lie in data/ too, so a file in such a format is read only if the config names it. */
+  readonly mustBeNamed: boolean;
+  read(files: ProjectFiles, file: string, findings: Findings): Json;
 }
 
-export function loadData(files: ProjectFiles, findings: Findings): DataFiles {
+const FORMATS: readonly DataFormat[] = [
+  { fileName: /\.json$/i, mustBeNamed: false, read: (files, file) => parseJson(files.text(file), file) },
+  { fileName: /\.ya?ml$/i, mustBeNamed: false, read: readYaml },
+  { fileName: /\.toml$/i, mustBeNamed: true, read: (files, file) => parseToml(files.text(file), file) },
+  {
+    fileName: /\.[ct]sv$/i,
+    mustBeNamed: true,
+    read: (files, file) => parseCsv(files.bytes(file, MAX_TEXT_BYTES), file),
+  },
+];
+
+function readYaml(files: ProjectFiles, file: string, findings: Findings): Json {
+  const text = files.text(file);
+  const value = parseYaml(text, file);
+  for (const warning of yamlChanges(text, file)) findings.warn(warning);
+  return value;
+}
+
+function checkName(name: string, file: string): void {
+  if (isContentName(name)) return;
+  const hint = "Rename it, with ASCII letters, digits, _ and - only.";
+  throw new Failure({ code: "invalid_name", file, message: "A data file cannot have this name.", hint });
+}
+
+/** Returns the format to read a file in, or warns that the file is not read. */
+function formatToRead(file: string, config: Config, findings: Findings): DataFormat | undefined {
+  const ignore = (hint: string): undefined => {
+    findings.warn({ code: "ignored_file", file, message: "This file is not read.", hint });
+  };
+  const format = FORMATS.find(({ fileName }) => fileName.test(file));
+  if (!format || posix.dirname(file) !== "data") {
+    return ignore("Data files are JSON, YAML, TOML, CSV or TSV, and lie directly in data/.");
+  }
+  if (format.mustBeNamed && !config.dataFiles.includes(file)) {
+    return ignore(`To publish all of it, add ${mention(posix.basename(file))} to the list foyer.data in the config.`);
+  }
+  return format;
+}
+
+function checkNamedFilesExist(found: readonly string[], config: Config, findings: Findings): void {
+  for (const file of config.dataFiles.filter((named) => !found.includes(named))) {
+    findings.errors.push({
+      code: "invalid_config",
+      ...config.keyLocations.find(({ key }) => key === "foyer.data"),
+      message: `foyer.data names ${mention(file)}, and there is no such file.`,
+      hint: "Add the file, or correct its name. Case matters.",
+    });
+  }
+}
+
+export function loadData(files: ProjectFiles, config: Config, findings: Findings): DataFiles {
   const values = new Map<string, Json>();
   const broken = new Map<string, string>();
   const owners = new Map<string, string>();
-  for (const file of sourceFiles(files, findings, "data", /./)) {
-    if (!/^data\/[^/]+\.(?:json|ya?ml)$/i.test(file)) {
-      const hint = "Data files end in .json, .yaml or .yml, and lie directly in data/.";
-      if (/\.(?:json|ya?ml|csv|toml)$/i.test(file))
-        findings.warn({ code: "ignored_file", file, message: "This file is not read.", hint });
-      continue;
-    }
+  const found = sourceFiles(files, findings, "data", /./);
+  checkNamedFilesExist(found, config, findings);
+  for (const file of found) {
+    const format = formatToRead(file, config, findings);
+    if (!format) continue;
     const name = stemOf(file).replaceAll("-", "_");
     const existing = owners.get(name);
     owners.set(name, file);
@@ -44,7 +98,10 @@ export function loadData(files: ProjectFiles, findings: Findings): DataFiles {
         hint: "Rename one of them: a - in a name counts as _.",
       });
     }
-    const value = findings.attempt(file, () => readData(files, file, name));
+    const value = findings.attempt(file, () => {
+      checkName(name, file);
+      return format.read(files, file, findings);
+    });
     if (value === undefined) broken.set(name, file);
     else values.set(name, value);
   }

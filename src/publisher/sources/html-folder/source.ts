@@ -38,7 +38,7 @@ const NOT_FOUND_PAGE = /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i;
 /** A site that any generator has built. Its HTML stays as it is. */
 export const htmlFolderSource: Source<HtmlFolder, IndexedSite> = {
   command: "foyer index",
-  configKeys: ["foyer.index"],
+  configKeys: ["foyer.index", "foyer.data"],
   load,
 };
 

@@ -9,6 +9,7 @@ import {
   type PrivateMark,
   privateMarkOf,
 } from "../../input/private-marks.ts";
+import { frontMatterChanges } from "../../input/yaml-changes.ts";
 import type { LoadContext } from "../common/source.ts";
 import { MARKDOWN_FILE } from "../common/source-files.ts";
 
@@ -52,7 +53,11 @@ function applyPrivateMarks(parsed: ParsedMarkdown, fields: readonly string[], in
       warnings: mark ? markWarnings(document, mark) : [],
     };
   }
-  return { document: hasNoindexKey(document.meta, fields) ? asNoindex(document) : document, isDraft: false, warnings };
+  return {
+    document: hasNoindexKey(document.meta, fields) ? asNoindex(document) : document,
+    isDraft: false,
+    warnings: [...warnings, ...frontMatterChanges(document.header, document.file, fields)],
+  };
 }
 
 /**

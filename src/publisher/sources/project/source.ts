@@ -21,7 +21,7 @@ const CONVENTIONS: Conventions = {
 /** A Mira project: routes, layouts, collections, data, components and public files. */
 export const projectSource: Source<ProjectFiles, GeneratedSite> = {
   command: "foyer build",
-  configKeys: THEME_KEYS,
+  configKeys: [...THEME_KEYS, "foyer.data"],
   load: (files, context) => loadPlannedSite(files, planProject(files, context), context),
 };
 
@@ -39,7 +39,7 @@ function planProject(files: ProjectFiles, context: LoadContext): SitePlan {
     conventions: CONVENTIONS,
     collections,
     routedCollections,
-    data: loadData(files, findings),
+    data: loadData(files, config, findings),
     layouts: loadTemplates("layouts", files, findings),
     components: loadTemplates("components", files, findings),
     pages: withoutDuplicateUrls(pages, findings),

@@ -1,0 +1,145 @@
+import { describe, expect, test } from "vitest";
+import { built, errorsOf } from "../support/command.ts";
+import { html, indexed } from "../support/indexing.ts";
+
+function project(data, named = Object.keys(data)) {
+  const files = Object.entries(data).map(([name, content]) => [`data/${name}`, content]);
+  return { "routes/index.md": "# Shop", "mira.config.json": { foyer: { data: named } }, ...Object.fromEntries(files) };
+}
+
+describe("tables", () => {
+  test("give the same records however a spreadsheet saved them", async () => {
+    const tabs = 'code\titem\tprice\r\n007\tCrème, 12" tin\t4,50\r\n008\t\t\r\n';
+    const forms = {
+      "commas.csv": 'code,item,price\n007,"Crème, 12"" tin","4,50"\n008,,\n',
+      "semicolons.csv": '\ufeffcode;item;price;;\r\n;;;;\r\n007;Crème, 12" tin;4,50;;\r\n008\r\n\r\n',
+      "declared.csv": 'sep=;\ncode;item;price\n007;Crème, 12" tin;4,50\n008;;',
+      "typed.csv": 'code, item, price\r007 , "Crème, 12"" tin", "4,50"\r008',
+      "tabs.tsv": tabs,
+      "unicode.tsv": Buffer.from(`\ufeff${tabs}`, "utf16le"),
+    };
+    const { json, report } = await built(project(forms));
+    for (const name of Object.keys(forms)) {
+      expect(json(`_mira/data/${name.slice(0, -4)}.json`), name).toEqual([
+        { code: "007", item: 'Crème, 12" tin', price: "4,50" },
+        { code: "008", item: "", price: "" },
+      ]);
+    }
+    expect(report.warnings).toEqual([]);
+  });
+
+  test("keep an empty cell between tabs in its column", async () => {
+    const { json } = await built(project({ "gaps.tsv": "a\tb\tc\n\t\t3\n1\t\t3\n" }));
+    expect(json("_mira/data/gaps.json")).toEqual([
+      { a: "", b: "", c: "3" },
+      { a: "1", b: "", c: "3" },
+    ]);
+  });
+
+  test("are refused, with the line, where a cell could be misread", async () => {
+    const errors = await errorsOf(
+      project({
+        "a.csv": "item,price\ntea,2\ncake,4,50\n",
+        "b.csv": "Price list,\nitem,price\ntea,2\n",
+        "c.csv": "item,item\ntea,2\n",
+        "d.csv": 'item,price\n"tea,2\ncake,3\n',
+        "e.csv": Buffer.from("item\ncrème\n", "latin1"),
+        "f.csv": 'item,price\n"tea,2\n"cake",3\n',
+      }),
+    );
+    expect(errors.map(({ file, line, code }) => `${file}:${line} ${code}`)).toEqual([
+      "data/a.csv:3 invalid_csv",
+      "data/b.csv:1 invalid_csv",
+      "data/c.csv:1 invalid_csv",
+      "data/d.csv:2 invalid_csv",
+      "data/e.csv:2 not_utf8",
+      "data/f.csv:2 invalid_csv",
+    ]);
+  });
+});
+
+test("TOML keeps dates, times and long numbers as they were written", async () => {
+  const text = `closed = [2027-02-30, 2027-05-01 09:00:00+02:00] # it's 2027-01-01
+id = 12345678901234567890
+[2027-12-25]
+opens = 09:30:00
+note = "until 2027-12-26"
+seats = 12`;
+  const { json } = await built(project({ "hours.toml": text }));
+  expect(json("_mira/data/hours.json")).toEqual({
+    closed: ["2027-02-30", "2027-05-01 09:00:00+02:00"],
+    id: "12345678901234567890",
+    "2027-12-25": { opens: "09:30:00", note: "until 2027-12-26", seats: 12 },
+  });
+  expect(await errorsOf(project({ "bad.toml": "a = 1\nb = tea" }))).toMatchObject([{ code: "invalid_toml", line: 2 }]);
+});
+
+test("a file that the config does not name is not published, and every unread file gets a warning", async () => {
+  const unread = {
+    "customers.csv": "name\nSecret",
+    "keys.toml": 'a = "Secret"',
+    "old/a.json": '"Secret"',
+    "b.xlsx": "",
+  };
+  const sources = project({ ...unread, "prices.csv": "item\ntea" }, ["data/prices.csv"]);
+  for (const { files, report } of [await built(sources), await indexed({ ...sources, "index.html": html("<p>Hi") })]) {
+    const published = Object.keys(files).filter((path) => path.startsWith("_mira/"));
+    expect(published.filter((path) => path.startsWith("_mira/data/"))).toEqual(["_mira/data/prices.json"]);
+    expect(published.filter((path) => files[path].includes("Secret"))).toEqual([]);
+    const warned = report.warnings.filter(({ code }) => code === "ignored_file").map(({ file }) => file);
+    expect(warned).toEqual(["data/b.xlsx", "data/customers.csv", "data/keys.toml", "data/old/a.json"]);
+  }
+  expect(await errorsOf(project({}, ["gone.csv"]))).toMatchObject([{ code: "invalid_config", key: "foyer.data" }]);
+});
+
+describe("a YAML value that silently changes", () => {
+  const CHANGED = [
+    "a: Our #1 seller",
+    "a: Flat # 4",
+    "a: #ff0000",
+    "a:\n  - #vegan",
+    "a: Our\n  #1 seller",
+    "a: 1.10",
+    "1.10: a",
+    "a: 12e3",
+    "a: 0x1F",
+    "a: +44",
+    "a: &more to come",
+    "a: ! Important",
+    "a: [1,000, 2]",
+    "a: { dish: Fish, chips }",
+    "a:\n  - Dogs welcome\n  - Note: cash only",
+    'a: "C:\\new"',
+  ];
+  const MEANT = `# A comment
+a: Steak pie # reword this
+b: 'Our #1 seller' #quoted
+c: C#
+d: #a comment
+  e: |
+    Our #1 seller
+f: &shared [1,2,3]
+g: *shared
+price: 4.50
+h: [{ i: 1, j: }, 01234, 09:00, 2027-01-01, 1.5, 1.2.0]
+nav:
+  - index.md
+  - about: about.md
+`;
+
+  test("gets a warning in a data file and in front matter, and what is meant gets none", async () => {
+    const sources = { "routes/index.md": `---\n${MEANT}title: 1.10\n---\nText`, "data/meant.yaml": MEANT };
+    for (const [index, text] of CHANGED.entries()) {
+      sources[`data/d${index}.yaml`] = text;
+      sources[`routes/p${index}.md`] = `---\ntitle: Page\n${text}\n---\nText`;
+    }
+    const { warnings } = (await built(sources)).report;
+    const expected = CHANGED.flatMap((_, index) => [`data/d${index}.yaml`, `routes/p${index}.md`]);
+    expect(warnings.map(({ file }) => file).sort()).toEqual(expected.sort());
+    expect(warnings.find(({ file }) => file === "routes/p0.md")).toMatchObject({
+      code: "changed_value",
+      line: 3,
+      message: '" #" begins a comment, so "#1 seller" is cut from "Our".',
+    });
+  });
+});
