@@ -42,6 +42,7 @@ export const folders = {
   "src/publisher": layers(
     ["base", "site"],
     ["input", "html"],
+    "styles",
     ["config", "markdown", "output"],
     ["html-to-markdown", "template", "markup", "theme"],
     "convert",
@@ -50,7 +51,7 @@ export const folders = {
     "pipeline",
     "incremental",
   ),
-  "src/publisher/convert": layers("common", ["html", "markdown"]),
+  "src/publisher/convert": layers("common", "html", "markdown"),
   "src/publisher/emit": layers("common", ["agents", "visitors"]),
   "src/publisher/sources": layers("common", "pages", ["project", "markdown-folder", "html-folder"]),
 

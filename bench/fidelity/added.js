@@ -5,6 +5,7 @@ import { Phrases, runsOf, wordsOf } from "./words.js";
 const FIXED_LABELS = new Set(
   wordsOf(`form field fields button required optional options choices default selected checked placeholder
     text email tel url number date time password search file checkbox radio select textarea
+    choose one any chosen unavailable from to filled in with phone web address formula
     image video audio frame embedded`),
 );
 

@@ -8,6 +8,7 @@ import { indexFolder } from "../../dist/app/index.js";
 import { copyPath } from "../../dist/format/paths.js";
 import { htmlConverter } from "../../dist/publisher/convert/html/converter.js";
 import { ProjectFiles } from "../../dist/publisher/input/files.js";
+import { readResources } from "../../dist/publisher/sources/html-folder/resources.js";
 import { documentFiles } from "../../dist/publisher/sources/html-folder/source.js";
 import { survey, urlOfFile } from "../../dist/publisher/sources/html-folder/survey.js";
 import { installPeer, requirePeer } from "../support/peers.js";
@@ -139,7 +140,11 @@ function seconds(manual, folder, names) {
   });
   const ours = timed(() => {
     const files = new ProjectFiles(folder);
-    const context = { ...survey(files, names, {}), options: { drop: [], exclude: [] }, sampledLanguages: new Set() };
+    const context = {
+      ...survey(files, names, {}),
+      options: { drop: [], exclude: [] },
+      resources: readResources(files),
+    };
     for (const file of names)
       htmlConverter.convert(htmlConverter.parse(files.bytes(file), file), urlOfFile(file), context);
   });

@@ -47,6 +47,7 @@ export function createProgram(): Command {
     .option("--url <site>", "where the site is served (default: from its canonical links or sitemap)", webAddress)
     .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
     .option("--strict", "fail if a page's copy lost anything")
+    .option("--explain <page>", "show where each passage of one page went, and why")
     .option("--json", "print the report as one line of JSON")
     .action(async (folder, flags) => (await import("./site/index-folder.ts")).runIndex(folder, flags));
 

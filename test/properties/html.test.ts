@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { DomUtils, parseDocument } from "htmlparser2";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { htmlToMarkdown } from "../../src/publisher/convert/html/fragment.ts";
 import { escapeHtml } from "../../src/publisher/html/tags.ts";
-import { htmlToMarkdown } from "../../src/publisher/html-to-markdown/to-markdown.ts";
 import { checkProperty, textOf } from "../support/properties.ts";
 
 // A second Markdown parser reads each copy, so that a fault of ours cannot hide in our own reader.

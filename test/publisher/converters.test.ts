@@ -13,8 +13,8 @@ describe("a converter works on plain data alone", () => {
     const context = structuredClone({
       site,
       options: { drop: [], exclude: [] },
-      template: { blocks: new Set(["Call us"]), maxLength: 7, hasTopHeading: false },
-      sampledLanguages: new Set(),
+      template: { blocks: new Set(["Call us"]), maxLength: 7 },
+      resources: { stylesheets: new Map(), scripts: new Map() },
     });
     const html = '<h1>Menu</h1><h2 id="hot">Soups</h2><p>Leek <img src="leek.png" alt="A bowl"></p><p>Call us</p>';
     const converter = converterFor("menu/index.html");
@@ -23,7 +23,7 @@ describe("a converter works on plain data alone", () => {
     const result = await convert();
     expect(result.page.markdown).toBe("# Menu\n\n## Soups {#hot}\n\nLeek ![A bowl](/menu/leek.png)");
     expect(result.media.map(({ asset }) => asset.file)).toEqual(["menu/leek.png"]);
-    expect(result.siteWideText.markdown).toBe("Call us");
+    expect(result.siteWideText).toBe("Call us");
     expect(searchTextOf(result.page, site).record.sections).toEqual([{ id: "hot", start: 5, end: 10 }]);
     expect(structuredClone(await convert())).toStrictEqual(result);
   });

@@ -1,16 +1,7 @@
 import { expect, test } from "vitest";
-import { html, indexed } from "../support/indexing.ts";
+import { expectCopies, html, indexed } from "../support/indexing.ts";
 
 // Our own text, in the markup of generators that have no recipe, and of pages written by hand.
-
-/** Each case is a page of its own, and is compared with its whole copy. */
-async function expectCopies(cases) {
-  const { copy, report } = await indexed(
-    Object.fromEntries(cases.map(([body], n) => [`${n}.html`, html(`<main><h1>T</h1>${body}</main>`)])),
-  );
-  expect(cases.map((_, n) => copy(`${n}.html.md`).slice("# T\n\n".length))).toEqual(cases.map(([, text]) => text));
-  expect(report.losses).toEqual([]);
-}
 
 test("tags that are left open end where a reader sees them end", async () => {
   await expectCopies([
@@ -68,7 +59,7 @@ test("navigation is known by its shape, and content that looks like it is kept",
     ['<ul class="menu"><li><a href="r">Rye loaf</a> 4</li></ul>', "- [Rye loaf](/r) 4"],
     ['<div id="menu"><a href="r">Rye loaf €4</a></div>', "[Rye loaf €4](/r)"],
     ['<div class="cookies">Oat</div><div class="copy">From $2</div>', "Oat\n\nFrom $2"],
-    ["<form><p>Order by noon.</p><input></form>", "Order by noon."],
+    ["<form><p>Order by noon.</p><input></form>", "**Form**\n\nOrder by noon.\n\n(text)"],
     ['<a href="tel:5550100"><i class="icon"></i></a>', "[5550100](tel:5550100)"],
   ]);
 });

@@ -121,8 +121,8 @@ test("Markdown keeps its features, and its headings get the same ids on the page
   expect(json("_mira/search.json")[0].headings.map(({ id }) => id)).toEqual(["see-the-docs", "mine", "get-users-id"]);
 });
 
-test("a template's copy holds what it says, and none of its controls", async () => {
-  const html = `<h1>Menu</h1><nav>Skip</nav><button>Skip</button><p hidden>Skip</p>
+test("a template's copy holds what it says, and not its menus or hidden text", async () => {
+  const html = `<h1>Menu</h1><nav><a href="/">Skip</a></nav><p hidden>Skip</p>
     <div class="dish"><span>Set menu 2</span><span>18.50</span></div><p><b>un</b>salted, 2 * 3</p>
     <a href="/"><h2>Card</h2><p>Words</p></a>
     <ol start="3"><li>One<ul><li>Inner</li></ul></li></ol>

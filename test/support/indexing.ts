@@ -24,3 +24,13 @@ export async function indexed(sources, ...flags) {
 export function html(body, head = "") {
   return `<!doctype html><html lang="en"><head>${head}</head><body>${body}</body></html>`;
 }
+
+/** Each case is a page of its own, and is compared with its whole copy. */
+export async function expectCopies(cases, otherFiles = {}, head = "") {
+  const { copy, report } = await indexed({
+    ...otherFiles,
+    ...Object.fromEntries(cases.map(([body], n) => [`${n}.html`, html(`<main><h1>T</h1>${body}</main>`, head)])),
+  });
+  expect(cases.map((_, n) => copy(`${n}.html.md`).slice("# T\n\n".length))).toEqual(cases.map(([, text]) => text));
+  expect(report.losses).toEqual([]);
+}

@@ -1,5 +1,8 @@
 import { type ChildNode, type Element, isTag, isText } from "domhandler";
-import { childElements, isHidden } from "../html/elements.ts";
+import { DomUtils } from "htmlparser2";
+import { dedent } from "../../core/text.ts";
+import { BLOCK_ELEMENTS, childElements, isContent } from "../html/elements.ts";
+import { asDuplicate, asHidden, asNavigation } from "../html/placement.ts";
 import {
   classMatcher,
   closest,
@@ -9,9 +12,19 @@ import {
   replaceElement,
   textContent,
 } from "../html/tree.ts";
+import { isForScreenReaders } from "./accessibility.ts";
 
-const isGutter = classMatcher("linenos?|linenodiv|ln|lnt|line numbers?|linenumber|gutter");
+/** Where a normalized `<pre>` keeps its language. */
+export const LANGUAGE_ATTRIBUTE = "foyer-language";
+
+const LINE_NUMBERS = asNavigation("it numbers the lines of a code block");
+const isGutter = classMatcher("line ?(?:nos?|nums?|numbers?)|ln|lnt|gutter");
 const isLanguageLabel = classMatcher("lang|language");
+const isCopyControl = classMatcher("copy\\w*|clipboard");
+const isDiagram = classMatcher("mermaid|plantuml|graphviz");
+const mayHoldLines = classMatcher("fragment|code|highlight|listing");
+const looksRemoved = classMatcher("remove|removed|del|deleted|deletion");
+const looksAdded = classMatcher("add|added|ins|inserted|addition");
 
 function isNumbering(element: Element): boolean {
   return /^[\s\d]*\d[\s\d.]*$/.test(textContent(element));
@@ -19,13 +32,17 @@ function isNumbering(element: Element): boolean {
 
 function mayNumberLines(element: Element): boolean {
   const { name, attribs, prev, next } = element;
-  return (
-    isGutter(element) || (name === "td" && !prev && next !== null) || /user-select:\s*none/.test(attribs.style ?? "")
-  );
+  if (isGutter(element) || (name === "td" && !prev && next !== null)) return true;
+  // A number that cannot be selected, is kept from screen readers, or links to its own line is not part of the code.
+  if (attribs["aria-hidden"] === "true" || /user-select:\s*none/.test(attribs.style ?? "")) return true;
+  const anchor = attribs.href ?? attribs.id ?? attribs.name;
+  return anchor !== undefined && /(?:^|\D)0*(\d+)$/.exec(anchor)?.[1] === String(Number(textContent(element)));
 }
 
-function isNotCode({ name, attribs }: Element): boolean {
-  return name === "button" || name === "svg" || isHidden(name, attribs);
+function isNotCode(element: Element): boolean {
+  const { name, attribs } = element;
+  if (name === "button" || name === "svg" || !isContent(element)) return true;
+  return attribs.hidden !== undefined || (attribs.style !== undefined && /display\s*:\s*none/i.test(attribs.style));
 }
 
 function isLineElement({ name }: Element): boolean {
@@ -40,6 +57,25 @@ function lineText(line: Element): string {
   return text.endsWith("\n") || isFollowedByNewline ? text : `${text}\n`;
 }
 
+/** The sign of a line that a diff shows as removed or added, which a style usually draws. */
+function diffSignOf(element: Element): "-" | "+" | undefined {
+  if (element.name === "del" || element.name === "s" || looksRemoved(element)) return "-";
+  return element.name === "ins" || looksAdded(element) ? "+" : undefined;
+}
+
+function withDiffSign(text: string, sign: string, isWholeLine: boolean): string {
+  if (!text.trim() || text.trimStart().startsWith(sign)) return text;
+  // A change within a line is marked as `git diff --word-diff` marks it.
+  if (!isWholeLine) return sign === "-" ? `[-${text}-]` : `{+${text}+}`;
+  return text.replace(/^(?=.)/gm, sign);
+}
+
+function endsLine(element: Element, text: string): boolean {
+  const { next } = element;
+  if (!next || text.endsWith("\n")) return true;
+  return isText(next) ? /^ *(?:\n|$)/.test(next.data) : isTag(next) && next.name === "br";
+}
+
 /** Returns code exactly as a reader would copy it, however a highlighter has marked up its lines. */
 export function codeText(nodes: readonly ChildNode[]): string {
   let code = "";
@@ -47,13 +83,17 @@ export function codeText(nodes: readonly ChildNode[]): string {
     if (isText(node)) code += node.data;
     if (!isTag(node) || isNotCode(node)) continue;
     if (node.name === "br") code += "\n";
-    else if (isLineElement(node)) code += lineText(node);
-    else if (!(mayNumberLines(node) && isNumbering(node))) code += codeText(node.children);
+    else if (isLineElement(node) || !(mayNumberLines(node) && isNumbering(node))) {
+      const text = isLineElement(node) ? lineText(node) : codeText(node.children);
+      const sign = diffSignOf(node);
+      if (!sign) code += text;
+      else code += withDiffSign(text, sign, /(?:^|\n) *$/.test(code.slice(-200)) && endsLine(node, text));
+    }
   }
   return code;
 }
 
-export function codeOfBlock(pre: Element): string {
+function codeOfBlock(pre: Element): string {
   // HTML drops a newline that directly follows <pre>.
   const [first] = pre.children;
   const code = codeText(pre.children);
@@ -61,7 +101,7 @@ export function codeOfBlock(pre: Element): string {
 }
 
 /** Finds a code block's language in the attributes of its `<code>`, its `<pre>` or the nearest wrappers. */
-export function languageOf(pre: Element): string {
+function languageOf(pre: Element): string {
   const marked = [pre, ...childElements(pre, "pre")].flatMap((block) => [...childElements(block, "code"), block]);
   for (let at = pre.parent; at && isTag(at) && marked.length < 9 && at.name !== "section"; at = at.parent)
     marked.push(at);
@@ -77,16 +117,6 @@ export function languageOf(pre: Element): string {
   return "";
 }
 
-const mayHoldLines = classMatcher("fragment|code|highlight|listing");
-
-/** Whether an inline style makes an element show several lines as `<pre>` would. */
-function isStyledAsPre(element: Element): boolean {
-  const { style } = element.attribs;
-  if (style === undefined) return false;
-  const keepsSpaces = element.name === "code" ? /white-space:\s*pre/ : /white-space:\s*pre\s*(?:;|$)/;
-  return keepsSpaces.test(style) && textContent(element).trim().includes("\n");
-}
-
 function isLineDiv(node: ChildNode | undefined): node is Element {
   return node !== undefined && isTag(node) && node.name === "div" && node.attribs.class === "line";
 }
@@ -96,17 +126,33 @@ function isListingOfDivs(element: Element): boolean {
   return isLineDiv(element.children.find(isTag)) && !hasDescendant(element, /^pre$/);
 }
 
-/** Makes a `<pre>` of code that lacks one, because each line is a `<div>` or because a style keeps its spaces. */
+/** Whether an element is code that lacks a `<pre>`. `whiteSpace` is the value of that property in its style. */
+export function isListing(element: Element, whiteSpace = ""): boolean {
+  if (element.name === "xmp" || isListingOfDivs(element)) return true;
+  const keepsSpaces = element.name === "code" ? whiteSpace.startsWith("pre") : whiteSpace === "pre";
+  // A script draws a diagram from such text, in which the line breaks matter.
+  const isDiagramSource = isDiagram(element) && element.children.every(isText);
+  if (!keepsSpaces && !isDiagramSource) return false;
+  return (
+    textContent(element).trim().includes("\n") &&
+    !descendants(element).some(({ name }) => name !== "div" && BLOCK_ELEMENTS.has(name))
+  );
+}
+
+/** Makes a `<pre>` of such an element. */
 export function normalizeListing(element: Element): void {
   if (isListingOfDivs(element)) {
     // A no-break space separates a line from its number, or stands for an empty line.
     const lines = element.children
       .filter(isLineDiv)
       .map((line) => codeText(line.children).replace(/^\s+$|^\u00a0(?!\u00a0)|\n$/g, ""));
-    replaceElement(element, "pre", lines.join("\n").replaceAll("\u00a0", " "), element.attribs);
-  } else if (element.name === "xmp" || isStyledAsPre(element)) {
-    element.name = "pre";
-  }
+    const code = lines.join("\n").replaceAll("\u00a0", " ");
+    for (const other of element.children.filter(isTag).filter((child) => !isLineDiv(child)))
+      removeElement(other, asHidden("it is a tooltip of a code block"));
+    replaceElement(element, "pre", `\n${code}`, element.attribs);
+  } else if (isDiagram(element)) {
+    replaceElement(element, "pre", dedent(textContent(element)).trim(), element.attribs);
+  } else element.name = "pre";
 }
 
 /** If a table is only line numbers beside code, returns the cell that holds the numbers. */
@@ -117,20 +163,60 @@ function lineNumberCell(table: Element): Element | undefined {
   return /\n|^\s*1\s*$/.test(textContent(numbers)) ? numbers : undefined;
 }
 
-/** Removes what highlighters put around a block of code: a table with line numbers, a gutter, a language label. */
+/** Whether a block is only the numbers of the lines of the code block beside it. */
+function numbersNextBlock(pre: Element): boolean {
+  const next = DomUtils.nextElementSibling(pre);
+  if (!next || (next.name !== "pre" && !hasDescendant(next, /^pre$/))) return false;
+  const numbers = textContent(pre).match(/\d+/g)?.map(Number) ?? [];
+  const [first = 0] = numbers;
+  const counts = numbers.every((number, index) => number === first + index);
+  if (!counts) return false;
+  // Output that only counts looks the same, so it takes a class or a link on each line to tell.
+  return isGutter(pre) || descendants(pre).some(mayNumberLines);
+}
+
+/** The outermost element that holds this code block and no prose. A highlighter puts its controls and labels there. */
+function frameOf(pre: Element): Element {
+  let frame = pre;
+  for (let depth = 0; depth < 3; depth++) {
+    const { parent } = frame;
+    if (!parent || !isTag(parent) || !/^(?:div|figure)$/.test(parent.name) || parent.children.length > 12) break;
+    const others = parent.children.filter((child) => child !== frame);
+    const hasProse = others.some(
+      (child) =>
+        isTag(child) &&
+        (/^(?:p|pre|ul|ol|table|h[1-6])$/.test(child.name) || hasDescendant(child, /^(?:p|pre|h[1-6])$/)),
+    );
+    if (hasProse) break;
+    frame = parent;
+  }
+  return frame;
+}
+
+function removeFrameParts(pre: Element, language: string): void {
+  for (const part of descendants(frameOf(pre), ({ name }) => name !== "pre")) {
+    if (part.name === "pre" || !part.parent || hasDescendant(part, /^pre$/)) continue;
+    const text = textContent(part).trim();
+    const isControl = part.name === "button" || isForScreenReaders(part) || isCopyControl(part);
+    if (isGutter(part) && isNumbering(part)) removeElement(part, LINE_NUMBERS);
+    else if (isLanguageLabel(part) && text === language)
+      removeElement(part, asDuplicate("the fence names the language"));
+    else if (isControl && text.length < 30) removeElement(part, asNavigation("it is a control of a code block"));
+  }
+}
+
+/** Reduces a `<pre>` to its code and its language, and removes the line numbers and controls around it. */
 export function normalizeCode(pre: Element): void {
-  const table = closest(pre, ({ name }) => name === "table");
-  const numbers = table && isNumbering(pre) ? lineNumberCell(table) : undefined;
-  if (table && numbers) {
-    removeElement(numbers);
-    table.attribs.role = "presentation";
-    return;
+  if (isNumbering(pre)) {
+    const table = closest(pre, ({ name }) => name === "table");
+    const numbers = table && lineNumberCell(table);
+    if (table && numbers) table.attribs.role = "presentation";
+    if (numbers || numbersNextBlock(pre)) {
+      removeElement(numbers ?? pre, LINE_NUMBERS);
+      return;
+    }
   }
-  // A highlighter's wrapper has few children. A parent with many is the page itself.
-  const siblings = pre.parent && pre.parent.children.length < 12 ? pre.parent.children.filter(isTag) : [];
-  for (const sibling of siblings.filter(({ name }) => name !== "pre")) {
-    const isLineNumbers = isGutter(sibling) && isNumbering(sibling);
-    const isLabel = isLanguageLabel(sibling) && textContent(sibling).trim() === languageOf(pre);
-    if (isLineNumbers || isLabel) removeElement(sibling);
-  }
+  const language = languageOf(pre) || (/\bmermaid\b/.test(pre.attribs.class ?? "") ? "mermaid" : "");
+  removeFrameParts(pre, language);
+  replaceElement(pre, "pre", codeOfBlock(pre), { [LANGUAGE_ATTRIBUTE]: language });
 }

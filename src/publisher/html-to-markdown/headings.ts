@@ -2,13 +2,25 @@ import { type Element, isTag, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
 import { decodePath } from "../../format/paths.ts";
-import { closest, descendants, elementWithText, removeElement, replaceElement, textContent } from "../html/tree.ts";
+import { TRANSPARENT } from "../html/elements.ts";
+import { asNavigation } from "../html/placement.ts";
+import { closest, descendants, removeElement, replaceElement, textContent, wrapChildren } from "../html/tree.ts";
+import { isForScreenReaders } from "./accessibility.ts";
+
+export const PERMALINK = asNavigation("it is a link to a part of the page");
+
+/** An element's text, without what is meant only for screen readers and without the titles of its icons. */
+function shownText({ children }: Element): string {
+  return children
+    .map((child) => (isTag(child) && (isForScreenReaders(child) || child.name === "svg") ? "" : textContent(child)))
+    .join("");
+}
 
 /** Whether a link leads to a fragment and shows only a symbol, such as ¶ or #. */
 export function isPermalink(link: Element): boolean {
   return (
     link.attribs.href?.includes("#") === true &&
-    /^[\s¶#§◆🔗⚓\p{DI}\p{Co}]*$/u.test(textContent(link)) &&
+    /^[\s¶#§◆🔗⚓\p{DI}\p{Co}]*$/u.test(shownText(link)) &&
     !link.children.some((child) => isTag(child) && child.name === "img")
   );
 }
@@ -28,6 +40,8 @@ function idOf(heading: Element, root: ParentNode): string | undefined {
     ?.attribs.href?.slice(1);
   if (permalink) return decodePath(permalink);
   for (let at = heading; isFirstText(at) && at.parent && at.parent !== root && isTag(at.parent); at = at.parent) {
+    // The id of the page's main landmark is what a skip link leads to.
+    if (at.parent.name === "main" || at.parent.attribs.role === "main") break;
     if (at.parent.attribs.id) return at.parent.attribs.id;
   }
   const before = DomUtils.prevElementSibling(heading);
@@ -42,8 +56,8 @@ export function normalizeHeading(heading: Element, root: ParentNode): void {
   const id = idOf(heading, root);
   if (id) heading.attribs.id = id;
   for (const link of descendants(heading).filter(({ attribs }) => attribs.href?.startsWith("#"))) {
-    if (isPermalink(link)) removeElement(link);
-    else link.name = "foyer-mark";
+    if (isPermalink(link)) removeElement(link, PERMALINK);
+    else link.name = TRANSPARENT;
   }
 }
 
@@ -53,12 +67,12 @@ export function normalizeHeading(heading: Element, root: ParentNode): void {
  */
 export function normalizeSignature(term: Element, level: number): void {
   for (const link of descendants(term))
-    if (link.name === "a" && (isPermalink(link) || /^\[\w+\]$/.test(textContent(link)))) removeElement(link);
+    if (link.name === "a" && (isPermalink(link) || /^\[\w+\]$/.test(textContent(link)))) removeElement(link, PERMALINK);
   const signature = oneLine(textContent(term));
   // A cell or a quote cannot begin a section.
   const id = closest(term, ({ name }) => name === "td" || name === "th" || name === "blockquote")
     ? undefined
     : term.attribs.id;
-  replaceElement(term, id ? `h${Math.min(6, level + 1)}` : "dt", "", id ? { id } : {});
-  DomUtils.appendChild(term, elementWithText("code", signature));
+  replaceElement(term, id ? `h${Math.min(6, level + 1)}` : "dt", signature, id ? { id } : {});
+  wrapChildren(term, "code");
 }

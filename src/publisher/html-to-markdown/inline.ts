@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
 import { descendants, textContent } from "../html/tree.ts";
 import { codeSpan, escapeInline, linkTarget } from "../markdown/syntax.ts";
-import { codeOfBlock, codeText } from "./code.ts";
+import { codeText } from "./code.ts";
 
 /** Turns an address on a page into one that also works from the page's copy. */
 export type ResolveUrl = (url: string) => string;
@@ -54,12 +54,29 @@ function wouldMispair(mark: string, inner: string): boolean {
 
 /** Finds the address of a picture or a video. Lazy loaders keep the real one in `data-src`. */
 export function mediaSource(element: Element): string | undefined {
-  const { name, attribs } = element;
-  const fromChild =
-    name === "img" ? undefined : descendants(element).find((child) => child.name === "source")?.attribs.src;
-  return [attribs["data-src"], attribs.src, attribs.srcset?.trim().split(/[\s,]/)[0], fromChild].find(
-    (url) => url && !url.startsWith("data:"),
-  );
+  const { name, attribs, parent } = element;
+  const lazy = Object.keys(attribs)
+    .filter((attribute) => /^data-(?:[a-z]+-)*(?:src|srcset|original|lazy)$/.test(attribute))
+    .sort((first, second) => Number(first.endsWith("set")) - Number(second.endsWith("set")));
+  const holder = name === "img" && parent && isTag(parent) && parent.name === "picture" ? parent : element;
+  const sources = descendants(holder).filter((child) => child.name === "source");
+  const firstOfSet = (set: string | undefined): string | undefined => set?.trim().split(/\s|,\s/)[0];
+  const candidates = [
+    ...lazy
+      .map((attribute) => (attribute.endsWith("set") ? firstOfSet(attribs[attribute]) : attribs[attribute]))
+      .filter((url) => /[./]/.test(url ?? "")),
+    attribs.src,
+    firstOfSet(attribs.srcset),
+    ...sources.map(
+      (source) => source.attribs.src ?? firstOfSet(source.attribs["data-srcset"] ?? source.attribs.srcset),
+    ),
+  ];
+  return candidates.find((url) => url && isRealAddress(url));
+}
+
+/** Whether an address leads anywhere, as opposed to running a script or holding data. */
+export function isRealAddress(address: string): boolean {
+  return !/^\s*(?:javascript|data|about|blob):/i.test(address);
 }
 
 function labelOf({ attribs }: Element): string {
@@ -72,8 +89,6 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
   switch (name) {
     case "br":
       return "\n";
-    case "rp":
-      return "";
     case "foyer-inline":
       return textContent(element);
     case "foyer-block":
@@ -87,13 +102,13 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
     case "audio":
     case "iframe": {
       const source = mediaSource(element);
-      if (!source) return labelOf(element);
+      if (!source) return name === "iframe" ? "" : labelOf(element);
       return name === "img"
         ? `![${labelOf(element)}](${linkTarget(resolve(source))})`
         : `[${labelOf(element) || name}](${linkTarget(resolve(source))})`;
     }
     case "pre":
-      return `\n${codeOfBlock(element)
+      return `\n${textContent(element)
         .split("\n")
         .map((line) => line.trim() && codeSpan(line.trimEnd()))
         .join("\n")}\n`;
@@ -110,7 +125,7 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
     }
   }
   // Markdown cannot nest a mark inside the same mark, or a link inside a link.
-  const mark = name === "a" && attribs.href && !attribs.href.startsWith("javascript:") ? "[" : MARKS.get(name);
+  const mark = name === "a" && attribs.href && isRealAddress(attribs.href) ? "[" : MARKS.get(name);
   const isNew = mark !== undefined && !openMarks.includes(` ${mark} `);
   const inner = inlineText(children, resolve, isNew ? `${openMarks} ${mark} ` : openMarks);
   if (isNew && mark === "[")

@@ -1,5 +1,6 @@
 import { type Element, isTag } from "domhandler";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, quote, shorten } from "../../core/text.ts";
+import { TRANSPARENT } from "../html/elements.ts";
 import { classMatcher, descendants, replaceElement, textContent } from "../html/tree.ts";
 
 const isFormula = classMatcher("katex|math|arithmatex");
@@ -59,9 +60,39 @@ function sourceOf(element: Element): { tex: string; isBlock: boolean } | undefin
   };
 }
 
-/** Replaces a formula with its TeX. Renderers put each formula on the page in two or three forms. */
-export function normalizeFormula(element: Element): void {
+/** A drawn formula names each of its glyphs by its code point. */
+function glyphsOf(formula: Element): string {
+  const codes = descendants(formula).map(
+    ({ attribs }) => attribs["data-c"] ?? /\bmjx-c([\dA-F]+)\b/.exec(attribs.class ?? "")?.[1],
+  );
+  const points = codes.map((code) => Number.parseInt(code ?? "", 16)).filter((point) => point <= 0x10ffff);
+  return points
+    .map((point) => String.fromCodePoint(point))
+    .join("")
+    .normalize("NFKC");
+}
+
+/** Gives what there is of a formula that was drawn with no source. It returns a sentence if that loses the formula's structure. */
+function describeDrawnFormula(formula: Element): string | undefined {
+  const { name, attribs } = formula;
+  if (name !== "mjx-container" && !/(?:^|\s)(?:katex|MathJax\w*)(?:\s|$)/.test(attribs.class ?? "")) return undefined;
+  const parts = [formula, ...descendants(formula)];
+  const tex = parts.map((part) => part.attribs["data-latex"] ?? part.attribs["data-tex"]).find(Boolean);
+  const spoken = parts
+    .map((part) => part.attribs["aria-label"] ?? (part.name === "title" ? textContent(part) : ""))
+    .find(Boolean);
+  const symbols = oneLine(glyphsOf(formula) || textContent(formula));
+  if (tex) replaceElement(formula, "foyer-inline", `$${oneLine(tex)}$`);
+  else replaceElement(formula, TRANSPARENT, spoken ?? (symbols && `(formula: ${symbols})`));
+  if (tex || spoken || (!symbols && name !== "mjx-container")) return undefined;
+  return `The formula ${quote(shorten(symbols, 40))} has no source, so the copy has only its symbols.`;
+}
+
+/** Replaces a formula with its TeX, since renderers put each one on the page in two or three forms. It returns any loss. */
+export function normalizeFormula(element: Element): string | undefined {
   const source = sourceOf(element);
-  if (source?.isBlock) replaceElement(element, "foyer-block", `$$\n${source.tex.trim().replace(/\n\s*\n/g, "\n")}\n$$`);
-  else if (source) replaceElement(element, "foyer-inline", `$${oneLine(source.tex)}$`);
+  if (!source) return describeDrawnFormula(element);
+  if (source.isBlock) replaceElement(element, "foyer-block", `$$\n${source.tex.trim().replace(/\n\s*\n/g, "\n")}\n$$`);
+  else replaceElement(element, "foyer-inline", `$${oneLine(source.tex)}$`);
+  return undefined;
 }

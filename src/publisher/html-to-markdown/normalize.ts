@@ -1,49 +1,196 @@
 import type { Element, ParentNode } from "domhandler";
-import { classMatcher, descendants, isHeading, removeElement } from "../html/tree.ts";
-import { normalizeCode, normalizeListing } from "./code.ts";
-import { isPermalink, normalizeHeading, normalizeSignature } from "./headings.ts";
+import { DomUtils } from "htmlparser2";
+import { BLOCK_ELEMENTS, isScript } from "../html/elements.ts";
+import { asDuplicate, asHidden, placeText } from "../html/placement.ts";
+import { classMatcher, closest, descendants, isHeading, isInside, removeElement, setChildren } from "../html/tree.ts";
+import type { AppliedSheet } from "../styles/cascade.ts";
+import { type ElementsById, elementsById } from "../styles/controls.ts";
+import { computeStyles, type FindStylesheet, sheetsOf } from "../styles/page-styles.ts";
+import { isOpaque, type Visibility, visibilityOf } from "../styles/visibility.ts";
+import { applyRole, nameIcon, nameSvg, removeAriaHiddenRepeat } from "./accessibility.ts";
+import { applyStyles, removeResponsiveRepeats, strikeOut } from "./apply-styles.ts";
+import { normalizeCallout } from "./callouts.ts";
+import { isListing, normalizeCode, normalizeListing } from "./code.ts";
+import { placeDeferredContent, restoreEmail, useNoscriptImage } from "./deferred.ts";
+import { normalizeFootnotes } from "./footnotes.ts";
+import { announceForm, describeField, describeGauge } from "./forms.ts";
+import { isPermalink, normalizeHeading, normalizeSignature, PERMALINK } from "./headings.ts";
 import { normalizeFormula } from "./maths.ts";
-import { expandDisclosure, expandRadioTabs, expandTabs, normalizeCallout, normalizeFootnotes } from "./widgets.ts";
+import { expandTabs, normalizeButton } from "./panels.ts";
+import { findScriptRegions, selectorsFilledBy } from "./script-regions.ts";
 
-const isForScreenReaders = classMatcher("sr only|visually hidden|screen reader text");
-const isSignature = classMatcher("sig");
+/** What a page loads beside itself. */
+export interface PageResources {
+  readonly findStylesheet: FindStylesheet;
+  /** If the HTML is only part of a page, these are the stylesheets of the rest. */
+  readonly outerSheets?: readonly AppliedSheet[];
+  /** The selectors that the script at an address writes to. */
+  selectorsOfScript(address: string): readonly string[];
+}
+
+export const NO_RESOURCES: PageResources = { findStylesheet: () => undefined, selectorsOfScript: () => [] };
+
+export interface Normalized {
+  /** A sentence for each region that a script draws. */
+  readonly scriptRegions: readonly string[];
+  /** A sentence for each other thing that cannot be put into words. */
+  readonly losses: readonly string[];
+}
+
+const FIELDS = new Set(["input", "select", "textarea"]);
+const GAUGES = new Set(["progress", "meter"]);
+const PLAYERS = new Set(["video", "audio", "iframe"]);
+const DELETIONS = new Set(["del", "s", "strike"]);
+
+const isSignature = classMatcher("sig|signature");
+
+function elementsOf(root: ParentNode): Element[] {
+  return descendants(root, (element) => !isOpaque(element));
+}
+
+function scriptRegionsIn(
+  root: ParentNode,
+  elements: readonly Element[],
+  { hidden }: Visibility,
+  resources: PageResources,
+): string[] {
+  const scripts = elements.filter(isScript);
+  if (scripts.length === 0) return [];
+  const filled = scripts.flatMap((script) =>
+    script.attribs.src
+      ? resources.selectorsOfScript(script.attribs.src)
+      : selectorsFilledBy(DomUtils.textContent(script)),
+  );
+  return findScriptRegions(root, hidden, new Set(filled));
+}
+
+/** Leaves in the tree what a browser would show, at any width and after any click. */
+function showAsBrowser(
+  root: ParentNode,
+  resources: PageResources,
+): { visibility: Visibility; scriptRegions: string[] } {
+  let elements = elementsOf(root);
+  if (placeDeferredContent(elements)) elements = elementsOf(root);
+  // By convention, a script swaps this class as the page starts.
+  for (const { attribs } of elements.filter(({ name }) => name === "html" || name === "body")) {
+    if (attribs.class) attribs.class = attribs.class.replace(/\bno-js\b/, "js");
+  }
+  const { outerSheets = [], findStylesheet } = resources;
+  const styles = computeStyles(elements, [...outerSheets, ...sheetsOf(elements, findStylesheet)]);
+  const visibility = visibilityOf(root, elements, styles);
+  const scriptRegions = scriptRegionsIn(root, elements, visibility, resources);
+  for (const [element, reason] of visibility.hidden) {
+    if (element.name === "noscript") useNoscriptImage(element);
+    removeElement(element, asHidden(reason));
+  }
+  removeResponsiveRepeats(visibility.responsive, styles);
+  applyStyles(styles);
+  return { visibility, scriptRegions };
+}
+
+/** A browser shows what is inside these only if it cannot show the thing itself. */
+function removeFallbackText(player: Element): void {
+  placeText(player, asHidden(`it shows only where <${player.name}> does not work`));
+  setChildren(
+    player,
+    descendants(player).filter(({ name }) => name === "source"),
+  );
+}
+
+/** Rewrites a page's elements one by one, in the order of the page. */
+class ElementRewriter {
+  readonly losses: string[] = [];
+  readonly #root: ParentNode;
+  readonly #byId: ElementsById;
+  /** The ids that some `<label for>` names. */
+  readonly #labelled: ReadonlySet<string>;
+  readonly #pageLinks: Element[] = [];
+  readonly #permalinks: Element[] = [];
+  readonly #buttons: Element[] = [];
+  readonly #optionLists: Element[] = [];
+  #headingLevel = 1;
+
+  constructor(root: ParentNode, elements: readonly Element[], byId: ElementsById) {
+    this.#root = root;
+    this.#byId = byId;
+    this.#labelled = new Set(elements.flatMap(({ name, attribs }) => (name === "label" && attribs.for) || []));
+  }
+
+  rewrite(element: Element): void {
+    restoreEmail(element);
+    if (element.attribs["aria-hidden"] === "true") removeAriaHiddenRepeat(element);
+    if (isListing(element)) normalizeListing(element);
+
+    const { name } = element;
+    if (name === "a") this.#noteLink(element);
+    else if (name === "button") this.#buttons.push(element);
+    else if (name === "datalist") this.#optionLists.push(element);
+    else if (name === "pre") normalizeCode(element);
+    else if (name === "svg") nameSvg(element, this.#byId);
+    else if (name === "form") announceForm(element);
+    else if (FIELDS.has(name)) describeField(element, this.#byId, this.#labelled);
+    else if (GAUGES.has(name)) describeGauge(element);
+    else if (PLAYERS.has(name)) this.#rewritePlayer(element);
+    else if (DELETIONS.has(name)) strikeOutBlocks(element);
+    else if (isHeading(element)) this.#rewriteHeading(element);
+    else if (name === "dt" && isSignature(element)) normalizeSignature(element, this.#headingLevel);
+    else if (name !== "template") this.#rewriteGeneric(element);
+  }
+
+  /** These come last, once the icons inside them have their names and the options of a list have been read. */
+  finish(): void {
+    for (const button of this.#buttons) if (button.name === "button") normalizeButton(button);
+    for (const list of this.#optionLists) removeElement(list, asDuplicate("its options are given with their field"));
+    normalizeFootnotes(this.#pageLinks, this.#root, this.#byId);
+    for (const link of this.#permalinks) removeElement(link, PERMALINK);
+  }
+
+  /** A permalink is known before its icon gets a name, and stays until the heading beside it has taken its id. */
+  #noteLink(link: Element): void {
+    const { href = "" } = link.attribs;
+    const isOwnAddress = href.startsWith("#") && isPermalink(link) && !closest(link, ({ name }) => name === "td");
+    if (isOwnAddress) this.#permalinks.push(link);
+    else if (href.includes("#")) this.#pageLinks.push(link);
+  }
+
+  #rewritePlayer(player: Element): void {
+    if (/<(?:p|h[1-6]|table|li)\b/i.test(player.attribs.srcdoc ?? ""))
+      this.losses.push("The text of a frame's srcdoc is not in the copy.");
+    removeFallbackText(player);
+  }
+
+  #rewriteHeading(heading: Element): void {
+    this.#headingLevel = Number(heading.name[1]);
+    normalizeHeading(heading, this.#root);
+  }
+
+  /** Any other element may be a formula, an icon or a callout by its class. */
+  #rewriteGeneric(element: Element): void {
+    const loss = normalizeFormula(element);
+    if (loss) this.losses.push(loss);
+    nameIcon(element, this.#byId);
+    normalizeCallout(element);
+  }
+}
+
+/** Markdown cannot strike out a block, so each run of text inside is struck out instead. */
+function strikeOutBlocks(deletion: Element): void {
+  if (descendants(deletion).some(({ name }) => BLOCK_ELEMENTS.has(name))) strikeOut(deletion);
+}
 
 /**
- * Rewrites the markup that generators use for tabs, callouts, formulas and the like as plain elements. It also uses
- * four names of its own, which the Markdown writer knows: `foyer-inline` and `foyer-block` hold finished Markdown,
- * `foyer-note` is a footnote, and `foyer-mark` is a wrapper that adds no markup.
+ * Rewrites a page as plain elements that say what a visitor or a screen reader gets from it. It uses three names of its own,
+ * which the Markdown writer knows: `foyer-inline` and `foyer-block` hold finished Markdown, and `foyer-note` is a footnote.
  */
-export function normalize(root: ParentNode): void {
-  // Highlighted code makes up most of some pages, and has nothing inside that needs rewriting.
-  const elements = descendants(root, ({ name }) => name !== "pre" && name !== "svg");
-  const byId = new Map<string, Element>();
-  for (const element of elements) {
-    const id = element.attribs.id ?? (element.name === "a" ? element.attribs.name : undefined);
-    if (id && !byId.has(id)) byId.set(id, element);
-  }
-  const pageLinks: Element[] = [];
-  let level = 1;
-  for (const element of elements) {
-    const { name, attribs } = element;
-    if (!element.parent) continue;
-    if (isForScreenReaders(element) && name !== "h1") removeElement(element);
-    else if (attribs.role === "tablist") expandTabs(element, byId);
-    else if (name === "label") expandRadioTabs(element, byId);
-    else if (name === "button") expandDisclosure(element, byId);
-    else if (name === "pre") normalizeCode(element);
-    else if (name === "dt" && isSignature(element)) normalizeSignature(element, level);
-    else if (name === "a") {
-      if (attribs.href?.includes("#")) pageLinks.push(element);
-    } else if (isHeading(element)) {
-      level = Number(name[1]);
-      normalizeHeading(element, root);
-    } else {
-      normalizeListing(element);
-      normalizeFormula(element);
-      normalizeCallout(element);
-    }
-  }
-  normalizeFootnotes(pageLinks, root, byId);
-  for (const link of pageLinks)
-    if (link.name === "a" && link.attribs.href?.startsWith("#") && isPermalink(link)) removeElement(link);
+export function normalize(root: ParentNode, resources: PageResources): Normalized {
+  const { visibility, scriptRegions } = showAsBrowser(root, resources);
+  const elements = elementsOf(root);
+  const byId = elementsById(elements);
+  for (const element of elements) applyRole(element);
+  expandTabs(elements, byId, visibility);
+
+  const rewriter = new ElementRewriter(root, elements, byId);
+  for (const element of elements) if (isInside(element, root)) rewriter.rewrite(element);
+  rewriter.finish();
+  return { scriptRegions, losses: rewriter.losses };
 }

@@ -28,6 +28,14 @@ export function readTable(table: Element): Table {
       } else if (["thead", "tbody", "tfoot"].includes(child.name)) {
         hasHead ||= child.name === "thead" && rows.length === 0;
         visit(child, undefined);
+      } else if (
+        child.name !== "caption" &&
+        child.name !== "table" &&
+        hasDescendant(child, /^t[rdh]$/) &&
+        !hasDescendant(child, /^table$/)
+      ) {
+        // A table that is built from roles may wrap its rows or cells in other elements.
+        visit(child, current);
       } else loose.push(child);
     }
   };
@@ -55,9 +63,10 @@ export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element
       const height = spanOf(cell.attribs.rowspan);
       const width = spanOf(cell.attribs.colspan);
       while (grid[y]?.[x] !== undefined) x++;
-      // Markdown has no spans, so a spanning cell is repeated in each row that it belongs to.
+      // Markdown has no spans, so a cell is repeated in each place that it covers. One that fills its row is only a caption.
+      const isCaption = row.length === 1 && x === 0;
       for (const line of grid.slice(y, y + height)) {
-        for (let step = 0; step < width; step++) line[x + step] = step === 0 ? text : "";
+        for (let step = 0; step < width; step++) line[x + step] = step === 0 || !isCaption ? text : "";
       }
     }
   }

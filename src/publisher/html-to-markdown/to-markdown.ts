@@ -2,11 +2,11 @@ import { type ChildNode, type Element, isTag, type ParentNode } from "domhandler
 import { oneLine } from "../../core/text.ts";
 import { HeadingIds } from "../../format/sections.ts";
 import { BLOCK_ELEMENTS, findOutermost, isContent } from "../html/elements.ts";
-import { descendants, hasDescendant, isHeading, parseHtml, removeElement, textContent } from "../html/tree.ts";
+import { hasDescendant, isHeading, textContent } from "../html/tree.ts";
 import { codeBlock, escapeInline, escapeLineStarts, hangingIndent, linkTarget } from "../markdown/syntax.ts";
-import { codeOfBlock, languageOf } from "./code.ts";
-import { inlineText, type ResolveUrl, wrap } from "./inline.ts";
-import { normalize } from "./normalize.ts";
+import { LANGUAGE_ATTRIBUTE } from "./code.ts";
+import { inlineText, isRealAddress, type ResolveUrl, wrap } from "./inline.ts";
+import { listItem, listMarkers } from "./lists.ts";
 import { isLayout, readTable, tableMarkdown } from "./tables.ts";
 
 function containsBlocks(node: ChildNode): boolean {
@@ -18,7 +18,7 @@ function addUnlessEmpty(blocks: string[], block: string): void {
 }
 
 function fencedCode(pre: Element): string {
-  return textContent(pre).trim() ? codeBlock(codeOfBlock(pre), languageOf(pre)) : "";
+  return textContent(pre).trim() ? codeBlock(textContent(pre), pre.attribs[LANGUAGE_ATTRIBUTE] ?? "") : "";
 }
 
 /** Writes one page's elements as blocks of Markdown, and collects its footnotes in `notes`. */
@@ -103,30 +103,22 @@ class MarkdownWriter {
     return `${"#".repeat(Number(name[1]))} ${text}${id === derived ? "" : ` {#${id}}`}`;
   }
 
-  #list({ name, attribs, children }: Element, blocks: string[]): void {
-    const first = /^\d{1,8}$/.test(attribs.start ?? "") ? Number(attribs.start) : 1;
-    const items: string[][] = [];
-    for (const child of children) {
+  #list(list: Element, blocks: string[]): void {
+    const markers = listMarkers(list);
+    const items: { marker: string; blocks: string[] }[] = [];
+    for (const child of list.children) {
       const item = this.blocks([child]);
       // A list directly in a list is drawn as part of the item before it.
       const owner = isTag(child) && (child.name === "ul" || child.name === "ol") ? items.at(-1) : undefined;
-      if (owner) owner.push(...item);
-      else if (item.length > 0) items.push(item);
+      if (owner) owner.blocks.push(...item);
+      else if (item.length > 0) items.push({ marker: markers.get(child) ?? "- ", blocks: item });
     }
     // A list of cards or steps with headings is laid out flat, so that each heading begins a section.
-    if (items.some((item) => item.some((block) => /^#{1,6} /.test(block)))) {
-      for (const item of items) blocks.push(...item);
+    if (items.some((item) => item.blocks.some((block) => /^#{1,6} /.test(block)))) {
+      for (const item of items) blocks.push(...item.blocks);
       return;
     }
-    const bodies = items.map((item) =>
-      item.reduce(
-        (body, block) => `${body}${/^(?:-|1\.) \S/.test(block) && !body.endsWith("|") ? "\n" : "\n\n"}${block}`,
-      ),
-    );
-    if (bodies.length > 0)
-      blocks.push(
-        bodies.map((body, index) => hangingIndent(name === "ol" ? `${first + index}. ` : "- ", body)).join("\n"),
-      );
+    addUnlessEmpty(blocks, items.map((item) => listItem(item.marker, item.blocks)).join("\n"));
   }
 
   #table(element: Element, blocks: string[]): void {
@@ -158,10 +150,12 @@ class MarkdownWriter {
   /** Writes a link that wraps blocks, such as a card. Markdown has no such link, so it goes on the first plain line. */
   #linkedBlocks({ attribs, children }: Element): string[] {
     const blocks = this.blocks(children);
-    if (!attribs.href) return blocks;
+    if (!attribs.href || !isRealAddress(attribs.href)) return blocks;
     const target = linkTarget(this.#resolve(attribs.href));
     const index = blocks.findIndex((block) => !/\n|\]\(|^[->|] /.test(block));
     const [, marks = "", label = "", id] = /^(#+ )?(.*?)( \{#\S+\})?$/.exec(blocks[index] ?? "") ?? [];
+    // An image that stands alone can carry the link itself.
+    if (!label && /^!\[[^\n]*\)$/.test(blocks[0] ?? "")) return blocks.with(0, `[${blocks[0]}](${target})`);
     if (!label) return [...blocks, `[${escapeInline(attribs.href)}](${target})`];
     return blocks.with(index, `${marks}[${label}](${target})${id ?? (marks && ` {#${new HeadingIds().peek(label)}}`)}`);
   }
@@ -173,17 +167,4 @@ export function treeToMarkdown(root: ParentNode, resolve: ResolveUrl): string {
   const blocks = writer.blocks(root.children);
   while (blocks.at(-1) === "***") blocks.pop();
   return [...blocks, ...writer.notes].join("\n\n");
-}
-
-/** Converts the HTML of a template to Markdown, without the elements named in `dropped`. */
-export function htmlToMarkdown(
-  html: string,
-  file: string,
-  resolve: ResolveUrl,
-  dropped: readonly string[] = ["form", "footer"],
-): string {
-  const root = parseHtml(html, file);
-  for (const element of descendants(root)) if (dropped.includes(element.name)) removeElement(element);
-  normalize(root);
-  return treeToMarkdown(root, resolve);
 }

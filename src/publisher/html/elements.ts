@@ -1,7 +1,4 @@
-import { type ChildNode, type Element, isComment, isTag, type ParentNode } from "domhandler";
-import { parseDocument } from "htmlparser2";
-import { applyEdits, type Edit } from "../base/edits.ts";
-import type { Attributes } from "./tags.ts";
+import { type ChildNode, type Element, isTag, type ParentNode } from "domhandler";
 
 function names(list: string): ReadonlySet<string> {
   return new Set(list.split(" "));
@@ -23,39 +20,22 @@ export function internedName(name: string): string {
   return KNOWN_NAMES.get(name) ?? name;
 }
 
-/** Whether a visitor cannot see this element. */
-export function isHidden(name: string, attributes: Attributes): boolean {
-  return (
-    name === "script" ||
-    name === "style" ||
-    name === "template" ||
-    name === "title" ||
-    (attributes.hidden !== undefined && attributes.hidden !== "until-found") ||
-    (attributes.style !== undefined && /display\s*:\s*none/i.test(attributes.style))
-  );
-}
+/** The name of a wrapper that adds no markup to what it holds. */
+export const TRANSPARENT = "foyer-mark";
+/** The tree keeps a few comments, each as an empty `<template>` with its text in this attribute. */
+export const COMMENT_ATTRIBUTE = "foyer-comment";
 
-/** Controls and menus are visible, but are not part of what a page says. */
-function isControl(name: string): boolean {
-  return (
-    name === "nav" ||
-    name === "svg" ||
-    name === "button" ||
-    name === "dialog" ||
-    name === "select" ||
-    name === "textarea" ||
-    name === "noscript"
-  );
-}
-
+/** Whether a node is an element that a browser draws. An element that has been removed is a `<template>`, and so is not. */
 export function isContent(node: ChildNode): node is Element {
-  return (
-    isTag(node) && !isControl(node.name) && !isHidden(node.name, node.attribs) && node.attribs["aria-hidden"] !== "true"
-  );
+  if (!isTag(node)) return false;
+  const { name } = node;
+  return name !== "script" && name !== "style" && name !== "template" && name !== "title";
 }
 
-/** A quick test: HTML that does not match has no comment and no hidden element. */
-export const MAY_HIDE = /<[!?]|<\/[^a-z]|<(?:script|style|template|title)|hidden|style\s*=/i;
+/** Whether an element is a script that runs, and not one that holds data. */
+export function isScript({ name, attribs }: Element): boolean {
+  return name === "script" && /^(?:|module|.*(?:java|ecma)script)$/i.test(attribs.type ?? "");
+}
 
 /** Finds the content elements that pass a test. It does not look inside one that passes, or inside code. */
 export function findOutermost(root: ParentNode, test: (element: Element) => boolean, found: Element[] = []): Element[] {
@@ -65,25 +45,6 @@ export function findOutermost(root: ParentNode, test: (element: Element) => bool
     else if (child.name !== "pre") findOutermost(child, test, found);
   }
   return found;
-}
-
-/** Returns the edits that delete all comments and hidden elements. */
-export function hiddenRanges(html: string): Edit[] {
-  const ranges: Edit[] = [];
-  if (!MAY_HIDE.test(html)) return ranges;
-  const pending: ParentNode[] = [parseDocument(html, { withStartIndices: true, withEndIndices: true })];
-  for (const parent of pending) {
-    for (const node of parent.children) {
-      if (isComment(node) || (isTag(node) && isHidden(node.name, node.attribs))) {
-        ranges.push({ start: node.startIndex ?? 0, end: (node.endIndex ?? 0) + 1, text: "" });
-      } else if (isTag(node)) pending.push(node);
-    }
-  }
-  return ranges;
-}
-
-export function withoutHidden(html: string): string {
-  return applyEdits(html, hiddenRanges(html));
 }
 
 export function childElements(parent: Element, ...wanted: string[]): Element[] {

@@ -1,6 +1,6 @@
 import { type ChildNode, Document, type Element, isText, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import { internedName } from "./elements.ts";
+import { COMMENT_ATTRIBUTE, internedName } from "./elements.ts";
 import { newElement, newText } from "./nodes.ts";
 import { MAX_ELEMENT_DEPTH, nestedTooDeep } from "./tags.ts";
 
@@ -14,7 +14,7 @@ const ENDED_BY = new Map(
   ].flatMap((rule) => rule.names.map((name) => [name, rule] as const)),
 );
 
-/** If one of these is never closed, the rest of the page ends up inside it, and would be dropped as a control. */
+/** If one of these is never closed, the rest of the page ends up inside it, and would be taken for a part of it. */
 const NON_CONTENT_CONTAINERS = new Set(["nav", "button", "select", "svg"]);
 
 function isProse({ name }: Element): boolean {
@@ -51,6 +51,11 @@ export class TreeBuilder {
     if (isImplied && NON_CONTENT_CONTAINERS.has(element.name) && DomUtils.existsOne(isProse, element.children))
       element.name = "div";
     this.#end(element);
+  }
+
+  /** React marks the bounds of a streamed part with comments such as `$?` and `/$`. No other comment matters. */
+  oncomment(text: string): void {
+    if (/^\/?\$[?!]?$/.test(text)) this.#add(newElement("template", { [COMMENT_ATTRIBUTE]: text }));
   }
 
   ontext(text: string): void {

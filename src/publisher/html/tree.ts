@@ -1,6 +1,7 @@
-import { type ChildNode, type Document, type Element, isTag, isText, type ParentNode } from "domhandler";
+import { type ChildNode, type Document, type Element, isTag, isText, type ParentNode, type Text } from "domhandler";
 import { DomUtils, Parser } from "htmlparser2";
 import { newElement, newText } from "./nodes.ts";
+import { noteReplacement, type Placement, placeText } from "./placement.ts";
 import { TreeBuilder } from "./tree-builder.ts";
 
 /** Parses HTML, and stops as soon as it nests too deep for the code that walks it. */
@@ -75,35 +76,62 @@ export function elementWithText(name: string, text: string, attributes: Record<s
   return element;
 }
 
-/**
- * Removes an element from the content by making it an empty `<template>`, which every walk skips. Unlinking it would
- * take time in proportion to its siblings, of which there can be thousands.
- */
-export function removeElement(element: Element): void {
-  element.name = "template";
-  element.attribs = {};
+function clear(element: Element, name: string, attributes: Record<string, string>): void {
   for (const child of element.children) child.parent = null;
   element.children = [];
+  element.name = name;
+  element.attribs = attributes;
 }
 
-/** Turns an element, in place, into another that contains only text. */
+/**
+ * Takes an element out of the page, and notes where its text went. It becomes an empty `<template>`, which every walk skips.
+ * Unlinking it would take time in proportion to its siblings, of which there can be thousands.
+ */
+export function removeElement(element: Element, placement: Placement): void {
+  placeText(element, placement);
+  clear(element, "template", {});
+}
+
+export function removeText(text: Text, placement: Placement): void {
+  placeText(text, placement);
+  text.data = "";
+}
+
+/** Turns an element, in place, into another whose only text says what the old one said. */
 export function replaceElement(
   element: Element,
   name: string,
   text: string,
   attributes: Record<string, string> = {},
 ): void {
-  removeElement(element);
-  Object.assign(element, { name, attribs: attributes });
-  DomUtils.appendChild(element, newText(text));
+  const replacement = newText(text);
+  noteReplacement(element, replacement);
+  clear(element, name, attributes);
+  DomUtils.appendChild(element, replacement);
+}
+
+export function setChildren(parent: ParentNode, children: readonly ChildNode[]): void {
+  parent.children = [...children];
+  for (const [index, child] of children.entries()) {
+    child.parent = parent;
+    child.prev = children[index - 1] ?? null;
+    child.next = children[index + 1] ?? null;
+  }
+}
+
+/** Puts all of an element's children inside a new element. */
+export function wrapChildren(element: Element, name: string): void {
+  const wrapper = newElement(name);
+  setChildren(wrapper, element.children);
+  setChildren(element, [wrapper]);
+}
+
+export function padWithSpaces(element: Element): void {
+  setChildren(element, [newText(" "), ...element.children, newText(" ")]);
 }
 
 export function isInside(element: Element, root: ParentNode): boolean {
   let at: ParentNode | null = element;
   while (at && at !== root) at = at.parent;
   return at === root && element.name !== "template";
-}
-
-export function unhide({ attribs }: Element): void {
-  for (const name of ["hidden", "aria-hidden", "style"]) delete attribs[name];
 }

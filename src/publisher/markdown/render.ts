@@ -2,8 +2,8 @@ import type { Blockquote, Definition, Heading, Html, Image, ImageReference, Link
 import { oneLine } from "../../core/text.ts";
 import { EXPLICIT_ID, HeadingIds } from "../../format/sections.ts";
 import { applyEdits, type Edit } from "../base/edits.ts";
-import { hiddenRanges, MAY_HIDE } from "../html/elements.ts";
 import { openTag } from "../html/tags.ts";
+import { hiddenRanges, MAY_HIDE } from "../styles/hidden-ranges.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
 
@@ -165,8 +165,10 @@ class MarkdownRenderer {
   #removeHidden(pieces: readonly Html[]): void {
     if (!pieces.some(({ value }) => MAY_HIDE.test(value.replace(/<!--(?:(?!-->).){0,500}-->/g, "")))) return;
     let onlyHtml = "";
-    for (const { start, end } of pieces.map(rangeOf))
-      onlyHtml = onlyHtml.padEnd(start) + this.#source.slice(start, end);
+    for (const { start, end } of pieces.map(rangeOf)) {
+      const textBefore = this.#source.slice(onlyHtml.length, start).replace(/[<>]/g, " ");
+      onlyHtml += textBefore + this.#source.slice(start, end);
+    }
     this.edits.push(...hiddenRanges(onlyHtml));
     // A comment may also open in raw HTML, and close in the Markdown after it.
     const opening = onlyHtml.lastIndexOf("<!--");

@@ -1,8 +1,8 @@
 import { lineCounter } from "../../core/text.ts";
-import { withoutHidden } from "../html/elements.ts";
 import { type Attributes, refreshTarget, rewriteTags, type Tag } from "../html/tags.ts";
 import { forbidsIndexing } from "../input/front-matter.ts";
 import type { HtmlAndCopy, References } from "../markdown/render.ts";
+import { withoutHidden } from "../styles/hidden-ranges.ts";
 import { BUILT_INS, problemWithName, withoutEndTags } from "./built-ins.ts";
 import { sizeAttributes } from "./frames.ts";
 import type { Resolver } from "./resolver.ts";
@@ -93,7 +93,9 @@ export function markdownReferences(resolver: Resolver, lineInFile: (line: number
         forCopy.set(tag.offset, rewrites.copy);
         return rewrites.html;
       });
-      const copy = withoutHidden(rewriteTags(source, ({ offset }) => forCopy.get(offset)));
+      const rewritten = rewriteTags(source, ({ offset }) => forCopy.get(offset));
+      // Whether a lone start tag hides its text depends on what is around it, which is judged for the whole file.
+      const copy = /^<[a-z][^<>]*>\s*$/i.test(source) ? rewritten : withoutHidden(rewritten);
       return { html: withoutEndTags(html), copy: withoutEndTags(copy) };
     },
   };

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
+import type { Passage, WordCounts } from "../convert/common/converter.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { type TextFile, WrittenFiles } from "../output/written-files.ts";
 import { Findings } from "../site/findings.ts";
@@ -20,6 +21,8 @@ export interface IndexFolderOptions {
   readonly url?: string;
   /** Default: mira.config.json in the working folder or in the site's, if there is one. */
   readonly config?: string;
+  /** A page, by its file or its address, for which the report says where each passage went. */
+  readonly explain?: string;
   onProgress?(done: number, total: number): void;
 }
 
@@ -30,6 +33,10 @@ export interface IndexReport {
   readonly data: readonly string[];
   readonly leftOut: readonly FileNote[];
   readonly losses: readonly FileNote[];
+  /** How many of the pages' words went where. */
+  readonly words: WordCounts;
+  /** The passages of the page that `explain` names, in order, each with where it went and why. */
+  readonly explanation?: readonly Passage[];
   readonly warnings: readonly Problem[];
 }
 
@@ -57,10 +64,23 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     const whole = joinParts(file);
     if ("text" in whole) generated.push(whole);
   };
-  const folder = { files, written, data, onProgress: options.onProgress };
-  const { site, pages, leftOut, losses } = await publish(htmlFolderSource, folder, { config, findings, output });
+  const folder = { files, written, data, explain: options.explain, onProgress: options.onProgress };
+  const { site, pages, leftOut, losses, words, explanation } = await publish(htmlFolderSource, folder, {
+    config,
+    findings,
+    output,
+  });
   written.replaceWith(withoutForeignPaths(generated, written, findings));
-  return { url: site.info.url, pages, data: [...data.keys()], leftOut, losses, warnings: findings.warnings };
+  return {
+    url: site.info.url,
+    pages,
+    data: [...data.keys()],
+    leftOut,
+    losses,
+    words,
+    explanation,
+    warnings: findings.warnings,
+  };
 }
 
 /** Reads the config and the data files beside it, and throws if any of them has an error. */

@@ -1,7 +1,9 @@
 import type { Problem } from "../../../core/problem.ts";
 import type { IndexOptions } from "../../config/load.ts";
+import type { Destination, Placement } from "../../html/placement.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { Page, SiteInfo } from "../../site/site.ts";
+import type { Stylesheet } from "../../styles/stylesheet.ts";
 
 /**
  * Turns documents of one format into plain data. Neither step does I/O or keeps state, and the bytes, the context and
@@ -25,17 +27,31 @@ export interface SiteTemplate {
   readonly blocks: ReadonlySet<string>;
   /** The length of the longest of those texts. */
   readonly maxLength: number;
-  /** Whether one of the blocks is an `<h1>`, such as the site's name. */
-  readonly hasTopHeading: boolean;
 }
+
+/** What matters of the stylesheets and scripts that a site has, by their paths from its root. */
+export interface SiteResources {
+  readonly stylesheets: ReadonlyMap<string, Stylesheet>;
+  /** For each script, the selectors of the elements that it writes to. */
+  readonly scripts: ReadonlyMap<string, readonly string[]>;
+}
+
+/** A run of a document's text, and where it went. */
+export interface Passage extends Placement {
+  readonly text: string;
+}
+
+/** How many words went to each destination. */
+export type WordCounts = Record<Destination, number>;
 
 /** What a converter knows about the site that a finished document belongs to. */
 export interface ConversionContext {
   readonly site: SiteInfo;
   readonly options: IndexOptions;
   readonly template: SiteTemplate;
-  /** The languages whose site-wide text is known already, so that a converter can save the work of finding it. */
-  readonly sampledLanguages: ReadonlySet<string | undefined>;
+  readonly resources: SiteResources;
+  /** Whether to say where each passage of the text went. */
+  readonly explains?: boolean;
 }
 
 export type Conversion =
@@ -53,6 +69,9 @@ export interface ConvertedPage {
   readonly warnings: readonly Problem[];
   /** The text of each JSON-LD script. */
   readonly jsonLd: readonly string[];
-  /** What its header and footer say, as Markdown. */
-  readonly siteWideText?: { readonly lang: string | undefined; readonly markdown: string };
+  /** What the site's template says on this page, as Markdown. */
+  readonly siteWideText?: string;
+  /** Absent if all of the document's text is in its copy or among its losses. */
+  readonly words?: WordCounts;
+  readonly passages?: readonly Passage[];
 }

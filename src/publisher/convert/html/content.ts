@@ -1,122 +1,136 @@
 import { selectAll } from "css-select";
-import type { AnyNode, Document, Element, ParentNode } from "domhandler";
+import { type AnyNode, type Document, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import type { IndexOptions } from "../../config/load.ts";
-import { findOutermost } from "../../html/elements.ts";
+import { BLOCK_ELEMENTS, findOutermost, isContent } from "../../html/elements.ts";
 import { newElement } from "../../html/nodes.ts";
-import { closest, descendants, hasDescendant, isHeading, isInside, removeElement } from "../../html/tree.ts";
-import { normalize } from "../../html-to-markdown/normalize.ts";
-import type { SiteTemplate } from "../common/converter.ts";
-import { isFooter, isMostlyLinks, measureText, removeBoilerplate } from "./boilerplate.ts";
-import { isInTemplate, templateBlocksAtEdges } from "./site-template.ts";
+import { type Placement, placeText } from "../../html/placement.ts";
+import {
+  closest,
+  descendants,
+  hasDescendant,
+  isHeading,
+  removeElement,
+  removeText,
+  textContent,
+} from "../../html/tree.ts";
+import { type Normalized, normalize, type PageResources } from "../../html-to-markdown/normalize.ts";
+import type { ConversionContext } from "../common/converter.ts";
+import { isFooter, type PageLayout, removeNavigation } from "./navigation.ts";
+import { isMainLandmark, repeatedBlocks } from "./site-template.ts";
 
-export interface Content {
-  readonly main: ParentNode;
-  /** What the site's template says on this page, such as a footer's opening hours or a header's phone number. */
+export interface Content extends Normalized {
+  /** What the site's template says on this page, such as a footer's opening hours. It has been taken out of the document. */
   readonly siteWide: Element;
   /** Whether `foyer.index.content` is set and matches nothing on this page. */
   readonly missedSelector: boolean;
 }
 
-/** Splits a page into its own content, without boilerplate, and its site-wide blocks. It changes the document. */
-export function extractContent(document: Document, options: IndexOptions, template: SiteTemplate): Content {
-  for (const selector of options.drop) selectAll<AnyNode, Element>(selector, document).forEach(removeElement);
-  const selected = new Set(options.content ? selectAll<AnyNode, Element>(options.content, document) : []);
-  const missedSelector = options.content !== undefined && selected.size === 0;
-  const regions = findOutermost(document, selected.size > 0 ? (element) => selected.has(element) : isMainLandmark);
-  const hasContent = regions.some((region) => measureText(region).text > 0 || hasDescendant(region, /^img$/));
-  if (!hasContent) return { ...splitUnmarkedPage(document, template), missedSelector };
+const SITE_WIDE: Placement = { destination: "site_wide", reason: "it stands on most pages, and is kept once" };
 
-  const title = selected.size === 0 ? titleOutside(regions, document, template) : [];
-  return { ...splitMarkedPage(document, title, regions, template), missedSelector };
+function excluded(key: string): Placement {
+  return { destination: "excluded", reason: `foyer.index.${key} leaves it out` };
 }
 
-function isMainLandmark({ name, attribs }: Element): boolean {
-  return name === "main" || attribs.role === "main";
-}
-
-/** Some templates put the page's title in a banner just above the main landmark. */
-function titleOutside(regions: readonly Element[], document: Document, template: SiteTemplate): Element[] {
-  if (regions.some((region) => hasDescendant(region, /^h1$/))) return [];
-  const headings = findOutermost(document, ({ name }) => name === "h1");
-  return headings.filter((heading) => !isInTemplate(heading, template)).slice(0, 1);
-}
-
-type Split = Pick<Content, "main" | "siteWide">;
-
-/** Handles a page whose content is marked, by `<main>` or by the config's selector. */
-function splitMarkedPage(
+/** Leaves only the page's own text in the document. All that is taken out gets a note of where it went. */
+export function extractContent(
   document: Document,
-  title: readonly Element[],
-  regions: readonly Element[],
-  template: SiteTemplate,
-): Split {
-  const main = moveToNewTree([...title, ...regions]);
-  for (const region of regions) {
-    if (region.name === "main") region.name = "div";
-    // Without its attributes, the region's id cannot be taken for that of its first heading.
-    region.attribs = { class: "" };
+  title: string,
+  { options, template }: ConversionContext,
+  resources: PageResources,
+): Content {
+  const select = (selector: string | undefined): Element[] =>
+    selector ? selectAll<AnyNode, Element>(selector, document) : [];
+  const repeated = repeatedBlocks(document, template);
+  const selected = select(options.content);
+  for (const element of options.drop.flatMap(select)) removeElement(element, excluded("drop"));
+  for (const { attribs } of selected) attribs.role = "main";
+  const normalized = normalize(document, resources);
+
+  const chosen = new Set(selected);
+  const marked = findOutermost(document, chosen.size > 0 ? (element) => chosen.has(element) : isMainLandmark);
+  const hasContent = marked.some((main) => textContent(main).trim() || hasDescendant(main, /^img$/));
+  const layout = layoutOf(document, hasContent ? marked : [], repeated, title);
+
+  const siteWide = newElement("div");
+  const moveToSiteWide = (blocks: readonly Element[]): void => {
+    for (const block of blocks) DomUtils.appendChild(siteWide, block);
+  };
+  moveToSiteWide(repeatedInMargins(document, layout));
+  removeNavigation(document, hasContent ? "margin" : "content", layout);
+  if (!hasContent) moveToSiteWide(repeatedAtEdges(document, repeated, normalized.scriptRegions.length > 0));
+  if (hasContent && chosen.size > 0) keepOnly(document, layout);
+  demoteOuterTitles(document, layout);
+
+  removeNavigation(siteWide, "site_wide", { ...layout, repeated: new Set() });
+  // A heading there would begin a section of the page that carries this text.
+  for (const heading of descendants(siteWide).filter(isHeading)) heading.name = "p";
+  placeText(siteWide, SITE_WIDE);
+  return { ...normalized, siteWide, missedSelector: options.content !== undefined && chosen.size === 0 };
+}
+
+function layoutOf(
+  document: Document,
+  mains: readonly Element[],
+  repeated: ReadonlySet<Element>,
+  title: string,
+): PageLayout {
+  const holdsContent = new Set<Element>();
+  for (const main of mains) {
+    for (let at: ParentNode | null = main; at && isTag(at); at = at.parent) holdsContent.add(at);
   }
-  const isSiteWide = (element: Element): boolean =>
-    isFooter(element) || (element.name === "header" && isInTemplate(element, template));
-  const siteWide = extractSiteWide(findOutermost(document, isSiteWide));
-  cleanUp(main, template);
-  return { main, siteWide };
+  const headings = findOutermost(document, ({ name }) => name === "h1").map(textContent);
+  return { mains: new Set(mains), holdsContent, repeated, titles: [title, ...headings] };
 }
 
-/** Handles a page with no such mark. Its content is what remains without the template's blocks. */
-function splitUnmarkedPage(document: Document, template: SiteTemplate): Split {
-  // Blocks are identified by their text, so these must be found before anything is changed.
-  const banner = findBanner(document, template);
-  const siteWide = extractSiteWide(templateBlocksAtEdges(document, template));
-  if (banner && isInside(banner, document)) removeElement(banner);
-  cleanUp(document, template);
-  // With the boilerplate gone, more of the template's blocks may be at the edges.
-  for (const block of templateBlocksAtEdges(document, template)) DomUtils.appendChild(siteWide, block);
-  return { main: document, siteWide };
+/** The repeated blocks that lie outside the content. Where nothing marks the content, only their own tags can show that. */
+function repeatedInMargins(document: Document, { mains, repeated }: PageLayout): Element[] {
+  const found = findOutermost(document, (element) => mains.has(element) || repeated.has(element)).filter(
+    (element) => !mains.has(element),
+  );
+  if (mains.size > 0) return found;
+  const isMargin = (element: Element): boolean =>
+    /^(?:header|nav|aside|dialog)$/.test(element.name) || isFooter(element);
+  // The site's name as the first <h1> would pass for every page's title.
+  const [topHeading] = findOutermost(document, ({ name }) => name === "h1");
+  return found.filter((block) => block === topHeading || isMargin(block) || closest(block, isMargin));
 }
 
-/** Finds the site's name as an `<h1>`, which would pass for every page's title, with any menus beside it. */
-function findBanner(document: Document, template: SiteTemplate): Element | undefined {
-  if (!template.hasTopHeading) return undefined;
-  const [heading] = findOutermost(document, ({ name }) => name === "h1");
-  if (!heading || !isInTemplate(heading, template)) return undefined;
-  const header = closest(heading, ({ name }) => name === "header");
-  return header && isMostlyLinks(header) ? header : heading;
+/** Finds the repeated blocks before and after a page's own text. A repeated block in between is part of that text. */
+function repeatedAtEdges(document: Document, repeated: ReadonlySet<Element>, isDrawnByScript: boolean): Element[] {
+  const found: Element[] = [];
+  const collectUntilOwnText = (parent: ParentNode, from: "start" | "end", into: Element[]): boolean =>
+    (from === "end" ? parent.children.toReversed() : parent.children).some((child) => {
+      if (!isContent(child)) return textContent(child).trim() !== "" && isText(child);
+      if (!repeated.has(child) || !mayBeTemplate(child))
+        return child.name === "img" || collectUntilOwnText(child, from, into);
+      into.push(child);
+      return false;
+    });
+  // A page with no text of its own keeps what it has, unless that is only the frame around what a script draws.
+  if (!collectUntilOwnText(document, "start", found)) return isDrawnByScript ? found : [];
+  const atEnd: Element[] = [];
+  collectUntilOwnText(document, "end", atEnd);
+  return [...found, ...atEnd.reverse()];
 }
 
-/** Takes blocks out of their page, and returns those that are more than a menu. */
-function extractSiteWide(blocks: readonly Element[]): Element {
-  const siteWide = moveToNewTree(blocks.filter((block) => !isMostlyLinks(block) || isFooter(block)));
-  for (const block of blocks) {
-    if (block.parent !== siteWide) removeElement(block);
+/** Manuals repeat headings such as "Synopsis" on most pages, and those are still each page's own. */
+function mayBeTemplate({ name }: Element): boolean {
+  return BLOCK_ELEMENTS.has(name) && !/^h[2-6]$/.test(name);
+}
+
+function keepOnly(parent: ParentNode, layout: PageLayout): void {
+  for (const child of parent.children) {
+    if (isText(child)) removeText(child, excluded("content"));
+    if (!isContent(child) || layout.mains.has(child)) continue;
+    if (layout.holdsContent.has(child)) keepOnly(child, layout);
+    else removeElement(child, excluded("content"));
   }
-  return siteWide;
 }
 
-function moveToNewTree(elements: readonly Element[]): Element {
-  const root = newElement("div");
-  for (const element of elements) DomUtils.appendChild(root, element);
-  return root;
-}
-
-function cleanUp(main: ParentNode, template: SiteTemplate): void {
-  normalize(main);
-  removeBoilerplate(main, (element) => isInTemplate(element, template));
-}
-
-/** Reduces site-wide blocks to their text: no menus, forms or pictures, and no headings that would begin sections. */
-export function keepOnlyText(siteWide: Element): Element {
-  // A footer is mostly links, so it becomes a <div> in order not to be removed whole as boilerplate.
-  for (const element of descendants(siteWide)) {
-    if (!isFooter(element) || /nav/i.test(element.attribs.class ?? "")) continue;
-    Object.assign(element, { name: "div", attribs: { hidden: element.attribs.hidden } });
+/** If the content has a top heading, one outside it is the site's name or a banner, and must not become the page's title. */
+function demoteOuterTitles(document: Document, { mains }: PageLayout): void {
+  if (![...mains].some((main) => hasDescendant(main, /^h1$/))) return;
+  for (const element of findOutermost(document, (outer) => mains.has(outer) || outer.name === "h1")) {
+    if (!mains.has(element)) element.name = "p";
   }
-  removeBoilerplate(siteWide, () => false);
-  for (const element of descendants(siteWide)) {
-    if (isHeading(element)) element.name = "p";
-    const isMenu = /^(?:ul|ol|p|li)$/.test(element.name) && isMostlyLinks(element);
-    if (isMenu || /^(?:form|img|label)$/.test(element.name)) removeElement(element);
-  }
-  return siteWide;
 }

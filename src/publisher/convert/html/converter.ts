@@ -11,10 +11,12 @@ import { plainTextOf } from "../../markdown/plain-text.ts";
 import type { SiteInfo } from "../../site/site.ts";
 import type { Conversion, ConversionContext, Converter } from "../common/converter.ts";
 import { composeCopy } from "../common/copy.ts";
-import { extractContent, keepOnlyText } from "./content.ts";
+import { accountFor, countWords, describeLosses, piecesOf } from "./account.ts";
+import { extractContent } from "./content.ts";
 import { type HtmlHead, readHead, titleWithoutSiteName } from "./head.ts";
-import { lossesOf } from "./losses.ts";
+import { emptiedCells, structureLosses } from "./losses.ts";
 import { findMedia } from "./media.ts";
+import { pageResources } from "./resources.ts";
 
 export interface ParsedHtml {
   readonly file: string;
@@ -55,10 +57,12 @@ function charsetSearchLength(bytes: Buffer): number {
 
 function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, context: ConversionContext): Conversion {
   if (head.noindex && !head.refreshTo) return { kind: "left_out", reason: "It is marked noindex.", isLoss: false };
-  const { site, options, template, sampledLanguages } = context;
-  const { main, siteWide, missedSelector } = extractContent(document, options, template);
+  const { site } = context;
   const resolve = urlResolver(url, head, site);
-  const markdown = treeToMarkdown(main, resolve);
+  const pieces = piecesOf(document);
+  const resources = pageResources(context.resources, resolve, site);
+  const { siteWide, scriptRegions, losses, missedSelector } = extractContent(document, head.title, context, resources);
+  const markdown = treeToMarkdown(document, resolve);
 
   if (head.refreshTo && (head.noindex || markdown.length < MAX_REDIRECT_COPY_LENGTH)) {
     return { kind: "redirect", target: decodePath(resolve(head.refreshTo)) };
@@ -68,6 +72,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
   }
   if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false };
 
+  const passages = accountFor(pieces, document, markdown);
   const title = titleOf(markdown, head, site) || url;
   const repeatsSiteDescription = head.description === site.description && url !== "/";
   return {
@@ -80,13 +85,20 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
       lang: head.lang === site.lang ? undefined : head.lang,
       markdown: composeCopy(title, markdown),
     },
-    media: findMedia(main, resolve, site.url),
-    losses: [...(isGarbled ? [GARBLED] : []), ...lossesOf(main, markdown)],
+    media: findMedia(document, resolve, site.url),
+    losses: [
+      ...(isGarbled ? [GARBLED] : []),
+      ...describeLosses(passages),
+      ...scriptRegions,
+      ...losses,
+      ...emptiedCells(document),
+      ...structureLosses(document, markdown),
+    ],
     warnings: missedSelector ? [selectorWarning(file)] : [],
     jsonLd: head.jsonLd,
-    siteWideText: sampledLanguages.has(head.lang)
-      ? undefined
-      : { lang: head.lang, markdown: treeToMarkdown(keepOnlyText(siteWide), resolve) },
+    siteWideText: treeToMarkdown(siteWide, resolve),
+    words: countWords(passages),
+    passages: context.explains ? passages : undefined,
   };
 }
 

@@ -1,8 +1,9 @@
 import type { Element, ParentNode } from "domhandler";
 import type { Nodes } from "mdast";
+import { count, oneLine, quote, shorten } from "../../../core/text.ts";
 import { isContent } from "../../html/elements.ts";
-import { descendants, isHeading, textContent } from "../../html/tree.ts";
-import { isLayout } from "../../html-to-markdown/tables.ts";
+import { classMatcher, descendants, isHeading, textContent } from "../../html/tree.ts";
+import { isLayout, readTable } from "../../html-to-markdown/tables.ts";
 import { parseMarkdown } from "../../markdown/parser.ts";
 
 type Counts = Record<"code" | "table" | "heading", number>;
@@ -35,12 +36,37 @@ function countInMarkdown(markdown: string): Counts {
   return counts;
 }
 
-/** Lists what a copy lacks of its page, by parsing the copy and comparing counts. */
-export function lossesOf(main: ParentNode, markdown: string): string[] {
+/** Lists the structure that a copy lacks of its page, by parsing the copy and comparing counts. */
+export function structureLosses(main: ParentNode, markdown: string): string[] {
   const page = countInHtml(main);
   const copy = countInMarkdown(markdown);
   const kinds = Object.keys(NOUNS) as (keyof Counts)[];
   return kinds.flatMap((kind) =>
     copy[kind] < page[kind] ? [`Its copy has ${copy[kind]} of its ${page[kind]} ${NOUNS[kind]}.`] : [],
   );
+}
+
+const isSymbol = classMatcher("icon|fa|fas|far|bi|glyphicon|check\\w*|tick|cross|yes|no|dot");
+
+/** Whether a cell shows something, but has no words for it. */
+function showsOnlyPicture(cell: Element): boolean {
+  if (textContent(cell).trim()) return false;
+  const inside = descendants(cell);
+  if (inside.some(({ name, attribs }) => attribs.alt || attribs["aria-label"] || name === "input")) return false;
+  return [cell, ...inside].some((element) => /^(?:svg|img|canvas)$/.test(element.name) || isSymbol(element));
+}
+
+/** A sentence for each table with such cells, since a blank cell reads as "no". */
+export function emptiedCells(content: ParentNode): string[] {
+  const tables = descendants(content, ({ name }) => name !== "pre").filter(({ name }) => name === "table");
+  return tables.flatMap((element) => {
+    const table = readTable(element);
+    if (isLayout(element, table)) return [];
+    const rows = table.rows.filter((row) => row.some((cell) => textContent(cell).trim()));
+    const emptied = rows.flatMap((row) => row.filter(showsOnlyPicture).map(() => row));
+    const [firstRow] = emptied;
+    if (!firstRow) return [];
+    const start = quote(shorten(oneLine(firstRow.map(textContent).join(" ")), 40));
+    return `A table has ${count(emptied.length, "cell")} with a picture and no words, the first in the row ${start}. Give each picture a name, with alt or aria-label.`;
+  });
 }

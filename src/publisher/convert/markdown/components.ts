@@ -1,14 +1,14 @@
 import { Failure } from "../../../core/problem.ts";
 import { suggest } from "../../../core/suggest.ts";
-import { withoutHidden } from "../../html/elements.ts";
-import { htmlToMarkdown } from "../../html-to-markdown/to-markdown.ts";
 import { type ComponentUse, USE_TAGS } from "../../markdown/mdx.ts";
 import type { HtmlAndCopy } from "../../markdown/render.ts";
 import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
 import type { Resolver } from "../../markup/resolver.ts";
+import { withoutHidden } from "../../styles/hidden-ranges.ts";
 import type { Template } from "../../template/parse.ts";
 import { MAX_OUTPUT_LENGTH, renderTemplate, SLOT } from "../../template/render.ts";
 import { findTemplate, type Templates, templateNames } from "../../template/templates.ts";
+import { htmlToMarkdown } from "../html/fragment.ts";
 
 /** Stands for the children while a component's HTML becomes Markdown. */
 const CHILDREN = "foyer0children0here";
@@ -58,7 +58,7 @@ function withLinePrefix(text: string, linePrefix: string): string {
 function componentMarkdown(html: string, { hasBlocks }: ComponentUse, file: string, resolver: Resolver): string {
   const filled = html.replaceAll(SLOT, hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN);
   // A component's footer is part of the text, as the source of a quote is.
-  const copy = htmlToMarkdown(filled, file, (url) => resolver.absolute(url), ["form"]);
+  const copy = htmlToMarkdown(filled, file, (url) => resolver.absolute(url));
   if (copy.includes(CHILDREN) || !withoutHidden(filled).includes(CHILDREN)) return copy;
   // The slot is in something that copies drop, such as a form or a button, but its text is the author's.
   return `${copy}${hasBlocks ? "\n\n" : " "}${CHILDREN}`.trimStart();

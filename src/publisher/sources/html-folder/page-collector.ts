@@ -1,5 +1,7 @@
 import { basePathOf } from "../../../format/paths.ts";
-import type { Conversion, ConvertedPage } from "../../convert/common/converter.ts";
+import type { Conversion, ConvertedPage, Passage } from "../../convert/common/converter.ts";
+import { countWords, noWords } from "../../convert/html/account.ts";
+import type { Destination } from "../../html/placement.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { SiteInfo } from "../../site/site.ts";
 import { SiteWideText } from "./site-wide-text.ts";
@@ -19,6 +21,9 @@ export class PageCollector {
   readonly losses: FileNote[] = [];
   readonly redirects = new Map<string, string>();
   readonly siteWideText = new SiteWideText();
+  readonly words = noWords();
+  /** Where each passage went, for the one page that was asked about. */
+  explanation: readonly Passage[] | undefined;
   readonly #pagesByUrl = new Map<string, CollectedPage>();
   readonly #findings: Findings;
 
@@ -54,7 +59,10 @@ export class PageCollector {
     this.skip(file, `It only redirects to ${target}.`);
   }
 
-  #addPage(file: string, { page, media, jsonLd, losses, warnings, siteWideText }: ConvertedPage): void {
+  #addPage(
+    file: string,
+    { page, media, jsonLd, losses, warnings, siteWideText, words, passages }: ConvertedPage,
+  ): void {
     const existing = this.#pagesByUrl.get(page.url);
     if (existing) {
       this.lose(file, `${existing.file} has the same address.`);
@@ -63,6 +71,9 @@ export class PageCollector {
     this.#pagesByUrl.set(page.url, { file, page, media, jsonLd });
     for (const reason of losses) this.losses.push({ file, reason });
     for (const warning of warnings) this.#findings.warn(warning);
-    if (siteWideText) this.siteWideText.add(siteWideText.lang, siteWideText.markdown);
+    if (siteWideText) this.siteWideText.add(siteWideText);
+    const counts = words ?? countWords([{ destination: "copy", reason: "", text: page.markdown }]);
+    for (const destination of Object.keys(counts) as Destination[]) this.words[destination] += counts[destination];
+    this.explanation = passages ?? this.explanation;
   }
 }

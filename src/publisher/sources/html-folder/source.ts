@@ -1,9 +1,11 @@
 import picomatch from "picomatch";
 import { compareText } from "../../../core/json.ts";
 import { Failure, type Problem } from "../../../core/problem.ts";
-import { isSitePath, MEDIA_PATH } from "../../../format/paths.ts";
+import { suggest } from "../../../core/suggest.ts";
+import { mention } from "../../../core/text.ts";
+import { basePathOf, decodePath, isSitePath, MEDIA_PATH } from "../../../format/paths.ts";
 import type { Config, IndexOptions } from "../../config/load.ts";
-import type { Conversion, ConversionContext } from "../../convert/common/converter.ts";
+import type { Conversion, ConversionContext, Passage, WordCounts } from "../../convert/common/converter.ts";
 import { converterFor } from "../../convert/formats.ts";
 import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
@@ -11,10 +13,11 @@ import { draftFolderOf } from "../../input/private-marks.ts";
 import type { WrittenFiles } from "../../output/written-files.ts";
 import { type Asset, isAsset, mediaItems } from "../../site/assets.ts";
 import type { Findings } from "../../site/findings.ts";
-import type { Page, Site } from "../../site/site.ts";
+import type { Page, Site, SiteInfo } from "../../site/site.ts";
 import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
 import { collectionsOf } from "./json-ld.ts";
 import { type CollectedPage, type FileNote, PageCollector } from "./page-collector.ts";
+import { readResources } from "./resources.ts";
 import { survey, urlOfFile } from "./survey.ts";
 import { planVisitorFiles } from "./visitor-site.ts";
 
@@ -24,6 +27,8 @@ export interface HtmlFolder {
   readonly written: WrittenFiles;
   /** The data files beside the config, which need not lie in the folder. */
   readonly data: Site["data"];
+  /** A page whose text is to be explained, by its file or its address. */
+  readonly explain?: string;
   onProgress?(done: number, total: number): void;
 }
 
@@ -31,6 +36,8 @@ export interface IndexedSite extends LoadedSite {
   readonly leftOut: readonly FileNote[];
   /** The pages whose copy lacks something, and the files that should have had a copy. */
   readonly losses: readonly FileNote[];
+  readonly words: WordCounts;
+  readonly explanation?: readonly Passage[];
 }
 
 const NOT_FOUND_PAGE = /^(?:[a-z]{2}(?:-\w+)?\/)?404(?:\/index)?\.html?$/i;
@@ -48,13 +55,8 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
   const collector = new PageCollector(findings);
   const documents = findDocuments(folder, config.index, collector);
   const { site: info, template } = survey(files, documents, config.site);
-  const { sampledLanguages } = collector.siteWideText;
-  await convertDocuments(
-    folder,
-    documents,
-    { site: info, template, options: config.index, sampledLanguages },
-    collector,
-  );
+  const context = { site: info, template, options: config.index, resources: readResources(files) };
+  await convertDocuments(folder, documents, context, collector);
 
   const sorted = collector.pages.toSorted((a, b) => compareText(a.page.url, b.page.url));
   if (sorted.length + collector.leftOut.length === 0) {
@@ -80,7 +82,8 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
     redirects,
   };
   const pages = sorted.map(({ page, file }) => ({ url: page.url, source: file }));
-  return { site, visitors, pages, leftOut: collector.leftOut, losses: collector.losses };
+  const { leftOut, losses, words, explanation } = collector;
+  return { site, visitors, pages, leftOut, losses, words, explanation };
 }
 
 function warnOfCollections(config: Config, findings: Findings): void {
@@ -123,15 +126,16 @@ function findDocuments({ files, written }: HtmlFolder, options: IndexOptions, co
 }
 
 async function convertDocuments(
-  { files, onProgress }: HtmlFolder,
+  { files, explain, onProgress }: HtmlFolder,
   documents: readonly string[],
   context: ConversionContext,
   collector: PageCollector,
 ): Promise<void> {
   const hasHomePage = documents.some((file) => urlOfFile(file) === "/");
+  const explained = explain === undefined ? undefined : documentNamed(explain, documents, context.site);
   for (const [index, file] of documents.entries()) {
     const url = urlOfFile(file);
-    const conversion = await convertFile(files, file, context);
+    const conversion = await convertFile(files, file, { ...context, explains: file === explained });
     if (conversion.kind === "page" && url === "/index/" && hasHomePage) {
       collector.lose(file, "Its copy would be /index.md, which is the home page's.");
     } else {
@@ -139,6 +143,21 @@ async function convertDocuments(
     }
     onProgress?.(index + 1, documents.length);
   }
+}
+
+/** Finds a document by its file's name, its path on the site or its full address. */
+function documentNamed(name: string, documents: readonly string[], site: SiteInfo): string {
+  const bare = (path: string): string => path.replace(/^\.?\/|(?:\/?index\.html?|\/)$/gi, "");
+  const path = decodePath(URL.parse(name)?.pathname ?? name);
+  const base = basePathOf(site.url);
+  const wanted = [path, path.startsWith(`${base}/`) ? path.slice(base.length) : path].map(bare);
+  const found = documents.find((file) => wanted.includes(bare(file)) || wanted.includes(file.replace(/\.html?$/i, "")));
+  if (found) return found;
+  throw new Failure({
+    code: "no_pages",
+    message: `There is no page ${mention(name)} to explain.`,
+    hint: suggest(name, documents),
+  });
 }
 
 async function convertFile(files: ProjectFiles, file: string, context: ConversionContext): Promise<Conversion> {

@@ -1,10 +1,11 @@
 import { childOf, isObject, type JsonObject } from "../../../core/json.ts";
 import { Failure } from "../../../core/problem.ts";
 import { suggest } from "../../../core/suggest.ts";
-import { hiddenRanges } from "../../html/elements.ts";
 import { emptyRenderLog } from "../../markup/render-log.ts";
 import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
 import { type LinkContext, Resolver } from "../../markup/resolver.ts";
+import type { AppliedSheet } from "../../styles/cascade.ts";
+import { hiddenRanges } from "../../styles/hidden-ranges.ts";
 import type { Template } from "../../template/parse.ts";
 import { type RenderedTemplate, renderTemplate } from "../../template/render.ts";
 import { fileOf, type PagePlan } from "./plan.ts";
@@ -16,7 +17,7 @@ export interface FilledTemplate {
   readonly css: string;
   readonly resolver: Resolver;
   /** Tells what a visitor sees of the entry: which fields are printed whole, and whether its text is shown. */
-  visibleParts(): VisibleParts;
+  visibleParts(sheets: readonly AppliedSheet[]): VisibleParts;
 }
 
 interface VisibleParts {
@@ -52,7 +53,7 @@ export function fillTemplate(
   const css = resolveCss(template.css, resolver);
   if (log.errors.length > 0) throw new Failure(log.errors);
   log.warnings.push(...template.warnings);
-  return { html, css, resolver, visibleParts: () => visiblePartsOf(rendered) };
+  return { html, css, resolver, visibleParts: (sheets) => visiblePartsOf(rendered, sheets) };
 }
 
 /** Finds each `data.x` and `collections.x` that a template read and the scope lacks. */
@@ -67,8 +68,8 @@ function unknownNames(
   });
 }
 
-function visiblePartsOf({ html, parts, reads }: RenderedTemplate): VisibleParts {
-  const hidden = hiddenRanges(html);
+function visiblePartsOf({ html, parts, reads }: RenderedTemplate, sheets: readonly AppliedSheet[]): VisibleParts {
+  const hidden = hiddenRanges(html, sheets);
   const visible = parts.filter(
     (part) => part.node.kind !== "text" && !hidden.some(({ start, end }) => start <= part.start && part.start < end),
   );

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../../core/json.ts";
 import { composeCopy, fieldList } from "../../convert/common/copy.ts";
+import { htmlToMarkdown } from "../../convert/html/fragment.ts";
 import type { Body } from "../../convert/markdown/converter.ts";
 import type { SitemapEntry } from "../../emit/common/emitter.ts";
 import { escapeHtml } from "../../html/tags.ts";
-import { htmlToMarkdown } from "../../html-to-markdown/to-markdown.ts";
 import { isNoindex } from "../../input/front-matter.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
 import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
@@ -19,6 +19,7 @@ import { type FillContext, type FilledTemplate, fillTemplate } from "./fill-temp
 import { documentsOf, readMetadata } from "./page-metadata.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
 import { type Scope, tableOfContents } from "./scope.ts";
+import { type Stylesheets, sheetsOfTemplates } from "./template-styles.ts";
 import { chooseLayout } from "./templates.ts";
 
 /** What every page of a site is rendered with. */
@@ -28,6 +29,7 @@ export interface RenderContext extends FillContext {
   readonly conventions: Conventions;
   readonly layouts?: Templates;
   readonly theme: Theme;
+  readonly stylesheets: Stylesheets;
   readonly scope: Scope;
   /** Set if the site has hidden entries. It is the scope without them, from which copies are made. */
   readonly agentScope?: Scope;
@@ -68,7 +70,7 @@ export function renderPage(
   const agentParts = agentScope
     ? fillParts(plan, body, templateValues(plan, body, agentScope, context), context)
     : parts;
-  const { markdown, fields } = contentForCopy(plan, agentParts, agents);
+  const { markdown, fields } = contentForCopy(plan, agentParts, context);
 
   // The body's log may be cached between builds, so what is found here goes into a new one.
   const pageLog = emptyRenderLog();
@@ -159,14 +161,17 @@ function bodyHtml({ body, route, layout, hasBuiltInLayout }: Parts, title: strin
 function contentForCopy(
   plan: PagePlan,
   { body, route, layout }: Parts,
-  agents: Site["agents"],
+  { agents, stylesheets, info }: RenderContext,
 ): { markdown: string; fields: string } {
-  if (!body) {
+  if (body && !plan.entry) return { markdown: body.copy, fields: "" };
+  const templates = [layout, route].filter((template) => template !== undefined);
+  const outerSheets = sheetsOfTemplates(templates, stylesheets, info);
+  if (!body || !plan.entry) {
     const resolve = (url: string): string => route?.resolver.absolute(url) ?? url;
-    return { markdown: htmlToMarkdown(route ? fillSlots(route, "") : "", plan.route.file, resolve), fields: "" };
+    const html = route ? fillSlots(route, "") : "";
+    return { markdown: htmlToMarkdown(html, plan.route.file, resolve, outerSheets), fields: "" };
   }
-  if (!plan.entry) return { markdown: body.copy, fields: "" };
-  const visible = [route, layout].flatMap((template) => template?.visibleParts() ?? []);
+  const visible = [route, layout].flatMap((template) => template?.visibleParts(outerSheets) ?? []);
   const declared = agents.content ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
   return {
     markdown: agents.content || visible.every(({ hasSlot }) => hasSlot) ? body.copy : "",

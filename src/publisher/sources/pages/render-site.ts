@@ -15,6 +15,7 @@ import type { LoadContext } from "../common/source.ts";
 import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./plan.ts";
 import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
 import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
+import { publicStylesheets, type Stylesheets } from "./template-styles.ts";
 
 export interface RenderedSite {
   readonly theme: Theme;
@@ -30,6 +31,7 @@ export class SiteRenderer {
   readonly #assets: AssetLibrary;
   readonly #map: SiteMap;
   readonly #theme: Theme;
+  readonly #stylesheets: Stylesheets;
   /** Changes whenever something changes that any Markdown text may depend on, such as the site's addresses. */
   readonly #siteVersion: object;
 
@@ -43,6 +45,7 @@ export class SiteRenderer {
     this.#assets = new AssetLibrary(files);
     this.#map = createSiteMap(basePathOf(config.site.url), conventions.linkStyle, addresses, publicPaths);
     this.#theme = createTheme(plan.info, config, publicPaths, conventions.theme);
+    this.#stylesheets = publicStylesheets(files, publicPaths);
     this.#siteVersion = files.cache.versionOf("site", [
       config,
       conventions,
@@ -127,6 +130,7 @@ export class SiteRenderer {
       agentScope: hidden.size > 0 ? scopeOf(this.#plan, collections, hidden) : undefined,
       map: this.#map,
       theme: this.#theme,
+      stylesheets: this.#stylesheets,
       agents: config.agents,
       actions: config.actions,
       brokenData: data.broken,
@@ -147,6 +151,7 @@ export class SiteRenderer {
       const rendered = findings.attempt(fileOf(plan), () => {
         const body = plan.template ? entryBody : this.#renderBody(plan.route, plan.url);
         const inputs = [this.#siteVersion, templatesVersion, plan.route, plan.entry?.document, body];
+        inputs.push(...this.#stylesheets.values());
         return this.#memoize(`${pass.name} ${plan.url}`, inputs, (lookUpAsset) =>
           renderPage(plan, body, { ...context, lookUpAsset }),
         );

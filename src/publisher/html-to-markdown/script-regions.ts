@@ -1,0 +1,126 @@
+import { type Element, isTag, type ParentNode } from "domhandler";
+import { DomUtils } from "htmlparser2";
+import { oneLine, quote, shorten } from "../../core/text.ts";
+import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
+import { closest, hasDescendant, isHeading, textContent } from "../html/tree.ts";
+
+// Foyer runs no script, so it looks for the places that one would fill, and reports them.
+
+const CONTAINERS = /^(?:div|section|main|article|ul|ol|tbody|table|dl|select|p|td)$/;
+const MAX_CHILDREN_OF_EMPTY = 20;
+const USUAL_MOUNTS = /^(?:root|app|__next|__nuxt|___gatsby|svelte)$/;
+/** A script fills these only in answer to what a visitor does, or with nothing to read. */
+const NOT_CONTENT =
+  /message|msg|status|error|success|alert|toast|result|search|suggest|modal|overlay|load|cursor|particle|progress|cart|cookie|captcha|map|top|scroll|lightbox|fb-root|dots|indicator|pagination|nav|toc|burger|\bads?\b/i;
+const BINDING_ATTRIBUTES =
+  /^(?:x-(?:for|text|html)|v-(?:for|text|html)|ng-(?:repeat|bind)|hx-get|(?:w3-|data-)include[\w-]*)$/;
+const PLACEHOLDER_TEXT =
+  /^(?:loading|wird geladen|chargement|cargando|carregando|caricamento)\b.{0,40}(?:…|\.\.\.)$|^loading$/i;
+const WRITES_TO_PAGE =
+  /innerHTML|innerText|textContent|insertAdjacent|append|replaceChildren|\.(?:html|text|load)\(|render|mount/;
+
+/** The ids and classes that a script looks up, as `#id` and `.class`, if it also writes to the page. */
+export function selectorsFilledBy(script: string): string[] {
+  if (!WRITES_TO_PAGE.test(script)) return [];
+  const byId = [...script.matchAll(/getElementById\(\s*["'`]([\w-]+)/g)].map(([, id]) => `#${id}`);
+  const byClass = [...script.matchAll(/getElementsByClassName\(\s*["'`]([\w-]+)/g)].map(([, name]) => `.${name}`);
+  const bySelector = [...script.matchAll(/(?:querySelector|\$|jQuery|mount)\(\s*["'`]([#.][\w-]+)["'`]/g)].map(
+    ([, found = ""]) => found,
+  );
+  return [...new Set([...byId, ...byClass, ...bySelector])];
+}
+
+function isEmpty(element: Element): boolean {
+  return !textContent(element).trim() && !hasDescendant(element, /^(?:img|svg|video|iframe|canvas|input|i|a|hr)$/);
+}
+
+function selectorsOf({ attribs }: Element): string[] {
+  const classes = attribs.class?.split(/\s+/).map((name) => `.${name}`) ?? [];
+  return attribs.id ? [`#${attribs.id}`, ...classes] : classes;
+}
+
+/** Whether a heading is followed by this element and nothing else, which is how an embedded widget looks. */
+function isAllOfSection(element: Element): boolean {
+  const before = DomUtils.prevElementSibling(element);
+  if (!before || !isHeading(before)) return false;
+  for (let after = element.next; after; after = after.next) {
+    if (isTag(after) && isHeading(after)) return false;
+    if (textContent(after).trim() || (isTag(after) && isContent(after))) return false;
+  }
+  return true;
+}
+
+/** Whether a framework's attribute says that its text comes from data. */
+function isBound(element: Element): boolean {
+  if (!Object.keys(element.attribs).some((attribute) => BINDING_ATTRIBUTES.test(attribute))) return false;
+  return element.name === "template" || isEmpty(element) || textContent(element).includes("{{");
+}
+
+function writesText(script: Element): boolean {
+  const code = DomUtils.textContent(script);
+  return code.includes("document.write(") && !/<\\?\/?script|<link|getFullYear/i.test(code);
+}
+
+/** Whether it only says "Loading…". A spinner that covers the page stands for no text of its own. */
+function isPlaceholder(element: Element): boolean {
+  const hasBlocks = element.children.some((child) => isTag(child) && BLOCK_ELEMENTS.has(child.name));
+  if (hasBlocks || !PLACEHOLDER_TEXT.test(oneLine(textContent(element)))) return false;
+  const isSpinner = (outer: Element): boolean => /preload|spinner|loader/i.test(selectorsOf(outer).join());
+  return !isSpinner(element) && !closest(element, isSpinner);
+}
+
+/** Whether the page's scripts look it up. A class names many elements, so it counts only for a list of things. */
+function isLookedUp(element: Element, filled: ReadonlySet<string>): boolean {
+  const isList = /^(?:ul|ol|dl|table|tbody)$/.test(element.name);
+  return selectorsOf(element)
+    .filter((selector) => filled.has(selector))
+    .some((selector) => selector.startsWith("#") || isList || /list|grid|items|container|content|menu/i.test(selector));
+}
+
+/** Whether it stands where an app or an embedded widget draws itself. */
+function isMountPoint(element: Element): boolean {
+  const { name, attribs, parent } = element;
+  if (name === "main" || USUAL_MOUNTS.test(attribs.id ?? "")) return true;
+  const isMarked = name.includes("-") || Object.keys(attribs).some((key) => key === "id" || key.startsWith("data-"));
+  const isInBody = parent !== null && isTag(parent) && parent.name === "body";
+  const isBeforeScript = !isInBody && DomUtils.nextElementSibling(element)?.name === "script";
+  return isMarked && (isBeforeScript || isAllOfSection(element));
+}
+
+function isFilledByScript(element: Element, filled: ReadonlySet<string>): boolean {
+  const { name, children } = element;
+  if (name === "script") return writesText(element);
+  if (isBound(element)) return true;
+  const isContainer = CONTAINERS.test(name) || name.includes("-");
+  if (!isContainer || children.length > MAX_CHILDREN_OF_EMPTY) return false;
+  if (isPlaceholder(element)) return true;
+  if (!isLookedUp(element, filled) && !isMountPoint(element)) return false;
+  const isInForm = closest(element, (outer) => outer.name === "form") !== undefined;
+  return !isInForm && !NOT_CONTENT.test(selectorsOf(element).join()) && isEmpty(element);
+}
+
+function describeRegion(element: Element): string {
+  const [selector = ""] = selectorsOf(element);
+  const text = oneLine(textContent(element));
+  const shown = text && element.name !== "template" ? `, which says only ${quote(shorten(text, 40))}` : "";
+  return `A script draws <${element.name}${selector}>${shown}, so its text is not in the copy.`;
+}
+
+/** `filled` holds the selectors that the page's scripts write to. It returns a sentence for each region. */
+export function findScriptRegions(
+  root: ParentNode,
+  hidden: ReadonlyMap<Element, string>,
+  filled: ReadonlySet<string>,
+): string[] {
+  const regions = new Set<string>();
+  const visit = (parent: ParentNode): void => {
+    for (const element of parent.children) {
+      if (!isTag(element) || /^(?:pre|code|svg|head)$/.test(element.name)) continue;
+      if (hidden.has(element) && element.name !== "template") continue;
+      if (isFilledByScript(element, filled)) regions.add(describeRegion(element));
+      else if (element.name !== "template") visit(element);
+    }
+  };
+  visit(root);
+  return [...regions];
+}

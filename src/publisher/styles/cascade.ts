@@ -1,0 +1,155 @@
+import type { Element } from "domhandler";
+import { ALWAYS, bothConditions, type Condition, type Widths } from "./media-queries.ts";
+import { type Matcher, matcherFor, openStateMatcherFor } from "./selectors.ts";
+import { type Declaration, type Property, parseInlineStyle, type Rule, type Stylesheet } from "./stylesheet.ts";
+
+/** What a page's CSS does to one element, where that changes what it says. */
+export interface Style {
+  /** The widths at which it has `display: none`. */
+  readonly undisplayedAt: Widths;
+  /** The widths at which it has `visibility: hidden`. */
+  readonly invisibleAt: Widths;
+  /** Whether a rule would show it once a script had marked it, or a wrapper of it, as open. */
+  readonly hasOpenState: boolean;
+  /** The winning value of each property in a wide window. */
+  readonly values: Partial<Record<Property, string>>;
+  /** The `content` of its `::before` and `::after`, as written. */
+  readonly before?: string;
+  readonly after?: string;
+}
+
+/** A stylesheet as one page uses it. */
+export interface AppliedSheet {
+  readonly sheet: Stylesheet;
+  readonly condition: Condition;
+}
+
+interface IndexedRule {
+  readonly rule: Rule;
+  readonly matcher: Matcher;
+  readonly order: number;
+  readonly isOpenState: boolean;
+}
+
+/** A declaration that applies to an element. `rank` holds what the cascade compares, most important first. */
+interface Candidate extends Declaration, Condition {
+  readonly rank: readonly number[];
+}
+
+const WIDE_WINDOW: Widths = 1 << 15;
+const INLINE_RANK = [2, 0, 0, 0];
+
+/** An index is derived from its stylesheet alone, so keeping it changes no result. */
+const indexes = new WeakMap<Stylesheet, Map<string, IndexedRule[]>>();
+
+function shows({ property, value }: Declaration): boolean {
+  return (property === "display" && value !== "none") || (property === "visibility" && value === "visible");
+}
+
+function indexOf(sheet: Stylesheet): Map<string, IndexedRule[]> {
+  const known = indexes.get(sheet);
+  if (known) return known;
+  const index = new Map<string, IndexedRule[]>();
+  const add = (rule: Rule, order: number, matcher: Matcher | undefined, isOpenState: boolean): void => {
+    if (!matcher) return;
+    const rules = index.get(matcher.key) ?? [];
+    rules.push({ rule, matcher, order, isOpenState });
+    index.set(matcher.key, rules);
+  };
+  for (const [order, rule] of sheet.rules.entries()) {
+    add(rule, order, matcherFor(rule.selector), false);
+    if (rule.declarations.some(shows)) add(rule, order, openStateMatcherFor(rule.selector), true);
+  }
+  indexes.set(sheet, index);
+  return index;
+}
+
+function keysOf({ name, attribs }: Element): string[] {
+  const keys = ["*", name];
+  if (attribs.id) keys.push(`#${attribs.id}`);
+  for (const className of attribs.class?.split(/\s+/) ?? []) keys.push(`.${className}`);
+  return keys;
+}
+
+function strongestFirst(first: Candidate, second: Candidate): number {
+  if (first.isImportant !== second.isImportant) return first.isImportant ? -1 : 1;
+  const differing = first.rank.findIndex((value, position) => value !== second.rank[position]);
+  return (second.rank[differing] ?? 0) - (first.rank[differing] ?? 0);
+}
+
+/** Where the winner has one of the `hiding` values. A rule that holds only sometimes can show an element, but never hide it. */
+function hiddenWidths(candidates: readonly Candidate[], property: Property, hiding: readonly string[]): Widths {
+  let decided = 0;
+  let hidden = 0;
+  for (const candidate of candidates) {
+    if (candidate.property !== property) continue;
+    const hides = hiding.includes(candidate.value);
+    if (hides && !candidate.isCertain) continue;
+    if (hides) hidden |= candidate.widths & ~decided;
+    decided |= candidate.widths;
+  }
+  return hidden;
+}
+
+function winningValues(candidates: readonly Candidate[]): Style["values"] {
+  const values: Style["values"] = {};
+  for (const { property, value, widths, isCertain } of candidates) {
+    if (isCertain && widths & WIDE_WINDOW) values[property] ??= value;
+  }
+  return values;
+}
+
+/** What the element's own attributes declare. The `hidden` attribute always wins, since that is what its author meant. */
+function ownCandidates({ attribs }: Element): Candidate[] {
+  const own = parseInlineStyle(attribs.style ?? "").map((declaration, order) => ({
+    ...declaration,
+    ...ALWAYS,
+    rank: [...INLINE_RANK, order],
+  }));
+  if (attribs.hidden === undefined || attribs.hidden === "until-found") return own;
+  return [...own, { property: "display", value: "none", isImportant: true, ...ALWAYS, rank: INLINE_RANK }];
+}
+
+/** Works out an element's style. It returns nothing for one that no rule of interest touches, as most are. */
+export function styleOf(element: Element, sheets: readonly AppliedSheet[]): Style | undefined {
+  const found = { self: ownCandidates(element), before: [] as Candidate[], after: [] as Candidate[] };
+  let hasOpenState = false;
+  const keys = sheets.length > 0 ? keysOf(element) : [];
+  for (const [sheetOrder, { sheet, condition }] of sheets.entries()) {
+    const index = indexOf(sheet);
+    for (const key of keys) {
+      for (const { rule, matcher, order, isOpenState } of index.get(key) ?? []) {
+        if (!matcher.matches(element)) continue;
+        if (isOpenState) {
+          hasOpenState ||= !matcher.pseudoElement;
+          continue;
+        }
+        const { widths, isCertain } = bothConditions(condition, rule.condition);
+        for (const [position, declaration] of rule.declarations.entries()) {
+          const rank = [Number(!rule.isLayered), matcher.specificity, sheetOrder, order, position];
+          found[matcher.pseudoElement ?? "self"].push({
+            ...declaration,
+            widths,
+            isCertain: isCertain && !matcher.needsAction,
+            rank,
+          });
+        }
+      }
+    }
+  }
+  if (found.self.length + found.before.length + found.after.length === 0) return undefined;
+  for (const candidates of Object.values(found)) candidates.sort(strongestFirst);
+  return {
+    undisplayedAt: hiddenWidths(found.self, "display", ["none"]),
+    invisibleAt: hiddenWidths(found.self, "visibility", ["hidden", "collapse"]),
+    hasOpenState,
+    values: winningValues(found.self),
+    before: generatedContent(found.before),
+    after: generatedContent(found.after),
+  };
+}
+
+function generatedContent(candidates: readonly Candidate[]): string | undefined {
+  const { content, display } = winningValues(candidates);
+  return display === "none" ? undefined : content;
+}

@@ -1,0 +1,157 @@
+import { type Element, isTag, type ParentNode } from "domhandler";
+import { oneLine } from "../../core/text.ts";
+import { isScript } from "../html/elements.ts";
+import { classMatcher, closest, descendants, hasDescendant, textContent } from "../html/tree.ts";
+import type { Style } from "./cascade.ts";
+import { isToggle, targetsOfControls } from "./controls.ts";
+import { ALL_WIDTHS, type Widths } from "./media-queries.ts";
+import type { PageStyles } from "./page-styles.ts";
+
+export interface Visibility {
+  /** The outermost elements that no visitor can see, each with the reason. */
+  readonly hidden: ReadonlyMap<Element, string>;
+  /** Elements that are hidden at first, and that a control or a script shows: tabs, answers, slides and dialogs. */
+  readonly panels: ReadonlySet<Element>;
+  /** Elements that show at some widths only. */
+  readonly responsive: readonly Element[];
+  /** The element that each control names. */
+  readonly targets: ReadonlyMap<Element, Element>;
+}
+
+/** Code, drawings and formulas are read as a whole, so the many elements inside them are not looked at one by one. */
+export function isOpaque({ name }: Element): boolean {
+  return name === "pre" || name === "svg" || name === "math" || name === "mjx-container";
+}
+
+/** Browsers never draw the content of these. */
+const NEVER_SHOWN = /^(?:template|noscript|noframes|noembed|rp)$/;
+const looksLikePanel = classMatcher(
+  "modal|tab pane|tab panel|tabpanel|tab content|slide|carousel item|accordion|collapse",
+);
+const looksAnimated = classMatcher("wow|aos|animate|animated|animation|reveal|fade");
+
+function containsForm(element: Element): boolean {
+  return element.name === "form" || hasDescendant(element, /^form$/);
+}
+
+/** The nearest element before this one that has text. */
+function elementBefore(element: Element): Element | undefined {
+  for (let before = element.prev; before; before = before.prev) {
+    if (textContent(before).trim()) return isTag(before) ? before : undefined;
+  }
+  return undefined;
+}
+
+/** Whether the element comes right after a button, or a heading that holds one, as an answer does after its question. */
+function followsToggle(element: Element): boolean {
+  const before = elementBefore(element);
+  if (!before) return false;
+  const label = textContent(before).trim();
+  return (
+    isToggle(before) || descendants(before).some((inner) => isToggle(inner) && textContent(inner).trim() === label)
+  );
+}
+
+/** Decides which hidden elements a visitor can still get to see. */
+class PanelFinder {
+  readonly #root: ParentNode;
+  readonly #targets: ReadonlySet<Element>;
+  readonly #isHidden: (element: Element) => boolean;
+  readonly #styles: PageStyles;
+  readonly #hasScripts: boolean;
+  readonly #shownClasses = new Map<ParentNode, Set<string>>();
+  #pageLength: number | undefined;
+
+  constructor(root: ParentNode, elements: readonly Element[], styles: PageStyles, targets: Iterable<Element>) {
+    this.#root = root;
+    this.#styles = styles;
+    this.#targets = new Set(targets);
+    this.#hasScripts = elements.some(isScript);
+    this.#isHidden = (element) => hiddenWidthsOf(element, styles.get(element)) === ALL_WIDTHS;
+  }
+
+  isPanel(element: Element): boolean {
+    const { name, attribs } = element;
+    if (name === "dialog" || /^(?:tabpanel|dialog|alertdialog)$/.test(attribs.role ?? "")) return true;
+    if (this.#targets.has(element) || attribs.popover !== undefined || attribs["x-show"] !== undefined) return true;
+    // What a form says after it has been sent is not true yet, however a script would show it.
+    const before = elementBefore(element);
+    const isFormMessage = before?.name === "form" || closest(element, (outer) => outer.name === "form") !== undefined;
+    if (isFormMessage && !containsForm(element) && !hasDescendant(element, /^(?:input|select|textarea)$/)) return false;
+    if (followsToggle(element)) return true;
+    if (this.#styles.get(element)?.hasOpenState && before) return true;
+    return this.#hasScripts && (looksLikePanel(element) || this.#isOneOfSeries(element) || this.#holdsThePage(element));
+  }
+
+  /** Whether a sibling of the same kind is showing, as one slide of several is. */
+  #isOneOfSeries(element: Element): boolean {
+    const { parent, name, attribs } = element;
+    const [kind] = attribs.class?.trim().split(/\s+/) ?? [];
+    if (
+      !parent ||
+      !kind ||
+      !/^(?:div|section|li|article|figure|p)$/.test(name) ||
+      /\b(?:hidden|hide|d-none)\b/.test(attribs.class ?? "")
+    )
+      return false;
+    let shown = this.#shownClasses.get(parent);
+    if (!shown) {
+      const siblings = parent.children.filter(isTag).filter((sibling) => !this.#isHidden(sibling));
+      shown = new Set(siblings.flatMap((sibling) => sibling.attribs.class?.split(/\s+/) ?? []));
+      this.#shownClasses.set(parent, shown);
+    }
+    return shown.has(kind);
+  }
+
+  /** Whether it wraps most of the page, which a script shows once everything has loaded. */
+  #holdsThePage(element: Element): boolean {
+    if (/^(?:html|body|main)$/.test(element.name) || hasDescendant(element, /^main$/)) return true;
+    if (!hasDescendant(element, /^h[12]$/)) return false;
+    this.#pageLength ??= oneLine(this.#root.children.map(textContent).join("")).length;
+    return oneLine(textContent(element)).length > this.#pageLength * 0.6;
+  }
+}
+
+function hiddenWidthsOf(element: Element, style: Style | undefined): Widths {
+  if (!style) return 0;
+  // Animation libraries keep an element invisible until it scrolls into view.
+  const isAnimated =
+    style.invisibleAt !== 0 &&
+    (looksAnimated(element) ||
+      Object.entries(element.attribs).some(
+        ([name, value]) => name.startsWith("data-") && /anim|aos|reveal/i.test(name + value),
+      ));
+  return style.undisplayedAt | (isAnimated ? 0 : style.invisibleAt);
+}
+
+/** An element is hidden only if it is so at every width, and nothing on the page would show it. */
+export function visibilityOf(root: ParentNode, elements: readonly Element[], styles: PageStyles): Visibility {
+  const targets = targetsOfControls(elements);
+  const finder = new PanelFinder(root, elements, styles, targets.values());
+  const hidden = new Map<Element, string>();
+  const panels = new Set<Element>();
+  const responsive: Element[] = [];
+
+  const visit = (parent: ParentNode, outerWidths: Widths): void => {
+    for (const element of parent.children) {
+      if (!isTag(element) || /^(?:script|style|head|title)$/.test(element.name)) continue;
+      const ownWidths = hiddenWidthsOf(element, styles.get(element));
+      let widths = outerWidths | ownWidths;
+      if (NEVER_SHOWN.test(element.name)) {
+        hidden.set(element, `browsers do not show <${element.name}>`);
+        continue;
+      }
+      if (widths === ALL_WIDTHS) {
+        if (!finder.isPanel(element)) {
+          hidden.set(element, "it is hidden at every width, and no control shows it");
+          continue;
+        }
+        panels.add(element);
+        widths = outerWidths;
+      } else if (widths !== outerWidths) responsive.push(element);
+      if (!isOpaque(element)) visit(element, widths);
+    }
+  };
+  visit(root, 0);
+  return { hidden, panels, responsive, targets };
+}
