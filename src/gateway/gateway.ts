@@ -71,8 +71,8 @@ export interface RunningGateway {
 /** Wires the kinds of action, and the gates that jobs of every kind must pass. */
 function withJobs(services: Services): JobServices {
   const catalog = new Catalog(services.database, KINDS, [approverReadiness]);
-  const dispatch = { ...services, catalog, gates: [approvalGate, cancelledTurnGate] };
-  return { ...dispatch, jobs: new JobLifecycle(dispatch) };
+  const catalogServices = { ...services, catalog, gates: [approvalGate, cancelledTurnGate] };
+  return { ...catalogServices, jobs: new JobLifecycle(catalogServices) };
 }
 
 function pruningStatements(settings: Settings): Sql[] {

@@ -6,6 +6,7 @@ import { countOpenJobs, countUnknownJobs } from "./jobs/history.ts";
 import type { JobServices } from "./jobs/lifecycle.ts";
 import { prune } from "./store/pruning.ts";
 import type { Sql } from "./store/sql.ts";
+
 /** Starts the periodic tasks that keep the database in order. Every node runs them, and any one node is enough. */
 export function startMaintenance(
   services: JobServices,

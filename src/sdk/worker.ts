@@ -81,7 +81,7 @@ export class Worker {
   #sessionToken: string | undefined;
   /** Set while registered. */
   #socket: WebSocket | undefined;
-  /** Whether a claim awaits its reply. It is stale if something happened meanwhile that calls for another claim. */
+  /** Whether a claim awaits its reply. `open_and_stale` means that another claim is due once that reply has come. */
   #claim: "none" | "open" | "open_and_stale" = "none";
   #stopping = false;
 
@@ -176,7 +176,7 @@ export class Worker {
         if (frame.cancel) active?.abort.abort(new Error(frame.cancel.reason ?? "cancelled"));
         return;
       case "job.cancel":
-        // With a message id it answers one lease's heartbeat, and must not stop a newer attempt.
+        // A cancel with a message id answers one lease's heartbeat, so it must not stop a newer attempt at the job.
         for (const other of frame.message_id ? [active] : this.#activeJobs.values()) {
           if (other?.job.id === frame.job_id) other.abort.abort(new Error(frame.reason ?? "cancelled"));
         }

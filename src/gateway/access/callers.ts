@@ -10,6 +10,7 @@ import { EXECUTE_ALL, Rights } from "./rights.ts";
 /** Who is asking, with their rights as of this moment. */
 export interface Caller {
   readonly orgId: string;
+  /** The principal's id. When someone drives an agent, it is the agent's. */
   readonly id: string;
   readonly kind: Principal["kind"];
   /** The person whom a service works for. */
@@ -17,11 +18,16 @@ export interface Caller {
   readonly keyId: string;
   /** Whether the actions that it creates belong to the team by default, and not to a person. */
   readonly forTeam: boolean;
+  /** What the principal's roles allow, within the limits of the key. */
   readonly rights: Rights;
-  /** The actions that the key allows. An agent also needs its grant. */
-  readonly executable: Rights;
+  /**
+   * The rights that decide which actions it may call. They differ from `rights` only for an agent, which is limited by
+   * its key and its grant, and not by roles.
+   */
+  readonly executeRights: Rights;
+  /** The actions and accounts that an agent may use. Only an agent has one. */
   readonly grant?: Grant;
-  /** Whose key makes the call, when that is not the agent's own. */
+  /** The principal who drives this agent, which means that they call as the agent with their own API key. */
   readonly driver?: Pick<Caller, "id" | "kind">;
 }
 
@@ -44,6 +50,7 @@ interface CallerRow extends GrantColumns {
   action_names: string | null;
   last_used_at: number | null;
   permissions: string | null;
+  /** The permissions of the role that the key is limited to, as JSON. */
   cap: string | null;
 }
 
@@ -62,12 +69,14 @@ function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
     where ${key} and p.state = 'active' and (k.expires_at is null or k.expires_at > now_ms())`);
 }
 
+/** Builds a caller from the rows of `readCaller`, of which there is one for each of the principal's roles. */
 function callerOf(rows: readonly CallerRow[]): Caller | undefined {
   const [first] = rows;
   if (!first) return undefined;
   const capped = (permissions: string[]): Rights =>
     new Rights(permissions).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
   const rights = capped(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
+  const isAgent = first.kind === "agent";
   return {
     orgId: first.org_id,
     id: first.id,
@@ -76,7 +85,8 @@ function callerOf(rows: readonly CallerRow[]): Caller | undefined {
     keyId: first.key_id,
     forTeam: first.for_team === 1 || first.kind !== "human",
     rights,
-    ...(first.kind === "agent" ? { executable: capped([EXECUTE_ALL]), grant: grantOf(first) } : { executable: rights }),
+    executeRights: isAgent ? capped([EXECUTE_ALL]) : rights,
+    grant: isAgent ? grantOf(first) : undefined,
   };
 }
 
@@ -101,7 +111,7 @@ export async function authenticate(database: Queries, key: string | undefined): 
   return caller;
 }
 
-/** The same caller at a later time, or nothing if the key no longer works. */
+/** Reads a key's caller again, with its current rights. It returns nothing if the key no longer works. */
 export async function reloadCaller(database: Queries, keyId: string): Promise<Caller | undefined> {
   return callerOf(await readCaller(database, sql`k.id = ${keyId}`));
 }
@@ -118,7 +128,7 @@ export async function actingAs(queries: Queries, driver: Caller, agentId: string
     ...driver,
     driver: { id: driver.id, kind: driver.kind },
     // Only the driver's rights by role count, so that one agent cannot borrow another's grant.
-    executable: driver.rights,
+    executeRights: driver.rights,
     id: agentId,
     kind: "agent",
     ownerId: null,

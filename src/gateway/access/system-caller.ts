@@ -18,6 +18,6 @@ export function systemCaller(orgId: string, actionName: string): Caller {
     keyId: NO_KEY,
     forTeam: true,
     rights: new Rights([]),
-    executable: new Rights([executePermission(actionName)]),
+    executeRights: new Rights([executePermission(actionName)]),
   };
 }

@@ -8,7 +8,7 @@ import { changePrincipal, insertPrincipal, markPrincipalDeleted } from "../acces
 import { isPermission, USE } from "../access/rights.ts";
 import { alreadyExists, badField, notFound } from "../base/errors.ts";
 import { sha256 } from "../base/ids.ts";
-import type { DispatchServices } from "../jobs/gate.ts";
+import type { CatalogServices } from "../jobs/gate.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, sql } from "../store/sql.ts";
@@ -156,7 +156,7 @@ export async function deleteAgent(database: Database, caller: Caller, id: string
 
 /** The actions that the agent is granted now. */
 export async function agentTools(
-  { database: queries, catalog }: DispatchServices,
+  { database: queries, catalog }: CatalogServices,
   caller: Caller,
   id: string,
 ): Promise<wire.AgentTools> {

@@ -80,7 +80,7 @@ export async function lockSession(transaction: Queries, id: string): Promise<voi
   await transaction.query(sql`select 1 from sessions where id = ${id} for update`);
 }
 
-/** The summary stands for everything before it, so context from before it is recorded again when next supplied. */
+/** Replaces the transcript so far with a summary. Context from before it is recorded again when it is next supplied. */
 export function compactSession(database: Database, caller: Caller, id: string, summary: string): Promise<wire.Session> {
   return database.transaction(async (transaction) => {
     await getSession(transaction, caller, id);

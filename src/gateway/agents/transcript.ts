@@ -67,7 +67,7 @@ function reminderOf({ name, content }: wire.ContextItem): JsonObject[] {
   return [{ type: "reminder", name: `app-${name}`, tier: "contextual", content }];
 }
 
-/** Whether the active window's latest value of this name is the same, byte for byte. */
+/** Whether the latest context of this name, since the session was last compacted, has exactly the same content. */
 export async function isUnchanged(transaction: Queries, sessionId: string, item: wire.ContextItem): Promise<boolean> {
   const latest = await one<{ content: string }>(
     transaction,

@@ -27,11 +27,13 @@ function hashOf(action: ActionRow): string {
   );
 }
 
-/** Whether a rule applies to this input. If the check of its condition cannot finish, it does. */
+/**
+ * Whether this input needs approval: it does if it fits the rule's `when` schema, or if that check runs out of time.
+ */
 function appliesTo(rule: Approval, inputJson: string): boolean {
   if (!rule.when) return true;
   const violation = findViolation(JSON.stringify(rule.when), JSON.parse(inputJson), inputJson.length);
-  return !violation?.isCertain;
+  return violation === undefined || !violation.isCertain;
 }
 
 async function approversFor(queries: Queries, { caller, actionName }: Call, rule: Approval): Promise<string[]> {
@@ -70,14 +72,16 @@ export const approvalGate: Gate = {
     const rule = approvalRuleOf(definition);
     const action = definition.row;
     if (!rule || !action) return undefined;
-    if (!schemaBudget.spend(keyHolderOf(call.caller), () => appliesTo(rule, inputJson))) return undefined;
-    const question = questionAbout(call, action, await approversFor(database, call, rule));
+    const needsApproval = schemaBudget.spend(keyHolderOf(call.caller), () => appliesTo(rule, inputJson));
+    if (!needsApproval) return undefined;
+    const approvers = await approversFor(database, call, rule);
+    const question = questionAbout(call, action, approvers);
     const interactionId = newId("int");
     return {
       interactionId,
       definitionHash: hashOf(action),
       expiresInMs: (rule.expires_in_seconds ?? DEFAULT_WAIT_SECONDS) * 1000,
-      ask: (transaction, job) =>
+      storeInteraction: (transaction, job) =>
         insertInteraction(transaction, call.caller, {
           id: interactionId,
           question,
@@ -98,7 +102,10 @@ export const approvalGate: Gate = {
   },
 };
 
-/** A job that was not held fails this too, if its action came to need approval while it was queued. */
+/**
+ * Whether the job has the approval that its action now needs. A held job has it if the action has not changed since.
+ * Any other job has it only if it still needs none.
+ */
 function isAsApproved(job: JobRow, definition: Definition): boolean {
   if (job.definition_hash) return definition.row !== undefined && hashOf(definition.row) === job.definition_hash;
   const rule = approvalRuleOf(definition);

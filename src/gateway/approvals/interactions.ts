@@ -54,8 +54,8 @@ export async function createInteraction(
 }
 
 /**
- * Closes the interactions that have expired, or whose job has ended or cannot run. Nothing else tells them, so every
- * read does this first.
+ * Closes the interactions that have expired, or whose job has ended or cannot run. A job that ends does not update its
+ * interaction, so every read calls this first.
  */
 export async function closeStaleInteractions(services: JobServices, which: Sql = sql`1 = 1`): Promise<void> {
   await withdrawStale(services, which);
@@ -66,6 +66,7 @@ export async function closeStaleInteractions(services: JobServices, which: Sql =
     where status = 'pending' and ${which} and (expires_at <= now_ms() or (${JOB_ENDED}))`);
 }
 
+/** Whether the `targets` column holds this person's id. `like` would take the id's underscore for a wildcard. */
 function addressedTo(id: string): Sql {
   return sql`replace(targets, ${` ${id} `}, '') <> targets`;
 }
@@ -103,7 +104,7 @@ export async function countWaiting(queries: Queries, { orgId, id }: Caller): Pro
     .total;
 }
 
-async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sql``): Promise<wire.Interaction> {
+async function readVisible(queries: Queries, caller: Caller, id: string, lock: Sql = sql``): Promise<wire.Interaction> {
   const found = await one<InteractionRow>(
     queries,
     sql`select * from interactions where id = ${id} and ${visibleTo(caller)}${lock}`,
@@ -114,7 +115,7 @@ async function read(queries: Queries, caller: Caller, id: string, lock: Sql = sq
 
 export async function getInteraction(services: JobServices, caller: Caller, id: string): Promise<wire.Interaction> {
   await closeStaleInteractions(services, sql`id = ${id}`);
-  return read(services.database, caller, id);
+  return readVisible(services.database, caller, id);
 }
 
 function checkAnswer({ spec }: wire.Interaction, value: wire.Respond["value"]): void {
@@ -125,7 +126,10 @@ function checkAnswer({ spec }: wire.Interaction, value: wire.Respond["value"]): 
   if (choices && !choices.includes(String(value))) throw badField("value", `must be one of ${mention(choices)}.`);
 }
 
-/** The outcome, once the answers settle it. A confirmation fails as soon as enough yeses are out of reach. */
+/**
+ * The interaction's final answer, or nothing while it needs more responses. A confirmation is false as soon as enough
+ * yeses are out of reach. The API calls this `outcome`, but it is unrelated to a job's.
+ */
 function outcomeOf(
   { resolution_policy: policy, target_user_ids: targets, spec }: wire.Interaction,
   values: readonly wire.Respond["value"][],
@@ -149,7 +153,7 @@ interface Change {
 }
 
 /** Changes an open interaction and its held job together. Of two changes at once, the second finds it closed. */
-async function change(
+async function changeWithJob(
   services: JobServices,
   caller: Caller,
   id: string,
@@ -157,7 +161,7 @@ async function change(
 ): Promise<wire.Interaction> {
   await closeStaleInteractions(services, sql`id = ${id}`);
   return services.jobs.transaction(async (transaction, jobs) => {
-    const found = await read(transaction, caller, id, sql` for update`);
+    const found = await readVisible(transaction, caller, id, sql` for update`);
     const { columns, decision } = decide(found);
     if (found.status !== "pending") throw noLongerOpen(found);
     if (found.job_id && !(await jobs.decide(found.job_id, decision))) throw noLongerOpen(found);
@@ -169,13 +173,14 @@ async function change(
   });
 }
 
+/** Stores a person's answer. If the interaction holds a job, a yes queues that job and a no fails it. */
 export function respond(
   services: JobServices,
   caller: Caller,
   id: string,
   { value, comment }: wire.Respond,
 ): Promise<wire.Interaction> {
-  return change(services, caller, id, (open) => {
+  return changeWithJob(services, caller, id, (open) => {
     if (caller.kind !== "human" || !open.target_user_ids.includes(caller.id))
       throw forbidden("Only a person to whom this is addressed can answer it, and never the caller.");
     checkAnswer(open, value);
@@ -196,6 +201,7 @@ export function respond(
       open,
       responses.map((given) => given.value),
     );
+    // A held job's policy is always `any_of`, so its first answer is final.
     const refusal =
       outcome === true
         ? undefined
@@ -217,7 +223,7 @@ export function cancelInteraction(
   id: string,
   reason: string | undefined,
 ): Promise<wire.Interaction> {
-  return change(services, caller, id, (open) => {
+  return changeWithJob(services, caller, id, (open) => {
     if (open.created_by !== caller.id && !caller.rights.has(ADMIN))
       throw forbidden("Only whoever asked, or an admin, can cancel this.");
     const refusal = {

@@ -11,7 +11,8 @@ type Reason = Pick<FailedAttempt, "errorType" | "error">;
 async function reasonToWithdraw(services: JobServices, jobId: string, targets: string): Promise<Reason | undefined> {
   const job = await readJob(services.database, jobId);
   if (!job) return undefined;
-  // The answer is used for other jobs too, so what concerns only this one is left out. A cancel ends its own jobs.
+  // The answer is reused for similar jobs, so it must not depend on whether this job or its turn was cancelled. A
+  // cancel ends those jobs itself.
   const { refusal } = await reauthorize(services, { ...job, cancel_requested_at: null, turn_id: null });
   if (refusal) return refusal;
   const people = await activePeople(services.database, job.org_id);

@@ -1,10 +1,10 @@
 /** The messages that nodes send each other through the database. */
 export const ANNOUNCEMENTS = {
   /** A job was queued. */
-  work: "work",
+  jobQueued: "work",
   /** A request in the inbox has an email to be sent. */
-  email: "email",
+  emailQueued: "email",
   /** A key, a role or a job changed in a way that open worker sockets must notice. */
-  recheck: "recheck",
-  finished: (jobId: string): string => `finished ${jobId}`,
+  recheckWorkers: "recheck",
+  jobFinished: (jobId: string): string => `finished ${jobId}`,
 };

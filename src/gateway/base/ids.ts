@@ -8,7 +8,7 @@ export function newId(prefix: string): string {
   return `${prefix}_${lastTick.toString(16).padStart(14, "0")}${randomUUID().slice(-12)}`;
 }
 
-/** The id of another record that belongs to exactly one job, such as its delivery. */
+/** Derives an id from another by changing its prefix, as a delivery's id is derived from its job's. */
 export function relatedId(prefix: string, id: string): string {
   return id.replace(/^[a-z]+/, prefix);
 }

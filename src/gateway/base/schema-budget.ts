@@ -7,8 +7,8 @@ const BURST_MS = 2000;
 const SHARE_OF_TIME = 0.25;
 
 /**
- * Each check has a time limit, but it blocks the node while it runs. This keeps one caller from running them back to
- * back.
+ * A rate limit on the time that each principal spends in JSON Schema checks. A check blocks the node while it runs, so
+ * its own time limit would not stop a caller who runs many in a row.
  */
 export class SchemaBudget {
   /** For each principal, the moment at which the time that it has spent will have been earned back. */

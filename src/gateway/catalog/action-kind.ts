@@ -54,13 +54,17 @@ export interface NotReady {
   readonly message: string;
 }
 
-/** An organization's state, read once, by which any number of its actions can be judged. */
+/**
+ * Tells which of an organization's actions cannot run now. It reads the database once, however many actions it is asked
+ * about.
+ */
 export interface Readiness<Action = Definition> {
   of(definition: Action): NotReady | undefined;
 }
 
 export type ReadinessCheck = (queries: Queries, orgId: string) => Promise<Readiness>;
 
+/** What every kind of action provides. `Action` is the type of definition that the kind works on. */
 export interface ActionKind<Action> {
   readonly name: KindName;
   /** The kind's name in the console. */
@@ -95,19 +99,28 @@ export interface CustomKind extends ActionKind<CustomDefinition> {
 /** A kind of action that the gateway supplies. */
 export interface PlatformKind<Action extends PlatformDefinition = PlatformDefinition> extends ActionKind<Action> {
   readonly source: "platform";
-  /** With `accountId`, the action on that account, or a refusal. */
+  /**
+   * Finds the kind's action of this name. With `accountId`, it throws if the caller cannot run the action on that
+   * account.
+   */
   find(queries: Queries, caller: Caller, name: string, accountId?: string): Promise<Action | undefined>;
-  /** Of two with one name, the later wins. */
+  /** Lists the kind's actions that the caller can see. If two have one name, the catalog keeps the later. */
   list(queries: Queries, caller: Caller): Promise<Action[]>;
-  /** The names that every organization has. Only an admin may put a custom action in front of one. */
+  /** The kind's action names that exist in every organization. Only an admin may give a custom action one of them. */
   readonly reservedNames: readonly string[];
-  /** Whether this organization's members all rely on some other name, which then needs an admin too. */
+  /** Whether the whole organization has a platform action of this name. If so, it counts as reserved. */
   isSharedName?(queries: Queries, caller: Caller, name: string): Promise<boolean>;
-  /** Whether some other member relies on it, so that only an admin may share a custom action of that name. */
+  /**
+   * Whether another member has a platform action of this name. If so, only an admin may share a custom action that
+   * would shadow it.
+   */
   isOthersName?(queries: Queries, caller: Caller, name: string): Promise<boolean>;
 }
 
-/** A definition's own kind, with a type under which it accepts that definition. */
+/**
+ * Returns `definition.kind`, typed so that its methods accept that definition. TypeScript cannot tell that the two
+ * match.
+ */
 export function kindOf(definition: Definition): ActionKind<Definition> {
   return definition.kind;
 }

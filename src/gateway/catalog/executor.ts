@@ -2,6 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import type { Caller } from "../access/callers.ts";
 import type { Services } from "../services/services.ts";
+
 /** The columns of a job that an executor may read. */
 export interface JobToRun {
   readonly id: string;
@@ -43,7 +44,7 @@ export interface FailedAttempt extends AttemptBase {
 /** How one attempt at a job ended. */
 export type Attempt = SuccessfulAttempt | FailedAttempt;
 
-/** Checks again that the job may run. If it may not, this gives the attempt to record. */
+/** Checks again that the job may run. It returns nothing if so, and otherwise the failed attempt to record. */
 export type Reauthorize = () => Promise<FailedAttempt | undefined>;
 
 /** Runs jobs inside the gateway. */

@@ -7,12 +7,15 @@ import { ApiError } from "../base/errors.ts";
 import { findViolation } from "../base/json-schema.ts";
 import type { Definition } from "./action-kind.ts";
 
-/** The fields of an action that was declared as a site declares one. */
+/** The action's `input_fields`, if its input was declared in a site's field types and not as a JSON Schema. */
 export function declaredFields({ row }: Definition): Field[] | undefined {
   return row?.input_fields ? readFields(JSON.parse(row.input_fields)).fields : undefined;
 }
 
-/** Declared fields get the site's own check, since JSON Schema's formats differ from it and cannot bound a date. */
+/**
+ * Throws an ApiError if the input does not fit the action. `size` is the length of the input's JSON. Declared fields
+ * are checked as a site checks them, since JSON Schema's formats differ and cannot bound a date.
+ */
 export function checkInput(definition: Definition, input: JsonObject, size: number): void {
   const fields = declaredFields(definition);
   if (!fields) {
@@ -24,9 +27,8 @@ export function checkInput(definition: Definition, input: JsonObject, size: numb
     field: shorten(`input.${field}`, 200),
     message,
   }));
-  if (faults[0])
-    throw new ApiError(400, "bad_request", faults.map(({ message }) => message).join(" "), {
-      field: faults[0].field,
-      faults,
-    });
+  const [first] = faults;
+  if (!first) return;
+  const summary = faults.map(({ message }) => message).join(" ");
+  throw new ApiError(400, "bad_request", summary, { field: first.field, faults });
 }

@@ -8,19 +8,21 @@ import type { Definition } from "../catalog/action-kind.ts";
 import { isSafeToRetry } from "../catalog/action-kind.ts";
 import type { FailedAttempt } from "../catalog/executor.ts";
 import type { Queries } from "../store/database.ts";
-import type { DispatchServices } from "./gate.ts";
+import type { CatalogServices } from "./gate.ts";
 import type { JobRow } from "./job.ts";
+
 /**
- * Checks the key alone. It comes before the action is looked up, so that a refusal does not reveal whether that
- * exists.
+ * Checks that the caller may run an action of this name. It comes before the action is looked up, so that a refusal
+ * does not reveal whether the action exists.
  */
 export function checkPermission(caller: Caller, actionName: string): void {
-  caller.executable.require(executePermission(actionName));
+  caller.executeRights.require(executePermission(actionName));
 }
 
 /** Only an agent needs a grant. */
 function isGranted({ grant }: Caller, { name, source }: Definition): boolean {
-  return grant?.selectors.some((selector) => selects(selector, { name, isCustom: source === "custom" })) ?? true;
+  if (!grant) return true;
+  return grant.selectors.some((selector) => selects(selector, { name, isCustom: source === "custom" }));
 }
 
 export function checkGrant(caller: Caller, definition: Definition): void {
@@ -30,7 +32,7 @@ export function checkGrant(caller: Caller, definition: Definition): void {
 }
 
 export function mayCall(caller: Caller, definition: Definition): boolean {
-  return caller.executable.has(executePermission(definition.name)) && isGranted(caller, definition);
+  return caller.executeRights.has(executePermission(definition.name)) && isGranted(caller, definition);
 }
 
 /** Whoever made the job, with the rights that they have now. */
@@ -41,7 +43,7 @@ async function currentCaller(queries: Queries, job: JobRow): Promise<Caller> {
   return job.driver_id ? actingAs(queries, keyHolder, job.caller_id) : keyHolder;
 }
 
-async function checkStillAllowed({ database, catalog, gates }: DispatchServices, job: JobRow): Promise<Definition> {
+async function checkStillAllowed({ database, catalog, gates }: CatalogServices, job: JobRow): Promise<Definition> {
   // A cancel marks its job and then ends it, and a claim or a crash can come between the two.
   if (job.cancel_requested_at !== null) throw new ApiError(409, "cancelled", "The job was cancelled.");
   const caller = await currentCaller(database, job);
@@ -62,8 +64,11 @@ async function checkStillAllowed({ database, catalog, gates }: DispatchServices,
 export type Authorization =
   { readonly definition: Definition; readonly refusal?: undefined } | { readonly refusal: FailedAttempt };
 
-/** A job that has waited runs only if its caller could still make the same call. */
-export async function reauthorize(services: DispatchServices, job: JobRow): Promise<Authorization> {
+/**
+ * Checks that a stored job's caller could still make the same call. Rights and actions can change while a job is held
+ * or queued.
+ */
+export async function reauthorize(services: CatalogServices, job: JobRow): Promise<Authorization> {
   try {
     return { definition: await checkStillAllowed(services, job) };
   } catch (error) {

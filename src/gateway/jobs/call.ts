@@ -4,24 +4,30 @@ import type { Caller } from "../access/callers.ts";
 import { sha256 } from "../base/ids.ts";
 import type { Queries } from "../store/database.ts";
 import type { JobRow } from "./job.ts";
-/** How to tell that a call repeats an earlier one. */
+
+/**
+ * How to tell that a call repeats an earlier one. A repeat joins the earlier job: it gets that result, and runs
+ * nothing.
+ */
 export type Deduplication =
+  /** By the caller's own idempotency key. */
   | { readonly by: "key"; readonly key: string }
   /** By the id that the agent gave the call within its turn. */
   | { readonly by: "tool_call" }
   /** By the same input soon after, as when a visitor posts a form twice. */
   | { readonly by: "input"; readonly withinMs: number }
   /** By the same input, until the caller has been given the result. `keyless-repeats.ts` has the rule. */
-  | { readonly by: "result" };
+  | { readonly by: "input_until_answered" };
 
 /** A request to run an action. If it passes the checks, it becomes a job or joins an earlier one. */
 export interface Call {
   readonly caller: Caller;
   readonly actionName: string;
   readonly input: JsonObject;
+  /** How the call came in. It is stored, and the API shows it as an invocation's `source`. */
   readonly origin: "direct_action_invoke" | "agent_tool_call" | "public_request" | "inbox_email";
   readonly deduplication?: Deduplication;
-  /** Whether to keep track of when the caller is given the final result. */
+  /** Set for a call over MCP. Its job stays marked `result_owed` until the caller has been given the final result. */
   readonly owesResult?: boolean;
   readonly correlationId?: string;
   /** Hides the job from all but this person, since its input comes from their private action. */
@@ -50,7 +56,7 @@ export function storedKey({ caller, deduplication, turn, input }: Call): string 
     case "key":
       return `${driver}key ${deduplication.key}`;
     case "input":
-    case "result":
+    case "input_until_answered":
       return `${driver}input ${sha256(canonicalJson(input))}`;
     case "tool_call":
       return `call ${turn?.turnId} ${turn?.toolCallId}`;

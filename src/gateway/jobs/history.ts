@@ -62,6 +62,7 @@ function invocationsWhere(caller: Caller, query: InvocationFilter): Sql {
     withOutcome(query.outcome),
     delivery_id !== undefined && sql`secret_version is not null and id = ${relatedId("job", delivery_id)}`,
     definition_scope && (definition_scope === "custom" ? sql`action_id is not null` : sql`action_id is null`),
+    // The API has this filter, but the gateway has no environments, so it matches nothing.
     query.environment_id !== undefined && sql`1 = 0`,
     query.finished_after !== undefined && sql`finished_at >= ${Date.parse(query.finished_after)}`,
   );

@@ -93,7 +93,8 @@ async function insertRow(queries: Queries, draft: JobRow, dueInMs: number): Prom
     queries,
     sql`insert into jobs ${values} on conflict do nothing returning created_at, started_at, due_at`,
   );
-  return times && Object.assign(draft, times);
+  if (!times) return undefined;
+  return Object.assign(draft, times);
 }
 
 /**
@@ -108,7 +109,8 @@ export async function insertJob(
 ): Promise<JobRow | undefined> {
   const { call, hold } = admitted;
   const draft = draftJob(admitted, startsNow);
-  const dueInMs = startsNow ? settings.nodeLeaseMs : (hold?.expiresInMs ?? settings.startDeadlineMs);
+  const maxWaitMs = hold?.expiresInMs ?? settings.startDeadlineMs;
+  const dueInMs = startsNow ? settings.nodeLeaseMs : maxWaitMs;
   // Most jobs are one statement, which costs less than a transaction.
   if (!superseded && !hold && !call.beforeInsert) return insertRow(database, draft, dueInMs);
   try {
@@ -117,7 +119,7 @@ export async function insertJob(
       if (superseded) await releaseKey(transaction, superseded);
       const job = await insertRow(transaction, draft, dueInMs);
       if (!job) throw new KeyTaken();
-      await hold?.ask(transaction, job);
+      await hold?.storeInteraction(transaction, job);
       return job;
     });
   } catch (error) {

@@ -17,14 +17,20 @@ export interface JobRow extends JobToRun {
   readonly read_only: number;
   /** The one person who may see the job, if its action or account is private. */
   readonly private_to: string | null;
+  /** The API key that made the call. */
   readonly key_id: string | null;
   readonly correlation_id: string | null;
   readonly idempotency_key: string | null;
+  /** A job is `waiting` only while it is held for approval. `transitions.ts` has every change of state. */
   readonly state: wire.Job["state"];
+  /** How many attempts have started. */
   readonly attempt: number;
   /** New for each attempt. Only whoever holds it may report on the job. */
   readonly lease_token: string | null;
-  /** While queued, the deadline for its start. While running, the end of its lease. */
+  /**
+   * While waiting, when the request for approval expires. While queued, the deadline for its start. While running, the
+   * end of its lease.
+   */
   readonly due_at: number | null;
   readonly cancel_requested_at: number | null;
   readonly cancel_reason: string | null;
@@ -40,13 +46,16 @@ export interface JobRow extends JobToRun {
   readonly resolution_note: string | null;
   /** 1 for a job that began at /mcp, until its final result has been given to its caller. */
   readonly result_owed: number;
-  /** The time from when the job was settled until its caller was given the result. */
+  /** The time from when the result became final until the caller was given it. */
   readonly result_delay_ms: number;
   /** Whose key made an agent's call, if not the agent's own. */
   readonly driver_id: string | null;
   /** Context that came with the result, until it is written into the session. */
   readonly returned_context: string | null;
-  /** The context that was written into the session. It is null until the result has been. */
+  /**
+   * The context that was written into the session's transcript. It is null until the job's result has been written
+   * there.
+   */
   readonly recorded_context: string | null;
   readonly account_id: string | null;
   readonly interaction_id: string | null;
@@ -70,16 +79,21 @@ export function deliveryId(job: Pick<JobRow, "id">): string {
 }
 
 /** When the job's result became final. An unknown outcome is not final until someone resolves it. */
-export function settledAt(job: JobRow): number | undefined {
+export function resultFinalAt(job: JobRow): number | undefined {
   if (job.finished_at === null || job.outcome === "unknown") return undefined;
   return job.resolved_at ?? job.finished_at;
 }
 
-/** Someone decided that these must not run, and a caller that polls by repeating its key must not overrule them. */
+/**
+ * The errors that come from a person's decision. A caller that polls by repeating its call must not start such a job
+ * anew.
+ */
 const FINAL_ERRORS = ["cancelled", "approval_denied", "approval_expired", "account_denied"];
 
-/** Whether the job sent nothing, for a reason that may since have gone away. */
-export function mayBeTriedAgain(job: JobRow): boolean {
+/**
+ * Whether a repeat of the call makes a new job, because this one sent nothing, for a reason that may have gone away.
+ */
+export function mayBeResubmitted(job: JobRow): boolean {
   return job.finished_at !== null && job.outcome === "not_sent" && !FINAL_ERRORS.includes(job.error_type ?? "");
 }
 
@@ -94,14 +108,14 @@ function errorText(job: JobRow): string {
   return `${message}${/[.!?]$/.test(message) ? "" : "."} ${adviceFor(job)}`;
 }
 
+/** The job as the answer to its call. The API reports every unfinished state as `active`. */
 export function resultOf(job: JobRow): wire.InvokeResult & { job_id: string } {
   const { id, state } = job;
   const ids = { job_id: id, interaction_id: job.interaction_id ?? undefined };
   if (state !== "completed" && state !== "failed") return { status: "active", ...ids };
-  const ended = { status: state, ...ids, outcome: job.outcome ?? undefined };
-  return state === "completed"
-    ? { ...ended, output: fromJson(job.output) }
-    : { ...ended, error: errorText(job), error_type: job.error_type ?? undefined };
+  const finished = { status: state, ...ids, outcome: job.outcome ?? undefined };
+  if (state === "completed") return { ...finished, output: fromJson(job.output) };
+  return { ...finished, error: errorText(job), error_type: job.error_type ?? undefined };
 }
 
 export function turnLinks(job: JobToRun): Pick<wire.JobFacts, "session_id" | "agent_turn_id" | "tool_call_id"> {
@@ -152,6 +166,7 @@ export function summaryOf(output: string | null): JsonObject | undefined {
     : fromJson(output);
 }
 
+/** A finished job as its audit record, which the API calls an "invocation". */
 export function presentInvocation(job: JobRow): wire.Invocation {
   const failed = job.state === "failed";
   return {

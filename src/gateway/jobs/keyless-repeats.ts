@@ -1,7 +1,7 @@
 import { one, type Queries } from "../store/database.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { type Call, isSameCall, storedKey } from "./call.ts";
-import { type JobRow, mayBeTriedAgain, settledAt } from "./job.ts";
+import { type JobRow, mayBeResubmitted, resultFinalAt } from "./job.ts";
 
 // An MCP client gives no idempotency key, so only its input shows that a call is a repeat. It repeats a call to wait for
 // the result, or because the answer was cut off. Once it has the result, the same input is a new request.
@@ -33,21 +33,25 @@ export async function jobForKeylessCall(queries: Queries, call: Call): Promise<J
   );
   const candidates = await candidatesFor(queries, call);
   if (latestWrite) candidates.push(latestWrite);
-  return candidates.find((job) => isSameCall(job, call) && isJoinable(job, latestWrite));
+  return candidates.find((job) => isSameCall(job, call) && isRepeatOf(job, latestWrite));
 }
 
-function isJoinable(job: JobRow, latestWrite: JobRow | undefined): boolean {
-  const settled = settledAt(job);
-  if (settled === undefined || job.result_owed) return true;
-  if (mayBeTriedAgain(job)) return false;
-  const givenAt = settled + job.result_delay_ms;
+/**
+ * Whether a call with the same input repeats this job. Once the caller has the result, it does so only for a short
+ * time, and only if the caller has made no other write since.
+ */
+function isRepeatOf(job: JobRow, latestWrite: JobRow | undefined): boolean {
+  const finalAt = resultFinalAt(job);
+  if (finalAt === undefined || job.result_owed) return true;
+  if (mayBeResubmitted(job)) return false;
+  const givenAt = finalAt + job.result_delay_ms;
   const wroteSince = latestWrite !== undefined && latestWrite.id !== job.id && latestWrite.created_at >= givenAt;
   return !wroteSince && Date.now() - givenAt < RESEND_WINDOW_MS;
 }
 
 /** Notes that the caller now has this job's result, if that is final. */
 export async function markResultGiven(queries: Queries, job: JobRow): Promise<void> {
-  if (!job.result_owed || settledAt(job) === undefined) return;
+  if (!job.result_owed || resultFinalAt(job) === undefined) return;
   await queries.query(sql`
     update jobs set result_owed = 0, result_delay_ms = now_ms() - coalesce(resolved_at, finished_at)
     where id = ${job.id} and result_owed = 1`);

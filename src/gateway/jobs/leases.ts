@@ -46,15 +46,15 @@ export async function leaseJobs(
   const allowed = claimed.map(async (job) => {
     const { refusal } = await reauthorize(services, job);
     if (!refusal) return [job];
-    await services.jobs.record(job, refusal);
+    await services.jobs.recordAttempt(job, refusal);
     return [];
   });
   return (await Promise.all(allowed)).flat();
 }
 
 /**
- * Returns the job if its lease was renewed, `expired` if it was not but its report is still wanted, and otherwise
- * `stale`.
+ * Renews a lease, and returns its job. It returns `expired` if the lease has run out but the worker's report is still
+ * wanted, and `stale` if the worker should stop.
  */
 export async function renewLease(
   services: JobServices,
@@ -82,7 +82,7 @@ export async function recordReport(
   const isHeld = isHeldUnder(services, worker, lease);
   const job = await one<JobRow>(services.database, sql`select * from jobs where ${isHeld}`);
   if (!job) return "stale";
-  if (await services.jobs.record(job, attempt)) return "recorded";
+  if (await services.jobs.recordAttempt(job, attempt)) return "recorded";
   // This reads again, since another claim or a person may have come between the first read and the write.
   const isDuplicate = await one(services.database, sql`select 1 from jobs where ${isHeld} and resolved_by is null`);
   return isDuplicate ? "duplicate" : "stale";

@@ -5,14 +5,14 @@ import { RUN_BY_WORKERS } from "../catalog/executor.ts";
 import type { Services } from "../services/services.ts";
 import type { Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
-import type { DispatchServices } from "./gate.ts";
+import type { CatalogServices } from "./gate.ts";
 import type { JobRow } from "./job.ts";
 import * as transitions from "./transitions.ts";
 import { JobWatcher } from "./watcher.ts";
 
 /** The changes to jobs that can be part of a larger transaction. */
 export interface JobChanges {
-  /** Returns false if the job no longer waits. */
+  /** Queues a held job after a yes, or fails it after a no. It returns false if the job is no longer held. */
   decide(jobId: string, decision: transitions.Decision): Promise<boolean>;
   /** Ends the jobs of an action that has been deleted. Those that are running go on. */
   endUnstartedOf(actionId: string): Promise<void>;
@@ -25,7 +25,7 @@ export class JobLifecycle {
   readonly #services: Services;
   readonly #watcher: JobWatcher;
 
-  constructor(services: DispatchServices) {
+  constructor(services: CatalogServices) {
     const kinds = Object.values(services.catalog.kinds);
     this.workerKinds = kinds.filter(({ executor }) => executor === RUN_BY_WORKERS).map(({ name }) => name);
     this.#services = services;
@@ -43,10 +43,10 @@ export class JobLifecycle {
   }
 
   /**
-   * Stores how an attempt ended, and returns false if its lease has passed to another.
-   * `isAwaitedHere` spares other nodes a message about a job whose request is on this one.
+   * Stores how an attempt ended, and returns false if the job's lease has passed to another attempt. `isAwaitedHere`
+   * says that the request which waits for the job is on this node, so other nodes need not be told.
    */
-  async record(job: JobRow, attempt: Attempt, isAwaitedHere = false): Promise<boolean> {
+  async recordAttempt(job: JobRow, attempt: Attempt, isAwaitedHere = false): Promise<boolean> {
     const { database, settings } = this.#services;
     const recorded = await transitions.recordAttempt(database, job, attempt, settings.startDeadlineMs);
     if (recorded) this.#announce(recorded, isAwaitedHere);
@@ -54,7 +54,7 @@ export class JobLifecycle {
   }
 
   /** Replaces the doubtful outcome of a finished job, once the gateway has found out that it did succeed. */
-  async correct(job: JobRow, attempt: SuccessfulAttempt): Promise<void> {
+  async recordLateSuccess(job: JobRow, attempt: SuccessfulAttempt): Promise<void> {
     const { database, settings } = this.#services;
     await transitions.recordAttempt(database, job, attempt, settings.startDeadlineMs, sql`outcome <> 'not_sent'`);
   }
@@ -75,12 +75,14 @@ export class JobLifecycle {
     const { database } = this.#services;
     const which = "jobId" in target ? sql`id = ${target.jobId}` : sql`turn_id = ${target.turnId}`;
     const message = reason ? `The job was cancelled: ${reason}` : "The job was cancelled.";
-    // The mark comes first, so that a job that is about to be retried is caught by one statement or the other.
+    // The mark comes first. A running job that fails after it is not retried, and one that was queued again before it
+    // is ended by the next statement.
     await transitions.markCancelled(database, which, reason);
     this.#announceAll(await transitions.endUnstarted(database, which, "cancelled", message));
-    database.announce(ANNOUNCEMENTS.recheck);
+    database.announce(ANNOUNCEMENTS.recheckWorkers);
   }
 
+  /** Ends the jobs whose deadline has passed. One whose lease ran out is retried, if that is safe. */
   async settleOverdue(): Promise<void> {
     const { database, settings } = this.#services;
     this.#announceAll(await transitions.settleOverdue(database, settings.startDeadlineMs, this.workerKinds));
@@ -120,7 +122,7 @@ export class JobLifecycle {
   #announce(job: JobRow, isAwaitedHere: boolean): void {
     const { database, metrics, log } = this.#services;
     if (job.finished_at === null) {
-      database.announce(ANNOUNCEMENTS.work);
+      database.announce(ANNOUNCEMENTS.jobQueued);
       return;
     }
     metrics.finishedJobs.inc({ kind: job.kind, outcome: String(job.outcome) });
@@ -135,11 +137,11 @@ export class JobLifecycle {
       });
     }
     this.#watcher.finished(job);
-    if (!isAwaitedHere) database.announce(ANNOUNCEMENTS.finished(job.id));
+    if (!isAwaitedHere) database.announce(ANNOUNCEMENTS.jobFinished(job.id));
   }
 }
 
-/** What every part that works with jobs is handed. */
-export interface JobServices extends DispatchServices {
+/** The services of every part that works with jobs: `CatalogServices`, and the means to change a job's state. */
+export interface JobServices extends CatalogServices {
   readonly jobs: JobLifecycle;
 }

@@ -12,6 +12,7 @@ import type { JobRow } from "./job.ts";
 import type { JobServices } from "./lifecycle.ts";
 import { jobToJoin, jobWithSameKey } from "./repeats.ts";
 import type { Runner } from "./runner.ts";
+
 export interface Submitted {
   readonly job: JobRow;
   /** Whether an earlier call made the job. */
@@ -31,17 +32,19 @@ export class Pipeline {
   /** Checks the caller and the input, and makes no job. */
   async dryRun(call: Call): Promise<void> {
     checkPermission(call.caller, call.actionName);
-    const { definition } = await this.#check(call);
+    const { definition } = await this.#resolveAndCheck(call);
     if (!definition.annotations.read_only) throw badField("dry_run", "is only for actions annotated read_only.");
   }
 
-  /** Resolves once the job is durable. It goes on by itself from there. */
+  /** Stores a job for the call, or finds the earlier job that it repeats. It does not wait for the job to finish. */
   async submit(call: Call): Promise<Submitted> {
     const { database } = this.#services;
     checkPermission(call.caller, call.actionName);
-    // Such a call may repeat a job that was stored under another key, which the unique index would not notice.
-    const repeated = call.deduplication?.by === "result" ? await jobToJoin(database, call) : undefined;
-    if (repeated) return { job: repeated, joined: true };
+    if (call.deduplication?.by === "input_until_answered") {
+      // This call may repeat a job that has another idempotency key, or none, so the unique index would miss it.
+      const earlier = await jobToJoin(database, call);
+      if (earlier) return { job: earlier, joined: true };
+    }
     try {
       return await this.#createOrJoin(await this.#admit(call));
     } catch (error) {
@@ -55,10 +58,12 @@ export class Pipeline {
   /** Submits a call and waits for its result. One that needs approval answers at once. */
   async run(call: Call, timeoutMs: number): Promise<Submitted> {
     const { job, joined } = await this.submit(call);
-    return { job: job.state === "waiting" ? job : await this.#services.jobs.wait(job, timeoutMs), joined };
+    if (job.state === "waiting") return { job, joined };
+    return { job: await this.#services.jobs.wait(job, timeoutMs), joined };
   }
 
-  async #check(call: Call): Promise<AdmittedCall> {
+  /** Finds the action, and checks an agent's grant and the input. A dry run stops after this. */
+  async #resolveAndCheck(call: Call): Promise<AdmittedCall> {
     const { catalog, schemaBudget } = this.#services;
     const definition = await catalog.resolve(call.caller, call.actionName, call.accountId);
     checkGrant(call.caller, definition);
@@ -68,8 +73,9 @@ export class Pipeline {
     return { call, definition, inputJson };
   }
 
+  /** Runs every check that follows the permission, and asks the gates whether the job must be held. */
   async #admit(call: Call): Promise<AdmittedCall> {
-    const checked = await this.#check(call);
+    const checked = await this.#resolveAndCheck(call);
     const { definition, inputJson } = checked;
     const readiness = await kindOf(definition).readiness?.(this.#services.database, call.caller.orgId);
     const notReady = readiness?.of(definition);
@@ -81,7 +87,11 @@ export class Pipeline {
     return checked;
   }
 
-  /** The insert comes before any read, so that the unique index decides between two calls with one key. */
+  /**
+   * Stores a new job, or joins the one that has its idempotency key. The insert comes before any read, so that the
+   * unique index decides between two calls that race. If the earlier job can no longer be joined, the loop runs again,
+   * and the new job takes the key from it.
+   */
   async #createOrJoin(admitted: AdmittedCall): Promise<Submitted> {
     const { database } = this.#services;
     const { call } = admitted;
@@ -91,7 +101,8 @@ export class Pipeline {
       if (job) return { job, joined: false };
       if (!call.deduplication) throw new Error("A job with no key could not be stored.");
       const sameKey = await jobWithSameKey(database, call);
-      // If the key is taken again after its release, another request's new try came first, and this one shares it.
+      // On the second round, the key's holder is a new job that a concurrent repeat has just stored, so it is always
+      // joined.
       const earlier = superseded ? sameKey : await jobToJoin(database, call);
       if (earlier) return { job: earlier, joined: true };
       superseded = sameKey;
@@ -99,7 +110,8 @@ export class Pipeline {
   }
 
   /**
-   * Stores the job, and starts it at once if this node has a free slot. It returns nothing if the job's key is taken.
+   * Stores the job, and starts it at once if this node has a free slot. It returns nothing if another job has its
+   * idempotency key.
    */
   async #create(admitted: AdmittedCall, superseded: JobRow | undefined): Promise<JobRow | undefined> {
     const { call, definition, hold } = admitted;
@@ -114,7 +126,7 @@ export class Pipeline {
     }
     if (!job) return undefined;
     if (startsNow) this.#runner.start(job, definition);
-    else this.#services.database.announce(ANNOUNCEMENTS.work);
+    else this.#services.database.announce(ANNOUNCEMENTS.jobQueued);
     return job;
   }
 }

@@ -5,8 +5,9 @@ import { sql } from "../store/sql.ts";
 import type { Call } from "./call.ts";
 import { isSameCall, storedKey } from "./call.ts";
 import type { JobRow } from "./job.ts";
-import { mayBeTriedAgain, settledAt } from "./job.ts";
+import { mayBeResubmitted, resultFinalAt } from "./job.ts";
 import { jobForKeylessCall } from "./keyless-repeats.ts";
+
 /** The job that holds this call's idempotency key. It is an error if that job was made for other input. */
 export async function jobWithSameKey(queries: Queries, call: Call): Promise<JobRow | undefined> {
   const { caller, actionName, deduplication, turn, accountId } = call;
@@ -26,21 +27,21 @@ export async function jobWithSameKey(queries: Queries, call: Call): Promise<JobR
 }
 
 function isJoinable(job: JobRow, { deduplication }: Call): boolean {
-  const settled = settledAt(job);
+  const finalAt = resultFinalAt(job);
   // A tool call has one result in its transcript, so an agent tries again under a new id.
-  if (settled === undefined || deduplication?.by === "tool_call") return true;
-  if (deduplication?.by === "input" && Date.now() - settled >= deduplication.withinMs) return false;
-  return !mayBeTriedAgain(job);
+  if (finalAt === undefined || deduplication?.by === "tool_call") return true;
+  if (deduplication?.by === "input" && Date.now() - finalAt >= deduplication.withinMs) return false;
+  return !mayBeResubmitted(job);
 }
 
 /** The earlier job whose result answers this call, if there is one. */
 export async function jobToJoin(queries: Queries, call: Call): Promise<JobRow | undefined> {
-  if (call.deduplication?.by === "result") return jobForKeylessCall(queries, call);
+  if (call.deduplication?.by === "input_until_answered") return jobForKeylessCall(queries, call);
   const earlier = await jobWithSameKey(queries, call);
   return earlier && isJoinable(earlier, call) ? earlier : undefined;
 }
 
-/** Takes its key from a job that repeats no longer join, so that a new job can have it. */
+/** Clears the idempotency key of a job that repeats no longer join, so that a new job can have it. */
 export async function releaseKey(transaction: Queries, job: JobRow): Promise<void> {
   await transaction.query(sql`update jobs set idempotency_key = null where id = ${job.id}`);
 }

@@ -10,8 +10,8 @@ function olderThan(ageMs: number): Sql {
 
 /** An unresolved unknown is never pruned, nor a result that has yet to be written into its session. */
 function batchOf(keptAs: "both" | "job" | "audit", isOld: Sql): Sql {
-  const isSettled = sql`finished_at is not null and outcome <> 'unknown' and (turn_id is null or recorded_context is not null)`;
-  return oneBatchOf("jobs", sql`kept_as = ${keptAs} and ${isSettled} and ${isOld}`);
+  const mayBePruned = sql`finished_at is not null and outcome <> 'unknown' and (turn_id is null or recorded_context is not null)`;
+  return oneBatchOf("jobs", sql`kept_as = ${keptAs} and ${mayBePruned} and ${isOld}`);
 }
 
 /**

@@ -15,8 +15,9 @@ import type { JobServices } from "./lifecycle.ts";
 import { claimJobs } from "./transitions.ts";
 
 /**
- * How many jobs one node runs at once. One stalled endpoint can be behind enough actions to fill every shared slot, so each
- * action can then still have a few spare ones.
+ * How many jobs one node runs at once. A job may start if it is within either pair of limits. One stalled endpoint that
+ * serves many actions can fill all the `shared` slots, and `withSpare` then still lets other actions run a few jobs
+ * each.
  */
 const SLOTS = { shared: { inAll: 1024, perAction: 128 }, withSpare: { inAll: 2048, perAction: 4 } };
 const DISPATCH_INTERVAL_MS = 250;
@@ -45,7 +46,9 @@ export class Runner {
     this.#services = services;
     this.#dispatcher = new PeriodicTask("dispatch", DISPATCH_INTERVAL_MS, log, () => this.#dispatch());
     this.#renewer = new PeriodicTask("lease_renewal", settings.nodeLeaseMs / 4, log, () => this.#renewLeases());
-    database.onAnnouncement((message) => message === ANNOUNCEMENTS.work && this.#dispatcher.runSoon());
+    database.onAnnouncement((message) => {
+      if (message === ANNOUNCEMENTS.jobQueued) this.#dispatcher.runSoon();
+    });
     metrics.gauge("foyer_calls_in_flight", "Calls that this node is making.", () => this.#inFlight.size);
   }
 
@@ -62,7 +65,8 @@ export class Runner {
   }
 
   /**
-   * Runs a claimed job in its reserved slot. A job that has waited comes with no definition, and is authorized again.
+   * Runs a claimed job in its reserved slot. The pipeline passes the `definition` that it has just checked. A job from
+   * the queue comes with none, and is authorized again.
    */
   start(job: JobRow, definition?: Definition): void {
     const done = this.#run(job, definition)
@@ -103,7 +107,9 @@ export class Runner {
       ? { definition: justChecked }
       : await this.#retryThroughOutage(() => reauthorize(this.#services, job));
     const attempt = authorization.refusal ? authorization.refusal : await this.#execute(job, authorization.definition);
-    await this.#retryThroughOutage(() => this.#services.jobs.record(job, attempt, justChecked !== undefined));
+    // A job that came straight from the pipeline has its request waiting on this node.
+    const isAwaitedHere = justChecked !== undefined;
+    await this.#retryThroughOutage(() => this.#services.jobs.recordAttempt(job, attempt, isAwaitedHere));
   }
 
   async #execute(job: JobRow, definition: Definition): Promise<Attempt> {
@@ -136,6 +142,7 @@ export class Runner {
     }
   }
 
+  /** Claims the queued jobs that are due, as far as there are free slots, and starts them. */
   async #dispatch(): Promise<void> {
     const { database, settings, jobs: lifecycle } = this.#services;
     const runsHere = sql`kind not in ${list(lifecycle.workerKinds)}`;
@@ -152,13 +159,17 @@ export class Runner {
         const which = sql`${runsHere} and org_id = ${queue.org_id} and action_name = ${queue.action_name}`;
         jobs = await claimJobs(database, which, slots, settings.nodeLeaseMs);
       } finally {
-        this.#changeSlotsInUse(queue, jobs.length - slots);
+        const unusedSlots = slots - jobs.length;
+        this.#changeSlotsInUse(queue, -unusedSlots);
       }
       for (const job of jobs) this.start(job);
     }
   }
 
-  /** Matching by token lets a claim expire if its reply from the database was lost, and so it never started. */
+  /**
+   * Extends the leases of the jobs that this node is running. It matches them by token, so a claim whose reply from the
+   * database was lost is not renewed. That job never started, and its lease must run out.
+   */
   async #renewLeases(): Promise<void> {
     const tokens = new Set([...this.#inFlight.keys()].map((job) => job.lease_token));
     const ids = [...this.#inFlight.keys()].map((job) => job.id);

@@ -51,10 +51,10 @@ function endingOf(job: JobRow, attempt: Attempt): Ending {
   const succeeded = "output" in attempt;
   // An earlier attempt that may have had an effect is not undone by a later one that had none.
   const earlier = job.attempt > 1 ? job.outcome : null;
+  const earlierHadMoreEffect = OUTCOMES_BY_EFFECT.indexOf(earlier) > OUTCOMES_BY_EFFECT.indexOf(attempt.outcome);
   return {
     state: succeeded ? "completed" : "failed",
-    outcome:
-      OUTCOMES_BY_EFFECT.indexOf(earlier) > OUTCOMES_BY_EFFECT.indexOf(attempt.outcome) ? earlier : attempt.outcome,
+    outcome: earlierHadMoreEffect ? earlier : attempt.outcome,
     output: succeeded ? JSON.stringify(attempt.output) : null,
     returned_context: succeeded && attempt.context ? JSON.stringify(attempt.context) : null,
     error_type: succeeded ? null : shorten(attempt.errorType, 100),
@@ -67,6 +67,7 @@ function endingOf(job: JobRow, attempt: Attempt): Ending {
 /**
  * Running → completed, failed, or queued for a retry. It returns nothing if the lease has passed to another attempt.
  * A result that comes after its lease ran out is still recorded, as long as the job's outcome is unknown.
+ * `condition` replaces that rule for which jobs may take the result.
  */
 export async function recordAttempt(
   queries: Queries,
@@ -98,7 +99,8 @@ export async function recordAttempt(
     sql`update jobs set ${changes}
       where id = ${job.id} and lease_token = ${job.lease_token} and ${condition ?? awaitsResult} returning state, finished_at`,
   );
-  return stored && Object.assign({ ...job }, ending, stored);
+  if (!stored) return undefined;
+  return Object.assign({ ...job }, ending, stored);
 }
 
 /** A person's answer about a held job. With no `refusal`, it is a yes. */

@@ -18,7 +18,7 @@ export class JobWatcher {
 
   /** Wakes the requests on this node that wait for a job which has just finished. */
   finished(job: JobRow): void {
-    this.#wake(ANNOUNCEMENTS.finished(job.id), job);
+    this.#wake(ANNOUNCEMENTS.jobFinished(job.id), job);
   }
 
   /** The job once it has finished, or as it stands when the time is up. */
@@ -40,7 +40,7 @@ export class JobWatcher {
   }
 
   #next(jobId: string, milliseconds: number): Promise<JobRow | undefined> {
-    const key = ANNOUNCEMENTS.finished(jobId);
+    const key = ANNOUNCEMENTS.jobFinished(jobId);
     const waiters = this.#waiting.get(key) ?? new Set();
     this.#waiting.set(key, waiters);
     return new Promise((resolve) => {

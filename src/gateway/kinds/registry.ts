@@ -4,6 +4,7 @@ import { httpKind } from "./http/kind.ts";
 import { inboxKind } from "./inbox/kind.ts";
 import { providerKind } from "./provider/kind.ts";
 import { workerKind } from "./worker/kind.ts";
+
 /** Every kind of action. Of two platform actions with one name, that of the earlier kind is used. */
 export const KINDS: Kinds = {
   http: httpKind,

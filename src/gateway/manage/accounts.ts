@@ -8,7 +8,7 @@ import { badField, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { validateField } from "../base/validation.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { DispatchServices } from "../jobs/gate.ts";
+import type { CatalogServices } from "../jobs/gate.ts";
 import type { AccountRow } from "../kinds/provider/accounts.ts";
 import { actionNameOf, providerOf, toolsOf } from "../kinds/provider/accounts.ts";
 import { couldNotConnect, type Provider, withoutSecrets } from "../kinds/provider/provider.ts";
@@ -98,7 +98,7 @@ async function ownerIdOf(
 }
 
 export async function createAccount(
-  services: DispatchServices,
+  services: CatalogServices,
   caller: Caller,
   input: z.output<typeof wire.createAccount>,
 ): Promise<wire.Account> {

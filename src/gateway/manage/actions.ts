@@ -222,7 +222,7 @@ async function checkMayUseName({ database, catalog }: JobServices, caller: Calle
   }
 }
 
-/** The same holds for a name that only some other member has, once they can see the custom action. */
+/** Sharing an action could shadow another member's platform action of the same name. That needs an admin too. */
 async function checkMayShare({ database, catalog }: JobServices, caller: Caller, name: string): Promise<void> {
   for (const kind of catalog.platformKinds) {
     if (await kind.isOthersName?.(database, caller, name)) caller.rights.require(ADMIN);

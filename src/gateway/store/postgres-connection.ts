@@ -53,7 +53,7 @@ export async function workingConfig(address: string, shown: string): Promise<pg.
       client.end().catch(() => {});
     }
   }
-  // A refusal of the mode that was only a guess hides the cause that the other attempt found.
+  // An error that only says that the server refuses one TLS mode would hide the real cause, which the other mode found.
   const cause = errors.find((error) => !/does not support SSL|no encryption/.test(messageOf(error))) ?? errors[0];
   throw new Failure({
     code: "no_database",

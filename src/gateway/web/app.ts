@@ -24,6 +24,7 @@ function statusOf(route: Route, reply: unknown): number {
   return route.isPending?.(reply) ? 202 : (route.status ?? 200);
 }
 
+/** Turns a route's declaration into a handler that checks the permissions and the request, and then calls `handle`. */
 function handlerFor(route: Route, gateway: Gateway): Handler {
   const headerNames = route.headers instanceof z.ZodObject ? Object.keys(route.headers.shape) : [];
   // A write to any of these routes can change what a connected worker may do.
@@ -32,6 +33,7 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
   return async ({ req, env: { incoming } }, caller, requestId) => {
     for (const permission of route.permissions) caller.rights.require(permission);
     const headers = Object.fromEntries(headerNames.map((name) => [name, incoming.headers[name.toLowerCase()]]));
+    // An empty query parameter counts as absent.
     const query = Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ""));
     const request = {
       caller,
@@ -42,8 +44,9 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
       body: route.body && validate(route.body, parseJsonBody(await readText(incoming)), "body"),
     };
     const reply = await route.handle(request, gateway);
-    if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheck);
-    return jsonResponse(statusOf(route, reply), route.reply && reply, { "x-request-id": requestId });
+    if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheckWorkers);
+    const body = route.reply ? reply : undefined;
+    return jsonResponse(statusOf(route, reply), body, { "x-request-id": requestId });
   };
 }
 

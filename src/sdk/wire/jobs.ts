@@ -30,7 +30,7 @@ export const invokeResult = z.object({
   error_type: z.string().optional(),
 });
 
-/** What a job and its audit record both tell. */
+/** The fields that a job shares with its audit record, which the API calls an invocation. */
 const facts = z.object({
   action_name: z.string(),
   actor_principal_id: id,

@@ -13,6 +13,7 @@ import type { Attempt, JobToRun } from "../../catalog/executor.ts";
 import { deliveryId, turnLinks } from "../../jobs/job.ts";
 import type { Services } from "../../services/services.ts";
 
+/** The stored input is already JSON, so it is put in as text. The key `mobius` is part of the API's format. */
 function bodyOf(job: JobToRun, action: ActionRow): string {
   if (action.invocation_format === "legacy")
     return `{"step_key":${JSON.stringify(action.name)},"parameters":${job.input}}`;
@@ -53,29 +54,34 @@ function parseReply(text: string): Json | undefined {
   }
 }
 
-function attemptOf({ status, headers, body, cut }: HttpAnswer, job: JobToRun): Attempt {
+function attemptForErrorStatus(status: number, text: string): Attempt {
+  let error = `The endpoint answered HTTP ${status}`;
+  if (status < 400) error += ", a redirect, which is not followed";
+  else if (text) error += `: ${shorten(oneLine(text), 300)}`;
+  const isRetryable = status === 408 || status === 429 || (status >= 500 && status !== 501);
+  return { outcome: "unconfirmed", errorType: "http_error", error, isRetryable };
+}
+
+/** The endpoint accepted the call, so it counts as sent although the job fails. */
+function invalidResponse(error: string): Attempt {
+  return { outcome: "sent", errorType: "invalid_response", error };
+}
+
+function attemptForAnswer({ status, headers, body, cut }: HttpAnswer, job: JobToRun): Attempt {
   const text = decodeBody(body, headers["content-type"]);
-  if (status >= 300) {
-    const detail = status < 400 ? ", a redirect, which is not followed" : text && `: ${shorten(oneLine(text), 300)}`;
-    const isRetryable = status === 408 || status === 429 || (status >= 500 && status !== 501);
-    return {
-      outcome: "unconfirmed",
-      errorType: "http_error",
-      error: `The endpoint answered HTTP ${status}${detail}`,
-      isRetryable,
-    };
-  }
-  const unreadable = (error: string): Attempt => ({ outcome: "sent", errorType: "invalid_response", error });
-  if (cut)
-    return unreadable(
-      cut === "too_large" ? "The endpoint's response is larger than 1 MB." : "The endpoint's response broke off.",
-    );
+  if (status >= 300) return attemptForErrorStatus(status, text);
+  if (cut === "too_large") return invalidResponse("The endpoint's response is larger than 1 MB.");
+  if (cut) return invalidResponse("The endpoint's response broke off.");
+
   const type = headers["content-type"]?.split(";")[0]?.trim().toLowerCase() ?? "";
   const json = /[/+]json$/.test(type) ? parseReply(text) : undefined;
-  if (type !== delivery.RESPONSE_MEDIA_TYPE)
-    return { outcome: "sent", output: delivery.asOutput(json === undefined ? text || undefined : json) };
+  // Only the API's own media type wraps the output, so that context can come with it. Any other body is the output.
+  if (type !== delivery.RESPONSE_MEDIA_TYPE) {
+    if (json !== undefined) return { outcome: "sent", output: delivery.asOutput(json) };
+    return { outcome: "sent", output: delivery.asOutput(text || undefined) };
+  }
   if (!isObject(json))
-    return unreadable(`A response of the type ${delivery.RESPONSE_MEDIA_TYPE} must be a JSON object.`);
+    return invalidResponse(`A response of the type ${delivery.RESPONSE_MEDIA_TYPE} must be a JSON object.`);
   return {
     outcome: "sent",
     output: delivery.asOutput(json.output),
@@ -105,7 +111,7 @@ export async function deliver(
     maxBytes: delivery.MAX_PAYLOAD_BYTES,
     timeoutMs: settings.deliveryTimeoutMs,
   });
-  if (result.kind === "answered") return { ...attemptOf(result, job), httpStatus: result.status, secretVersion };
+  if (result.kind === "answered") return { ...attemptForAnswer(result, job), httpStatus: result.status, secretVersion };
   if (result.kind === "no_answer") {
     return {
       outcome: "unknown",
@@ -115,16 +121,17 @@ export async function deliver(
       secretVersion,
     };
   }
-  return result.refused
-    ? {
-        outcome: "not_sent",
-        errorType: "address_refused",
-        error: `The endpoint is refused: ${result.reason}. ${ALLOW_PRIVATE_HINT}`,
-      }
-    : {
-        outcome: "not_sent",
-        errorType: "unreachable",
-        error: `The endpoint could not be reached (${result.reason}).`,
-        isRetryable: true,
-      };
+  if (result.refused) {
+    return {
+      outcome: "not_sent",
+      errorType: "address_refused",
+      error: `The endpoint is refused: ${result.reason}. ${ALLOW_PRIVATE_HINT}`,
+    };
+  }
+  return {
+    outcome: "not_sent",
+    errorType: "unreachable",
+    error: `The endpoint could not be reached (${result.reason}).`,
+    isRetryable: true,
+  };
 }

@@ -70,6 +70,6 @@ export function startNotifier(services: Services, pipeline: Pipeline): PeriodicT
         where id = ${request.id} and email_status = 'pending' and email_attempts = ${request.email_attempts}`);
     }
   });
-  database.onAnnouncement((message) => message === ANNOUNCEMENTS.email && notifier.runSoon());
+  database.onAnnouncement((message) => message === ANNOUNCEMENTS.emailQueued && notifier.runSoon());
   return notifier;
 }

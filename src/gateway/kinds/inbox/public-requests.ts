@@ -80,7 +80,7 @@ async function referenceOf(services: JobServices, job: JobRow, action: ActionRow
   if (stored || job.finished_at === null || job.outcome === "not_sent") return stored;
   const attempt = await storeRequest(services, job, services.catalog.definitionOf(action));
   if (!("output" in attempt)) return undefined;
-  await services.jobs.correct(job, attempt);
+  await services.jobs.recordLateSuccess(job, attempt);
   return attempt.output.reference;
 }
 

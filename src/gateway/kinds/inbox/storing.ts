@@ -36,7 +36,8 @@ function inFormOrder(definition: Definition, input: JsonObject): JsonObject {
 }
 
 /**
- * Returns whether the request gets an email of its own. The first of the day that does not gets a notice that says so.
+ * Queues the email about a request, and returns false if the day's limit is reached. The first request over the limit
+ * queues a notice of that instead.
  */
 async function queueEmail(
   transaction: Queries,
@@ -105,7 +106,7 @@ export async function storeRequest(services: Services, job: JobToRun, definition
   const action = definition.row;
   try {
     const reference = await insertRequest(services, job, action, inFormOrder(definition, JSON.parse(job.input)));
-    if (action.notify) services.database.announce(ANNOUNCEMENTS.email);
+    if (action.notify) services.database.announce(ANNOUNCEMENTS.emailQueued);
     return { outcome: "sent", output: { reference } };
   } catch (error) {
     if (!(error instanceof DatabaseUnavailable)) throw error;

@@ -8,6 +8,7 @@ import { fromJson } from "../../store/rows.ts";
 import { list, matching, sql } from "../../store/sql.ts";
 import type { Provider, ProviderTool } from "./provider.ts";
 import { PROVIDERS } from "./registry.ts";
+
 /** A connected account as it is stored. */
 export interface AccountRow extends Timestamps {
   readonly id: string;

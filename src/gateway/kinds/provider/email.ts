@@ -49,7 +49,10 @@ const INPUT_SCHEMA = {
   },
 };
 
-/** A server takes a message only by its answer to the final dot, so only silence after the message leaves any doubt. */
+/**
+ * An SMTP server accepts a message only once it has all of it. So the outcome is unknown only if the whole message left
+ * and no answer came.
+ */
 function failureToSend(error: unknown, hasLeft: boolean): Attempt {
   const reason = messageOf(error);
   const isRefusal = error instanceof Error && "responseCode" in error && Number(error.responseCode) >= 400;

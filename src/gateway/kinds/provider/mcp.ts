@@ -81,7 +81,9 @@ async function connected<T>(
   }
 }
 
-/** Structured content stands for the text, but not for an image or a resource beside it. */
+/**
+ * Structured content replaces a result's text blocks. If there is also an image or a resource, the blocks are kept too.
+ */
 function outputOf({ content, structuredContent }: CallToolResult): JsonObject {
   const blocks = content as JsonObject[];
   if (!isObject(structuredContent)) return { content: blocks };

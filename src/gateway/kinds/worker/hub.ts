@@ -35,14 +35,15 @@ export class WorkerHub {
       for (const connection of this.#connections) connection.refresh();
     });
     database.onAnnouncement((message) => {
-      if (message === ANNOUNCEMENTS.work) this.#notifier.runSoon();
-      if (message === ANNOUNCEMENTS.recheck) this.#refresher.runSoon();
+      if (message === ANNOUNCEMENTS.jobQueued) this.#notifier.runSoon();
+      if (message === ANNOUNCEMENTS.recheckWorkers) this.#refresher.runSoon();
     });
     metrics.gauge("foyer_workers_connected", "Worker sockets on this node.", () => this.#connections.size);
   }
 
   /**
-   * Refuses before the upgrade, since a Mobius SDK worker redials without pause after a socket that opens and closes.
+   * Accepts a worker's WebSocket. A refusal is sent as HTTP, before the upgrade, since a Mobius SDK worker redials
+   * without pause after a socket that opens and closes.
    */
   async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => socket.destroy());
@@ -62,8 +63,8 @@ export class WorkerHub {
   }
 
   /**
-   * Waits a while for the jobs that workers hold, whose reports a Mobius SDK worker would lose. It sends no drain,
-   * which would end workers for good.
+   * Waits a while for workers to finish their jobs, since a Mobius SDK worker loses a report if its socket closes. It
+   * sends no drain frame, which would make the workers exit and not reconnect.
    */
   async stop(): Promise<void> {
     this.#stopping = true;
@@ -94,8 +95,8 @@ export class WorkerHub {
   }
 
   /**
-   * Looks at the principal and not the key. However a key is capped, it can read its principal's jobs, and a person's
-   * can approve.
+   * Whether the key's principal is a service that can only work. Limits on the key are not enough: any key can read its
+   * principal's jobs, and a person's key can approve calls.
    */
   async #canOnlyWork({ id, kind }: Caller): Promise<boolean> {
     const { permissions } = await rightsOf(this.#services.database, id);

@@ -40,7 +40,7 @@ function portable(outline: Outline): Outline {
   return withNote({ ...result, properties, isClosed: false }, `It also takes these fields. ${described.join("; ")}`);
 }
 
-/** Drops repeats, and joins lists of values that are alike but for the values, as a discriminator's are. */
+/** Drops repeated schemas, and merges those that differ only in their `enum`, as a discriminator's variants do. */
 function distinct(schemas: readonly JsonObject[]): JsonObject[] {
   const byShape = new Map<string, JsonObject>();
   for (const schema of schemas) {

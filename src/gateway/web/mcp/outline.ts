@@ -41,7 +41,10 @@ export function eitherOf(variants: readonly Outline[]): Outline {
   return variants.length > 1 ? { ...ANYTHING, variants } : first;
 }
 
-/** A value that fits both fits each, so where they differ, either one's rule will do. The second's is taken. */
+/**
+ * Merges two outlines that a value must both fit. Where they differ, the second's rule is kept. Dropping the first's is
+ * safe, since an outline may accept more than its schema.
+ */
 export function bothOf(first: Outline, second: Outline): Outline {
   const properties = new Map(first.properties);
   for (const [name, property] of second.properties)
@@ -72,13 +75,16 @@ function keywordsOf(schema: JsonObject): JsonObject {
   return schema.const === undefined ? plain : { ...plain, enum: [schema.const] };
 }
 
-/** The schemas of which each item fits one, for a tuple too. Nothing if an item may be anything. */
+/**
+ * Returns schemas such that every item of the list or tuple fits one of them, or nothing if an item may be anything.
+ */
 function itemSchemasOf({ items, prefixItems, additionalItems, maxItems }: JsonObject): readonly Json[] | undefined {
   const leading = isList(items) ? items : listIn(prefixItems);
   const rest = isList(items) ? additionalItems : items;
   if (rest === false) return leading;
   if (rest !== undefined) return [...leading, rest];
-  // Draft 7 ignores prefixItems, and this cannot tell the drafts apart, so only its own form of tuple is bounded so.
+  // `maxItems` rules out further items only where `items` is a list. Draft 7 ignores `prefixItems`, and the draft is
+  // not known here.
   return isList(items) && Number(maxItems) <= leading.length ? leading : undefined;
 }
 

@@ -68,9 +68,11 @@ function listingOf(name: string, action: Definition): ToolListing {
   };
 }
 
-/** A read may be made twice on purpose, so it joins an earlier one only if it would otherwise ask a person again. */
+/**
+ * A read-only call may be repeated on purpose, so it is deduplicated only if each repeat would ask for approval again.
+ */
 function keylessDeduplicationFor(action: Definition): Deduplication | undefined {
-  return action.annotations.read_only && !action.row?.approval ? undefined : { by: "result" };
+  return action.annotations.read_only && !action.row?.approval ? undefined : { by: "input_until_answered" };
 }
 
 /** The actions that one key may run, as tools. It serves one request. */
@@ -128,7 +130,7 @@ export class GatewayTools implements Toolbox {
         : "",
     ];
     const result = await this.#give(latest, advice.join(" ").trim());
-    if (!joined || call.deduplication?.by !== "result") return result;
+    if (!joined || call.deduplication?.by !== "input_until_answered") return result;
     const remark = `This joined job ${job.id}, an earlier call with the same input, and did not run it again.`;
     return { ...result, notes: [remark, ...(result.notes ?? [])] };
   }

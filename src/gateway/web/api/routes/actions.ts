@@ -2,7 +2,7 @@ import * as wire from "../../../../sdk/wire/actions.ts";
 import { listOf } from "../../../../sdk/wire/common.ts";
 import { invokeRequest, invokeResult } from "../../../../sdk/wire/jobs.ts";
 import { BUILD, USE } from "../../../access/rights.ts";
-import { byKey } from "../../../jobs/call.ts";
+import { byKey, type Call } from "../../../jobs/call.ts";
 import { resultOf } from "../../../jobs/job.ts";
 import { withPublicUrl } from "../../../kinds/inbox/public-requests.ts";
 import * as custom from "../../../manage/actions.ts";
@@ -58,28 +58,27 @@ export const actionRoutes = [
     method: "POST",
     path: "/v1/actions/{action_name}/invoke",
     summary: "Run an action, with the permission actions.execute.<name>",
+    // The permission depends on the action's name, so the pipeline checks it.
     permissions: [],
     body: invokeRequest,
     headers: idempotencyHeader,
     reply: invokeResult,
     isPending: ({ status }) => status === "active",
     handle: async ({ caller, params, body, headers, requestId }, { pipeline }) => {
-      const call = {
+      const call: Call = {
         caller,
         actionName: params.action_name,
         input: body.input,
         accountId: body.account_id,
         origin: "direct_action_invoke",
-      } as const;
+        deduplication: byKey(headers["Idempotency-Key"]),
+        correlationId: requestId,
+      };
       if (body.dry_run) {
         await pipeline.dryRun(call);
         return { status: "completed" as const, output: {} };
       }
-      const deduplication = byKey(headers["Idempotency-Key"]);
-      const { job } = await pipeline.run(
-        { ...call, deduplication, correlationId: requestId },
-        body.timeout_seconds * 1000,
-      );
+      const { job } = await pipeline.run(call, body.timeout_seconds * 1000);
       return resultOf(job);
     },
   }),
