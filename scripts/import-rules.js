@@ -51,7 +51,7 @@ export const folders = {
     "pipeline",
     "incremental",
   ),
-  "src/publisher/convert": layers("common", "html", "markdown"),
+  "src/publisher/convert": layers("common", ["pdf", "openapi"], "html", "markdown"),
   "src/publisher/emit": layers("common", ["agents", "visitors"]),
   "src/publisher/sources": layers("common", "pages", ["project", "markdown-folder", "html-folder"]),
 

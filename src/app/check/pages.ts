@@ -4,6 +4,8 @@ import { VERSION } from "../../core/version.ts";
 import { withoutFrontMatter } from "../../format/copy.ts";
 import * as paths from "../../format/paths.ts";
 import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
+import { linkedConverterFor } from "../../publisher/convert/formats.ts";
+import { MAY_HAVE_VIEWER } from "../../publisher/convert/openapi/viewers.ts";
 import { plainTextOf } from "../../publisher/markdown/plain-text.ts";
 import { type Deployment, isAbsent, type ReadResult } from "./deployment.ts";
 import { checkPresent } from "./listed-files.ts";
@@ -37,6 +39,12 @@ function missingWords({ text }: SearchRecord, html: string, fields: string): str
   return missing.length > ADDED_WORDS_ALLOWED || missing.some((word) => /\d/.test(word)) ? missing : [];
 }
 
+/** A page in another encoding, a PDF, an OpenAPI document and an API viewer would all seem to have lost their words. */
+function showsItsWords(url: string, body: string): boolean {
+  if (linkedConverterFor(url) || /^\s*(?:\{|openapi:|swagger:)/.test(body)) return false;
+  return !body.includes("\ufffd") && !MAY_HAVE_VIEWER.test(body);
+}
+
 /** Reports a page whose HTML no longer says what agents are told. Returns the HTML, if it could be fetched. */
 async function compareWithHtml(site: Deployment, record: SearchRecord, fields: string): Promise<string | undefined> {
   const { url } = record;
@@ -44,8 +52,7 @@ async function compareWithHtml(site: Deployment, record: SearchRecord, fields: s
   if (answer?.status !== 200 && url.endsWith("/")) answer = await site.get(`${url}index.html`);
   if (answer?.status === 404 || answer?.status === 410) site.faults.add("stale_page", url, "the page is gone");
   const html = answer?.status === 200 && !answer.cut ? answer.body.toString() : undefined;
-  // A page in another encoding would seem to have lost its words.
-  const missing = html === undefined || html.includes("\ufffd") ? [] : missingWords(record, html, fields);
+  const missing = html !== undefined && showsItsWords(url, html) ? missingWords(record, html, fields) : [];
   if (missing.length > 0)
     site.faults.add("stale_page", url, `the page lacks ${missing.slice(0, 3).map(mention).join(", ")}`);
   return html;

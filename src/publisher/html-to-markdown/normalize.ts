@@ -1,6 +1,7 @@
 import type { Element, ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { BLOCK_ELEMENTS, isScript } from "../html/elements.ts";
+import { type Link, linksToFiles } from "../html/links.ts";
 import { asDuplicate, asHidden, placeText } from "../html/placement.ts";
 import { classMatcher, closest, descendants, isHeading, isInside, removeElement, setChildren } from "../html/tree.ts";
 import type { AppliedSheet } from "../styles/cascade.ts";
@@ -35,6 +36,8 @@ export interface Normalized {
   readonly scriptRegions: readonly string[];
   /** A sentence for each other thing that cannot be put into words. */
   readonly losses: readonly string[];
+  /** The links to files that a visitor can see, those in the navigation too. */
+  readonly links: readonly Link[];
 }
 
 const FIELDS = new Set(["input", "select", "textarea"]);
@@ -185,6 +188,7 @@ function strikeOutBlocks(deletion: Element): void {
 export function normalize(root: ParentNode, resources: PageResources): Normalized {
   const { visibility, scriptRegions } = showAsBrowser(root, resources);
   const elements = elementsOf(root);
+  const links = linksToFiles(elements);
   const byId = elementsById(elements);
   for (const element of elements) applyRole(element);
   expandTabs(elements, byId, visibility);
@@ -192,5 +196,5 @@ export function normalize(root: ParentNode, resources: PageResources): Normalize
   const rewriter = new ElementRewriter(root, elements, byId);
   for (const element of elements) if (isInside(element, root)) rewriter.rewrite(element);
   rewriter.finish();
-  return { scriptRegions, losses: rewriter.losses };
+  return { scriptRegions, losses: rewriter.losses, links };
 }

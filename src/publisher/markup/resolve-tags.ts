@@ -10,6 +10,15 @@ import type { Resolver } from "./resolver.ts";
 /** How a tag changes on the page, and in raw HTML that the copy keeps. */
 type Rewrites = { readonly html?: Attributes | string; readonly copy?: Attributes | string };
 
+/** Besides `src`, these attributes name a file that a page shows, such as a PDF or an OpenAPI document. */
+const EMBEDDING_ATTRIBUTES = new Map([
+  ["object", "data"],
+  ["redoc", "spec-url"],
+  ["rapi-doc", "spec-url"],
+  ["elements-api", "apidescriptionurl"],
+  ["script#api-reference", "data-url"],
+]);
+
 /** Logs what a tag says about its page: its ids, a robots rule, a refresh, and any unknown `mira-` name. */
 function noteTag(tag: Tag, resolver: Resolver, line: number): void {
   const { log } = resolver;
@@ -51,6 +60,8 @@ function resolveTag(tag: Tag, resolver: Resolver, line: number): Rewrites {
     html["mira-nav"] = copy["mira-nav"] = undefined;
     if (href && resolver.leadsHere(href)) html["aria-current"] = "page";
   }
+  const embedding = EMBEDDING_ATTRIBUTES.get(name === "script" ? `script#${attributes.id}` : name);
+  if (embedding && attributes[embedding]) set(embedding, resolver.link(attributes[embedding], line));
   if (action !== undefined) setBoth("action", resolver.withBase(action));
   if (poster) setBoth("poster", resolver.plainMedia(poster, { alt, isPoster: true }, line).url);
   if (src && ["img", "video", "source"].includes(name)) {

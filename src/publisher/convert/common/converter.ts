@@ -1,5 +1,6 @@
 import type { Problem } from "../../../core/problem.ts";
 import type { IndexOptions } from "../../config/load.ts";
+import type { Link } from "../../html/links.ts";
 import type { Destination, Placement } from "../../html/placement.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { Page, SiteInfo } from "../../site/site.ts";
@@ -57,7 +58,7 @@ export interface ConversionContext {
 export type Conversion =
   | ConvertedPage
   | { readonly kind: "redirect"; readonly target: string }
-  | { readonly kind: "left_out"; readonly reason: string; readonly isLoss: boolean };
+  | { readonly kind: "left_out"; readonly reason: string; readonly isLoss: boolean; readonly links?: readonly Link[] };
 
 export interface ConvertedPage {
   readonly kind: "page";
@@ -67,6 +68,8 @@ export interface ConvertedPage {
   /** One sentence for each thing that the document has and its copy lacks. */
   readonly losses: readonly string[];
   readonly warnings: readonly Problem[];
+  /** Its visible links to files, which may become pages too. */
+  readonly links?: readonly Link[];
   /** The text of each JSON-LD script. */
   readonly jsonLd: readonly string[];
   /** What the site's template says on this page, as Markdown. */

@@ -61,16 +61,21 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
   const resolve = urlResolver(url, head, site);
   const pieces = piecesOf(document);
   const resources = pageResources(context.resources, resolve, site);
-  const { siteWide, scriptRegions, losses, missedSelector } = extractContent(document, head.title, context, resources);
+  const { siteWide, scriptRegions, losses, links, missedSelector } = extractContent(
+    document,
+    head.title,
+    context,
+    resources,
+  );
   const markdown = treeToMarkdown(document, resolve);
 
   if (head.refreshTo && (head.noindex || markdown.length < MAX_REDIRECT_COPY_LENGTH)) {
     return { kind: "redirect", target: decodePath(resolve(head.refreshTo)) };
   }
   if (head.hasScripts && /^(?:loading\b.{0,40})?$/i.test(markdown)) {
-    return { kind: "left_out", reason: "It has no text: it is probably drawn by script.", isLoss: true };
+    return { kind: "left_out", reason: "It has no text: it is probably drawn by script.", isLoss: true, links };
   }
-  if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false };
+  if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false, links };
 
   const passages = accountFor(pieces, document, markdown);
   const title = titleOf(markdown, head, site) || url;
@@ -96,6 +101,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
     ],
     warnings: missedSelector ? [selectorWarning(file)] : [],
     jsonLd: head.jsonLd,
+    links,
     siteWideText: treeToMarkdown(siteWide, resolve),
     words: countWords(passages),
     passages: context.explains ? passages : undefined,

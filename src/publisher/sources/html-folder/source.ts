@@ -7,6 +7,7 @@ import { basePathOf, decodePath, isSitePath, MEDIA_PATH } from "../../../format/
 import type { Config, IndexOptions } from "../../config/load.ts";
 import type { Conversion, ConversionContext, Passage, WordCounts } from "../../convert/common/converter.ts";
 import { converterFor } from "../../convert/formats.ts";
+import { htmlConverter } from "../../convert/html/converter.ts";
 import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { draftFolderOf } from "../../input/private-marks.ts";
@@ -14,8 +15,10 @@ import type { WrittenFiles } from "../../output/written-files.ts";
 import { type Asset, isAsset, mediaItems } from "../../site/assets.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
+import { LinkedDocuments } from "../common/linked-documents.ts";
 import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
 import { collectionsOf } from "./json-ld.ts";
+import { collectLinkedDocuments, convertWithLinkedFiles } from "./linked-files.ts";
 import { type CollectedPage, type FileNote, PageCollector } from "./page-collector.ts";
 import { readResources } from "./resources.ts";
 import { survey, urlOfFile } from "./survey.ts";
@@ -56,9 +59,17 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
   const documents = findDocuments(folder, config.index, collector);
   const { site: info, template } = survey(files, documents, config.site);
   const context = { site: info, template, options: config.index, resources: readResources(files) };
-  await convertDocuments(folder, documents, context, collector);
+  const linked = new LinkedDocuments({
+    files,
+    siteUrl: info.url,
+    locate: (path) => ({ root: "", name: path.slice(1) }),
+    isExcluded: exclusionsOf(config.index),
+  });
+  await convertDocuments(folder, documents, context, collector, linked);
 
-  const sorted = collector.pages.toSorted((a, b) => compareText(a.page.url, b.page.url));
+  const htmlPages = collector.pages.toSorted((a, b) => compareText(a.page.url, b.page.url));
+  collectLinkedDocuments(linked, collector, info);
+  const sorted = [...htmlPages, ...collector.pages.slice(htmlPages.length)];
   if (sorted.length + collector.leftOut.length === 0) {
     throw new Failure({
       code: "no_pages",
@@ -108,10 +119,14 @@ export function documentFiles(files: ProjectFiles, onProblem: (problem: Problem)
   return found.filter((file) => converterFor(file));
 }
 
+function exclusionsOf(options: IndexOptions): (file: string) => boolean {
+  const globs = options.exclude.map((glob) => glob.replace(/^\/|\/$/g, "")).flatMap((glob) => [glob, `${glob}/**`]);
+  return picomatch(globs.filter(Boolean), { dot: true });
+}
+
 /** Lists the files to convert, and tells the collector why each of the others is left out. */
 function findDocuments({ files, written }: HtmlFolder, options: IndexOptions, collector: PageCollector): string[] {
-  const globs = options.exclude.map((glob) => glob.replace(/^\/|\/$/g, "")).flatMap((glob) => [glob, `${glob}/**`]);
-  const isExcluded = picomatch(globs.filter(Boolean), { dot: true });
+  const isExcluded = exclusionsOf(options);
   const documents: string[] = [];
   for (const file of documentFiles(files, (problem) => collector.lose(problem.file ?? "", problem.message))) {
     // This is a redirect that the last run wrote. It is made again from the config.
@@ -130,12 +145,13 @@ async function convertDocuments(
   documents: readonly string[],
   context: ConversionContext,
   collector: PageCollector,
+  linked: LinkedDocuments,
 ): Promise<void> {
   const hasHomePage = documents.some((file) => urlOfFile(file) === "/");
   const explained = explain === undefined ? undefined : documentNamed(explain, documents, context.site);
   for (const [index, file] of documents.entries()) {
     const url = urlOfFile(file);
-    const conversion = await convertFile(files, file, { ...context, explains: file === explained });
+    const conversion = await convertFile(files, file, { ...context, explains: file === explained }, linked);
     if (conversion.kind === "page" && url === "/index/" && hasHomePage) {
       collector.lose(file, "Its copy would be /index.md, which is the home page's.");
     } else {
@@ -160,12 +176,18 @@ function documentNamed(name: string, documents: readonly string[], site: SiteInf
   });
 }
 
-async function convertFile(files: ProjectFiles, file: string, context: ConversionContext): Promise<Conversion> {
+async function convertFile(
+  files: ProjectFiles,
+  file: string,
+  context: ConversionContext,
+  linked: LinkedDocuments,
+): Promise<Conversion> {
   const converter = converterFor(file);
   if (!converter) throw new Error(`No converter reads ${file}.`);
   try {
-    const parsed = converter.parse(files.bytes(file, converter.maxBytes), file);
-    return await converter.convert(parsed, urlOfFile(file), context);
+    const bytes = files.bytes(file, converter.maxBytes);
+    if (converter === htmlConverter) return await convertWithLinkedFiles(bytes, file, urlOfFile(file), context, linked);
+    return await converter.convert(converter.parse(bytes, file), urlOfFile(file), context);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const reason = error.problems.map(({ message, hint }) => `${message} ${hint}`).join(" ");

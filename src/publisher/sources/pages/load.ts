@@ -12,6 +12,7 @@ import { linkListPage } from "../../theme/document.ts";
 import type { Theme } from "../../theme/theme.ts";
 import type { LoadContext, LoadedSite } from "../common/source.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
+import { loadLinkedFiles } from "./linked-files.ts";
 import { fileOf, type SitePlan } from "./plan.ts";
 import type { RenderedPage } from "./render-page.ts";
 import { SiteRenderer } from "./render-site.ts";
@@ -42,7 +43,7 @@ export async function loadPlannedSite(
   const { info, publicPaths } = plan;
   checkPublicFiles(config, publicPaths, findings);
   const rendered = await new SiteRenderer(files, plan, context).render();
-  const { pages } = rendered;
+  const { pages, documents } = await loadLinkedFiles(files, plan, rendered.pages, findings);
   const collections = publicCollections(plan, rendered, config);
   const site = siteForAgents(plan, pages, collections, config);
   const logs = [...pages.flatMap((page) => page.logs), ...entriesWithoutPage(collections).map(({ body }) => body.log)];
@@ -59,7 +60,7 @@ export async function loadPlannedSite(
   }
 
   return {
-    site,
+    site: { ...site, pages: [...site.pages, ...documents.flatMap(({ page }) => page ?? [])] },
     visitors: {
       redirects,
       robots: { hasSitemap: true },
@@ -68,7 +69,10 @@ export async function loadPlannedSite(
       hasSearchBox: logs.some((log) => log.hasSearch),
       needsNoJekyll: true,
     },
-    pages: pages.map((page) => ({ url: page.plan.url, source: fileOf(page.plan) })),
+    pages: [
+      ...pages.map((page) => ({ url: page.plan.url, source: fileOf(page.plan) })),
+      ...documents.flatMap(({ page, file }) => (page ? [{ url: page.url, source: file }] : [])),
+    ],
     publicPaths,
     findBrokenLinks: (published) =>
       brokenLinks([...logs.flatMap((log) => log.links), ...redirectLinks(config)], published, idsByUrl(pages)),

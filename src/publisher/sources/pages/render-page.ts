@@ -16,6 +16,7 @@ import { builtInLayout, htmlDocument } from "../../theme/document.ts";
 import type { Theme } from "../../theme/theme.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
 import { type FillContext, type FilledTemplate, fillTemplate } from "./fill-template.ts";
+import { type LinkingMarkup, linkingMarkup } from "./linked-files.ts";
 import { documentsOf, readMetadata } from "./page-metadata.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
 import { type Scope, tableOfContents } from "./scope.ts";
@@ -44,6 +45,8 @@ export interface RenderedPage {
   /** The media that agents may know of. */
   readonly media: readonly AssetUse[];
   readonly redirectsTo?: string;
+  /** Set if the page may link to a PDF or an OpenAPI document, or embed one. */
+  readonly markup?: LinkingMarkup;
 }
 
 /** A page's parts, from the inside out. A page has a Markdown body, a route's template, or both. */
@@ -116,6 +119,7 @@ export function renderPage(
     page: { url, title, description, date, lang, collection, markdown: composeCopy(title, markdown, fields) },
     sitemapEntry: { ...metadata, title, collection },
     media: logsInCopy.flatMap(({ assets }) => assets),
+    markup: linkingMarkup(agentParts.body?.html ?? "", [agentParts.route, agentParts.layout], context),
   };
 }
 
