@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { startPostgres } from "../../scripts/postgres.js";
-import { DatabaseUnavailable } from "../../src/gateway/store/database.ts";
+import { DatabaseUnavailable } from "../../src/gateway/base/errors.ts";
 import { openDatabase } from "../../src/gateway/store/open.ts";
 import { sql } from "../../src/gateway/store/sql.ts";
 import { folder } from "../support/command.ts";
