@@ -21,7 +21,7 @@ const MANUALS = [
     name: "Python",
     source: python,
     main: "[role=main]",
-    furniture: ".headerlink, script, .linenos",
+    boilerplate: ".headerlink, script, .linenos",
     idOf: (heading) => heading.querySelector(".headerlink")?.getAttribute("href").slice(1),
     navigation:
       /^#+ (?:Previous topic|Next topic|This Page|Navigation)$|\[(?:Show Source|Report a Bug|previous|next)\]\(|\[modules\]\([^)]*py-modindex|\[¶\]/m,
@@ -30,7 +30,7 @@ const MANUALS = [
     name: "PostgreSQL",
     source: postgres,
     main: "body",
-    furniture: ".navheader, .navfooter",
+    boilerplate: ".navheader, .navfooter",
     idOf: (heading) =>
       heading.id ||
       heading.closest(".titlepage")?.parentNode.id ||
@@ -71,16 +71,37 @@ function idsIn(tokens) {
   return ids;
 }
 
-/** The rows of each table, and the letters of its first row's first cell. */
-function tablesIn(copy) {
-  return all(domino.createDocument(markdown.render(copy)), "table").map((table) => {
-    const rows = all(table, "tr").filter((row, index) => index > 0 || row.textContent.trim());
-    return `${rows.length} ${letters(rows[0]?.firstElementChild.textContent ?? "")}`;
-  });
+/** A table's rows as the letters of their cells. A cell that spans rows or columns stands in each place that it covers. */
+function gridOf(table) {
+  const grid = Array.from(table.rows, () => []);
+  for (const [top, row] of Array.from(table.rows).entries()) {
+    for (const cell of Array.from(row.cells)) {
+      let left = 0;
+      while (grid[top][left]) left++;
+      const rows = grid.slice(top, top + Number(cell.getAttribute("rowspan") ?? 1));
+      const width = Number(cell.getAttribute("colspan") ?? 1);
+      const text = letters(cell.textContent);
+      for (const covered of rows) for (let step = 0; step < width; step++) covered[left + step] = { text, top, left };
+    }
+  }
+  return grid;
+}
+
+/** Each cell that has text, once, with its place in its table. */
+function cellsOf(grid) {
+  const cells = grid.flat().filter(({ text }) => text);
+  return [...new Set(cells.map(({ text, top, left }) => `row ${top}, column ${left}: ${text}`))];
+}
+
+/** Markdown gives every table a header row, which is empty if the page's table had none. */
+function cellsInCopy(copy) {
+  const tables = all(domino.createDocument(markdown.render(copy)), "table");
+  for (const { rows } of tables) if (!rows[0].textContent.trim()) rows[0].remove();
+  return tables.flatMap((table) => cellsOf(gridOf(table)));
 }
 
 function fidelity(manual, folder, names) {
-  const tally = { code: [0, 0], ids: [0, 0], tables: [0, 0], navigation: 0 };
+  const tally = { code: [0, 0], ids: [0, 0], cells: [0, 0], navigation: 0 };
   const score = (kind, file, wanted, found) => {
     for (const item of wanted) {
       const index = found.indexOf(item);
@@ -99,7 +120,7 @@ function fidelity(manual, folder, names) {
     const tokens = markdown.parse(copy, {});
     const main = mainOf(manual, join(folder, file));
     score("ids", file, all(main, "h1, h2, h3, h4, h5, h6").map(manual.idOf).filter(Boolean), [...idsIn(tokens)]);
-    for (const element of all(main, manual.furniture)) element.remove();
+    for (const element of all(main, manual.boilerplate)) element.remove();
     score(
       "code",
       file,
@@ -109,12 +130,8 @@ function fidelity(manual, folder, names) {
       tokens.filter(({ type }) => type === "fence").map(({ content }) => content.replace(/\n$/, "")),
     );
     const dataTables = all(main, "table").filter((table) => table.querySelector("th"));
-    score(
-      "tables",
-      file,
-      dataTables.map((table) => `${table.rows.length} ${letters(table.rows[0].firstElementChild.textContent)}`),
-      tablesIn(copy),
-    );
+    const cells = dataTables.flatMap((table) => cellsOf(gridOf(table)));
+    score("cells", file, cells, cellsInCopy(copy));
     if (manual.navigation.test(copy)) tally.navigation++;
   }
   return tally;
@@ -134,7 +151,7 @@ function seconds(manual, folder, names) {
   const peer = timed(() => {
     for (const file of names) {
       const main = mainOf(manual, join(folder, file));
-      for (const element of all(main, manual.furniture)) element.remove();
+      for (const element of all(main, manual.boilerplate)) element.remove();
       turndown.turndown(main);
     }
   });
@@ -158,7 +175,7 @@ const rows = [
     "Pages",
     "Code exact",
     "Heading ids",
-    "Tables",
+    "Table cells",
     "Pages with navigation",
     "Reported losses",
     "Foyer s",
@@ -173,18 +190,18 @@ for (const manual of MANUALS) {
     );
   const folder = mkdtempSync(join(tmpdir(), "foyer-ingest-"));
   try {
-    cpSync(manual.source, folder, { recursive: true, filter: (path) => !/_static|_sources/.test(path) });
+    cpSync(manual.source, folder, { recursive: true, filter: (path) => !/_sources/.test(path) });
     const names = documentFiles(new ProjectFiles(folder), () => {});
     const { pages, losses } = await indexFolder({ folder, url: "https://docs.example.test/" });
     if (process.env.SHOW_MISSES) console.error(losses);
-    const { code, ids, tables, navigation } = fidelity(manual, folder, names);
+    const { code, ids, cells, navigation } = fidelity(manual, folder, names);
     const { ours, peer } = seconds(manual, folder, names);
     rows.push([
       manual.name,
       pages.length,
       share(code),
       share(ids),
-      share(tables),
+      share(cells),
       navigation,
       losses.length,
       ours.toFixed(1),
