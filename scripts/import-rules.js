@@ -51,6 +51,7 @@ export const folders = {
     "pipeline",
     "incremental",
   ),
+  "src/publisher/markdown": layers(FILES, "dialects"),
   "src/publisher/convert": layers("common", ["pdf", "openapi"], "html", "markdown"),
   "src/publisher/emit": layers("common", ["agents", "visitors"]),
   "src/publisher/sources": layers("common", "pages", ["project", "markdown-folder", "html-folder"]),

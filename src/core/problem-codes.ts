@@ -38,6 +38,8 @@ export const PROBLEM_CODES = {
     missing_slot: "A layout or a component has no slot for the content that it was given.",
     outside_template: "A `.mira` file has markup outside its `<template>`.",
     unread_tag: "A tag or an attribute has no effect.",
+    unread_syntax: "Another generator's syntax is published as written.",
+    broken_include: "An include was not followed, so its text is missing.",
     unsafe_html: "A template prints a value without escaping it.",
     broken_link: "A link leads to no page or file of the site.",
     broken_anchor: "A link leads to no heading of its page.",

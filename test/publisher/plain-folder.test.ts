@@ -5,7 +5,7 @@ test("a folder of Markdown becomes a site, with titles from headings and links b
   const { root, dist, files, json, report } = await built({
     "README.md":
       '<h1 align="center">Kettle</h1>\n\n[Guide](guide) [Lid](guide/The%20lid.md#whats-new) [Terms](terms.txt) ![Badge](https://img.example.test/b.svg)',
-    "guide/index.md": page({ layout: "post" }, "## The `boil` guide\n\n[Home](../README.md) [Notes](/guide/README.md)"),
+    "guide/index.md": page({ layout: "post" }, "# The `boil` guide\n\n[Home](../README.md) [Notes](/guide/README.md)"),
     "guide/README.md": "No heading here.",
     "guide/The lid.md": "# Lid\n\n## What's new",
     "terms.txt": "Terms",
@@ -75,11 +75,18 @@ test("a server's routes/ with a README does not make a project, and a name that 
 test.each([
   [["README.md", "routes/users.md"]],
   [["guide.md", "routes/users.md"]],
-  [["api/auth.md", "mira.config.json", "routes/users.md"]],
   [["index.md", "routes/index.md", "routes/users.md"]],
 ])("a manual with a chapter called routes keeps every page: %j", async (names) => {
   const { report } = await built(Object.fromEntries(names.map((name) => [name, "{}"])));
   expect(report.pages.map(({ source }) => source).sort()).toEqual(names.filter((name) => name.endsWith(".md")));
+});
+
+test("a config and a page in routes/ make a project, whatever lies beside them", async () => {
+  const { report } = await built({ "mira.config.json": {}, "routes/about.md": "Hi", "notes.md": "", "b/c.md": "" });
+  expect(report.pages).toEqual([{ url: "/about/", source: "routes/about.md" }]);
+  expect(report.warnings).toMatchObject([
+    { message: expect.stringContaining("b/c.md, notes.md"), hint: expect.stringContaining("plain Markdown") },
+  ]);
 });
 
 test("a project keeps the notes beside it to itself, and says so where it could pass for a plain folder", async () => {

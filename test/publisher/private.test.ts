@@ -59,10 +59,7 @@ describe("marks", () => {
 
   test("front matter in a language that is not read is an error, and never text", async () => {
     const headers = [
-      "---toml\ndraft = true\n---",
-      "--- toml\ndraft = true\n---",
       "---\ndraft = true\n---",
-      "<!-- a -->\n+++\ndraft = true\n+++",
       "---js\n{ draft: true }\n---",
       ';;;\n"draft": true\n;;;',
       '{ "draft": true, }',
@@ -78,7 +75,7 @@ describe("marks", () => {
     expect(files["index.md"]).toMatch(/^---\ntitle: "1.10"\n.*---\n\n# 1.10\n\nHello\n$/s);
   });
 
-  test("what only looks like a mark is published, with no warning", async () => {
+  test("what only looks like a mark is published", async () => {
     const sources = {
       "a.md": page({ published: "2027-03-01", private: false, publish: true, status: "accepted" }),
       "b.md": "# Options\nprivate: true",
@@ -88,7 +85,7 @@ describe("marks", () => {
     };
     const { report } = await built(sources);
     expect(report.pages.map(({ source }) => source)).toEqual(Object.keys(sources));
-    expect(report.warnings).toEqual([]);
+    expect(report.warnings).toMatchObject([{ code: "unread_syntax", file: "drafts/e.md" }]);
   });
 
   test("a declared field is data, but draft stays a mark", async () => {
@@ -159,7 +156,7 @@ describe("comments", () => {
     ].join("\n\n");
     const { files, report } = await built({ "index.md": text });
     expect(bodyOf(files["index.md"])).toBe(text);
-    expect(report.warnings).toEqual([]);
+    expect(report.warnings).toMatchObject([{ code: "unread_syntax", line: 16 }]);
   });
 
   test("where a comment may not have been meant, the build says so, and later lines keep their numbers", async () => {

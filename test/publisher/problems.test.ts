@@ -44,7 +44,7 @@ describe("files as people save them", () => {
       "routes/colon.md": "---\ntitle: Fine\ndescription: Tea: hot\n---\nBody",
       "routes/open.md": "---\ndraft: true\nBody",
       "routes/tight.md": "---\ndraft:true\n---\nBody",
-      "routes/toml.md": "+++\ndraft = true\n+++\nBody",
+      "routes/toml.md": "+++\ndraft: true\n+++\nBody",
       "routes/latin1.md": Buffer.from("Fine\ncafé", "latin1"),
       "routes/utf16.md": Buffer.from("\ufeff# Hi", "utf16le"),
       "routes/layout.md": page({ title: "T", layout: "wdie" }),
@@ -55,7 +55,7 @@ describe("files as people save them", () => {
     });
     expect(errors.map(({ file, line }) => `${file}:${line}`).sort()).toEqual([
       ...["data/long.json:1", "data/loop.yaml:1", "data/twice.json:3", "routes/colon.md:3", "routes/latin1.md:2"],
-      ...["routes/layout.md:3", "routes/open.md:1", "routes/tight.md:1", "routes/toml.md:1", "routes/utf16.md:1"],
+      ...["routes/layout.md:3", "routes/open.md:1", "routes/tight.md:1", "routes/toml.md:2", "routes/utf16.md:1"],
     ]);
     expect(errors.find(({ code }) => code === "unknown_layout").message).toContain('Did you mean "wide"?');
   });

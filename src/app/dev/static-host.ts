@@ -5,29 +5,33 @@ import { accepts } from "hono/accepts";
 import { getMimeType } from "hono/utils/mime";
 import { copyPath, decodePath, htmlPath } from "../../format/paths.ts";
 import type { Preview } from "../../publisher/incremental/preview.ts";
-import { withAdditions } from "./page-additions.ts";
+import { failurePage, withAdditions } from "./page-additions.ts";
 
 const MARKDOWN = "text/markdown";
-const FAILED_PAGE =
-  '<!doctype html><meta name="viewport" content="width=device-width"><title>The build failed</title><h1>The build failed</h1>';
 
 /** Answers from a preview as a good static host would, and gives a page's copy to a client that prefers Markdown. */
 export async function answerFrom(preview: Preview, context: Context): Promise<Response> {
-  const { files, basePath } = preview;
-  if (!files) return context.html(withAdditions(FAILED_PAGE, preview), 500);
+  const { files, basePath, brokenPages } = preview;
+  if (!files) return context.html(failurePage("The build failed", preview.errors, preview), 500);
   const { pathname, search } = new URL(context.req.url);
   const whole = decodePath(pathname);
   if (basePath && (whole === "/" || whole === basePath)) return context.redirect(encodeURI(`${basePath}/`));
   const path = whole.startsWith(`${basePath}/`) ? whole.slice(basePath.length) : "";
 
   const isPage = path.endsWith("/");
-  if (path && !isPage && files.has(`${path}/index.html`)) return context.redirect(`${pathname}/${search}`);
+  const lacksSlash = path !== "" && !isPage && (files.has(`${path}/index.html`) || brokenPages.has(`${path}/`));
+  if (lacksSlash) return context.redirect(`${pathname}/${search}`);
+  const ownProblems = brokenPages.get(path);
+  if (ownProblems) {
+    // The cause of a broken layout or data file is among the other errors.
+    const causes = ownProblems.some(({ code }) => code === "broken_dependency") ? preview.errors : [];
+    return context.html(failurePage("This page is broken", [...ownProblems, ...causes], preview), 500);
+  }
   const wanted = accepts(context, { header: "Accept", supports: [MARKDOWN, "text/html"], default: "text/html" });
   if (isPage) context.header("vary", "accept");
   const found = isPage
     ? (wanted === MARKDOWN && files.get(copyPath(path))) || files.get(htmlPath(path))
     : files.get(path);
-  if (!found && isPage && preview.errors.length > 0) return context.html(withAdditions(FAILED_PAGE, preview), 500);
   const file = found ?? files.get("/404.html");
   if (!file) return context.notFound();
   if (file.path.endsWith(".html")) {

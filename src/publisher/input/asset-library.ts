@@ -5,6 +5,7 @@ import { Failure } from "../../core/problem.ts";
 import { slugOf } from "../../format/sections.ts";
 import { type Asset, type AssetLookup, MEDIA_FORMATS, type Size } from "../site/assets.ts";
 import type { ProjectFiles } from "./files.ts";
+import { mayBeLinked } from "./private-marks.ts";
 import { videoSize } from "./video-size.ts";
 
 const ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
@@ -42,7 +43,12 @@ export class AssetLibrary {
 
   #tryToLoad(file: string): AssetLookup {
     try {
-      return this.#files.stat(file)?.isFile() ? this.#load(file) : undefined;
+      if (!this.#files.stat(file)?.isFile()) return undefined;
+      const asset = this.#load(file);
+      // A symbolic link must not publish a private file under another name.
+      const isDisguised =
+        !asset.kind && !file.startsWith("public/") && mayBeLinked(file) && !mayBeLinked(this.#files.realPath(file));
+      return isDisguised ? undefined : asset;
     } catch (error) {
       if (error instanceof Failure) return { problems: error.problems };
       throw error;

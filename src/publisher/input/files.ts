@@ -58,6 +58,11 @@ export class ProjectFiles {
     return stats;
   }
 
+  /** Returns where an existing path leads, through any symbolic links. It begins with `..` if that is outside. */
+  realPath(path: string): string {
+    return relative(this.root, realpathSync.native(this.absolute(path))).replaceAll(sep, "/");
+  }
+
   /** Returns the last build's result of `make` if the file is unchanged, and otherwise calls it. */
   memoizeForFile<T>(kind: string, path: string, make: () => T): T {
     if (!this.cache.isEnabled) return make();

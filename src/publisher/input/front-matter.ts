@@ -2,6 +2,7 @@ import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure, type SourceLocation } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
 import { jsonObjectEnd, parseJson } from "./json.ts";
+import { parseToml } from "./toml.ts";
 import { parseYaml } from "./yaml.ts";
 
 /** The file of a page, an entry or a template, split into its front matter (`meta`) and its body. */
@@ -26,8 +27,11 @@ const LEAD = /^\s*(?:<!--(?:(?!-->).){0,2000}-->\s*)*/s;
 /** JSON stands bare, or between `;;;` lines, or after `---json`. */
 const JSON_OPENING = /^(?:(?:;;;|-{3,}[ \t]*json)\s*(?=\{)|(?=\{\s*"[^"\n]*"\s*:))/i;
 const JSON_CLOSING = /^(?:\s*(?:;;;|-{3,}))?[^\S\n]*(?:\n|$)/;
+/** TOML stands between `+++` lines, or after `---toml`. */
+const TOML_OPENING = /^(?:\+{3,}|-{3,}[ \t]*toml)[^\S\n]*\n/i;
+const TOML_CLOSING = { "+++": /^\+{3,}[^\S\n]*(?:\n|$)/m, "---": /^-{3,}[^\S\n]*(?:\n|$)/m };
 /** The first line of front matter in any other language. */
-const UNREAD_OPENING = /^(?:\+{3,}|;;;|-{3,}(?!ya?ml\b)[a-z]\w*|-{3,}[ \t]+(?:toml|json|js|javascript))(?=[^\S\n]*\n)/i;
+const UNREAD_OPENING = /^(?:;;;|-{3,}(?!ya?ml\b)[a-z]\w*|-{3,}[ \t]+(?:json|js|javascript))(?=[^\S\n]*\n)/i;
 
 function split(text: string, file: string, meta: JsonObject, end: number): SourceDocument {
   return { file, meta, body: text.slice(end), bodyLine: lineAt(text, end), header: text.slice(0, end) };
@@ -40,16 +44,28 @@ function parseWithJson(text: string, file: string, start: number): SourceDocumen
   return split(text, file, meta, end + (JSON_CLOSING.exec(text.slice(end))?.[0].length ?? 0));
 }
 
+function parseWithToml(text: string, file: string, start: number, fence: keyof typeof TOML_CLOSING): SourceDocument {
+  const closing = TOML_CLOSING[fence].exec(text.slice(start));
+  if (!closing) {
+    const hint = `Add a ${fence} line after its last key.`;
+    throw new Failure({ code: "invalid_front_matter", file, line: 1, message: "The front matter never ends.", hint });
+  }
+  const meta = parseToml(text.slice(start, start + closing.index), file, lineAt(text, start));
+  return split(text, file, meta, start + closing.index + closing[0].length);
+}
+
 export function parseDocument(text: string, file: string): SourceDocument {
   const refusal = (message: string, hint: string): Failure =>
     new Failure({ code: "invalid_front_matter", file, line: 1, message, hint });
   const start = LEAD.exec(text)?.[0].length ?? 0;
   const json = JSON_OPENING.exec(text.slice(start))?.[0];
   if (json !== undefined) return parseWithJson(text, file, start + json.length);
+  const toml = TOML_OPENING.exec(text.slice(start))?.[0];
+  if (toml) return parseWithToml(text, file, start + toml.length, toml.startsWith("+") ? "+++" : "---");
   const unread = UNREAD_OPENING.exec(text.slice(start))?.[0];
   if (unread) {
     const hint = "Write it as YAML, between --- lines.";
-    throw refusal(`Front matter that opens with ${unread} is not read: only YAML and JSON are.`, hint);
+    throw refusal(`Front matter that opens with ${unread} is not read: only YAML, TOML and JSON are.`, hint);
   }
   const opening = OPENING.exec(text)?.[0];
   // A rule, a blank line and a heading begin a text, although YAML would read the heading as a comment.
@@ -72,7 +88,7 @@ export function parseDocument(text: string, file: string): SourceDocument {
 function findKey({ header }: SourceDocument, key: string): { line: number; written: string } | undefined {
   for (const [index, line] of header.split("\n").entries()) {
     // Only JSON indents its top keys, and it quotes them.
-    const [, name, written = ""] = /^(?:[\s{]*"|')?([^:"']+)["']?:(.*)/.exec(line) ?? [];
+    const [, name, written = ""] = /^(?:[\s{]*"|')?([^:="']+)["']?\s*[:=](.*)/.exec(line) ?? [];
     if (name?.trimEnd() === key) return { line: index + 1, written: written.replace(/\s#.*|[,}].*/, "").trim() };
   }
   return undefined;

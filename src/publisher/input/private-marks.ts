@@ -63,6 +63,12 @@ function markInOpeningLines({ body, bodyLine }: SourceDocument): PrivateMark | u
   return undefined;
 }
 
+/** In TOML, a `draft` that is added as the last line falls into the last table, although it is meant for the page. */
+function draftInTomlTable({ header }: SourceDocument): PrivateMark | undefined {
+  const index = header.split("\n").findIndex((line) => /^draft\s*=\s*true\b/i.test(line));
+  return index === -1 ? undefined : { key: "draft", line: index + 1 };
+}
+
 /**
  * Finds the mark that makes a page private. `fields` are the names that its collection declares: those are data and not
  * marks, except for `draft`, which collections often declare.
@@ -73,7 +79,7 @@ export function privateMarkOf(document: SourceDocument, fields: readonly string[
     .filter((key) => isDraftKey(key) || !fields.includes(key))
     .filter((key) => MARKS.get(normalKey(key))?.(textOf(document.meta[key])));
   const key = keys.find(isDraftKey) ?? keys[0];
-  return key === undefined ? undefined : { key };
+  return key === undefined ? draftInTomlTable(document) : { key };
 }
 
 /** `noindex: true` is how several themes write `robots: noindex`. */
@@ -81,6 +87,11 @@ export function hasNoindexKey(meta: JsonObject, fields: readonly string[]): bool
   return Object.entries(meta).some(
     ([key, value]) => normalKey(key) === "noindex" && !fields.includes(key) && isYes(textOf(value)),
   );
+}
+
+/** A link never publishes a dot file, a dependency, a page's source, which may be a draft, or a draft's files. */
+export function mayBeLinked(file: string): boolean {
+  return !/(?:^|\/)(?:\.|node_modules\/)|\.(?:mdx?|markdown|mira)$/i.test(file) && !draftFolderOf(file);
 }
 
 /** Returns the folder of drafts that a file is in, such as `blog/_drafts`. */

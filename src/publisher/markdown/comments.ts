@@ -1,51 +1,13 @@
-import type { Nodes } from "mdast";
 import type { Problem } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
 import { applyEdits, type Edit } from "../base/edits.ts";
 import type { SourceDocument } from "../input/front-matter.ts";
-import { CODE_IN_MDX } from "./mdx-tokens.ts";
-import { parseMarkdown, rangeOf } from "./parser.ts";
+import { MASK, type Range, withCodeMasked } from "./code-mask.ts";
 
 // Takes out the comments that Markdown itself does not know: Obsidian's %%…%%, and Liquid's {% comment %} and {% # … %}.
 
-type Range = Pick<Edit, "start" | "end">;
-
 const OPENING = String.raw`(?<!\\)(?:%%|\{%-?\s*(?:comment\b[^%]*%\}|#))`;
 const LIQUID_COMMENT_TAG = String.raw`\{%-?\s*(end)?comment\b[^%]*%\}`;
-/** Code that is not written as Markdown. */
-const OTHER_CODE = new RegExp(
-  String.raw`<(pre|code|kbd|samp|script|style|mira-code)(?=[\s>])(?:(?!<\1[\s>])[^])*?</\1\s*>|` +
-    String.raw`\{%-?\s*(raw|highlight)\b(?:(?!\{%-?\s*\2\b)[^])*?\{%-?\s*end\2\s*-?%\}`,
-  "gi",
-);
-const MASK = "\0";
-
-function matchRanges(text: string, pattern: RegExp): Range[] {
-  return [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
-}
-
-function markdownCode(text: string): Range[] {
-  const ranges: Range[] = [];
-  const pending: Nodes[] = [parseMarkdown(text)];
-  for (const node of pending) {
-    if (node.type === "code" || node.type === "inlineCode") ranges.push(rangeOf(node));
-    else if ("children" in node) for (const child of node.children) pending.push(child);
-  }
-  return ranges;
-}
-
-function masked(text: string, ranges: readonly Range[]): string {
-  return applyEdits(
-    text,
-    ranges.map(({ start, end }) => ({ start, end, text: MASK.repeat(end - start) })),
-  );
-}
-
-/** Returns a text of the same length with all code masked, so that a search finds nothing inside code. */
-function withCodeMasked(text: string, isMdx: boolean): string {
-  const prose = masked(text, isMdx ? matchRanges(text, CODE_IN_MDX) : markdownCode(text));
-  return masked(prose, matchRanges(prose, OTHER_CODE));
-}
 
 /** Liquid reads its tags before there is any Markdown, so a comment can end inside code. Comments nest. */
 function liquidCommentEnd(text: string, start: number): number | undefined {

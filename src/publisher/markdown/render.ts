@@ -4,6 +4,7 @@ import { EXPLICIT_ID, HeadingIds } from "../../format/sections.ts";
 import { applyEdits, type Edit } from "../base/edits.ts";
 import { openTag } from "../html/tags.ts";
 import { hiddenRanges, MAY_HIDE } from "../styles/hidden-ranges.ts";
+import { renderAlert } from "./alerts.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
 import { linkTarget } from "./syntax.ts";
 
@@ -44,7 +45,6 @@ const NODE_TYPES = [
   "footnoteReference",
   "footnoteDefinition",
 ] as const;
-const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:\n|$)/i;
 
 /** Words with single spaces between them, and nothing that is markup or that smart punctuation would change. */
 const PLAIN_HEADING = /^#{1,6} (?!.*(?:--|\.\.| {2}))([A-Za-z\d(-](?:[A-Za-z\d ,.:;?()/-]*[A-Za-z\d.:?)])?)$/;
@@ -179,12 +179,7 @@ class MarkdownRenderer {
   #alert(node: Blockquote, editor: TreeEditor): void {
     // Asking the parser for a node's children is slow.
     const { start, end } = rangeOf(node);
-    if (!this.#source.slice(start, end).includes("[!")) return;
-    const first = node.children[0]?.type === "paragraph" ? node.children[0].children[0] : undefined;
-    const [marker, kind] = (first?.type === "text" && ALERT.exec(first.value)) || [];
-    if (first?.type !== "text" || !marker || !kind) return;
-    editor.setProperty(first, "value", first.value.slice(marker.length));
-    editor.setProperty(node, "data", { hProperties: { className: [`markdown-alert-${kind.toLowerCase()}`] } });
+    if (this.#source.slice(start, end).includes("[!")) renderAlert(node, editor);
   }
 
   /** A heading written as HTML becomes a `#` line in the copy, so that it is a section like any other. */

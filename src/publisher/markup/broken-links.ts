@@ -9,7 +9,14 @@ export interface LinkUse extends Target {
 }
 
 /** The warnings that `--strict` turns into errors. */
-export const STRICT_CODES = ["broken_link", "broken_anchor", "missing_image", "missing_slot", "unread_tag"];
+export const STRICT_CODES = [
+  "broken_link",
+  "broken_anchor",
+  "broken_include",
+  "missing_image",
+  "missing_slot",
+  "unread_tag",
+];
 
 /** Fragments that need no element: the top of the page, text to highlight, a script's routes, and footnotes. */
 const NEEDS_NO_ID = /^(?:$|top$|:~:|[!/]|user-content-fn)/;

@@ -90,17 +90,26 @@ export function resolveMarkup(html: string, resolver: Resolver, lineOf: (offset:
   return withoutEndTags(rewriteTags(html, (tag) => resolveTag(tag, resolver, lineOf(tag.offset)).html));
 }
 
-/** Resolves the same things in a Markdown text. `lineInFile` maps a line of the text to its line in the file. */
-export function markdownReferences(resolver: Resolver, lineInFile: (line: number) => number): References {
+/** The resolver of the file in which a line of a Markdown text was written, and the line's number there. */
+export type LineLocator = (line: number) => { readonly resolver: Resolver; readonly line: number };
+
+/** Resolves the same things in a Markdown text. */
+export function markdownReferences(locate: LineLocator): References {
   return {
-    link: (url, line) => resolver.link(url, lineInFile(line)),
-    image: ({ url, alt, caption, alone }, line) =>
-      resolver.frame({ src: url, alt, caption, inline: !alone }, lineInFile(line)),
-    rawHtml: (source, line) => {
+    link: (url, lineInText) => {
+      const { resolver, line } = locate(lineInText);
+      return resolver.link(url, line);
+    },
+    image: ({ url, alt, caption, alone }, lineInText) => {
+      const { resolver, line } = locate(lineInText);
+      return resolver.frame({ src: url, alt, caption, inline: !alone }, line);
+    },
+    rawHtml: (source, firstLine) => {
       const lineAt = lineCounter(source);
       const forCopy = new Map<number, Rewrites["copy"]>();
       const html = rewriteTags(source, (tag) => {
-        const rewrites = resolveTag(tag, resolver, lineInFile(line + lineAt(tag.offset) - 1));
+        const { resolver, line } = locate(firstLine + lineAt(tag.offset) - 1);
+        const rewrites = resolveTag(tag, resolver, line);
         forCopy.set(tag.offset, rewrites.copy);
         return rewrites.html;
       });

@@ -2,12 +2,14 @@ import { posix } from "node:path";
 import type { SourceLocation } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
-import { draftFolderOf } from "../input/private-marks.ts";
+import { mayBeLinked } from "../input/private-marks.ts";
 import type { HtmlAndCopy } from "../markdown/render.ts";
 import { type Asset, type AssetLookup, isAsset, MEDIA_FORMATS } from "../site/assets.ts";
 import { type Frame, renderFrame } from "./frames.ts";
 import type { RenderLog } from "./render-log.ts";
 import {
+  fileInVault,
+  guessedUrl,
   hasPath,
   hrefOfTarget,
   isExternal,
@@ -26,9 +28,6 @@ export interface LinkContext {
 
 export type FrameRequest = Omit<Frame, "isVideo" | "alt"> & { readonly alt?: string };
 
-/** A link never publishes a dot file, a dependency, or a page's source, which may be a draft. */
-const NEVER_PUBLISHED = /(?:^|\/)(?:\.|node_modules\/)|\.(?:mdx?|markdown|mira)$/i;
-
 /** Resolves the links and media that one source file puts on one page, and logs each of them. */
 export class Resolver {
   readonly log: RenderLog;
@@ -37,14 +36,23 @@ export class Resolver {
   readonly #lookUpAsset: LinkContext["lookUpAsset"];
   readonly #file: string;
   readonly #pageUrl: string;
+  /** The files from which a relative path may start. Generators differ on that for an included text. */
+  readonly #bases: readonly string[];
 
-  constructor({ map, actions, lookUpAsset }: LinkContext, file: string, pageUrl: string, log: RenderLog) {
+  constructor(
+    { map, actions, lookUpAsset }: LinkContext,
+    file: string,
+    pageUrl: string,
+    log: RenderLog,
+    includedBy?: string,
+  ) {
     this.log = log;
     this.actions = actions;
     this.#map = map;
     this.#lookUpAsset = lookUpAsset;
     this.#file = file;
     this.#pageUrl = pageUrl;
+    this.#bases = includedBy && includedBy !== file ? [file, includedBy] : [file];
   }
 
   location(line: number): SourceLocation {
@@ -70,8 +78,11 @@ export class Resolver {
     if (isExternal(url)) return { html: url, copy: url };
     const { path: written, suffix } = splitUrl(url);
     const asBrowser = this.#fromPage(written);
-    let path = urlOfSourceFile(this.#map, written, this.#file);
-    if (!hasPath(this.#map, asBrowser)) path ??= this.#linkedFile(written);
+    let path = this.#fromAnyBase((base) => urlOfSourceFile(this.#map, written, base));
+    if (!hasPath(this.#map, asBrowser)) {
+      path ??= this.#fromAnyBase((base) => this.#linkedFile(written, base));
+      path ??= this.#fromAnyBase((base) => guessedUrl(this.#map, written, base));
+    }
     path ??= asBrowser;
     this.log.links.push({ path, suffix, written: url, location: this.location(line) });
     const copy = this.#href(path, suffix);
@@ -131,12 +142,24 @@ export class Resolver {
     return resolveFromPage(this.#map, path, this.#pageUrl);
   }
 
-  /** Lists the files that a path could mean: beside the source file, in public/, or from the project's root. */
+  #fromAnyBase(find: (base: string) => string | undefined): string | undefined {
+    for (const base of this.#bases) {
+      const found = find(base);
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  }
+
+  /** Lists the files that a path could mean: beside the source file, in public/, from the root, or by name in a vault. */
   #candidates(path: string): string[] {
     if (path.startsWith("@/")) return [posix.normalize(path.slice(2))];
     const inPublic = `public${posix.normalize(this.#fromPage(path))}`;
-    if (!path.startsWith("/")) return [posix.join(posix.dirname(this.#file), path), inPublic];
-    return [inPublic, posix.join(".", path)];
+    if (path.startsWith("/")) return [inPublic, posix.join(".", path)];
+    const beside = this.#bases.map((base) => posix.join(posix.dirname(base), path));
+    const named = fileInVault(this.#map, path, this.#file);
+    // MkDocs leaves raw HTML as it is, so its authors write those paths from the page's address.
+    const fromAddress = this.#map.linkStyle === "github" ? posix.join(".", this.#fromPage(path)) : undefined;
+    return [...beside, inPublic, named, fromAddress].filter((file) => file !== undefined);
   }
 
   #mediaFile(src: string, line: number): Asset | undefined {
@@ -162,9 +185,10 @@ export class Resolver {
   }
 
   /** Publishes a linked file that lies beside the sources, such as a PDF, and returns its path on the site. */
-  #linkedFile(path: string): string | undefined {
-    const [file] = this.#candidates(path);
-    if (!file || path.startsWith("/") || NEVER_PUBLISHED.test(file) || draftFolderOf(file)) return undefined;
+  #linkedFile(path: string, base: string): string | undefined {
+    const beside = path.startsWith("@/") ? posix.normalize(path.slice(2)) : posix.join(posix.dirname(base), path);
+    const file = fileInVault(this.#map, path, base) ?? beside;
+    if (path.startsWith("/") || !mayBeLinked(file)) return undefined;
     const asset = this.#lookUpAsset(file);
     // A file that cannot be read is reported later, as a broken link.
     if (!isAsset(asset)) return undefined;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { decodePath, linkTo } from "../../format/paths.ts";
+import { type FileNames, findByName } from "./file-names.ts";
 
 /**
  * How authors write links. In both styles a relative link may name another page's source file. The `github` style also
@@ -14,6 +15,8 @@ export interface SiteMap {
   /** The URL of each page, by its source file's name in Unicode's composed form. */
   readonly urlByFile: ReadonlyMap<string, string>;
   readonly paths: ReadonlySet<string>;
+  /** Set in an Obsidian vault, where any link may give a file's name alone. */
+  readonly vaultNames?: FileNames;
 }
 
 /** An address within the site, split at its query or fragment. */
@@ -28,10 +31,12 @@ export function createSiteMap(
   linkStyle: LinkStyle,
   pages: readonly { readonly file: string; readonly url: string }[],
   otherPaths: readonly string[],
+  vaultNames?: FileNames,
 ): SiteMap {
   return {
     basePath,
     linkStyle,
+    vaultNames,
     // Names are normalized, because macOS and editors disagree on how to store é.
     urlByFile: new Map(pages.map(({ file, url }) => [file.normalize(), url])),
     paths: new Set([...pages.map(({ url }) => url), ...otherPaths]),
@@ -71,6 +76,21 @@ export function resolveFromPage(map: SiteMap, path: string, pageUrl: string): st
   return posix.join(folder, endsInDots ? `${path}/` : path);
 }
 
+/** Finds the file that a link in a vault names without its folder. */
+export function fileInVault({ vaultNames }: SiteMap, path: string, linkingFile: string): string | undefined {
+  return vaultNames && path ? findByName(vaultNames, path, linkingFile) : undefined;
+}
+
+/** Finds the page at the address that other generators would give it, such as `setup.html` for `setup.md`. */
+function urlOfHtmlName(map: SiteMap, file: string): string | undefined {
+  const stem = /^(.*)\.html?$/i.exec(file)?.[1];
+  if (stem === undefined) return undefined;
+  const source = ["md", "mdx", "markdown"].map((extension) => map.urlByFile.get(`${stem}.${extension}`)).find(Boolean);
+  // A README is its folder's index.html.
+  const url = posix.join("/", stem.replace(/(?:^|\/)index$/, ""), "/");
+  return source ?? (map.linkStyle === "github" && !file.startsWith("..") && map.paths.has(url) ? url : undefined);
+}
+
 /** Finds the URL of the page whose source file a link names, such as `../setup.md`. */
 export function urlOfSourceFile(map: SiteMap, path: string, linkingFile: string): string | undefined {
   const isGitHubStyle = map.linkStyle === "github";
@@ -80,4 +100,11 @@ export function urlOfSourceFile(map: SiteMap, path: string, linkingFile: string)
   if (exact || !isGitHubStyle) return exact;
   const url = posix.join("/", file, "/");
   return !file.startsWith("..") && map.paths.has(url) ? url : undefined;
+}
+
+/** Guesses the page that a link means, once it is known to name no page and no file exactly. */
+export function guessedUrl(map: SiteMap, path: string, linkingFile: string): string | undefined {
+  const local = withoutBasePath(map, path);
+  const file = posix.join(local.startsWith("/") ? "." : posix.dirname(linkingFile), local).normalize();
+  return urlOfHtmlName(map, file) ?? map.urlByFile.get(fileInVault(map, path, linkingFile)?.normalize() ?? "");
 }

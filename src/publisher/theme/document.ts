@@ -3,7 +3,9 @@ import { escapeHtml, openTag } from "../html/tags.ts";
 import type { OutputFile } from "../site/output-file.ts";
 import type { SiteInfo } from "../site/site.ts";
 import { highlightBlocks } from "./highlight.ts";
+import { builtInLayout, linkToPlace } from "./layouts.ts";
 import { metadataTags, type PageMetadata } from "./metadata.ts";
+import type { Navigation, Place } from "./navigation.ts";
 import { ELEMENT_STYLES } from "./styles.ts";
 import { hrefOf, type Theme } from "./theme.ts";
 
@@ -19,11 +21,6 @@ export interface DocumentParts extends PageMetadata {
   readonly hasCopy: boolean;
   readonly css?: { readonly components: string; readonly layout: string; readonly page: string };
   readonly body: string;
-}
-
-export function builtInLayout(site: SiteInfo, content: string): string {
-  const home = `${openTag("a", { href: hrefOf(site, "/") })}${escapeHtml(site.title)}</a>`;
-  return `<div class="foyer-page">\n<header>${home}</header>\n<main>${content}</main>\n</div>`;
 }
 
 /**
@@ -78,17 +75,11 @@ export function htmlDocument(theme: Theme, page: DocumentParts): OutputFile {
   return { path: htmlPath(page.url), text: lines.filter(Boolean).join("\n") };
 }
 
-/** Makes a page that is only a list of links, such as the default 404 page. It says nothing new, so it has no copy. */
-export function linkListPage(
-  theme: Theme,
-  url: string,
-  title: string,
-  links: readonly { url: string; title: string }[],
-): OutputFile {
+/** Makes a page that only leads elsewhere, such as a folder's. It says nothing new, so it has no copy. */
+export function signpostPage(theme: Theme, place: Place, navigation?: Navigation, onward?: Place): OutputFile {
   const { site } = theme;
-  const items = links.map(
-    (link) => `<li>${openTag("a", { href: hrefOf(site, link.url) })}${escapeHtml(link.title)}</a></li>`,
-  );
-  const body = builtInLayout(site, `<h1>${escapeHtml(title)}</h1>\n<ul>\n${items.join("\n")}\n</ul>`);
-  return htmlDocument(theme, { url, title, noindex: true, hasCopy: false, body });
+  const link = onward ? `\n<p>${linkToPlace(site, onward)}</p>` : "";
+  const content = `<h1>${escapeHtml(place.title)}</h1>${link}`;
+  const body = builtInLayout(site, { ...place, content, headings: [] }, navigation);
+  return htmlDocument(theme, { ...place, noindex: true, hasCopy: false, body });
 }

@@ -24,7 +24,6 @@ pre{background:var(--surface-1);padding:1rem;border-radius:8px;overflow-x:auto;l
 table{display:block;overflow-x:auto;border-collapse:collapse}
 th,td{padding:.4rem .8rem;border-bottom:1px solid var(--line);text-align:start}
 blockquote{margin:1.5rem 0;padding:0 1rem;border-inline-start:3px solid var(--line);color:var(--ink-muted)}
-[class^=markdown-alert]{border-color:var(--focus);color:inherit}
 hr{border:0;border-top:1px solid var(--line)}
 .sr-only{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)}
 `);
@@ -47,6 +46,59 @@ export const MIRA_STYLE = css(`
 
 /** Each style is added only to pages whose HTML contains its key. */
 export const ELEMENT_STYLES = {
+  'class="markdown-alert-': css(`
+:is(blockquote,details):where([class^=markdown-alert]){--accent:light-dark(#14589e,#95c4f7);margin:1.5rem 0;padding:.1rem 1rem;border-inline-start:3px solid var(--accent);border-radius:4px;background:color-mix(in srgb,var(--accent) 7%,transparent);color:inherit}
+.markdown-alert-tip,.markdown-alert-success,.markdown-alert-hint{--accent:light-dark(#246b36,#9fd8a6)}
+.markdown-alert-important,.markdown-alert-example{--accent:light-dark(#6b3bb0,#cdb2f7)}
+.markdown-alert-warning,.markdown-alert-attention,.markdown-alert-question{--accent:light-dark(#855a00,#ecc069)}
+.markdown-alert-caution,.markdown-alert-danger,.markdown-alert-error,.markdown-alert-failure,.markdown-alert-bug{--accent:light-dark(#a3233f,#ff9db0)}
+.markdown-alert-title{margin:.7rem 0;color:var(--accent);font-weight:600}
+.markdown-alert-title+p{margin-top:-.4rem}
+summary.markdown-alert-title{cursor:pointer}
+`),
+  '<div class="foyer-docs">': css(`
+.foyer-docs{max-width:calc(var(--measure) + 2.5rem);margin:auto;padding:0 1.25rem 4rem}
+.foyer-docs>header{display:flex;align-items:center;justify-content:space-between;gap:.6rem 1.25rem;flex-wrap:wrap;padding:.9rem 0;border-bottom:1px solid var(--line)}
+.foyer-docs>header>a{flex:9 1 auto;color:inherit;font-weight:600;text-decoration:none}
+.foyer-docs>header>mira-search{flex:1 1 10rem}
+.foyer-docs h1{margin-top:.7em;font-size:clamp(1.7rem,6vw,2.2rem)}
+.foyer-docs nav :is(ol,ul){margin:0;padding:0;list-style:none}
+.foyer-docs nav a{text-decoration:none}
+.foyer-docs nav a:hover{text-decoration:underline}
+.foyer-skip{position:absolute;z-index:10;top:-9rem;padding:.5rem 1rem;background:var(--surface-1)}
+.foyer-skip:focus{top:.5rem}
+.foyer-trail{margin-top:.9rem;color:var(--ink-muted);font-size:.875rem}
+.foyer-trail li{display:inline-block;max-width:100%;padding:.15rem 0}
+.foyer-trail li:not(:last-child)::after{content:"/"/"";margin:0 .5em}
+.foyer-contents{margin-top:.9rem;font-size:.9rem;line-height:1.35}
+.foyer-contents details{padding:0 .9rem;border:1px solid var(--line);border-radius:8px}
+.foyer-contents summary{padding:.7rem 0;font-weight:600;cursor:pointer}
+.foyer-contents a{display:block;padding:.4rem 0;color:var(--ink-muted)}
+.foyer-contents .sub{padding-inline-start:.9rem}
+.foyer-listing{margin-top:1.5rem;line-height:1.35}
+.prose+.foyer-listing{margin-top:2.5rem;padding-top:1.5rem;border-top:1px solid var(--line)}
+.foyer-listing ul.pages{columns:19rem;column-gap:2rem}
+.foyer-listing ul.folders{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:.8rem;margin-bottom:1.2rem}
+.foyer-listing li{position:relative;min-width:0;padding:.6rem 0;break-inside:avoid}
+.foyer-listing .folders li{padding:.9rem 1rem;border:1px solid var(--line);border-radius:10px;background:var(--surface-1)}
+.foyer-listing .folders a{font-weight:600}
+.foyer-listing a::after{content:"";position:absolute;inset:0}
+.foyer-listing small{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;margin-top:.2rem;color:var(--ink-muted);font-size:.875rem}
+@media(min-width:64rem){
+.foyer-docs{display:grid;grid-template-columns:minmax(0,1fr) 16rem;column-gap:3rem;max-width:calc(var(--measure) + 21.5rem)}
+.foyer-docs>header,.foyer-trail,.foyer-docs>main:not(.foyer-contents+*){grid-column:1/-1}
+.foyer-docs>header>mira-search{flex:0 0 16rem}
+.foyer-docs .prose{max-width:var(--measure)}
+.foyer-contents,.foyer-contents+main{grid-row:3}
+.foyer-contents{grid-column:2;position:sticky;top:1rem;align-self:start;max-height:calc(100vh - 2rem);overflow:auto}
+.foyer-contents details{border:0;padding:0 .25rem}
+.foyer-contents a{padding:.25rem 0}
+@supports selector(::details-content){
+.foyer-contents ::details-content{content-visibility:visible}
+.foyer-contents summary{display:block;pointer-events:none}
+}}
+@media print{.foyer-docs>:not(main){display:none}}
+`),
   '<div class="mira-action"': css(`
 .mira-action form{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(13rem,100%),1fr));gap:1.1rem;max-width:36rem}
 .mira-action form>*{min-width:0;margin:0;padding:0;border:0}

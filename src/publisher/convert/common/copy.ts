@@ -41,18 +41,16 @@ export function composeCopy(title: string, markdown: string, fields = ""): strin
   return [added, fields, markdown].filter(Boolean).join("\n\n");
 }
 
-type TitleLevel = "top_level" | "any_level";
-
-function firstHeading(markdown: string, level: TitleLevel): Heading | undefined {
+function firstTopHeading(markdown: string): Heading | undefined {
   for (const heading of eachHeading(markdown)) {
-    if (heading.text && (level === "any_level" || heading.level === 1)) return heading;
+    if (heading.text && heading.level === 1) return heading;
   }
   return undefined;
 }
 
-/** Takes a title from a text's first heading, which may also be an `<h1>` or be underlined with `=`. */
-export function headingTitle(markdown: string, level: TitleLevel): string | undefined {
-  const heading = firstHeading(markdown, level);
+/** Takes a title from a text's first level-one heading, which may also be an `<h1>` or be underlined with `=`. */
+export function headingTitle(markdown: string): string | undefined {
+  const heading = firstTopHeading(markdown);
   // Those two forms are looked for only above the first code block, since in code they are no headings.
   const opening = markdown.slice(0, Math.min(heading?.start ?? 4000, 4000)).split(/```|~~~/, 1)[0] ?? "";
   const inHtml = /(?<!`)<h1[\s>].{0,2000}?<\/h1>/is.exec(opening)?.[0];

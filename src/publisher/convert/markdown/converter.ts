@@ -1,11 +1,14 @@
 import { posix } from "node:path";
-import type { Problem } from "../../../core/problem.ts";
+import { Failure, type Problem } from "../../../core/problem.ts";
 import type { Action } from "../../../format/action.ts";
 import { decodePath } from "../../../format/paths.ts";
 import { parseDocument, type SourceDocument } from "../../input/front-matter.ts";
+import { MARKDOWN_NAME } from "../../input/includable.ts";
 import { decodeText, MAX_TEXT_BYTES } from "../../input/text.ts";
 import { withoutComments } from "../../markdown/comments.ts";
-import { mdxToMarkdown } from "../../markdown/mdx.ts";
+import type { Origin } from "../../markdown/dialects/passage.ts";
+import type { PlainDocument } from "../../markdown/dialects/rewrite.ts";
+import { type ConvertedMdx, mdxToMarkdown } from "../../markdown/mdx.ts";
 import { type RenderedMarkdown, renderMarkdown } from "../../markdown/render.ts";
 import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
 import { markdownReferences } from "../../markup/resolve-tags.ts";
@@ -43,7 +46,7 @@ export interface Body extends RenderedMarkdown {
 
 /** Converts the Markdown and MDX that a site is written in. */
 export const markdownConverter = {
-  fileName: /\.(?:mdx?|markdown)$/i,
+  fileName: MARKDOWN_NAME,
   maxBytes: MAX_TEXT_BYTES,
   parse,
   convert,
@@ -62,28 +65,53 @@ const LOCAL_PICTURE = /(?:\]\(|src=")([^\s"():]{1,300}\.(?:png|jpe?g|gif|webp|av
 export function likelyPictures({ file, body }: SourceDocument): string[] {
   return [...body.matchAll(LOCAL_PICTURE)].flatMap(([, address = ""]) => {
     const path = decodePath(address);
+    if (path.startsWith("@/")) return path.slice(2);
     return path.startsWith("/") ? [`public${path}`, posix.join(".", path)] : posix.join(posix.dirname(file), path);
   });
 }
 
-function convert(document: SourceDocument, url: string, { map, actions, components, assets }: MarkdownContext): Body {
+/** Finds where a line of a document was written, before includes and callouts moved it. */
+function originOf({ file, bodyLine, origins }: PlainDocument, line: number): Origin {
+  return origins?.[line - bodyLine] ?? { file, line };
+}
+
+function atOrigin(document: PlainDocument, problem: Problem): Problem {
+  return problem.line === undefined ? problem : { ...problem, ...originOf(document, problem.line) };
+}
+
+function readMdx(document: PlainDocument): ConvertedMdx {
+  try {
+    const converted = mdxToMarkdown(document);
+    return { ...converted, uses: converted.uses.map((use) => ({ ...use, line: originOf(document, use.line).line })) };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    throw new Failure(error.problems.map((problem) => atOrigin(document, problem)));
+  }
+}
+
+function convert(document: PlainDocument, url: string, { map, actions, components, assets }: MarkdownContext): Body {
   const log = emptyRenderLog();
   const requestedFiles = new Set<string>();
   const lookUpAsset = (file: string): AssetLookup => {
     requestedFiles.add(file);
     return assets.get(file);
   };
-  const resolverFor = (file: string): Resolver => new Resolver({ map, actions, lookUpAsset }, file, url, log);
+  const resolverFor = (file: string, includedBy?: string): Resolver =>
+    new Resolver({ map, actions, lookUpAsset }, file, url, log, includedBy);
 
-  const { markdown, uses, lineInFile } = mdxToMarkdown(document);
-  const references = markdownReferences(resolverFor(document.file), lineInFile);
+  const { markdown, uses, lineInFile } = readMdx(document);
+  const references = markdownReferences((lineInText) => {
+    const { file, line } = originOf(document, lineInFile(lineInText));
+    return { resolver: resolverFor(file, document.file), line };
+  });
   const rendered = renderMarkdown(markdown, references, { githubAnchors: map.linkStyle === "github" });
   const { html, copy, css } =
     uses.length > 0
       ? applyComponents(rendered, { file: document.file, uses }, components, resolverFor)
       : { ...rendered, css: "" };
 
-  log.warnings.push(...findUnreadTags(document, rendered.html, templateNames(components)));
+  const unreadTags = findUnreadTags(document, rendered.html, templateNames(components));
+  log.warnings.push(...unreadTags.map((problem) => atOrigin(document, problem)));
   for (const { id } of rendered.headings) log.ids.add(id);
   for (const alias of rendered.aliases) log.ids.add(alias);
   return { ...rendered, html, copy, css, log, requestedFiles };

@@ -17,8 +17,8 @@ import { loadTemplates } from "../pages/templates.ts";
 const CONVENTIONS: Conventions = {
   linkStyle: "github",
   theme: { scheme: "system", highlight: false, css: BASE_STYLE },
-  listsPagesAtHome: true,
-  defaultTitle: (markdown, url) => headingTitle(markdown, "any_level") ?? (url === "/" ? undefined : stemOf(url)),
+  hasNavigation: true,
+  defaultTitle: (markdown, url) => headingTitle(markdown) ?? (url === "/" ? undefined : posix.basename(url)),
 };
 
 /** Any folder of Markdown files. Each file becomes a page, with the built-in layout. */
@@ -42,7 +42,9 @@ function planFolder(files: ProjectFiles, context: LoadContext): SitePlan {
     const message = `collections.${name} needs a project, and this is a plain folder of Markdown.`;
     findings.errors.push({ code: "invalid_config", ...location, message, hint: "Move the pages into routes/." });
   }
-  const pages = withoutDuplicateUrls(planPages(files, context), findings);
+  const allFiles = findFiles(files, findings);
+  const markdownFiles = allFiles.filter((file) => MARKDOWN_FILE.test(file));
+  const pages = withoutDuplicateUrls(planPages(files, markdownFiles, context), findings);
   return {
     info: siteInfoOf(config, () => homePageTitle(pages, findings) || "Documentation"),
     conventions: CONVENTIONS,
@@ -52,21 +54,20 @@ function planFolder(files: ProjectFiles, context: LoadContext): SitePlan {
     routedCollections: new Set(),
     data: { values: new Map(), broken: new Map() },
     publicPaths: [],
+    attachments: allFiles.filter((file) => !MARKDOWN_FILE.test(file)),
   };
 }
 
-function findMarkdownFiles(files: ProjectFiles, findings: Findings): string[] {
-  const found = files.walk("", {
+function findFiles(files: ProjectFiles, findings: Findings): string[] {
+  return files.walk("", {
     skip: (name, path, isFolder) => isSkippedInFolder(files, name, path, isFolder),
     // Any repository may hold a symbolic link that leads out of it. That breaks the build only if it is a page.
     onProblem: (problem) =>
       MARKDOWN_FILE.test(problem.file ?? "") ? findings.leaveOut(problem) : findings.warn(problem),
   });
-  return found.filter((file) => MARKDOWN_FILE.test(file));
 }
 
-function planPages(files: ProjectFiles, context: LoadContext): PagePlan[] {
-  const markdownFiles = findMarkdownFiles(files, context.findings);
+function planPages(files: ProjectFiles, markdownFiles: readonly string[], context: LoadContext): PagePlan[] {
   const foldersWithIndex = new Set(
     markdownFiles.filter((file) => stemOf(file).toLowerCase() === "index").map(posix.dirname),
   );
@@ -84,5 +85,5 @@ function planPages(files: ProjectFiles, context: LoadContext): PagePlan[] {
 
 function homePageTitle(pages: readonly PagePlan[], findings: Findings): string | undefined {
   const home = pages.find(({ url, route }) => url === "/" && !isNoindex(route.meta))?.route;
-  return home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body, "any_level"));
+  return home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body));
 }

@@ -7,15 +7,15 @@ import { brokenLinks, type LinkUse } from "../../markup/broken-links.ts";
 import { splitUrl } from "../../markup/site-map.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { OutputFile } from "../../site/output-file.ts";
-import type { Page, SiteInfo } from "../../site/site.ts";
-import { linkListPage } from "../../theme/document.ts";
-import type { Theme } from "../../theme/theme.ts";
+import type { SiteInfo } from "../../site/site.ts";
+import { signpostPage } from "../../theme/document.ts";
 import type { LoadContext, LoadedSite } from "../common/source.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
 import { loadLinkedFiles } from "./linked-files.ts";
 import { fileOf, type SitePlan } from "./plan.ts";
 import type { RenderedPage } from "./render-page.ts";
-import { SiteRenderer } from "./render-site.ts";
+import { type RenderedSite, SiteRenderer } from "./render-site.ts";
+import { withRepeatsMerged } from "./repeated-warnings.ts";
 import { entriesWithoutPage, publicCollections, siteForAgents } from "./visibility.ts";
 
 /** A site whose HTML Foyer renders itself. */
@@ -53,10 +53,10 @@ export async function loadPlannedSite(
   warnOfUnreadRobots(info, config, publicPaths.includes(ROBOTS_PATH) ? `public${ROBOTS_PATH}` : undefined, findings);
   if (htmlOutput) {
     const taken = new Set([...pagePaths, ...redirects.map(({ from }) => htmlPath(from))]);
-    for (const file of fallbackPages(plan, rendered.theme, site.pages)) {
+    for (const file of fallbackPages(rendered)) {
       if (!taken.has(file.path)) htmlOutput(file);
     }
-    for (const warning of logs.flatMap((log) => log.warnings)) findings.warn(warning);
+    for (const warning of withRepeatsMerged(logs.flatMap((log) => log.warnings))) findings.warn(warning);
   }
 
   return {
@@ -66,7 +66,7 @@ export async function loadPlannedSite(
       robots: { hasSitemap: true },
       sitemap: pages.flatMap((page) => page.sitemapEntry ?? []),
       assets: new Map(logs.flatMap((log) => log.assets).map(({ asset, path }) => [path, files.absolute(asset.file)])),
-      hasSearchBox: logs.some((log) => log.hasSearch),
+      hasSearchBox: plan.conventions.hasNavigation || logs.some((log) => log.hasSearch),
       needsNoJekyll: true,
     },
     pages: [
@@ -113,9 +113,10 @@ function redirectsNeedingPage(config: Config, pagePaths: ReadonlySet<string>, fi
 }
 
 /** Makes the pages that visitors need if the site lacks its own. */
-function fallbackPages({ info, conventions }: SitePlan, theme: Theme, pages: readonly Page[]): OutputFile[] {
-  const notFound = linkListPage(theme, NOT_FOUND_URL, "Page not found", [{ url: "/", title: "Go to the home page" }]);
-  return conventions.listsPagesAtHome ? [notFound, linkListPage(theme, "/", info.title, pages)] : [notFound];
+function fallbackPages({ theme, navigation }: RenderedSite): OutputFile[] {
+  const home = { url: "/", title: "Go to the home page" };
+  const notFound = signpostPage(theme, { url: NOT_FOUND_URL, title: "Page not found" }, navigation, home);
+  return [notFound, ...(navigation?.bareFolders ?? []).map((folder) => signpostPage(theme, folder, navigation))];
 }
 
 function redirectLinks({ redirects }: Config): LinkUse[] {

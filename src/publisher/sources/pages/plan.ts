@@ -26,14 +26,16 @@ export interface SitePlan {
   readonly components: Templates;
   /** The paths on the site of the files in public/. */
   readonly publicPaths: readonly string[];
+  /** The files other than pages that a wiki link may name. */
+  readonly attachments: readonly string[];
 }
 
 /** What a source's authors expect where they have said nothing. */
 export interface Conventions {
   readonly linkStyle: LinkStyle;
   readonly theme: ThemeDefaults;
-  /** Whether a site with no home page gets a list of its pages there. */
-  readonly listsPagesAtHome: boolean;
+  /** Whether each folder gets a page, and the built-in layout has search, breadcrumbs and a page's contents. */
+  readonly hasNavigation: boolean;
   /** Finds a title for a page whose front matter has none. Failing that, the site's title is used. */
   defaultTitle(markdown: string, url: string): string | undefined;
 }

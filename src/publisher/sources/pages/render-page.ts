@@ -12,7 +12,9 @@ import type { OutputFile } from "../../site/output-file.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
 import { SLOT } from "../../template/render.ts";
 import type { Templates } from "../../template/templates.ts";
-import { builtInLayout, htmlDocument } from "../../theme/document.ts";
+import { htmlDocument } from "../../theme/document.ts";
+import { builtInLayout } from "../../theme/layouts.ts";
+import type { Navigation, Place } from "../../theme/navigation.ts";
 import type { Theme } from "../../theme/theme.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
 import { type FillContext, type FilledTemplate, fillTemplate } from "./fill-template.ts";
@@ -65,7 +67,7 @@ export function renderPage(
   plan: PagePlan,
   body: Body | undefined,
   context: RenderContext,
-): RenderedPage & { html(): OutputFile } {
+): RenderedPage & { html(navigation?: Navigation): OutputFile } {
   const { url } = plan;
   const { info, agents, agentScope, conventions } = context;
   const values = templateValues(plan, body, context.scope, context);
@@ -95,7 +97,7 @@ export function renderPage(
   const isPublic = !noindex && !isRedirect && url !== NOT_FOUND_URL;
 
   const { robots } = values.page;
-  const html = (): OutputFile =>
+  const html = (navigation?: Navigation): OutputFile =>
     htmlDocument(context.theme, {
       ...metadata,
       title,
@@ -105,7 +107,7 @@ export function renderPage(
       robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
       hasCopy: isPublic && agents.twins,
       css: { components: body?.css ?? "", layout: parts.layout?.css ?? "", page: parts.route?.css ?? "" },
-      body: bodyHtml(parts, title, info),
+      body: bodyHtml(parts, { url, title }, info, navigation),
     });
   if (!isPublic) return { plan, logs, html, media: [], redirectsTo: isRedirect && !noindex ? refreshTo : undefined };
 
@@ -153,12 +155,19 @@ function fillSlots(template: FilledTemplate, content: string): string {
   return template.html.split(SLOT).join(content);
 }
 
-function bodyHtml({ body, route, layout, hasBuiltInLayout }: Parts, title: string, info: SiteInfo): string {
+function bodyHtml(
+  { body, route, layout, hasBuiltInLayout }: Parts,
+  place: Place,
+  info: SiteInfo,
+  navigation?: Navigation,
+): string {
   const text = body?.html ?? "";
-  const heading = hasBuiltInLayout && !/<h1[\s>]/.test(text) ? `<h1>${escapeHtml(title)}</h1>\n` : "";
+  const heading = hasBuiltInLayout && !/<h1[\s>]/.test(text) ? `<h1>${escapeHtml(place.title)}</h1>\n` : "";
   const content = route ? fillSlots(route, text) : `<article class="prose">${heading}${text}</article>`;
   if (layout) return fillSlots(layout, content);
-  return hasBuiltInLayout ? builtInLayout(info, content) : content;
+  return hasBuiltInLayout
+    ? builtInLayout(info, { ...place, content, headings: body?.headings ?? [] }, navigation)
+    : content;
 }
 
 /** Returns a page's text and fields as Markdown. With `agents.content` off, an entry gives only what visitors see. */

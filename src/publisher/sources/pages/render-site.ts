@@ -1,24 +1,21 @@
-import { Failure } from "../../../core/problem.ts";
-import { basePathOf } from "../../../format/paths.ts";
 import type { BuildCache } from "../../base/cache.ts";
 import { mapYielding } from "../../base/map-yielding.ts";
-import { type Body, likelyPictures, markdownConverter } from "../../convert/markdown/converter.ts";
-import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { isNoindex, type SourceDocument } from "../../input/front-matter.ts";
-import type { LinkContext } from "../../markup/resolver.ts";
-import { createSiteMap, type SiteMap } from "../../markup/site-map.ts";
-import type { AssetLookup } from "../../site/assets.ts";
-import type { Output } from "../../site/output-file.ts";
+import type { OutputFile } from "../../site/output-file.ts";
+import { Navigation } from "../../theme/navigation.ts";
 import { createTheme, type Theme } from "../../theme/theme.ts";
 import type { LoadContext } from "../common/source.ts";
 import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./plan.ts";
+import { BodyRenderer } from "./render-body.ts";
 import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
 import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
 import { publicStylesheets, type Stylesheets } from "./template-styles.ts";
 
 export interface RenderedSite {
   readonly theme: Theme;
+  /** Set if the source's conventions ask for it. */
+  readonly navigation?: Navigation;
   readonly pages: readonly RenderedPage[];
   readonly collections: RenderedCollections;
 }
@@ -28,31 +25,18 @@ export class SiteRenderer {
   readonly #plan: SitePlan;
   readonly #context: LoadContext;
   readonly #cache: BuildCache;
-  readonly #assets: AssetLibrary;
-  readonly #map: SiteMap;
+  readonly #bodies: BodyRenderer;
   readonly #theme: Theme;
   readonly #stylesheets: Stylesheets;
-  /** Changes whenever something changes that any Markdown text may depend on, such as the site's addresses. */
-  readonly #siteVersion: object;
 
   constructor(files: ProjectFiles, plan: SitePlan, context: LoadContext) {
     const { config } = context;
-    const { conventions, components, publicPaths } = plan;
-    const addresses = plan.pages.map((page) => ({ file: fileOf(page), url: page.url }));
     this.#plan = plan;
     this.#context = context;
     this.#cache = files.cache;
-    this.#assets = new AssetLibrary(files);
-    this.#map = createSiteMap(basePathOf(config.site.url), conventions.linkStyle, addresses, publicPaths);
-    this.#theme = createTheme(plan.info, config, publicPaths, conventions.theme);
-    this.#stylesheets = publicStylesheets(files, publicPaths);
-    this.#siteVersion = files.cache.versionOf("site", [
-      config,
-      conventions,
-      components.documents,
-      publicPaths,
-      addresses,
-    ]);
+    this.#bodies = new BodyRenderer(files, plan, config);
+    this.#theme = createTheme(plan.info, config, plan.publicPaths, plan.conventions.theme);
+    this.#stylesheets = publicStylesheets(files, plan.publicPaths);
   }
 
   async render(): Promise<RenderedSite> {
@@ -62,12 +46,16 @@ export class SiteRenderer {
       .flat()
       .filter(({ document, body }) => isNoindex(document.meta) || body.log.noindex);
     const hidden = new Set(noindexEntries.map(({ document }) => document));
+    const { htmlOutput } = this.#context;
+    const hasNavigation = this.#plan.conventions.hasNavigation && htmlOutput !== undefined;
+    // Navigation shows other pages' titles, so a page that has it must wait for them all.
+    const waiting: PageHtml[] = [];
     let pages = await this.#renderPages(this.#plan.pages, {
       name: "page",
       collections,
       scope,
       hidden,
-      htmlOutput: this.#context.htmlOutput,
+      onHtml: hasNavigation ? (html) => waiting.push(html) : (html) => htmlOutput?.(html()),
     });
 
     // A route or a layout can hide an entry too, which only rendering shows. The copies are then made again without it.
@@ -77,7 +65,12 @@ export class SiteRenderer {
       const plans = pages.map(({ plan }) => plan);
       pages = await this.#renderPages(plans, { name: "copy of page", collections, scope, hidden: allHidden });
     }
-    return { theme: this.#theme, pages, collections };
+    if (!hasNavigation) return { theme: this.#theme, pages, collections };
+
+    const publicPages = pages.flatMap(({ page }) => page ?? []);
+    const navigation = new Navigation(this.#plan.info.title, publicPages);
+    await mapYielding(waiting, (html) => htmlOutput(html(navigation)));
+    return { theme: this.#theme, navigation, pages, collections };
   }
 
   async #renderEntries(): Promise<RenderedCollections> {
@@ -88,34 +81,12 @@ export class SiteRenderer {
       const entries = await mapYielding(collection.entries, (entry) => {
         const { document } = entry;
         const url = urls.get(entry) ?? null;
-        const body = this.#context.findings.attempt(document.file, () => this.#renderBody(document, url ?? "/"));
+        const body = this.#context.findings.attempt(document.file, () => this.#bodies.render(document, url ?? "/"));
         return body ? [{ ...entry, url, body }] : [];
       });
       collections.set(collection, entries.flat());
     }
     return collections;
-  }
-
-  #renderBody(document: SourceDocument, url: string): Body {
-    return this.#memoize(`body ${document.file}`, [document, url, this.#siteVersion], (lookUpAsset) => {
-      for (const file of likelyPictures(document)) this.#assets.lookUp(file);
-      const assets = this.#assets.lookups;
-      const context = {
-        map: this.#map,
-        actions: this.#context.config.actions,
-        components: this.#plan.components,
-        assets,
-      };
-      let body = markdownConverter.convert(document, url, context);
-
-      // A converter cannot read files. Those that it asked for are read here, and it runs again if any is new to it.
-      const unread = [...body.requestedFiles].filter((file) => !assets.has(file));
-      for (const file of body.requestedFiles) lookUpAsset(file);
-      if (unread.some((file) => assets.get(file))) body = markdownConverter.convert(document, url, context);
-
-      if (body.log.errors.length > 0) throw new Failure(body.log.errors);
-      return body;
-    });
   }
 
   async #renderPages(plans: readonly PagePlan[], pass: Pass): Promise<RenderedPage[]> {
@@ -128,7 +99,7 @@ export class SiteRenderer {
       layouts,
       scope,
       agentScope: hidden.size > 0 ? scopeOf(this.#plan, collections, hidden) : undefined,
-      map: this.#map,
+      map: this.#bodies.map,
       theme: this.#theme,
       stylesheets: this.#stylesheets,
       agents: config.agents,
@@ -149,38 +120,24 @@ export class SiteRenderer {
       // An entry that failed to render has been reported already.
       if (plan.entry && !entryBody) return [];
       const rendered = findings.attempt(fileOf(plan), () => {
-        const body = plan.template ? entryBody : this.#renderBody(plan.route, plan.url);
-        const inputs = [this.#siteVersion, templatesVersion, plan.route, plan.entry?.document, body];
+        const body = plan.template ? entryBody : this.#bodies.render(plan.route, plan.url);
+        const inputs = [this.#bodies.siteVersion, templatesVersion, plan.route, plan.entry?.document, body];
         inputs.push(...this.#stylesheets.values());
-        return this.#memoize(`${pass.name} ${plan.url}`, inputs, (lookUpAsset) =>
+        return this.#bodies.memoize(`${pass.name} ${plan.url}`, inputs, ({ lookUpAsset }) =>
           renderPage(plan, body, { ...context, lookUpAsset }),
         );
       });
       if (!rendered) return [];
       // The page is kept without its HTML, so that the memory of that can be freed.
       const { html, ...page } = rendered;
-      pass.htmlOutput?.(html());
+      pass.onHtml?.(html);
       return [{ ...page, plan }];
     });
     return pages.flat();
   }
-
-  /** Caches a rendering for as long as its inputs, and all the assets that it looked up, stay the same. */
-  #memoize<T>(key: string, inputs: readonly unknown[], render: (lookUpAsset: LinkContext["lookUpAsset"]) => T): T {
-    const compute = (): { result: T; lookups: Map<string, AssetLookup> } => {
-      const lookups = new Map<string, AssetLookup>();
-      const result = render((file) => {
-        lookups.set(file, this.#assets.lookUp(file));
-        return lookups.get(file);
-      });
-      return { result, lookups };
-    };
-    const { result } = this.#cache.memoize(key, inputs, compute, ({ lookups }) =>
-      [...lookups].every(([file, found]) => this.#assets.lookUp(file) === found),
-    );
-    return result;
-  }
 }
+
+type PageHtml = (navigation?: Navigation) => OutputFile;
 
 /** One pass over the pages. */
 interface Pass {
@@ -190,5 +147,5 @@ interface Pass {
   readonly scope: Scope;
   /** The entries that no copy may mention. */
   readonly hidden: ReadonlySet<SourceDocument>;
-  readonly htmlOutput?: Output;
+  onHtml?(html: PageHtml): void;
 }

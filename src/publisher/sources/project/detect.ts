@@ -7,8 +7,9 @@ import { isSkippedInFolder, MARKDOWN_FILE, stemOf } from "../common/source-files
 // Tells a project from a folder of Markdown. A folder called routes is not enough, since any repository may have one.
 
 export const SOURCE_FOLDERS = ["routes", "layouts", "content", "data", "components", "public"];
+const MAX_NAMED_PAGES = 10;
 
-function filesIn(files: ProjectFiles, folder: string): string[] {
+export function filesIn(files: ProjectFiles, folder: string): string[] {
   return files.walk(folder, { skip: (name) => name.startsWith("."), onProblem: () => {} });
 }
 
@@ -37,10 +38,11 @@ export function isProject(files: ProjectFiles): boolean {
   const pages = routes.filter((file) => MARKDOWN_FILE.test(file));
   const others = pagesOutsideSources(files);
   const hasConfig = files.exists(CONFIG_FILE);
+  if (hasConfig && pages.length > 0) return true;
 
   // The home page is the best sign of where the site begins.
   const hasHomeInRoutes = pages.some((file) => /^routes\/index\.\w+$/.test(file));
-  if (hasHomeInRoutes) return hasConfig || !others.some((file) => /^index\.\w+$/i.test(file));
+  if (hasHomeInRoutes) return !others.some((file) => /^index\.\w+$/i.test(file));
   if (!others.every(isAboutRepository)) return false;
   if (hasConfig || routes.length === 0) return true;
   if (others.length > 0 && !files.isFolder("content")) return false;
@@ -50,13 +52,15 @@ export function isProject(files: ProjectFiles): boolean {
 /** Warns of Markdown files that are not published, in case a project with no templates was meant as a plain folder. */
 export function warnOfPagesOutsideSources(files: ProjectFiles, findings: Findings): void {
   if (hasTemplates(files)) return;
-  const [file, ...more] = pagesOutsideSources(files).filter((other) => !isAboutRepository(other));
+  const leftOut = pagesOutsideSources(files).filter((other) => !isAboutRepository(other));
+  const [file] = leftOut;
   if (!file) return;
-  const subject = more.length > 0 ? `This file and ${more.length} more outside it are` : "This file is";
+  const more = leftOut.length > MAX_NAMED_PAGES ? ` and ${leftOut.length - MAX_NAMED_PAGES} more` : "";
+  const names = leftOut.slice(0, MAX_NAMED_PAGES).join(", ") + more;
   findings.warn({
     code: "ignored_file",
     file,
-    message: `The site's pages are taken from routes/. ${subject} not published.`,
+    message: `The site's pages are taken from routes/. Not published: ${names}.`,
     hint: "Move pages into routes/. To publish the whole folder as plain Markdown, rename routes/.",
   });
 }

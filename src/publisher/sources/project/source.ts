@@ -4,18 +4,19 @@ import { BASE_STYLE, MIRA_STYLE } from "../../theme/styles.ts";
 import { THEME_KEYS } from "../../theme/theme.ts";
 import { loadData } from "../common/data.ts";
 import type { LoadContext, Source } from "../common/source.ts";
+import { MARKDOWN_FILE } from "../common/source-files.ts";
 import { type GeneratedSite, loadPlannedSite, siteInfoOf } from "../pages/load.ts";
 import { type Conventions, type SitePlan, withoutDuplicateUrls } from "../pages/plan.ts";
 import { loadTemplates } from "../pages/templates.ts";
 import { loadCollections } from "./collections.ts";
-import { warnOfPagesOutsideSources } from "./detect.ts";
+import { filesIn, warnOfPagesOutsideSources } from "./detect.ts";
 import { planRoutes } from "./routes.ts";
 
 const CONVENTIONS: Conventions = {
   linkStyle: "browser",
   theme: { scheme: "dark", highlight: true, css: BASE_STYLE + MIRA_STYLE },
-  listsPagesAtHome: false,
-  defaultTitle: (markdown) => headingTitle(markdown, "top_level"),
+  hasNavigation: false,
+  defaultTitle: headingTitle,
 };
 
 /** A Mira project: routes, layouts, collections, data, components and public files. */
@@ -44,5 +45,8 @@ function planProject(files: ProjectFiles, context: LoadContext): SitePlan {
     components: loadTemplates("components", files, findings),
     pages: withoutDuplicateUrls(pages, findings),
     publicPaths: publicFiles.map((file) => file.slice("public".length)),
+    attachments: ["routes", "content", "public"]
+      .flatMap((folder) => filesIn(files, folder))
+      .filter((file) => !MARKDOWN_FILE.test(file)),
   };
 }
