@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { build, checkSite, indexFolder } from "../src/app/index.ts";
 import { filesIn, folder, foyer, page, save } from "./support/command.ts";
 import { html } from "./support/indexing.ts";
+import { pdf, text } from "./support/pdf.ts";
 import { host, serve } from "./support/servers.ts";
 import { bookTable, kettleSite } from "./support/sites.ts";
 
@@ -45,6 +46,18 @@ test("a sound site passes with odd page names, on a host that answers 403 for a 
   });
   await build({ root });
   expect(await check()).toMatchObject({ pages: 8, actions: 1, errors: [], warnings: [] });
+});
+
+test("a sound site passes with a PDF and an API viewer, whose words are not in any HTML", async () => {
+  const { root, check } = await deployed();
+  const paths = { "/boil": { post: { summary: "Start boiling", responses: { 204: { description: "Started" } } } } };
+  save(root, {
+    "routes/api.md": '# API\n\nRead [the leaflet](/leaflet.pdf).\n\n<redoc spec-url="/openapi.json"></redoc>',
+    "public/leaflet.pdf": pdf([text(50, 50, "Holds 1.7 litres")]),
+    "public/openapi.json": { openapi: "3.1.0", info: { title: "Kettle control 2000" }, paths },
+  });
+  await build({ root });
+  expect(await check()).toMatchObject({ pages: 9, errors: [], warnings: [] });
 });
 
 test("each missing file is named, in one problem", async () => {

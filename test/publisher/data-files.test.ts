@@ -44,6 +44,7 @@ describe("tables", () => {
         "c.csv": "item,item\ntea,2\n",
         "d.csv": 'item,price\n"tea,2\ncake,3\n',
         "e.csv": Buffer.from("item\ncrème\n", "latin1"),
+        "g.csv": "Prices, 2027\nitem;price\ntea;2\n",
         "f.csv": 'item,price\n"tea,2\n"cake",3\n',
       }),
     );
@@ -54,6 +55,7 @@ describe("tables", () => {
       "data/d.csv:2 invalid_csv",
       "data/e.csv:2 not_utf8",
       "data/f.csv:2 invalid_csv",
+      "data/g.csv:1 invalid_csv",
     ]);
   });
 });
@@ -71,7 +73,10 @@ seats = 12`;
     id: "12345678901234567890",
     "2027-12-25": { opens: "09:30:00", note: "until 2027-12-26", seats: 12 },
   });
-  expect(await errorsOf(project({ "bad.toml": "a = 1\nb = tea" }))).toMatchObject([{ code: "invalid_toml", line: 2 }]);
+  expect(await errorsOf(project({ "a.toml": "a = 1\nb = tea", "b.toml": "a =\u00a01" }))).toMatchObject([
+    { code: "invalid_toml", line: 2 },
+    { code: "invalid_toml", message: expect.stringContaining("special space") },
+  ]);
 });
 
 test("a file that the config does not name is not published, and every unread file gets a warning", async () => {

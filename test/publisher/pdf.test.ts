@@ -76,6 +76,16 @@ describe("a dish stays beside its price", () => {
     expect(copy).toContain("## The menu of the whole long day\n\nLeek soup — £4.50\nmade here today\n\nCrab cakes");
   });
 
+  test("in columns that have each price below its dish", async () => {
+    const drawn = DISHES.map((dish, index) => {
+      const x = index < 3 ? 80 : 350;
+      const y = 100 + (index % 3) * 60;
+      return text(x, y, dish) + text(x + 20, y + 14, String(index + 4));
+    });
+    const copy = await copyOf([drawn.join("")]);
+    expect(copy.split("\n\n").slice(1)).toEqual(DISHES.map((dish, index) => `${dish}\n${index + 4}`));
+  });
+
   test("and under its heading, where a table has empty cells", async () => {
     const row = (y, ...cells) => cells.map((cell, index) => text([50, 300, 400][index], y, cell)).join("");
     const copy = await copyOf([
@@ -95,7 +105,13 @@ test("what cannot be read is a loss that names the cause", async () => {
       "huge.pdf": Buffer.alloc(51 * 1024 * 1024),
       "locked.pdf": pdf([text(50, 50, "Secret")], { trailer: password }),
       "long.pdf": pdf(Array(2001).fill("")),
-      "partly.pdf": pdf([text(50, 50, "Starters"), SCAN, "", SCAN + text(50, 800, "Scanned by an app")]),
+      "partly.pdf": pdf([
+        text(50, 50, "Starters"),
+        SCAN,
+        "",
+        SCAN + text(50, 800, "Scanned by an app"),
+        SCAN.replace("Im1", "Gone"),
+      ]),
       "scan.pdf": pdf([SCAN]),
     }),
   );
@@ -104,11 +120,11 @@ test("what cannot be read is a loss that names the cause", async () => {
     { file: "huge.pdf", reason: expect.stringContaining("larger than 50 MB") },
     { file: "locked.pdf", reason: expect.stringContaining("needs a password") },
     { file: "long.pdf", reason: expect.stringContaining("more than 2000 pages") },
-    { file: "partly.pdf", reason: "Pages 2, 4 have a scan or a picture, whose words cannot be read." },
+    { file: "partly.pdf", reason: "Pages 2, 4, 5 have a scan or a picture, whose words cannot be read." },
     { file: "scan.pdf", reason: expect.stringContaining("Page 1 has a scan") },
   ]);
   expect(report.pages.map(({ url }) => url)).toEqual(["/", "/partly.pdf"]);
-  expect(copy("partly.pdf.md")).toMatch(/Missing from this copy: Pages 2, 4[\s\S]*Starters/);
+  expect(copy("partly.pdf.md")).toMatch(/Missing from this copy: Pages 2, 4, 5[\s\S]*Starters/);
   expect((await indexAt(root, "--strict")).code).toBe(1);
 });
 

@@ -17,6 +17,7 @@ interface Row {
 const DELIMITERS = ["\t", ";", ",", "|"];
 /** Excel's own way to name the delimiter, on the first line. */
 const DELIMITER_LINE = /^"?sep=(.)"?[^\S\n]*(?=\n)/i;
+const SAMPLE_LENGTH = 65_536;
 const BYTE_ORDER_MARK_LENGTH = 3;
 
 function refusal(file: string, line: number, message: string, hint: string): Failure {
@@ -43,14 +44,19 @@ function decode(bytes: Uint8Array, file: string): string {
   });
 }
 
-/** Takes the delimiter that the first line with any has most of. A tab always wins, since no name holds one. */
+/** Takes the delimiter that is on the most lines, since a title or a decimal comma may hold another. */
 function delimiterOf(text: string, file: string): string {
   if (/\.tsv$/i.test(file) && text.includes("\t")) return "\t";
-  const unquoted = text.slice(0, 65_536).replace(/"[^"]*"/g, "");
-  const line = unquoted.split("\n").find((candidate) => DELIMITERS.some((mark) => candidate.includes(mark))) ?? "";
-  if (line.trim().includes("\t")) return "\t";
-  const [mostUsed = ","] = DELIMITERS.toSorted((a, b) => line.split(b).length - line.split(a).length);
-  return mostUsed;
+  const lines = text
+    .slice(0, SAMPLE_LENGTH)
+    .replace(/"[^"]*"/g, "")
+    .trim()
+    .split("\n");
+  const linesWith = (mark: string): number => lines.filter((line) => line.includes(mark)).length;
+  const firstRow = lines.find((line) => DELIMITERS.some((mark) => line.includes(mark))) ?? "";
+  const inFirstRow = (mark: string): number => firstRow.split(mark).length;
+  const [best = ","] = DELIMITERS.toSorted((a, b) => linesWith(b) - linesWith(a) || inFirstRow(b) - inFirstRow(a));
+  return best;
 }
 
 function readRows(text: string, file: string): Row[] {

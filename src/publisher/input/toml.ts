@@ -41,6 +41,9 @@ export function parseToml(text: string, file: string, firstLine = 1): JsonObject
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const [reason = ""] = error.message.replace("Invalid TOML document: ", "").split("\n", 1);
+    if (/[^\S \t]/.test(text.split("\n")[error.line - 1] ?? "")) {
+      throw refusal(error.line, `${reason}, on a line with a special space`, "Type an ordinary space in its place.");
+    }
     throw refusal(error.line, reason, 'Write each key once, as key = "value", with straight quotes around text.');
   }
   if (nestsDeeperThan(table, MAX_NESTING))

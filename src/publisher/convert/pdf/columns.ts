@@ -50,6 +50,11 @@ function arePriceLists(left: readonly Row[], right: readonly Row[]): boolean {
   return haveOwnNames && agreeOn(beginsWithPrice) && agreeOn(looksLikeMoney);
 }
 
+function hasPricesUnderNames(rows: readonly Row[]): boolean {
+  const prices = rows.filter((row) => isPrice(textOf(row))).length;
+  return prices >= MIN_ROWS && prices <= rows.length / 2;
+}
+
 /** Whether most rows are runs of words that fill the column. */
 function isProse(rows: readonly Row[]): boolean {
   const width = widthOf(rows);
@@ -70,18 +75,13 @@ function areColumns(left: readonly Row[], right: readonly Row[]): boolean {
   if (left.length < MIN_ROWS || right.length < MIN_ROWS) return false;
   const widths = [widthOf(left), widthOf(right)];
   if (Math.min(...widths) < Math.max(...widths) / 4) return false;
-  if (arePriceLists(left, right)) return true;
+  if (arePriceLists(left, right) || [left, right].every(hasPricesUnderNames)) return true;
   // Prices at the gutter's edge that have no name on their own side belong to the other side.
   const pricesAtEdge = right.filter((row) => isPrice(firstCell(row))).length;
   if (pricesAtEdge >= Math.max(MIN_ROWS, right.length / 10)) return false;
   if (shareOf(left, (row) => isPrice(textOf(row))) > 0.5) return false;
   // Names on the left, with descriptions and prices on the right, are one list.
   if (pricedRows(right).length > right.length / 3 && pricedRows(left).length === 0 && !isProse(left)) return false;
-  const hasPricesUnderNames = (rows: readonly Row[]): boolean => {
-    const prices = rows.filter((row) => isPrice(textOf(row))).length;
-    return prices >= MIN_ROWS && prices <= rows.length / 2;
-  };
-  if (hasPricesUnderNames(left) && hasPricesUnderNames(right)) return true;
   return (isProse(left) && isProse(right)) || areOutOfStep(left, right);
 }
 

@@ -1,5 +1,5 @@
 import type { OutlineEntry } from "./read.ts";
-import { isPrice, isPriced, mainSize, type Row, spansOf, textOf } from "./rows.ts";
+import { mainSize, type Row, spansOf, textOf } from "./rows.ts";
 
 export interface Heading {
   readonly text: string;
@@ -19,6 +19,9 @@ const MAX_TITLE_ROWS = 3;
 const MAX_LABEL_LENGTH = 12;
 const MIN_HEADING_SCALE = 1.2;
 const MAX_HEADING_LENGTH = 80;
+const MAX_HEADING_LEADING = 1.5;
+/** A line with a price is a dish, however large. */
+const MONEY = /\p{Sc}|\d[.,]\d\d$/u;
 
 function lettersOf(text: string): string {
   return text
@@ -77,13 +80,22 @@ export function headingsFromSizes(pages: readonly (readonly Row[])[]): Headings 
   const large = rows.filter((row) => {
     const text = textOf(row);
     const isLarge = row.size >= bodySize * MIN_HEADING_SCALE && row.cells.length === 1;
-    return isLarge && text.length <= MAX_HEADING_LENGTH && /\p{L}{2}/u.test(text) && !isPriced(text) && !isPrice(text);
+    return isLarge && text.length <= MAX_HEADING_LENGTH && /\p{L}{2}/u.test(text) && !MONEY.test(text);
   });
   const sizes = [...new Set(large.map(({ size }) => size))].sort((a, b) => a - b);
   const headings: Headings = { before: new Map(), replaced: new Set(large) };
+  const wrapped: { first: Row; lines: Row[] }[] = [];
   for (const row of large) {
+    const heading = wrapped.at(-1);
+    const above = heading?.lines.at(-1);
+    const isNextLine = above?.size === row.size && row.y > above.y && row.y - above.y < row.size * MAX_HEADING_LEADING;
+    if (heading && isNextLine && rows[rows.indexOf(row) - 1] === above) heading.lines.push(row);
+    else wrapped.push({ first: row, lines: [row] });
+  }
+  for (const { first, lines } of wrapped) {
     // The largest sizes are on the cover, so only the smallest makes a lower level.
-    add(headings, row, { text: textOf(row), level: sizes.length > 1 && row.size === sizes[0] ? 3 : 2 });
+    const level = sizes.length > 1 && first.size === sizes[0] ? 3 : 2;
+    add(headings, first, { text: lines.map(textOf).join(" "), level });
   }
   return headings;
 }

@@ -35,8 +35,10 @@ const MAX_PAGES = 2000;
 const MAX_CHARACTERS = 4_000_000;
 /** A scan may carry a little real text, such as a stamp or a page number. */
 const MAX_STAMP_LENGTH = 200;
+/** A first page with a title this large is a cover, whose picture is decoration. */
+const MIN_COVER_TITLE_SIZE = 18;
 /** The share of a page that pictures must cover for it to count as a scan. */
-const MIN_SCAN_COVER = 0.3;
+const MIN_SCAN_SHARE = 0.3;
 /** Letters that were turned into shapes take this many numbers to draw, and rules and frames do not. */
 const MIN_OUTLINED_TEXT_LENGTH = 3000;
 /** What a font gives when it does not say which letters its shapes stand for. */
@@ -113,7 +115,8 @@ async function readPage(pdf: Pdf, number: number, library: Library): Promise<Pag
       .filter(({ text }) => text.trim());
     // A few unmapped characters are bullets and symbols.
     if (lengthOf(spans) < lengthOf(found) * 0.7) return { spans: [], fault: "font" };
-    if (lengthOf(spans) > MAX_STAMP_LENGTH) return { spans };
+    const isCover = number === 1 && pdf.numPages > 1 && spans.some(({ size }) => size >= MIN_COVER_TITLE_SIZE);
+    if (isCover || lengthOf(spans) > MAX_STAMP_LENGTH) return { spans };
     return { spans, fault: await faultOfSparsePage(page, spans.length > 0, library) };
   } finally {
     page.cleanup();
@@ -159,6 +162,8 @@ async function faultOfSparsePage(page: PdfPage, hasText: boolean, { OPS }: Libra
   const pictures = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
   const areaOf = ([a = 1, b = 0, c = 0, d = 1]: ArrayLike<number> & Iterable<number>): number =>
     Math.abs(a * d - b * c);
+  const { width, height } = page.getViewport({ scale: 1 });
+  const scanArea = width * height * MIN_SCAN_SHARE;
   const savedScales: number[] = [];
   let scale = 1;
   let pictureArea = 0;
@@ -172,9 +177,10 @@ async function faultOfSparsePage(page: PdfPage, hasText: boolean, { OPS }: Libra
     if (operator === OPS.constructPath) shapeLength += operands[1]?.[0]?.length ?? 0;
     // A picture fills the unit square, so the scale is its area.
     if (pictures.includes(operator)) pictureArea += scale;
+    // The library leaves out a picture that it cannot decode, but nothing else is drawn at such a scale.
+    if (scale >= scanArea) return "picture";
   }
-  const { width, height } = page.getViewport({ scale: 1 });
-  if (hasText) return pictureArea >= width * height * MIN_SCAN_COVER ? "picture" : undefined;
+  if (hasText) return pictureArea >= scanArea ? "picture" : undefined;
   return pictureArea > 0 || shapeLength >= MIN_OUTLINED_TEXT_LENGTH ? "picture" : undefined;
 }
 

@@ -19,7 +19,10 @@ export function hasWideGap(row: Row): boolean {
 
 /** Writes a row as one line, with a dash for each wide gap. */
 export function lineOf(row: Row): string {
-  return row.cells.map(({ text }, index) => (isWideGap(row, index) ? `— ${text}` : text)).join(" ");
+  return row.cells
+    .map(({ text }, index) => (isWideGap(row, index) ? `— ${text}` : text))
+    .join(" ")
+    .replace(" … — ", " — ");
 }
 
 /** The first column that a cell overlaps, or else the nearest. */
