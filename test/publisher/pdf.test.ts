@@ -106,7 +106,7 @@ test("what cannot be read is a loss that names the cause", async () => {
       "locked.pdf": pdf([text(50, 50, "Secret")], { trailer: password }),
       "long.pdf": pdf(Array(2001).fill("")),
       "partly.pdf": pdf([
-        text(50, 50, "Starters"),
+        SCAN + text(50, 50, "Starters", 30),
         SCAN,
         "",
         SCAN + text(50, 800, "Scanned by an app"),
