@@ -8,6 +8,7 @@ import {
   closest,
   descendants,
   hasDescendant,
+  parentElement,
   removeElement,
   replaceElement,
   textContent,
@@ -100,11 +101,15 @@ function codeOfBlock(pre: Element): string {
   return (first && isText(first) ? code.replace(/^\n/, "") : code).replace(/\n$/, "");
 }
 
+const MAX_MARKED_ELEMENTS = 9;
+
 /** Finds a code block's language in the attributes of its `<code>`, its `<pre>` or the nearest wrappers. */
 function languageOf(pre: Element): string {
   const marked = [pre, ...childElements(pre, "pre")].flatMap((block) => [...childElements(block, "code"), block]);
-  for (let at = pre.parent; at && isTag(at) && marked.length < 9 && at.name !== "section"; at = at.parent)
-    marked.push(at);
+  for (let wrapper = parentElement(pre); wrapper; wrapper = parentElement(wrapper)) {
+    if (wrapper.name === "section" || marked.length >= MAX_MARKED_ELEMENTS) break;
+    marked.push(wrapper);
+  }
   for (const { attribs } of marked) {
     const name =
       attribs["data-language"] ??

@@ -1,4 +1,4 @@
-import { type Element, isTag } from "domhandler";
+import type { Element } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, TRANSPARENT } from "../html/elements.ts";
@@ -63,8 +63,7 @@ function optionsIn(list: Element): string[] {
   return descendants(list)
     .filter(({ name }) => name === "option")
     .map((option) => {
-      const group =
-        option.parent && isTag(option.parent) && option.parent.name === "optgroup" ? option.parent : undefined;
+      const group = closest(option, ({ name }) => name === "optgroup");
       const label = oneLine(textContent(option)) || option.attribs.label || option.attribs.value || "";
       const isUnavailable =
         option.attribs.disabled !== undefined &&

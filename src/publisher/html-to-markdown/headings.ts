@@ -4,7 +4,15 @@ import { oneLine } from "../../core/text.ts";
 import { decodePath } from "../../format/paths.ts";
 import { TRANSPARENT } from "../html/elements.ts";
 import { asNavigation } from "../html/placement.ts";
-import { closest, descendants, removeElement, replaceElement, textContent, wrapChildren } from "../html/tree.ts";
+import {
+  closest,
+  descendants,
+  parentElement,
+  removeElement,
+  replaceElement,
+  textContent,
+  wrapChildren,
+} from "../html/tree.ts";
 import { isForScreenReaders } from "./accessibility.ts";
 
 export const PERMALINK = asNavigation("it is a link to a part of the page");
@@ -39,10 +47,12 @@ function idOf(heading: Element, root: ParentNode): string | undefined {
     .find((link) => link.attribs.href?.startsWith("#") && isPermalink(link))
     ?.attribs.href?.slice(1);
   if (permalink) return decodePath(permalink);
-  for (let at = heading; isFirstText(at) && at.parent && at.parent !== root && isTag(at.parent); at = at.parent) {
+  for (let inner = heading; isFirstText(inner); ) {
+    const wrapper = parentElement(inner);
     // The id of the page's main landmark is what a skip link leads to.
-    if (at.parent.name === "main" || at.parent.attribs.role === "main") break;
-    if (at.parent.attribs.id) return at.parent.attribs.id;
+    if (!wrapper || wrapper === root || wrapper.name === "main" || wrapper.attribs.role === "main") break;
+    if (wrapper.attribs.id) return wrapper.attribs.id;
+    inner = wrapper;
   }
   const before = DomUtils.prevElementSibling(heading);
   // If a permalink beside the heading points to their wrapper, the wrapper's id is the heading's.

@@ -1,7 +1,7 @@
 import { type ChildNode, type Element, isTag, isText } from "domhandler";
 import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
-import { descendants, textContent } from "../html/tree.ts";
+import { descendants, parentElement, textContent } from "../html/tree.ts";
 import { codeSpan, escapeInline, linkTarget } from "../markdown/syntax.ts";
 import { codeText } from "./code.ts";
 
@@ -54,11 +54,12 @@ function wouldMispair(mark: string, inner: string): boolean {
 
 /** Finds the address of a picture or a video. Lazy loaders keep the real one in `data-src`. */
 export function mediaSource(element: Element): string | undefined {
-  const { name, attribs, parent } = element;
+  const { name, attribs } = element;
+  const parent = parentElement(element);
   const lazy = Object.keys(attribs)
     .filter((attribute) => /^data-(?:[a-z]+-)*(?:src|srcset|original|lazy)$/.test(attribute))
     .sort((first, second) => Number(first.endsWith("set")) - Number(second.endsWith("set")));
-  const holder = name === "img" && parent && isTag(parent) && parent.name === "picture" ? parent : element;
+  const holder = name === "img" && parent?.name === "picture" ? parent : element;
   const sources = descendants(holder).filter((child) => child.name === "source");
   const firstOfSet = (set: string | undefined): string | undefined => set?.trim().split(/\s|,\s/)[0];
   const candidates = [
@@ -119,8 +120,8 @@ function elementText(element: Element, resolve: ResolveUrl, openMarks: string): 
       const code = codeText(children).replace(/\s*\n\s*/g, " ");
       const span = code.trim() ? code.replace(code.trim(), () => codeSpan(code.trim())) : code;
       // Code cannot hold a link, so a link that fills it goes around it.
-      const [only] = children;
-      const href = children.length === 1 && only && isTag(only) && only.name === "a" ? only.attribs.href : undefined;
+      const link = children.length === 1 ? children.find(isTag) : undefined;
+      const href = link?.name === "a" ? link.attribs.href : undefined;
       return href && !openMarks.includes(" [ ") ? wrap(span, "[", `](${linkTarget(resolve(href))})`) : span;
     }
   }

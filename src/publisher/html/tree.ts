@@ -26,6 +26,10 @@ export function descendants(
   return found;
 }
 
+export function parentElement({ parent }: ChildNode): Element | undefined {
+  return parent && isTag(parent) ? parent : undefined;
+}
+
 export function closest(node: ChildNode, test: (element: Element) => boolean): Element | undefined {
   for (let at = node.parent; at && isTag(at); at = at.parent) if (test(at)) return at;
   return undefined;

@@ -32,7 +32,7 @@ function realPathOf(path: string): string {
 }
 
 /** Refuses an output folder that contains the sources or lies among them. */
-function checkApart(project: ProjectFiles, out: string): void {
+function checkOutsideSources(project: ProjectFiles, out: string): void {
   const { root } = project;
   const sources = isProject(project) ? SOURCE_FOLDERS : ["routes"];
   if (!isWithin(out, root) && !sources.some((folder) => isWithin(join(root, folder), out))) return;
@@ -53,7 +53,7 @@ function checkApart(project: ProjectFiles, out: string): void {
 export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const project = new ProjectFiles(resolve(options.root ?? "."));
   const outDir = realPathOf(resolve(project.root, options.out ?? "dist"));
-  checkApart(project, outDir);
+  checkOutsideSources(project, outDir);
   checkReplaceable(outDir);
   const { keepGoing, strict } = options;
   const written = replaceOutput(outDir, (output) => compile(project, { keepGoing, strict, output }));

@@ -36,6 +36,11 @@ interface Candidate extends Declaration, Condition {
   readonly rank: readonly number[];
 }
 
+/** A rule with its place in one page's cascade. */
+interface PageRule extends Pick<IndexedRule, "matcher" | "isOpenState"> {
+  readonly candidates: readonly Candidate[];
+}
+
 const WIDE_WINDOW: Widths = 1 << 15;
 const INLINE_RANK = [2, 0, 0, 0];
 
@@ -110,43 +115,71 @@ function ownCandidates({ attribs }: Element): Candidate[] {
   return [...own, { property: "display", value: "none", isImportant: true, ...ALWAYS, rank: INLINE_RANK }];
 }
 
-/** Works out an element's style. It returns nothing for one that no rule of interest touches, as most are. */
-export function styleOf(element: Element, sheets: readonly AppliedSheet[]): Style | undefined {
-  const found = { self: ownCandidates(element), before: [] as Candidate[], after: [] as Candidate[] };
-  let hasOpenState = false;
-  const keys = sheets.length > 0 ? keysOf(element) : [];
-  for (const [sheetOrder, { sheet, condition }] of sheets.entries()) {
+function rulesFor(element: Element, sheets: readonly AppliedSheet[]): PageRule[] {
+  return sheets.flatMap(({ sheet, condition }, sheetOrder) => {
     const index = indexOf(sheet);
-    for (const key of keys) {
-      for (const { rule, matcher, order, isOpenState } of index.get(key) ?? []) {
-        if (!matcher.matches(element)) continue;
-        if (isOpenState) {
-          hasOpenState ||= !matcher.pseudoElement;
-          continue;
-        }
-        const { widths, isCertain } = bothConditions(condition, rule.condition);
-        for (const [position, declaration] of rule.declarations.entries()) {
-          const rank = [Number(!rule.isLayered), matcher.specificity, sheetOrder, order, position];
-          found[matcher.pseudoElement ?? "self"].push({
-            ...declaration,
-            widths,
-            isCertain: isCertain && !matcher.needsAction,
-            rank,
-          });
-        }
-      }
-    }
+    const rules = keysOf(element).flatMap((key) => index.get(key) ?? []);
+    return rules.map(({ rule, matcher, order, isOpenState }) => {
+      const { widths, isCertain } = bothConditions(condition, rule.condition);
+      const candidates = rule.declarations.map((declaration, position) => ({
+        ...declaration,
+        widths,
+        isCertain: isCertain && !matcher.needsAction,
+        rank: [Number(!rule.isLayered), matcher.specificity, sheetOrder, order, position],
+      }));
+      return { matcher, isOpenState, candidates };
+    });
+  });
+}
+
+/** Works out the styles of one page's elements. */
+export class Cascade {
+  readonly #sheets: readonly AppliedSheet[];
+  /** Elements with the same tag, id and classes can match the same rules, and a page has few such kinds. */
+  readonly #rulesByKind = new Map<string, PageRule[]>();
+
+  constructor(sheets: readonly AppliedSheet[]) {
+    this.#sheets = sheets;
   }
-  if (found.self.length + found.before.length + found.after.length === 0) return undefined;
-  for (const candidates of Object.values(found)) candidates.sort(strongestFirst);
-  return {
-    undisplayedAt: hiddenWidths(found.self, "display", ["none"]),
-    invisibleAt: hiddenWidths(found.self, "visibility", ["hidden", "collapse"]),
-    hasOpenState,
-    values: winningValues(found.self),
-    before: generatedContent(found.before),
-    after: generatedContent(found.after),
-  };
+
+  /** Returns nothing for an element that no rule of interest touches, as most are. */
+  styleOf(element: Element): Style | undefined {
+    const matching = this.#possibleRules(element).filter(({ matcher }) => matcher.matches(element));
+    if (matching.length === 0 && element.attribs.style === undefined && element.attribs.hidden === undefined) {
+      return undefined;
+    }
+    const found = { self: ownCandidates(element), before: [] as Candidate[], after: [] as Candidate[] };
+    for (const { matcher, isOpenState, candidates } of matching) {
+      if (!isOpenState) found[matcher.pseudoElement ?? "self"].push(...candidates);
+    }
+    if (found.self.length + found.before.length + found.after.length === 0) return undefined;
+    for (const candidates of Object.values(found)) candidates.sort(strongestFirst);
+    return {
+      undisplayedAt: hiddenWidths(found.self, "display", ["none"]),
+      invisibleAt: hiddenWidths(found.self, "visibility", ["hidden", "collapse"]),
+      hasOpenState: matching.some(({ matcher, isOpenState }) => isOpenState && !matcher.pseudoElement),
+      values: winningValues(found.self),
+      before: generatedContent(found.before),
+      after: generatedContent(found.after),
+    };
+  }
+
+  #possibleRules(element: Element): readonly PageRule[] {
+    if (this.#sheets.length === 0) return [];
+    const { name, attribs } = element;
+    const id = this.#isStyledId(attribs.id) ? attribs.id : "";
+    const kind = `${name}#${id}\n${attribs.class ?? ""}`;
+    let rules = this.#rulesByKind.get(kind);
+    if (!rules) {
+      rules = rulesFor(element, this.#sheets);
+      this.#rulesByKind.set(kind, rules);
+    }
+    return rules;
+  }
+
+  #isStyledId(id: string | undefined): boolean {
+    return id !== undefined && this.#sheets.some(({ sheet }) => indexOf(sheet).has(`#${id}`));
+  }
 }
 
 function generatedContent(candidates: readonly Candidate[]): string | undefined {

@@ -2,7 +2,7 @@ import type { Element } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { LRUCache } from "lru-cache";
 import { closest } from "../html/tree.ts";
-import { type AppliedSheet, type Style, styleOf } from "./cascade.ts";
+import { type AppliedSheet, Cascade, type Style } from "./cascade.ts";
 import { ALWAYS, bothConditions, type Condition, conditionOfMedia } from "./media-queries.ts";
 import { parseStylesheet, type Stylesheet } from "./stylesheet.ts";
 
@@ -55,10 +55,9 @@ export function sheetsOf(elements: readonly Element[], find: FindStylesheet): Ap
 /** Selectors depend on the tree, so this must come before any change to it. */
 export function computeStyles(elements: readonly Element[], sheets: readonly AppliedSheet[]): PageStyles {
   const styles = new Map<Element, Style>();
+  const cascade = new Cascade(sheets);
   for (const element of elements) {
-    const { attribs } = element;
-    if (sheets.length === 0 && attribs.style === undefined && attribs.hidden === undefined) continue;
-    const style = styleOf(element, sheets);
+    const style = cascade.styleOf(element);
     if (style) styles.set(element, style);
   }
   return styles;

@@ -32,8 +32,8 @@ function spans(tokens: Prism.TokenStream): string {
 export function highlightBlocks(html: string): string {
   return html.replace(CODE_BLOCK, (_block, language: string | undefined, code: string) => {
     const name = language?.toLowerCase() ?? "";
-    const grammar =
-      /^[a-z\d-]+$/.test(name) && !(name in Object.prototype) && code.length <= MAX_LENGTH && grammarOf(name);
+    const isLanguageName = /^[a-z\d-]+$/.test(name) && !(name in Object.prototype);
+    const grammar = isLanguageName && code.length <= MAX_LENGTH ? grammarOf(name) : undefined;
     const coloured = grammar ? spans((load("prismjs") as typeof Prism).tokenize(decodeHTML(code), grammar)) : code;
     return language
       ? `<pre class="mira-code" data-lang="${language}"><code class="language-${language}">${coloured}</code></pre>`

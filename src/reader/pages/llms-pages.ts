@@ -9,7 +9,7 @@ import { memoize } from "../files/published.ts";
 import type { SiteFile, SiteFiles } from "../source.ts";
 import { pageKey } from "./address.ts";
 import type { PageCatalog, PageListing } from "./catalog.ts";
-import { type FullPart, parseLlms, searchTextOf, splitFull } from "./llms-text.ts";
+import { type FullPart, parseLlms, roughSearchTextOf, splitFull } from "./llms-text.ts";
 
 /** Limits on what a search fetches of the files that llms.txt links. */
 const FETCH_LIMITS = { files: 200, characters: 16 * 1024 * 1024, milliseconds: 15_000, concurrency: 6 };
@@ -147,7 +147,7 @@ export class LlmsPages implements PageCatalog {
         const isLinkList = url === LLMS_PATH && outline.pages.length > 1;
         const text = isLinkList ? withoutLinkItems(texts[index] ?? "") : texts[index];
         const listing = { url, title, description };
-        return { listing, document: pageDocument({ ...listing, ...searchTextOf(text ?? description ?? "") }, {}) };
+        return { listing, document: pageDocument({ ...listing, ...roughSearchTextOf(text ?? description ?? "") }, {}) };
       });
       outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }) };
     }

@@ -85,7 +85,7 @@ export function splitFull(text: string): FullPart[] {
 }
 
 /** Extracts a page's plain text and sections. It only strips common markup, since the reader has no Markdown parser. */
-export function searchTextOf(markdown: string): Pick<SearchDocument, "text" | "sections"> {
+export function roughSearchTextOf(markdown: string): Pick<SearchDocument, "text" | "sections"> {
   const body = withoutFrontMatter(markdown);
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));

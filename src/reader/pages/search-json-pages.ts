@@ -8,7 +8,7 @@ import type { Searcher } from "../../search/query/searcher.ts";
 import { entryDocuments, type PageText, pageDocument } from "../../search/write/documents.ts";
 import type { SiteFiles } from "../source.ts";
 import type { PageCatalog } from "./catalog.ts";
-import { searchTextOf } from "./llms-text.ts";
+import { roughSearchTextOf } from "./llms-text.ts";
 
 type Entries = ReadonlyMap<string, readonly JsonObject[]>;
 
@@ -46,7 +46,7 @@ function searcherFor(
   const searcher = searcherInMemory({
     pages: records.map((record) => ({ listing: record, document: pageDocument(withSections(record), site) })),
     entries: [...collections].flatMap(([name, entries]) =>
-      entryDocuments(name, entries, site, (markdown) => searchTextOf(markdown).text),
+      entryDocuments(name, entries, site, (markdown) => roughSearchTextOf(markdown).text),
     ),
   });
   latestSearchers.set(records, { inputs, searcher });
