@@ -59,6 +59,14 @@ test("cells with only a picture, regions that a script draws and formulas with n
       '<h2>Book</h2><div data-venue="7"></div><script src="https://widget.example.test/w.js"></script>',
       /script draws <div>/,
     ],
+    beside: [
+      '<div class="quote"></div><script>document.currentScript.previousSibling.innerHTML = ask()</script>',
+      /script draws <div.quote>/,
+    ],
+    translated: [
+      '<p data-i18n="a">Hi</p><script>for (const p of document.querySelectorAll("[data-i18n]")) p.textContent = t(p)</script>',
+      /replaces the text that is marked with data-i18n/,
+    ],
     bound: ['<ul><template x-for="d in dishes"><li x-text="d"></li></template></ul><script></script>', /script draws/],
     formula: [
       '<mjx-container><svg><use data-c="1D465"></use><use data-c="32"></use></svg></mjx-container>',

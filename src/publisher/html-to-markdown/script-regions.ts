@@ -14,19 +14,21 @@ const NOT_CONTENT =
   /message|msg|status|error|success|alert|toast|result|search|suggest|modal|overlay|load|cursor|particle|progress|cart|cookie|captcha|map|top|scroll|lightbox|fb-root|dots|indicator|pagination|nav|toc|burger|\bads?\b/i;
 const BINDING_ATTRIBUTES =
   /^(?:x-(?:for|text|html)|v-(?:for|text|html)|ng-(?:repeat|bind)|hx-get|(?:w3-|data-)include[\w-]*)$/;
+/** These hold the key of a text in a script's own table, whose wording need not be the page's. */
+const TEXT_KEY_ATTRIBUTES = /^data-(?:i18n|l10n|key|translat|lang|locali[sz]|text-key|t$)/;
 const PLACEHOLDER_TEXT =
   /^(?:loading|wird geladen|chargement|cargando|carregando|caricamento)\b.{0,40}(?:…|\.\.\.)$|^loading$/i;
 const WRITES_TO_PAGE =
   /innerHTML|innerText|textContent|insertAdjacent|append|replaceChildren|\.(?:html|text|load)\(|render|mount/;
 
-/** The ids and classes that a script looks up, as `#id` and `.class`, if it also writes to the page. */
+/** What a script looks up, as `#id`, `.class` and `[attribute]`, if it also writes to the page. */
 export function selectorsFilledBy(script: string): string[] {
   if (!WRITES_TO_PAGE.test(script)) return [];
   const byId = [...script.matchAll(/getElementById\(\s*["'`]([\w-]+)/g)].map(([, id]) => `#${id}`);
   const byClass = [...script.matchAll(/getElementsByClassName\(\s*["'`]([\w-]+)/g)].map(([, name]) => `.${name}`);
-  const bySelector = [...script.matchAll(/(?:querySelector|\$|jQuery|mount)\(\s*["'`]([#.][\w-]+)["'`]/g)].map(
-    ([, found = ""]) => found,
-  );
+  const bySelector = [
+    ...script.matchAll(/(?:querySelector(?:All)?|\$|jQuery|mount)\(\s*["'`]([#.][\w-]+|\[[\w-]+\])["'`]/g),
+  ].map(([, found = ""]) => found);
   return [...new Set([...byId, ...byClass, ...bySelector])];
 }
 
@@ -83,8 +85,9 @@ function isMountPoint(element: Element): boolean {
   if (name === "main" || USUAL_MOUNTS.test(attribs.id ?? "")) return true;
   const isMarked = name.includes("-") || Object.keys(attribs).some((key) => key === "id" || key.startsWith("data-"));
   const isInBody = parent !== null && isTag(parent) && parent.name === "body";
-  const isBeforeScript = !isInBody && DomUtils.nextElementSibling(element)?.name === "script";
-  return isMarked && (isBeforeScript || isAllOfSection(element));
+  const next = isInBody ? null : DomUtils.nextElementSibling(element);
+  if (next?.name !== "script") return isMarked && isAllOfSection(element);
+  return isMarked || (attribs.class !== undefined && WRITES_TO_PAGE.test(DomUtils.textContent(next)));
 }
 
 function isFilledByScript(element: Element, filled: ReadonlySet<string>): boolean {
@@ -97,6 +100,10 @@ function isFilledByScript(element: Element, filled: ReadonlySet<string>): boolea
   if (!isLookedUp(element, filled) && !isMountPoint(element)) return false;
   const isInForm = closest(element, (outer) => outer.name === "form") !== undefined;
   return !isInForm && !NOT_CONTENT.test(selectorsOf(element).join()) && isEmpty(element);
+}
+
+function replacedTextKey({ attribs }: Element, filled: ReadonlySet<string>): string | undefined {
+  return Object.keys(attribs).find((name) => TEXT_KEY_ATTRIBUTES.test(name) && filled.has(`[${name}]`));
 }
 
 function describeRegion(element: Element): string {
@@ -117,6 +124,9 @@ export function findScriptRegions(
     for (const element of parent.children) {
       if (!isTag(element) || /^(?:pre|code|svg|head)$/.test(element.name)) continue;
       if (hidden.has(element) && element.name !== "template") continue;
+      const key = filled.size > 0 ? replacedTextKey(element, filled) : undefined;
+      if (key)
+        regions.add(`A script replaces the text that is marked with ${key}. The copy has the HTML's own wording.`);
       if (isFilledByScript(element, filled)) regions.add(describeRegion(element));
       else if (element.name !== "template") visit(element);
     }

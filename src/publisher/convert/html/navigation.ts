@@ -48,6 +48,7 @@ interface Links {
 const LANDMARK_ROLES = /^(?:navigation|search|toolbar|menu|menubar)$/;
 const namesNavigation = classMatcher("nav\\w*|breadcrumbs?|pagination|pager|prev next|edit link|edit this page");
 const mayNameNavigation = classMatcher("sidebar|menu|toc|table of contents|related|share|social|edit|footer");
+const namesLabel = classMatcher("caption|title|heading|header|label");
 const namesFooter = classMatcher("footer");
 
 const LABEL_ELEMENTS = /^(?:h[2-6]|dt|button|label|summary|legend|caption)$/;
@@ -194,7 +195,7 @@ class NavigationRemover {
       const letters = lettersOf(ownText);
       links.unlinked += letters.length;
       // A trail ends in the page's own title, which is a label however long it is.
-      if (letters && !links.hasFacts && !this.#page.titles.some((title) => lettersOf(title).includes(letters)))
+      if (letters && !links.hasFacts && !this.#page.titles.some((title) => lettersOf(title).startsWith(letters)))
         links.hasFacts = !isLabel(oneLine(ownText), parent) || !(isMenu || isMenuTitle(parent));
     };
     visit(block);
@@ -243,6 +244,8 @@ function isLabel(text: string, holder: Element): boolean {
   const words = text.match(/[\p{L}\p{N}][\p{L}\p{N}.'’-]*/gu) ?? [];
   if (words.length > MAX_LABEL_WORDS || text.length > 60 || PRICE.test(text) || /\p{L}{3}[.!?。]$/u.test(text))
     return false;
+  // A paragraph of its own, such as a tagline under a logo, is more than a label.
+  if (holder.name === "p" && words.length > 2 && !namesLabel(holder) && !text.endsWith(":")) return false;
   if (!/\d/.test(text)) return true;
   // A number after a link is its price or its count, as in a restaurant's menu that links each dish.
   const [first] = holder.children.filter((child) => textContent(child).trim());
