@@ -39,6 +39,8 @@ interface Links {
   linked: number;
   inPage: number;
   unlinked: number;
+  /** Whether it has words outside its links, other than the page's title. */
+  hasLabels: boolean;
   /** Whether it says something that a menu would not: a sentence, a price, a time or a way to get in touch. */
   hasFacts: boolean;
   /** Whether a link holds as much text as a card or a teaser does. */
@@ -132,6 +134,8 @@ class NavigationRemover {
     if (isPageTurnBar(element, links, signs)) return "it leads to the previous and next pages";
     if (links.hasFacts) return undefined;
     if (setting === "landmark") return "it is a menu of links";
+    // Links with no words, such as a logo, cannot show that the words beside them are a menu.
+    if (links.linked === 0 && links.hasLabels) return undefined;
     if (links.hasCards && !signs.isRepeated) return undefined;
     return reasonByPlace(element, links, signs, setting) ?? reasonByShape(element, links);
   }
@@ -179,6 +183,7 @@ class NavigationRemover {
       linked: 0,
       inPage: 0,
       unlinked: 0,
+      hasLabels: false,
       hasFacts: false,
       hasCards: false,
     };
@@ -195,8 +200,9 @@ class NavigationRemover {
       const letters = lettersOf(ownText);
       links.unlinked += letters.length;
       // A trail ends in the page's own title, which is a label however long it is.
-      if (letters && !links.hasFacts && !this.#page.titles.some((title) => lettersOf(title).startsWith(letters)))
-        links.hasFacts = !isLabel(oneLine(ownText), parent) || !(isMenu || isMenuTitle(parent));
+      if (!letters || links.hasFacts || this.#page.titles.some((title) => lettersOf(title).startsWith(letters))) return;
+      links.hasLabels = true;
+      links.hasFacts = !isLabel(oneLine(ownText), parent) || !(isMenu || isMenuTitle(parent));
     };
     visit(block);
     return links;
