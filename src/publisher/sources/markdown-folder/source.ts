@@ -78,12 +78,12 @@ function planPages(files: ProjectFiles, markdownFiles: readonly string[], contex
     const folder = posix.dirname(file);
     const stem = stemOf(file);
     const isFolderPage = stem.toLowerCase() === (foldersWithIndex.has(folder) ? "index" : "readme");
-    return { url: pageUrl(isFolderPage ? folder : posix.join(folder, stem), file), route: pageFile.document };
+    return { url: pageUrl(isFolderPage ? folder : posix.join(folder, stem), file), source: pageFile.document };
   };
   return markdownFiles.flatMap((file) => context.findings.attempt(file, () => planPage(file)) ?? []);
 }
 
 function homePageTitle(pages: readonly PagePlan[], findings: Findings): string | undefined {
-  const home = pages.find(({ url, route }) => url === "/" && !isNoindex(route.meta))?.route;
+  const home = pages.find(({ url, source }) => url === "/" && !isNoindex(source.meta))?.source;
   return home && findings.attempt(home.file, () => textOfKey(home, "title") ?? headingTitle(home.body));
 }

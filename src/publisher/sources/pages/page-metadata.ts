@@ -22,8 +22,8 @@ export type FrontMatterMetadata = Omit<DocumentParts, "title" | "noindex" | "rob
 const LANGUAGE_TAG = /^[a-z]{2,3}(?:[-_][a-z\d]+)*$/i;
 
 /** Lists the documents whose front matter applies to a page. An entry comes before its route, and overrides it. */
-export function documentsOf({ entry, route }: PagePlan): SourceDocument[] {
-  return entry ? [entry.document, route] : [route];
+export function documentsOf({ entry, source }: PagePlan): SourceDocument[] {
+  return entry ? [entry.document, source] : [source];
 }
 
 /** Resolves `canonical` as any link is resolved, and makes it a whole address if the site has one. */
@@ -35,21 +35,21 @@ function canonicalUrl(written: string | undefined, plan: PagePlan, map: SiteMap,
 }
 
 /** Returns the picture for link previews. One on the site is logged as a link, so that it is checked. */
-function previewImage(written: string | undefined, { entry, route }: PagePlan, log: RenderLog): string | undefined {
+function previewImage(written: string | undefined, { entry, source }: PagePlan, log: RenderLog): string | undefined {
   const image = /^(?:\/(?!\/)|https?:\/\/).*/.exec(written ?? "")?.[0];
   if (!image?.startsWith("/")) return image;
   const target = splitUrl(image);
-  const location = locationOfKey(entry?.document.meta.image ? entry.document : route, "image");
+  const location = locationOfKey(entry?.document.meta.image ? entry.document : source, "image");
   log.links.push({ ...target, written: image, location });
   return target.path;
 }
 
 export function readMetadata(plan: PagePlan, map: SiteMap, site: SiteInfo, log: RenderLog): FrontMatterMetadata {
-  const { url, route, entry } = plan;
+  const { url, source, entry } = plan;
   const documents = documentsOf(plan);
   const text = (key: string): string | undefined => documents.map((document) => textOfKey(document, key)).find(Boolean);
   // Other generators give some keys lists or objects as values. Those are ignored, where `text` would refuse them.
-  const meta = { ...route.meta, ...entry?.document.meta };
+  const meta = { ...source.meta, ...entry?.document.meta };
   const textIfString = (key: string): string | undefined => (typeof meta[key] === "string" && meta[key]) || undefined;
   const isOtherLanguage = (tag: unknown): tag is string =>
     typeof tag === "string" && tag !== site.lang && LANGUAGE_TAG.test(tag);

@@ -43,7 +43,8 @@ export interface Conventions {
 /** A page to render: a Markdown file, a template, or a template with one entry of a collection. */
 export interface PagePlan {
   readonly url: string;
-  readonly route: SourceDocument;
+  /** The Markdown file or the route's template. */
+  readonly source: SourceDocument;
   readonly template?: Template;
   readonly entry?: Entry;
   readonly collection?: ParsedCollection;
@@ -62,8 +63,8 @@ export interface Entry {
 }
 
 /** Returns the file that a page's text comes from. */
-export function fileOf({ entry, route }: PagePlan): string {
-  return (entry?.document ?? route).file;
+export function fileOf({ entry, source }: PagePlan): string {
+  return (entry?.document ?? source).file;
 }
 
 /** Keeps the first page for each address, and leaves out the others as broken. */

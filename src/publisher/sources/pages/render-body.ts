@@ -58,7 +58,7 @@ export class BodyRenderer {
     const addresses = pages.map((page) => ({ file: fileOf(page), url: page.url }));
     const folders = conventions.hasNavigation ? pages.flatMap(({ url }) => foldersAbove(url)) : [];
     const entries = plan.collections.flatMap((collection) => collection.entries);
-    const documents = [...new Set([...pages.map(({ route }) => route), ...entries.map(({ document }) => document)])];
+    const documents = [...new Set([...pages.map(({ source }) => source), ...entries.map(({ document }) => document)])];
     const named = [...documents.map(({ file }) => file), ...plan.attachments.filter((file) => !draftFolderOf(file))];
     const aliases = documents.flatMap(aliasesOf);
     const names = indexFileNames(named, aliases);

@@ -10,6 +10,7 @@ import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { OutputFile } from "../../site/output-file.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
+import type { AppliedSheet } from "../../styles/cascade.ts";
 import { SLOT } from "../../template/render.ts";
 import type { Templates } from "../../template/templates.ts";
 import { htmlDocument } from "../../theme/document.ts";
@@ -134,7 +135,7 @@ function templateValues(
 ): JsonObject & { page: JsonObject } {
   const entry = (plan.entry && scope.entries.get(plan.entry.document)) ?? null;
   const toc = body && layouts ? { toc: tableOfContents(body) } : {};
-  return { ...scope.values, entry, page: { ...plan.route.meta, ...toc, ...entry, url: plan.url } };
+  return { ...scope.values, entry, page: { ...plan.source.meta, ...toc, ...entry, url: plan.url } };
 }
 
 function fillParts(plan: PagePlan, body: Body | undefined, values: JsonObject, context: RenderContext): Parts {
@@ -170,24 +171,36 @@ function bodyHtml(
     : content;
 }
 
-/** Returns a page's text and fields as Markdown. With `agents.content` off, an entry gives only what visitors see. */
-function contentForCopy(
-  plan: PagePlan,
-  { body, route, layout }: Parts,
-  { agents, stylesheets, info }: RenderContext,
-): { markdown: string; fields: string } {
-  if (body && !plan.entry) return { markdown: body.copy, fields: "" };
-  const templates = [layout, route].filter((template) => template !== undefined);
-  const outerSheets = sheetsOfTemplates(templates, stylesheets, info);
-  if (!body || !plan.entry) {
-    const resolve = (url: string): string => route?.resolver.absolute(url) ?? url;
-    const html = route ? fillSlots(route, "") : "";
-    return { markdown: htmlToMarkdown(html, plan.route.file, resolve, outerSheets), fields: "" };
-  }
-  const visible = [route, layout].flatMap((template) => template?.visibleParts(outerSheets) ?? []);
-  const declared = agents.content ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
+interface CopyContent {
+  readonly markdown: string;
+  readonly fields: string;
+}
+
+/** Returns a page's text and fields as Markdown. */
+function contentForCopy(plan: PagePlan, parts: Parts, context: RenderContext): CopyContent {
+  const { body } = parts;
+  if (!body) return { markdown: templateCopy(plan, parts, context), fields: "" };
+  if (!plan.entry) return { markdown: body.copy, fields: "" };
+
+  // With `agents.content` off, an entry gives only what visitors see of it.
+  const showsAll = context.agents.content;
+  const sheets = sheetsOfParts(parts, context);
+  const visible = [parts.route, parts.layout].flatMap((template) => template?.visibleParts(sheets) ?? []);
+  const declared = showsAll ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
   return {
-    markdown: agents.content || visible.every(({ hasSlot }) => hasSlot) ? body.copy : "",
+    markdown: showsAll || visible.every(({ hasSlot }) => hasSlot) ? body.copy : "",
     fields: fieldList(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
   };
+}
+
+function templateCopy(plan: PagePlan, parts: Parts, context: RenderContext): string {
+  const { route } = parts;
+  if (!route) return "";
+  const resolve = (url: string): string => route.resolver.absolute(url);
+  return htmlToMarkdown(fillSlots(route, ""), plan.source.file, resolve, sheetsOfParts(parts, context));
+}
+
+function sheetsOfParts({ layout, route }: Parts, { stylesheets, info }: RenderContext): AppliedSheet[] {
+  const templates = [layout, route].filter((template) => template !== undefined);
+  return sheetsOfTemplates(templates, stylesheets, info);
 }

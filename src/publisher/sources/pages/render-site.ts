@@ -120,8 +120,8 @@ export class SiteRenderer {
       // An entry that failed to render has been reported already.
       if (plan.entry && !entryBody) return [];
       const rendered = findings.attempt(fileOf(plan), () => {
-        const body = plan.template ? entryBody : this.#bodies.render(plan.route, plan.url);
-        const inputs = [this.#bodies.siteVersion, templatesVersion, plan.route, plan.entry?.document, body];
+        const body = plan.template ? entryBody : this.#bodies.render(plan.source, plan.url);
+        const inputs = [this.#bodies.siteVersion, templatesVersion, plan.source, plan.entry?.document, body];
         inputs.push(...this.#stylesheets.values());
         return this.#bodies.memoize(`${pass.name} ${plan.url}`, inputs, ({ lookUpAsset }) =>
           renderPage(plan, body, { ...context, lookUpAsset }),

@@ -38,7 +38,7 @@ function planRoute(route: SourceDocument, collections: readonly ParsedCollection
   const stem = stemOf(file);
   const template = /\.mira$/i.test(file) ? parseTemplate(route) : undefined;
   if (!DYNAMIC.test(stem))
-    return [{ url: pageUrl(stem === "index" ? folder : posix.join(folder, stem), file), route, template }];
+    return [{ url: pageUrl(stem === "index" ? folder : posix.join(folder, stem), file), source: route, template }];
   if (!template) {
     throw new Failure({
       code: "invalid_route",
@@ -50,7 +50,7 @@ function planRoute(route: SourceDocument, collections: readonly ParsedCollection
   const collection = collectionOf(route, folder, collections);
   return collection.entries.map((entry) => ({
     url: pageUrl(`${folder}/${entry.slug}`, file),
-    route,
+    source: route,
     template,
     entry,
     collection,
