@@ -222,6 +222,7 @@
       access,
       unlinked,
       besideLinks: access !== "optional" && isBesideLinks(block),
+      isIconButton: block.matches("button, [role=button]") && text === nameOf(block),
       inCell: block.matches("td, th") || block.matches(":is(td, th) :is(img, svg, i, span)"),
     }));
   }

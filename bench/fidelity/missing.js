@@ -83,9 +83,10 @@ export function placeWords(page, { siteWide, labels }) {
     };
     const places = words.map((_word, index) => placeOf(index));
     const scripted = places.includes("missing") && !source.includes(words.join(""));
+    const { access, isIconButton } = passage;
     const inFullPhrase = words.length >= PHRASE_LENGTH;
     for (const [index, word] of words.entries()) {
-      placed.push({ word, place: places[index], access: passage.access, scripted, inFullPhrase });
+      placed.push({ word, place: places[index], access, isIconButton, scripted, inFullPhrase });
     }
   }
   coverLosses(placed, page);

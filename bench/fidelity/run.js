@@ -35,11 +35,16 @@ async function measure(source) {
   }
 }
 
+function causeOf(words) {
+  if (words.every(({ isIconButton }) => isIconButton)) return ", icon buttons";
+  return words.every(({ scripted }) => scripted) ? ", by script" : "";
+}
+
 function printMisses(site, runs) {
   for (const { kind, file, words } of runs) {
     const isShortMiss = kind === "missing" && process.env.SHOW_MISSES === "all";
     if (words.length < SHORTEST_RUN && !isShortMiss) continue;
-    const cause = words.every(({ scripted }) => scripted) ? ", by script" : "";
+    const cause = causeOf(words);
     const quote = words.slice(0, LONGEST_QUOTE).map(({ word }) => word);
     console.log(`${kind} ${site}/${file} (${words.length}${cause}): ${quote.join(" ")}`);
   }
@@ -54,6 +59,7 @@ function countsOf(words, runs) {
     "Covered by losses": wordsIn("loss").length,
     "Missing words": wordsIn("missing").length,
     "Of those, by script": wordsIn("missing").filter(({ scripted }) => scripted).length,
+    "Of those, icon buttons": wordsIn("missing").filter(({ isIconButton }) => isIconButton).length,
     "Missing runs": longRuns("missing"),
     "Added runs": longRuns("added"),
     "Unrevealed runs": longRuns("unrevealed"),

@@ -210,3 +210,14 @@ test("templates and Markdown follow the same rules under foyer build", async () 
   expect(files["faq.md"]).toContain("No.");
   expect(files["llms-full.txt"]).not.toContain("Zanzibar");
 });
+
+test("slides with no class are kept, and an item that was hidden by hand is not", async () => {
+  const style = "<style>.slides li { display: none } .slides li:first-child { display: block }</style>";
+  const slides = '<ul class="slides"><li>Sea views</li><li>Free parking</li></ul>';
+  const list = '<ul><li>Soup</li><li style="display: none">Zanzibar</li></ul>';
+  const { files } = await built({
+    "routes/index.mira": `<template>${slides}${list}<script></script></template>${style}`,
+  });
+  expect(files["index.md"]).toContain("- Sea views\n- Free parking");
+  expect(files["index.md"]).not.toContain("Zanzibar");
+});

@@ -52,6 +52,11 @@ function followsToggle(element: Element): boolean {
   );
 }
 
+interface ShownChildren {
+  readonly classes: ReadonlySet<string>;
+  readonly names: readonly string[];
+}
+
 /** Decides which hidden elements a visitor can still get to see. */
 class PanelFinder {
   readonly #root: ParentNode;
@@ -59,7 +64,7 @@ class PanelFinder {
   readonly #isHidden: (element: Element) => boolean;
   readonly #styles: PageStyles;
   readonly #hasScripts: boolean;
-  readonly #shownClasses = new Map<ParentNode, Set<string>>();
+  readonly #shownChildren = new Map<ParentNode, ShownChildren>();
   #pageLength: number | undefined;
 
   constructor(root: ParentNode, elements: readonly Element[], styles: PageStyles, targets: Iterable<Element>) {
@@ -86,21 +91,25 @@ class PanelFinder {
   /** Whether a sibling of the same kind is showing, as one slide of several is. */
   #isOneOfSeries(element: Element): boolean {
     const { parent, name, attribs } = element;
+    if (!parent || !/^(?:div|section|li|article|figure|p)$/.test(name)) return false;
+    if (/\b(?:hidden|hide|d-none)\b/.test(attribs.class ?? "")) return false;
+    const shown = this.#shownIn(parent);
     const [kind] = attribs.class?.trim().split(/\s+/) ?? [];
-    if (
-      !parent ||
-      !kind ||
-      !/^(?:div|section|li|article|figure|p)$/.test(name) ||
-      /\b(?:hidden|hide|d-none)\b/.test(attribs.class ?? "")
-    )
-      return false;
-    let shown = this.#shownClasses.get(parent);
+    if (kind) return shown.classes.has(kind);
+    // Slides with no class are hidden by one rule of the stylesheet, which spares only the first.
+    const isHiddenByHand = attribs.style !== undefined || attribs.hidden !== undefined;
+    return !isHiddenByHand && shown.names.length === 1 && shown.names[0] === name;
+  }
+
+  #shownIn(parent: ParentNode): ShownChildren {
+    let shown = this.#shownChildren.get(parent);
     if (!shown) {
-      const siblings = parent.children.filter(isTag).filter((sibling) => !this.#isHidden(sibling));
-      shown = new Set(siblings.flatMap((sibling) => sibling.attribs.class?.split(/\s+/) ?? []));
-      this.#shownClasses.set(parent, shown);
+      const children = parent.children.filter(isTag).filter((child) => !this.#isHidden(child));
+      const classes = new Set(children.flatMap((child) => child.attribs.class?.split(/\s+/) ?? []));
+      shown = { classes, names: children.map(({ name }) => name) };
+      this.#shownChildren.set(parent, shown);
     }
-    return shown.has(kind);
+    return shown;
   }
 
   /** Whether it wraps most of the page, which a script shows once everything has loaded. */
