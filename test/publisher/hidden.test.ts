@@ -34,3 +34,31 @@ test.each([
   expect(files["index.md"]).toMatch(/Shown.*After.*A note/s);
   expect(forAgents(files)).not.toContain("Zanzibar");
 });
+
+const STYLES = ".h,main td .cell{display:none}.o{text-decoration:line-through}";
+const LINK = '<link rel="stylesheet" href="/s.css">';
+const STYLED_TEXT = [
+  '# Menu\n\nWas <span class="o">£10</span> £8 <span class="h">Zanzibar</span> <b class="cell">today</b>',
+  '<div class="h">\n\nZanzibar\n\n</div>',
+  '| A |\n|-|\n| a <b class="cell">Zanzibar</b> |',
+  '<ul class="o"><li><a href="../">Soup</a></li><li>Tea</li></ul>',
+  '<div class="o">\n\n- Pie\n\n</div>',
+  '`<span class="h">code</span>`',
+].join("\n\n");
+
+test.each([
+  ["its layout's stylesheet", { "layouts/default.mira": `${LINK}<main><slot /></main>`, "routes/m.md": STYLED_TEXT }],
+  ["its own style element", { "routes/m.md": `${STYLED_TEXT}\n\n<style>${STYLES.replace("main ", "")}</style>` }],
+  ["its own link", { "routes/m.md": `${STYLED_TEXT}\n\n${LINK}` }],
+  [
+    "its route",
+    { "routes/[slug].mira": page({ collection: "posts" }, `${LINK}<slot />`), "content/posts/m.md": STYLED_TEXT },
+  ],
+])("raw HTML in Markdown is hidden and struck out by %s", async (_name, sources) => {
+  const { files } = await built({ "routes/index.md": "# Home", "public/s.css": STYLES, ...sources });
+  expect(forAgents(files)).not.toContain("Zanzibar");
+  expect(files["m.md"]).toMatch(/~~£10~~<\/span> £8 .*today/);
+  expect(files["m.md"]).toContain('<li>~~<a href="/">Soup</a>~~</li><li>~~Tea~~</li>');
+  expect(files["m.md"]).toContain("<del>\n\n- Pie\n\n</del>");
+  expect(files["m.md"]).toContain('`<span class="h">code</span>`');
+});

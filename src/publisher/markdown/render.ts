@@ -6,6 +6,7 @@ import { openTag } from "../html/tags.ts";
 import { hiddenRanges, MAY_HIDE } from "../styles/hidden-ranges.ts";
 import { renderAlert } from "./alerts.ts";
 import { markdownAsHtml, rangeOf, type TreeEditor } from "./parser.ts";
+import { onlyRawHtml } from "./raw-html.ts";
 import { linkTarget } from "./syntax.ts";
 
 /** The same content in two forms: as HTML for the page, and as Markdown for its copy. */
@@ -31,6 +32,8 @@ export interface RenderedMarkdown extends HtmlAndCopy {
   readonly headings: readonly RenderedHeading[];
   /** Ids that links may point to, beyond the headings'. */
   readonly aliases: ReadonlySet<string>;
+  /** Whether its author wrote any element as HTML. */
+  readonly hasRawHtml: boolean;
 }
 
 const NODE_TYPES = [
@@ -68,6 +71,7 @@ class MarkdownRenderer {
   readonly headings: RenderedHeading[] = [];
   readonly aliases = new Set<string>();
   readonly edits: Edit[] = [];
+  hasRawHtml = false;
   readonly #pageIds = new HeadingIds();
   readonly #copyIds = new HeadingIds();
   readonly #source: string;
@@ -143,6 +147,7 @@ class MarkdownRenderer {
   }
 
   #html(node: Html, editor: TreeEditor): void {
+    this.hasRawHtml ||= /<[a-z]/i.test(node.value);
     const { html, copy } = this.#references.rawHtml(node.value, lineOf(node));
     if (html !== node.value) {
       const parent = editor.parent(node);
@@ -164,11 +169,7 @@ class MarkdownRenderer {
   /** A hidden element may open in one piece of raw HTML and close in a later one, with Markdown between. */
   #removeHidden(pieces: readonly Html[]): void {
     if (!pieces.some(({ value }) => MAY_HIDE.test(value.replace(/<!--(?:(?!-->).){0,500}-->/g, "")))) return;
-    let onlyHtml = "";
-    for (const { start, end } of pieces.map(rangeOf)) {
-      const textBefore = this.#source.slice(onlyHtml.length, start).replace(/[<>]/g, " ");
-      onlyHtml += textBefore + this.#source.slice(start, end);
-    }
+    const onlyHtml = onlyRawHtml(this.#source, pieces.map(rangeOf));
     this.edits.push(...hiddenRanges(onlyHtml));
     // A comment may also open in raw HTML, and close in the Markdown after it.
     const opening = onlyHtml.lastIndexOf("<!--");
@@ -265,5 +266,5 @@ export function renderMarkdown(source: string, references: References, options: 
   const copy = applyEdits(source, renderer.edits)
     .replace(/^\s*\n/, "")
     .trimEnd();
-  return { html, copy, headings: renderer.headings, aliases: renderer.aliases };
+  return { html, copy, headings: renderer.headings, aliases: renderer.aliases, hasRawHtml: renderer.hasRawHtml };
 }

@@ -1,12 +1,15 @@
 import type { JsonObject } from "../../../core/json.ts";
 import { composeCopy, fieldList } from "../../convert/common/copy.ts";
 import { htmlToMarkdown } from "../../convert/html/fragment.ts";
+import { pageResources } from "../../convert/html/resources.ts";
 import type { Body } from "../../convert/markdown/converter.ts";
 import type { SitemapEntry } from "../../emit/common/emitter.ts";
 import { escapeHtml } from "../../html/tags.ts";
 import { isNoindex } from "../../input/front-matter.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
+import { styledCopy } from "../../markdown/styled-copy.ts";
 import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
+import { resolveFromPage } from "../../markup/site-map.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { OutputFile } from "../../site/output-file.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
@@ -23,7 +26,7 @@ import { type LinkingMarkup, linkingMarkup } from "./linked-files.ts";
 import { documentsOf, readMetadata } from "./page-metadata.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
 import { type Scope, tableOfContents } from "./scope.ts";
-import { type Stylesheets, sheetsOfTemplates } from "./template-styles.ts";
+import { type Stylesheets, sheetsOfCss, sheetsOfTemplates } from "./template-styles.ts";
 import { chooseLayout } from "./templates.ts";
 
 /** What every page of a site is rendered with. */
@@ -180,7 +183,7 @@ interface CopyContent {
 function contentForCopy(plan: PagePlan, parts: Parts, context: RenderContext): CopyContent {
   const { body } = parts;
   if (!body) return { markdown: templateCopy(plan, parts, context), fields: "" };
-  if (!plan.entry) return { markdown: body.copy, fields: "" };
+  if (!plan.entry) return { markdown: bodyCopy(plan, body, parts, context), fields: "" };
 
   // With `agents.content` off, an entry gives only what visitors see of it.
   const showsAll = context.agents.content;
@@ -188,9 +191,24 @@ function contentForCopy(plan: PagePlan, parts: Parts, context: RenderContext): C
   const visible = [parts.route, parts.layout].flatMap((template) => template?.visibleParts(sheets) ?? []);
   const declared = showsAll ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
   return {
-    markdown: showsAll || visible.every(({ hasSlot }) => hasSlot) ? body.copy : "",
+    markdown: showsAll || visible.every(({ hasSlot }) => hasSlot) ? bodyCopy(plan, body, parts, context) : "",
     fields: fieldList(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
   };
+}
+
+function bodyCopy({ url }: PagePlan, body: Body, parts: Parts, context: RenderContext): string {
+  if (!body.hasRawHtml) return body.copy;
+  const { stylesheets, map, info } = context;
+  const resolve = (address: string): string => resolveFromPage(map, address, url);
+  return styledCopy(body, {
+    outerSheets: [...sheetsOfCss(body.css), ...sheetsOfParts(parts, context)],
+    findStylesheet: pageResources({ stylesheets, scripts: new Map() }, resolve, info).findStylesheet,
+    wrap: (html) => {
+      const page = bodyHtml({ ...parts, body: { ...body, html } }, { url, title: "" }, info);
+      // An entry's text is in its copy even if its templates have no slot.
+      return page.includes(html) ? page : html;
+    },
+  });
 }
 
 function templateCopy(plan: PagePlan, parts: Parts, context: RenderContext): string {

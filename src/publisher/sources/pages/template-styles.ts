@@ -30,3 +30,7 @@ export function sheetsOfTemplates(
     return sheetsOf(descendants(head), findStylesheet);
   });
 }
+
+export function sheetsOfCss(css: string): AppliedSheet[] {
+  return css ? sheetsOf(descendants(parseHtml(`<style>${css}</style>`, "")), () => undefined) : [];
+}

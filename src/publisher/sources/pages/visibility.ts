@@ -1,6 +1,7 @@
 import { type JsonObject, withoutKeys } from "../../../core/json.ts";
 import type { Config } from "../../config/load.ts";
 import { isNoindex } from "../../input/front-matter.ts";
+import { styledCopy } from "../../markdown/styled-copy.ts";
 import { mediaItems } from "../../site/assets.ts";
 import type { Site } from "../../site/site.ts";
 import type { ParsedCollection, SitePlan } from "./plan.ts";
@@ -35,7 +36,7 @@ export function entriesWithoutPage(collections: RenderedCollections): RenderedEn
 function publishedEntry({ document, slug, url, body }: RenderedEntry): JsonObject {
   const entry = { ...withoutKeys(document.meta, ["prev", "next", "toc", "reading_time"]), slug, url };
   // An entry with no page has no copy either, so its text is published here.
-  return url === null ? { ...entry, markdown: body.copy } : entry;
+  return url === null ? { ...entry, markdown: styledCopy(body) } : entry;
 }
 
 export function siteForAgents(
