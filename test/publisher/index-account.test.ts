@@ -49,6 +49,14 @@ test("cells with only a picture, regions that a script draws and formulas with n
       '<table><tr><th>Dish<th>Nuts<tr><td>Pesto<td><i class="fa fa-check"></i><tr><td>Soup<td></table>',
       /1 cell with a picture.*"Pesto"/,
     ],
+    glyph: [
+      '<style>.y::before { content: "\\f00c" }</style><table><tr><th>Dish<th>Nuts<tr><td>Pesto<td class="y"></table>',
+      /1 cell with a picture/,
+    ],
+    rows: [
+      "<table><thead><tr><th>Day</thead><tbody></tbody></table><script></script>",
+      /script draws <tbody> after "Day"/,
+    ],
     inline: [
       '<div id="hours"></div><script>document.getElementById("hours").innerHTML = load()</script>',
       /script draws <div#hours>/,

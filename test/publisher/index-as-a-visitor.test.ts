@@ -221,3 +221,70 @@ test("slides with no class are kept, and an item that was hidden by hand is not"
   expect(files["index.md"]).toContain("- Sea views\n- Free parking");
   expect(files["index.md"]).not.toContain("Zanzibar");
 });
+
+test("what only a style, an icon or an attribute says is not misread", async () => {
+  const css = `.blank { visibility: hidden } .cents { vertical-align: super } .side { float: right }
+    .plain { list-style: none } .line { display: block }`;
+  await expectCopies(
+    [
+      [
+        '<table><tfoot><tr><td>All<td>1<td>5</tfoot><thead><tr><th>Item<th>Small<th>Large</thead><tr><td>Pie<td class="blank">1<td>5</table>',
+        "| Item | Small | Large |\n| --- | --- | --- |\n| Pie |  | 5 |\n| All | 1 | 5 |",
+      ],
+      [
+        '<ul><li><i class="fa fa-check"></i> Towels<li><svg class="lucide-x"></svg> Sauna</ul>',
+        "- ✓ Towels\n- ✗ Sauna",
+      ],
+      ['<ul><li><i class="fa fa-check"></i> Towels</ul>', "- Towels"],
+      ['<p>19<span class="cents">99</span> Pie<span class="side">4</span></p>', "19<sup>99</sup> Pie 4"],
+      ['<p><span data-count="1500">0</span> guests</p>', "1500 guests"],
+      ['<ol class="plain"><li>5.1 Terms</ol>', "- 5.1 Terms"],
+      ['<pre><span class="line">a = 1</span><span class="line">b = 2</span></pre>', "```\na = 1\nb = 2\n```"],
+      [
+        '<section class="pager-duty"><a href="https://rota.example.test/">Rota</a></section>',
+        "[Rota](https://rota.example.test/)",
+      ],
+      [
+        '<form><input type="radio" id="a" checked><label for="a">In</label><input type="radio" id="b" disabled><label for="b">Out</label></form>',
+        "**Form**\n\nIn (option, chosen)\\\nOut (option, unavailable)",
+      ],
+    ],
+    { "css/site.css": css },
+    LINK,
+  );
+});
+
+test("what a script opens is kept under its label, and its messages are not", async () => {
+  const script = '<script>$("#more").fadeIn(); $("#thanks").show()</script>';
+  await expectCopies(
+    [
+      [`<h3>Parking</h3><div class="answer">Free</div>${script}`, "### Parking\n\nFree"],
+      [`<p>Open</p><p id="more" hidden>daily</p><p id="thanks" hidden>Sent</p>${script}`, "Open\n\ndaily"],
+      [
+        '<div><button>Month</button><button>Year</button><p x-show="a">5</p><p x-show="b">50</p></div>',
+        "**Month**\n\n5\n\n**Year**\n\n50",
+      ],
+    ],
+    { "css/site.css": ".answer { display: none }" },
+    LINK,
+  );
+});
+
+test("a framework on another host still hides and strikes out", async () => {
+  const head = `<link rel="stylesheet" href="https://cdn.example.test/bootstrap.min.css">
+    <script src="https://cdn.example.test/tailwind.js"></script>`;
+  await expectCopies(
+    [
+      [
+        '<p><span class="text-decoration-line-through">30</span> <span class="line-through">25</span> 20</p>',
+        "~~30~~ ~~25~~ 20",
+      ],
+      [
+        '<p class="d-none">A</p><p class="hidden">B</p><p class="d-none d-md-block">C</p><p class="hidden md:flex">D</p>',
+        "C\n\nD",
+      ],
+    ],
+    {},
+    head,
+  );
+});

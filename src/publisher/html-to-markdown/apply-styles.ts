@@ -13,6 +13,9 @@ import { isListing, normalizeListing } from "./code.ts";
 
 // These write what CSS says into the tree, as the elements that mean the same.
 
+/** Marks an element for which a style draws a picture. */
+export const PICTURE_ATTRIBUTE = "foyer-picture";
+
 const LIST_TYPES: readonly (readonly [RegExp, string])[] = [
   [/lower-(?:alpha|latin)/, "a"],
   [/upper-(?:alpha|latin)/, "A"],
@@ -65,11 +68,15 @@ function applyStyle(element: Element, { values, before, after }: Style): void {
   if (name === "ol") {
     const type = LIST_TYPES.find(([pattern]) => pattern.test(values["list-style"] ?? ""))?.[1];
     if (type) attribs.type = type;
+    // Such a list has its numbers in its text, if it has any.
+    if (values["list-style"] === "none" && /^\s*\(?\d/.test(textContent(element))) element.name = "ul";
   }
   const opening = generatedText(before);
   const closing = generatedText(after);
   if (opening) DomUtils.prependChild(element, newText(opening));
   if (closing) DomUtils.appendChild(element, newText(closing));
+  const hasGlyph = [before, after].some((content) => /^(?:["']\s*[^"'\s]|url\()/.test(content ?? ""));
+  if (hasGlyph || values.background) attribs[PICTURE_ATTRIBUTE] = "";
   if (element.children.length === 0) return;
   const whiteSpace = values["white-space"] ?? "";
   if (whiteSpace && isListing(element, whiteSpace)) {
@@ -78,8 +85,17 @@ function applyStyle(element: Element, { values, before, after }: Style): void {
   }
   if (/^(?:pre|break-spaces)/.test(whiteSpace) && name !== "code" && name !== "textarea") keepLineBreaks(element);
   if (values["text-decoration"]?.includes("line-through")) strikeOut(element);
-  // An inline element that is laid out as a block does not run into the words beside it.
-  if (!BLOCK_ELEMENTS.has(name) && BREAKS_LINE.test(values.display ?? "")) padWithSpaces(element);
+  if (BLOCK_ELEMENTS.has(name)) return;
+  if (isRaised(element, values["vertical-align"])) wrapChildren(element, "sup");
+  // An inline element that is laid out as a block, or moved aside, does not run into the words beside it.
+  else if (BREAKS_LINE.test(values.display ?? "") || values.float || values.position) padWithSpaces(element);
+}
+
+/** The cents of a price are often raised by a style, and $19⁹⁹ must not read as $1999. */
+function isRaised(element: Element, alignment: string | undefined): boolean {
+  if (alignment === undefined || element.name === "sup") return false;
+  const followsDigit = element.prev !== null && /\d$/.test(textContent(element.prev));
+  return alignment === "super" || (followsDigit && /^\d+$/.test(textContent(element)));
 }
 
 export function applyStyles(styles: PageStyles): void {

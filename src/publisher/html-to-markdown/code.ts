@@ -20,6 +20,7 @@ export const LANGUAGE_ATTRIBUTE = "foyer-language";
 
 const LINE_NUMBERS = asNavigation("it numbers the lines of a code block");
 const isGutter = classMatcher("line ?(?:nos?|nums?|numbers?)|ln|lnt|gutter");
+const looksLikeLine = classMatcher("line");
 const isLanguageLabel = classMatcher("lang|language");
 const isCopyControl = classMatcher("copy\\w*|clipboard");
 const isDiagram = classMatcher("mermaid|plantuml|graphviz");
@@ -46,7 +47,10 @@ function isNotCode(element: Element): boolean {
   return attribs.hidden !== undefined || (attribs.style !== undefined && /display\s*:\s*none/i.test(attribs.style));
 }
 
-function isLineElement({ name }: Element): boolean {
+function isLineElement(element: Element): boolean {
+  const { name, next } = element;
+  // Two lines with no break between them are set apart by a style.
+  if (looksLikeLine(element) && next && isTag(next) && next.attribs.class === element.attribs.class) return true;
   return name === "div" || name === "li" || name === "p" || name === "tr";
 }
 

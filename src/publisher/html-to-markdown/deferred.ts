@@ -102,3 +102,17 @@ export function useNoscriptImage(noscript: Element): void {
   const lazy = before?.name === "img" ? before : undefined;
   if (image && lazy && !mediaSource(lazy)) lazy.attribs.src = mediaSource(image) ?? "";
 }
+
+const COUNTER_ATTRIBUTES = /^data-(?:[a-z]+-)*(?:count|counter|to|target|end|stop|number|value|final)$/;
+
+/** A counter starts at zero, and a script counts it up to the number in one of its attributes. */
+export function useCounterValue(element: Element): void {
+  const { name, attribs, children } = element;
+  if (children.length > 1 || !/^(?:span|div|b|strong|p|h[1-6])$/.test(name) || children.some(isTag)) return;
+  const [attribute = "", value] =
+    Object.entries(attribs).find(([key, number]) => COUNTER_ATTRIBUTES.test(key) && /^\d[\d,.]*$/.test(number)) ?? [];
+  if (value === undefined) return;
+  const text = textContent(element).trim();
+  const isCounter = text === "0" || (text === "" && /count/i.test(attribute + (attribs.class ?? "")));
+  if (isCounter) replaceElement(element, name, value, attribs);
+}

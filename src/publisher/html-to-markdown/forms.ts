@@ -1,4 +1,4 @@
-import type { Element } from "domhandler";
+import { type Element, isText } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, TRANSPARENT } from "../html/elements.ts";
@@ -92,10 +92,19 @@ function detailsOf(field: Element, byId: ElementsById): string[] {
   return options.length > 0 ? [`${details.join(", ")}: ${options.join("; ")}`] : details;
 }
 
+/** A label often follows its field. The note about the field must not seem to belong to the label before. */
+function moveAfterLabel(field: Element, isBareChoice: boolean): void {
+  const next = DomUtils.nextElementSibling(field);
+  if (next?.name === "label" && field.attribs.id && next.attribs.for === field.attribs.id) DomUtils.append(next, field);
+  else if (isBareChoice && field.next && isText(field.next) && field.next.data.trim())
+    DomUtils.append(field.next, field);
+}
+
 /** A field's name in the form's data, unless the text beside it already serves as its label. */
 function fallbackLabel(field: Element): string {
   const isOnlyField = field.parent !== null && descendants(field.parent).filter(isField).length === 1;
-  const followsLabel = DomUtils.prevElementSibling(field)?.name === "label";
+  const followsText = field.prev !== null && isText(field.prev) && field.prev.data.trim() !== "";
+  const followsLabel = followsText || DomUtils.prevElementSibling(field)?.name === "label";
   const hasTextBeside = isOnlyField && textContent(field.parent ?? field).trim() !== textContent(field).trim();
   return followsLabel || hasTextBeside ? "" : (field.attribs.name ?? "");
 }
@@ -114,6 +123,9 @@ export function describeField(field: Element, byId: ElementsById, labelled: Read
   // Outside a form, a disabled checkbox is an item of a task list, and any other bare one switches a style.
   if (/^(?:checkbox|radio)$/.test(type) && !isInForm && (attribs.disabled !== undefined || !label)) return;
   if (type === "search" && !isInForm) return;
+  // A field that is kept from keyboards and screen readers is a trap for spam programs.
+  if (attribs.tabindex === "-1" && closest(field, (outer) => outer.attribs["aria-hidden"] === "true")) return;
+  moveAfterLabel(field, label === undefined && /^(?:checkbox|radio)$/.test(type));
   const hasLabel = label !== undefined || labelled.has(attribs.id ?? "");
   const ownLabels = hasLabel ? [attribs.placeholder] : [accessibleName(field, byId), attribs.placeholder];
   const words = [...new Set(ownLabels.filter(Boolean))].join(": ") || (hasLabel ? "" : fallbackLabel(field));

@@ -6,19 +6,20 @@ import { asDuplicate, asHidden, placeText } from "../html/placement.ts";
 import { classMatcher, closest, descendants, isHeading, isInside, removeElement, setChildren } from "../html/tree.ts";
 import type { AppliedSheet } from "../styles/cascade.ts";
 import { type ElementsById, elementsById } from "../styles/controls.ts";
-import { computeStyles, type FindStylesheet, sheetsOf } from "../styles/page-styles.ts";
+import { computeStyles, type FindStylesheet, type PageStyles, sheetsOf } from "../styles/page-styles.ts";
 import { isOpaque, type Visibility, visibilityOf } from "../styles/visibility.ts";
 import { applyRole, nameIcon, nameSvg, removeAriaHiddenRepeat } from "./accessibility.ts";
 import { applyStyles, removeResponsiveRepeats, strikeOut } from "./apply-styles.ts";
 import { normalizeCallout } from "./callouts.ts";
 import { isListing, normalizeCode, normalizeListing } from "./code.ts";
-import { placeDeferredContent, restoreEmail, useNoscriptImage } from "./deferred.ts";
+import { placeDeferredContent, restoreEmail, useCounterValue, useNoscriptImage } from "./deferred.ts";
 import { normalizeFootnotes } from "./footnotes.ts";
 import { announceForm, describeField, describeGauge } from "./forms.ts";
 import { isPermalink, normalizeHeading, normalizeSignature, PERMALINK } from "./headings.ts";
 import { normalizeFormula } from "./maths.ts";
 import { expandTabs, normalizeButton } from "./panels.ts";
-import { findScriptRegions, selectorsFilledBy } from "./script-regions.ts";
+import { findScriptRegions, selectorsChangedBy } from "./script-regions.ts";
+import { markTicksAndCrosses } from "./ticks.ts";
 
 /** What a page loads beside itself. */
 export interface PageResources {
@@ -51,20 +52,24 @@ function elementsOf(root: ParentNode): Element[] {
   return descendants(root, (element) => !isOpaque(element));
 }
 
-function scriptRegionsIn(
-  root: ParentNode,
-  elements: readonly Element[],
-  { hidden }: Visibility,
-  resources: PageResources,
-): string[] {
-  const scripts = elements.filter(isScript);
-  if (scripts.length === 0) return [];
-  const filled = scripts.flatMap((script) =>
+/** The selectors that a page's scripts write to or show. */
+function scriptedSelectors(scripts: readonly Element[], resources: PageResources): Set<string> {
+  const selectorsOf = (script: Element): readonly string[] =>
     script.attribs.src
       ? resources.selectorsOfScript(script.attribs.src)
-      : selectorsFilledBy(DomUtils.textContent(script)),
-  );
-  return findScriptRegions(root, hidden, new Set(filled));
+      : selectorsChangedBy(DomUtils.textContent(script));
+  return new Set(scripts.flatMap(selectorsOf));
+}
+
+/** An invisible cell still takes up its column, so only its text goes. */
+function removeHidden(element: Element, reason: string, styles: PageStyles): void {
+  const { name, attribs } = element;
+  if (name === "noscript") useNoscriptImage(element);
+  removeElement(element, asHidden(reason));
+  if ((name === "td" || name === "th") && styles.get(element)?.undisplayedAt === 0) {
+    element.name = name;
+    element.attribs = { colspan: attribs.colspan ?? "1", rowspan: attribs.rowspan ?? "1" };
+  }
 }
 
 /** Leaves in the tree what a browser would show, at any width and after any click. */
@@ -80,12 +85,12 @@ function showAsBrowser(
   }
   const { outerSheets = [], findStylesheet } = resources;
   const styles = computeStyles(elements, [...outerSheets, ...sheetsOf(elements, findStylesheet)]);
-  const visibility = visibilityOf(root, elements, styles);
-  const scriptRegions = scriptRegionsIn(root, elements, visibility, resources);
-  for (const [element, reason] of visibility.hidden) {
-    if (element.name === "noscript") useNoscriptImage(element);
-    removeElement(element, asHidden(reason));
-  }
+  const scripts = elements.filter(isScript);
+  const scripted = scriptedSelectors(scripts, resources);
+  const visibility = visibilityOf(root, elements, styles, scripted);
+  for (const element of elements) useCounterValue(element);
+  const scriptRegions = scripts.length > 0 ? findScriptRegions(root, visibility.hidden, scripted) : [];
+  for (const [element, reason] of visibility.hidden) removeHidden(element, reason, styles);
   removeResponsiveRepeats(visibility.responsive, styles);
   applyStyles(styles);
   return { visibility, scriptRegions };
@@ -191,6 +196,7 @@ export function normalize(root: ParentNode, resources: PageResources): Normalize
   const links = linksToFiles(elements);
   const byId = elementsById(elements);
   for (const element of elements) applyRole(element);
+  markTicksAndCrosses(elements);
   expandTabs(elements, byId, visibility);
 
   const rewriter = new ElementRewriter(root, elements, byId);

@@ -90,6 +90,20 @@ function blocksAfter(bar: Element, count: number): Element[] {
   return [following, wrapped].find(isOneKind) ?? [];
 }
 
+function isSwitched(block: Element, { panels }: PanelsAndTargets): boolean {
+  return panels.has(block) || "x-show" in block.attribs || "v-show" in block.attribs;
+}
+
+/** Handles tabs that have no bar: some buttons, and then as many panels. */
+function expandLooseTabs(parent: Element, visibility: PanelsAndTargets): void {
+  const children = parent.children.filter(isContent);
+  const tabs = children.slice(0, children.length / 2);
+  const panels = children.slice(children.length / 2);
+  if (tabs.length < 2 || tabs.length !== panels.length || !tabs.every(isToggle) || panels.some(isToggle)) return;
+  if (!panels.some((panel) => isSwitched(panel, visibility))) return;
+  for (const [index, panel] of panels.entries()) labelPanel(panel, tabs[index]);
+}
+
 /** Handles tabs with no roles: a bar of controls, each of which names a panel or is matched with one by its position. */
 function expandPlainTabs(bar: Element, visibility: PanelsAndTargets): void {
   const tabs = tabsIn(bar, visibility);
@@ -98,7 +112,7 @@ function expandPlainTabs(bar: Element, visibility: PanelsAndTargets): void {
   const panels = new Set(named).size === tabs.length ? named : blocksAfter(bar, tabs.length);
   // Links to sections that all show at once are only an outline.
   const switchesPanels =
-    panels.some((panel) => visibility.panels.has(panel)) || (panels === named && tabs.every(isToggle));
+    panels.some((panel) => isSwitched(panel, visibility)) || (panels === named && tabs.every(isToggle));
   const areSiblings = new Set(panels.map(({ parent }) => parent)).size === 1;
   if (!switchesPanels || !areSiblings || !panels.every(isContent)) return;
   for (const [index, panel] of panels.entries()) labelPanel(panel, tabs[index]);
@@ -111,13 +125,10 @@ export function expandTabs(elements: readonly Element[], byId: ElementsById, vis
     if (attribs.role === "tablist") expandAriaTabs(element, byId);
     else if (name === "label") expandRadioTabs(element, byId);
     // Most elements are passed over at once, since a bar of tabs is a small container.
-    if (
-      /^(?:div|ul|nav|menu)$/.test(element.name) &&
-      children.length > 1 &&
-      children.length < 60 &&
-      mayHoldTabs(element, visibility)
-    )
-      expandPlainTabs(element, visibility);
+    const isSmallContainer = children.length > 1 && children.length < 60 && /^(?:div|section|ul|nav|menu)$/.test(name);
+    if (!isSmallContainer || !mayHoldTabs(element, visibility)) continue;
+    expandPlainTabs(element, visibility);
+    expandLooseTabs(element, visibility);
   }
 }
 

@@ -3,6 +3,7 @@ import { DomUtils } from "htmlparser2";
 import { oneLine, quote, shorten } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
 import { closest, hasDescendant, isHeading, textContent } from "../html/tree.ts";
+import { selectorsOf } from "../styles/visibility.ts";
 
 // Foyer runs no script, so it looks for the places that one would fill, and reports them.
 
@@ -20,10 +21,12 @@ const PLACEHOLDER_TEXT =
   /^(?:loading|wird geladen|chargement|cargando|carregando|caricamento)\b.{0,40}(?:…|\.\.\.)$|^loading$/i;
 const WRITES_TO_PAGE =
   /innerHTML|innerText|textContent|insertAdjacent|append|replaceChildren|\.(?:html|text|load)\(|render|mount/;
+const SHOWS_ELEMENTS =
+  /\.style\.(?:display|visibility)|\.(?:show|fadeIn|slideDown|slideToggle|toggle)\(|classList\.remove|\.hidden\s*=/;
 
-/** What a script looks up, as `#id`, `.class` and `[attribute]`, if it also writes to the page. */
-export function selectorsFilledBy(script: string): string[] {
-  if (!WRITES_TO_PAGE.test(script)) return [];
+/** What a script looks up, as `#id`, `.class` and `[attribute]`, if it also writes to the page or shows a part of it. */
+export function selectorsChangedBy(script: string): string[] {
+  if (!WRITES_TO_PAGE.test(script) && !SHOWS_ELEMENTS.test(script)) return [];
   const byId = [...script.matchAll(/getElementById\(\s*["'`]([\w-]+)/g)].map(([, id]) => `#${id}`);
   const byClass = [...script.matchAll(/getElementsByClassName\(\s*["'`]([\w-]+)/g)].map(([, name]) => `.${name}`);
   const bySelector = [
@@ -34,11 +37,6 @@ export function selectorsFilledBy(script: string): string[] {
 
 function isEmpty(element: Element): boolean {
   return !textContent(element).trim() && !hasDescendant(element, /^(?:img|svg|video|iframe|canvas|input|i|a|hr)$/);
-}
-
-function selectorsOf({ attribs }: Element): string[] {
-  const classes = attribs.class?.split(/\s+/).map((name) => `.${name}`) ?? [];
-  return attribs.id ? [`#${attribs.id}`, ...classes] : classes;
 }
 
 /** Whether a heading is followed by this element and nothing else, which is how an embedded widget looks. */
@@ -54,6 +52,9 @@ function isAllOfSection(element: Element): boolean {
 
 /** Whether a framework's attribute says that its text comes from data. */
 function isBound(element: Element): boolean {
+  if (USUAL_MOUNTS.test(element.attribs.id ?? "") && !hasDescendant(element, /^(?:pre|code)$/)) {
+    if (/\{\{\s*[\w.]+\s*\}\}/.test(textContent(element))) return true;
+  }
   if (!Object.keys(element.attribs).some((attribute) => BINDING_ATTRIBUTES.test(attribute))) return false;
   return element.name === "template" || isEmpty(element) || textContent(element).includes("{{");
 }
@@ -79,11 +80,17 @@ function isLookedUp(element: Element, filled: ReadonlySet<string>): boolean {
     .some((selector) => selector.startsWith("#") || isList || /list|grid|items|container|content|menu/i.test(selector));
 }
 
+/** Whether an element is the script of a widget, which its maker's host serves. */
+function isEmbedCode(element: Element | null): boolean {
+  return element?.name === "script" && /^(?:https?:)?\/\//.test(element.attribs.src ?? "");
+}
+
 /** Whether it stands where an app or an embedded widget draws itself. */
 function isMountPoint(element: Element): boolean {
   const { name, attribs, parent } = element;
-  if (name === "main" || USUAL_MOUNTS.test(attribs.id ?? "")) return true;
+  if (name === "main" || name === "tbody" || USUAL_MOUNTS.test(attribs.id ?? "")) return true;
   const isMarked = name.includes("-") || Object.keys(attribs).some((key) => key === "id" || key.startsWith("data-"));
+  if (isMarked && isEmbedCode(DomUtils.prevElementSibling(element))) return true;
   const isInBody = parent !== null && isTag(parent) && parent.name === "body";
   const next = isInBody ? null : DomUtils.nextElementSibling(element);
   if (next?.name !== "script") return isMarked && isAllOfSection(element);
@@ -110,7 +117,11 @@ function describeRegion(element: Element): string {
   const [selector = ""] = selectorsOf(element);
   const text = oneLine(textContent(element));
   const shown = text && element.name !== "template" ? `, which says only ${quote(shorten(text, 40))}` : "";
-  return `A script draws <${element.name}${selector}>${shown}, so its text is not in the copy.`;
+  // An element with no name of its own can be found only by the words before it.
+  const before = selector ? undefined : DomUtils.prevElementSibling(element);
+  const words = before ? oneLine(textContent(before)) : "";
+  const place = words ? ` after ${quote(shorten(words, 40))}` : "";
+  return `A script draws <${element.name}${selector}>${place}${shown}, so its text is not in the copy.`;
 }
 
 /** `filled` holds the selectors that the page's scripts write to. It returns a sentence for each region. */

@@ -9,13 +9,21 @@ export interface Table {
   readonly hasHeader: boolean;
 }
 
+/** A browser draws the head first and the foot last, wherever they are written. */
+function inDrawnOrder(sections: readonly ChildNode[]): ChildNode[] {
+  const firstHead = sections.find((node) => isTag(node) && node.name === "thead");
+  const firstFoot = sections.find((node) => isTag(node) && node.name === "tfoot");
+  const rankOf = (node: ChildNode): number => Number(node === firstFoot) - Number(node === firstHead);
+  return sections.toSorted((first, second) => rankOf(first) - rankOf(second));
+}
+
 export function readTable(table: Element): Table {
   const rows: Element[][] = [];
   const loose: ChildNode[] = [];
   let hasHead = false;
   const visit = (parent: Element, row: Element[] | undefined): void => {
     let current = row;
-    for (const child of parent.children) {
+    for (const child of parent === table ? inDrawnOrder(table.children) : parent.children) {
       if (!isTag(child)) loose.push(child);
       else if (!isContent(child)) continue;
       else if (child.name === "td" || child.name === "th") {

@@ -13,6 +13,7 @@ export function isToggle(element: Element): boolean {
   if (name === "button") return attribs.type === "button" || !closest(element, (outer) => outer.name === "form");
   if (attribs.role === "button" || attribs.role === "tab") return true;
   if (name === "a" && /^(?:#!?$|javascript:)/i.test(attribs.href ?? "")) return true;
+  if (name === "a" && attribs.href === undefined && /\btab\b/.test(attribs.class ?? "")) return true;
   return Object.keys(attribs).some((attribute) => HANDLER_ATTRIBUTES.test(attribute));
 }
 

@@ -3,6 +3,7 @@ import { DomUtils } from "htmlparser2";
 import { LRUCache } from "lru-cache";
 import { closest } from "../html/tree.ts";
 import { type AppliedSheet, Cascade, type Style } from "./cascade.ts";
+import { frameworkAt } from "./frameworks.ts";
 import { ALWAYS, bothConditions, type Condition, conditionOfMedia } from "./media-queries.ts";
 import { parseStylesheet, type Stylesheet } from "./stylesheet.ts";
 
@@ -40,14 +41,16 @@ export function sheetsOf(elements: readonly Element[], find: FindStylesheet): Ap
     if (sheet.rules.length > 0 && condition.widths !== 0) sheets.push({ sheet, condition });
   };
   for (const element of elements) {
-    if (element.name !== "style" && element.name !== "link") continue;
+    if (element.name !== "style" && element.name !== "link" && element.name !== "script") continue;
     if (closest(element, ({ name }) => name === "noscript" || name === "template")) continue;
-    const { media, onload, href = "" } = element.attribs;
+    const { media, onload, href = "", src } = element.attribs;
     // `media="print"` with an `onload` is a common way to load a stylesheet without blocking the page.
     const condition = onload === undefined ? conditionOfMedia(media) : ALWAYS;
     if (element.name === "style") add(parsedStyleElements.memo(DomUtils.textContent(element)), undefined, condition);
     const found = isStylesheetLink(element) ? find(href) : undefined;
     if (found) add(found.sheet, found.address, condition);
+    const framework = found ? undefined : frameworkAt(src ?? href);
+    if (framework) add(framework, undefined, condition);
   }
   return sheets;
 }

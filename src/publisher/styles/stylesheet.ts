@@ -3,7 +3,17 @@ import safeParse from "postcss-safe-parser";
 import { ALWAYS, bothConditions, type Condition, conditionOfMedia, SOMETIMES } from "./media-queries.ts";
 
 /** The properties that change what a page says, and not only how it looks. */
-export type Property = "display" | "visibility" | "text-decoration" | "white-space" | "list-style" | "content";
+export type Property =
+  | "display"
+  | "visibility"
+  | "text-decoration"
+  | "white-space"
+  | "list-style"
+  | "content"
+  | "vertical-align"
+  | "float"
+  | "position"
+  | "background";
 
 export interface Declaration {
   readonly property: Property;
@@ -35,8 +45,21 @@ const PROPERTIES: ReadonlyMap<string, Property> = new Map([
   ["list-style", "list-style"],
   ["list-style-type", "list-style"],
   ["content", "content"],
+  ["vertical-align", "vertical-align"],
+  ["float", "float"],
+  ["position", "position"],
+  ["background", "background"],
+  ["background-image", "background"],
 ]);
-const MAY_MATTER = /display|visibility|text-decoration|white-space|list-style|content\s*:|@import/i;
+/** These are in most rules, and matter only with one kind of value, so the rest are not kept. */
+const VALUES_THAT_MATTER: Partial<Record<Property, RegExp>> = {
+  "vertical-align": /super|top/i,
+  float: /right/i,
+  position: /absolute/i,
+  background: /url\(/i,
+};
+const MAY_MATTER =
+  /display|visibility|text-decoration|white-space|list-style|content\s*:|@import|vertical-align|float|absolute|url\(/i;
 /** Each level of nesting multiplies the length of a selector, so there is a limit. */
 const MAX_SELECTOR_LENGTH = 4000;
 
@@ -47,7 +70,7 @@ function parseCss(css: string): Container {
 
 function declarationOf({ prop, value, important }: CssDeclaration): Declaration[] {
   const property = PROPERTIES.get(prop.toLowerCase());
-  if (!property) return [];
+  if (!property || VALUES_THAT_MATTER[property]?.test(value) === false) return [];
   return [
     { property, value: property === "content" ? value : value.trim().toLowerCase(), isImportant: Boolean(important) },
   ];

@@ -30,6 +30,37 @@ const looksLikePanel = classMatcher(
 );
 const looksAnimated = classMatcher("wow|aos|animate|animated|animation|reveal|fade");
 
+const looksLikeQuestion = classMatcher("question|title|toggle|trigger");
+/** A script shows these only once something has happened, so they are not true of the page as it stands. */
+const STATUS_NAMES = /success|error|thank|sent|message|msg|alert|confirm|warn|load|spinner|empty|result|sold|toast/i;
+
+/** The selectors by which a script could look an element up. */
+export function selectorsOf({ attribs }: Element): string[] {
+  const classes = attribs.class?.split(/\s+/).map((name) => `.${name}`) ?? [];
+  return attribs.id ? [`#${attribs.id}`, ...classes] : classes;
+}
+
+function hasHidingClass({ attribs }: Element): boolean {
+  return /\b(?:hidden|hide|d-none)\b/.test(attribs.class ?? "");
+}
+
+/** Whether its author hid this one element, where a stylesheet hides a kind of element. */
+function isHiddenByHand(element: Element): boolean {
+  return element.attribs.style !== undefined || element.attribs.hidden !== undefined || hasHidingClass(element);
+}
+
+function isQuestion(element: Element): boolean {
+  return /^(?:h[2-6]|dt)$/.test(element.name) || looksLikeQuestion(element);
+}
+
+/** Whether it is all that stands under a title, which would be a title of nothing unless a click showed it. */
+function isOnlyAnswer(element: Element, before: Element | undefined): boolean {
+  if (!before || !isQuestion(before) || isHiddenByHand(element)) return false;
+  let after = element.next;
+  while (after && !textContent(after).trim()) after = after.next;
+  return after === null || (isTag(after) && isQuestion(after));
+}
+
 function containsForm(element: Element): boolean {
   return element.name === "form" || hasDescendant(element, /^form$/);
 }
@@ -65,9 +96,17 @@ class PanelFinder {
   readonly #styles: PageStyles;
   readonly #hasScripts: boolean;
   readonly #shownChildren = new Map<ParentNode, ShownChildren>();
+  readonly #scripted: ReadonlySet<string>;
   #pageLength: number | undefined;
 
-  constructor(root: ParentNode, elements: readonly Element[], styles: PageStyles, targets: Iterable<Element>) {
+  constructor(
+    root: ParentNode,
+    elements: readonly Element[],
+    styles: PageStyles,
+    targets: Iterable<Element>,
+    scripted: ReadonlySet<string>,
+  ) {
+    this.#scripted = scripted;
     this.#root = root;
     this.#styles = styles;
     this.#targets = new Set(targets);
@@ -85,20 +124,26 @@ class PanelFinder {
     if (isFormMessage && !containsForm(element) && !hasDescendant(element, /^(?:input|select|textarea)$/)) return false;
     if (followsToggle(element)) return true;
     if (this.#styles.get(element)?.hasOpenState && before) return true;
-    return this.#hasScripts && (looksLikePanel(element) || this.#isOneOfSeries(element) || this.#holdsThePage(element));
+    if (!this.#hasScripts) return false;
+    if (this.#isShownByScript(element) || isOnlyAnswer(element, before)) return true;
+    return looksLikePanel(element) || this.#isOneOfSeries(element) || this.#holdsThePage(element);
+  }
+
+  #isShownByScript(element: Element): boolean {
+    const selectors = selectorsOf(element).filter((selector) => !/^\.(?:hidden|hide|d-none)$/.test(selector));
+    return selectors.some((selector) => this.#scripted.has(selector)) && !STATUS_NAMES.test(selectors.join());
   }
 
   /** Whether a sibling of the same kind is showing, as one slide of several is. */
   #isOneOfSeries(element: Element): boolean {
     const { parent, name, attribs } = element;
     if (!parent || !/^(?:div|section|li|article|figure|p)$/.test(name)) return false;
-    if (/\b(?:hidden|hide|d-none)\b/.test(attribs.class ?? "")) return false;
+    if (hasHidingClass(element)) return false;
     const shown = this.#shownIn(parent);
     const [kind] = attribs.class?.trim().split(/\s+/) ?? [];
     if (kind) return shown.classes.has(kind);
     // Slides with no class are hidden by one rule of the stylesheet, which spares only the first.
-    const isHiddenByHand = attribs.style !== undefined || attribs.hidden !== undefined;
-    return !isHiddenByHand && shown.names.length === 1 && shown.names[0] === name;
+    return !isHiddenByHand(element) && shown.names.length === 1 && shown.names[0] === name;
   }
 
   #shownIn(parent: ParentNode): ShownChildren {
@@ -133,10 +178,18 @@ function hiddenWidthsOf(element: Element, style: Style | undefined): Widths {
   return style.undisplayedAt | (isAnimated ? 0 : style.invisibleAt);
 }
 
-/** An element is hidden only if it is so at every width, and nothing on the page would show it. */
-export function visibilityOf(root: ParentNode, elements: readonly Element[], styles: PageStyles): Visibility {
+/**
+ * An element is hidden only if it is so at every width, and nothing on the page would show it. `scripted` holds the
+ * selectors that the page's scripts change.
+ */
+export function visibilityOf(
+  root: ParentNode,
+  elements: readonly Element[],
+  styles: PageStyles,
+  scripted: ReadonlySet<string> = new Set(),
+): Visibility {
   const targets = targetsOfControls(elements);
-  const finder = new PanelFinder(root, elements, styles, targets.values());
+  const finder = new PanelFinder(root, elements, styles, targets.values(), scripted);
   const hidden = new Map<Element, string>();
   const panels = new Set<Element>();
   const responsive: Element[] = [];

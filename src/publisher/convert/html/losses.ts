@@ -3,6 +3,7 @@ import type { Nodes } from "mdast";
 import { count, oneLine, quote, shorten } from "../../../core/text.ts";
 import { isContent } from "../../html/elements.ts";
 import { classMatcher, descendants, isHeading, textContent } from "../../html/tree.ts";
+import { PICTURE_ATTRIBUTE } from "../../html-to-markdown/apply-styles.ts";
 import { isLayout, readTable } from "../../html-to-markdown/tables.ts";
 import { parseMarkdown } from "../../markdown/parser.ts";
 
@@ -48,12 +49,16 @@ export function structureLosses(main: ParentNode, markdown: string): string[] {
 
 const isSymbol = classMatcher("icon|fa|fas|far|bi|glyphicon|check\\w*|tick|cross|yes|no|dot");
 
+function isPicture(element: Element): boolean {
+  return /^(?:svg|img|canvas)$/.test(element.name) || isSymbol(element) || PICTURE_ATTRIBUTE in element.attribs;
+}
+
 /** Whether a cell shows something, but has no words for it. */
 function showsOnlyPicture(cell: Element): boolean {
   if (textContent(cell).trim()) return false;
   const inside = descendants(cell);
   if (inside.some(({ name, attribs }) => attribs.alt || attribs["aria-label"] || name === "input")) return false;
-  return [cell, ...inside].some((element) => /^(?:svg|img|canvas)$/.test(element.name) || isSymbol(element));
+  return [cell, ...inside].some(isPicture);
 }
 
 /** A sentence for each table with such cells, since a blank cell reads as "no". */

@@ -136,6 +136,8 @@ class NavigationRemover {
     if (setting === "landmark") return "it is a menu of links";
     // Links with no words, such as a logo, cannot show that the words beside them are a menu.
     if (links.linked === 0 && links.hasLabels) return undefined;
+    const isLoneLink = links.count === 1 && links.pageTurns === 0 && setting === "content" && !signs.isRepeated;
+    if (isLoneLink && !saysWhereItLeads(element)) return undefined;
     if (links.hasCards && !signs.isRepeated) return undefined;
     return reasonByPlace(element, links, signs, setting) ?? reasonByShape(element, links);
   }
@@ -159,7 +161,10 @@ class NavigationRemover {
       return isLink(link) && !this.#isNamedIconLink(link, setting) ? "it is a link with no text" : undefined;
     if (!isLink(link) || isInProse(link) || PRICE.test(text)) return undefined;
     if (setting === "landmark") return "it is a link in a menu";
-    if (turnsPage(link) || (namesNavigation(link) && text.length < MAX_LINK_LENGTH))
+    if (
+      turnsPage(link) ||
+      (namesNavigation(link) && text.length < MAX_LINK_LENGTH && (setting !== "content" || saysWhereItLeads(link)))
+    )
       return "it leads to another page of the site";
     const isJump = link.attribs.href?.startsWith("#") === true;
     const saysTop = /^\W*(?:(?:back |go |return |scroll )?to )?top\W*$/i.test(image?.attribs.alt ?? text);
@@ -207,6 +212,15 @@ class NavigationRemover {
     visit(block);
     return links;
   }
+}
+
+/** One link in the content is navigation only if its words are those of a control, or it has an arrow. */
+function saysWhereItLeads(element: Element): boolean {
+  const text = oneLine(textContent(element));
+  const isControl = /^\W*(?:edit|suggest|improve|next|prev|previous|back|older|newer|home|share|tweet|print)\b/i.test(
+    text,
+  );
+  return text.length < MAX_LINK_LENGTH && (isControl || text === "" || /[«»‹›←→>]/.test(text));
 }
 
 function isPageTurnBar(block: Element, links: Links, { isNamed }: Signs): boolean {

@@ -1,5 +1,5 @@
 import type { SiteResources } from "../../convert/common/converter.ts";
-import { selectorsFilledBy } from "../../html-to-markdown/script-regions.ts";
+import { selectorsChangedBy } from "../../html-to-markdown/script-regions.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { Findings } from "../../site/findings.ts";
 import type { Stylesheet } from "../../styles/stylesheet.ts";
@@ -21,7 +21,7 @@ export function readResources(files: ProjectFiles): SiteResources {
     // A site that was saved from a server may have the query in a file's name, as in `site.css?v=3`.
     const path = `/${file.replace(/\?.*/, "")}`;
     if (/\.css$/i.test(path)) stylesheets.set(path, readStylesheet(files, file));
-    if (/(?<!\.min)\.m?js$/i.test(path)) scripts.set(path, selectorsFilledBy(readScript(file)));
+    if (/(?<!\.min)\.m?js$/i.test(path)) scripts.set(path, selectorsChangedBy(readScript(file)));
   }
   return { stylesheets, scripts };
 }
