@@ -50,7 +50,7 @@ export const PROBLEM_CODES = {
     unclosed_comment: "A comment never ends, so the rest of the file was left out.",
     stray_comment_mark: "A `%%` has no partner, so the text after it is public.",
     invalid_document: "A linked PDF is broken, encrypted or too long.",
-    lost_content: "Some or all of a linked PDF or OpenAPI document is not in its copy.",
+    lost_content: "Part of a template, a PDF or an OpenAPI document is not in its copy.",
     html_too_deep: "HTML nests too deeply to convert.",
     page_too_large: "A page grows past the size limit while it is rendered.",
   },

@@ -62,3 +62,42 @@ test.each([
   expect(files["m.md"]).toContain("<del>\n\n- Pie\n\n</del>");
   expect(files["m.md"]).toContain('`<span class="h">code</span>`');
 });
+
+test("what a template's copy lacks is reported, unless the page has no copy", async () => {
+  const table = '<table><tr><th>Dish<th>Nuts<tr><td>Soup<td><svg><path d="M1 1"/></svg></table>';
+  const template = `<h1>Menu</h1>${table}<div id="specials"></div><p>Ask us.</p><mjx-container><svg></svg></mjx-container>`;
+  const { report } = await built({
+    "layouts/default.mira": '<slot /><script src="/specials.js"></script>',
+    "public/specials.js": 'document.getElementById("specials").innerHTML = "Pie";',
+    "routes/index.mira": template,
+    "routes/quiet.mira": NOINDEX + template,
+  });
+  const losses = report.warnings.filter(({ code }) => code === "lost_content");
+  expect(losses.map(({ file, message }) => `${file} ${message}`)).toEqual([
+    expect.stringMatching(/^routes\/index.mira A script draws <div#specials>/),
+    expect.stringMatching(/^routes\/index.mira .*formula/),
+    expect.stringMatching(/^routes\/index.mira A table has 1 cell/),
+  ]);
+});
+
+const SHOP = {
+  "layouts/default.mira": `<title>Tab</title><div>Call 555</div><nav><a href="/">Start</a> <a href="/a/">About</a></nav>
+    <main><h1>{{ page.title }}</h1><slot /></main><p class="h">Zanzibar</p><style>.h{display:none}</style>
+    <aside>{#each collections.news as item}<p>{{ item.title }}</p>{/each}</aside><footer><h2>Hours</h2>Open 9 to 5</footer>`,
+  "content/news/a.md": page({ title: "New oven" }),
+  "content/news/b.md": page({ title: "Zanzibar", robots: "noindex" }),
+  "content/news/c.md": page({ title: "Zanzibar", draft: true }),
+  "routes/a.md": "# A",
+};
+
+test("what the home page's layout says is kept once, without its navigation or anything hidden", async () => {
+  const { files } = await built({ ...SHOP, "routes/index.md": page({ title: "Shop" }, "Welcome") });
+  expect(files["index.md"]).toMatch(/Welcome\n\n## On every page\n\nCall 555\n\nNew oven\n\nHours\n\nOpen 9 to 5\n$/);
+  expect(files["llms-full.txt"].match(/Call 555/g)).toHaveLength(1);
+  expect(forAgents(files)).not.toContain("Zanzibar");
+});
+
+test.each([{ robots: "noindex" }, { draft: true }])("the layout of a home page with %j says nothing", async (meta) => {
+  const { files } = await built({ ...SHOP, "routes/index.md": page(meta, "Welcome") });
+  expect(forAgents(files)).not.toContain("Call 555");
+});

@@ -58,7 +58,7 @@ function withLinePrefix(text: string, linePrefix: string): string {
 function componentMarkdown(html: string, { hasBlocks }: ComponentUse, file: string, resolver: Resolver): string {
   const filled = html.replaceAll(SLOT, hasBlocks ? `<p>${CHILDREN}</p>` : CHILDREN);
   // A component's footer is part of the text, as the source of a quote is.
-  const copy = htmlToMarkdown(filled, file, (url) => resolver.absolute(url));
+  const { markdown: copy } = htmlToMarkdown(filled, file, (url) => resolver.absolute(url));
   if (copy.includes(CHILDREN) || !withoutHidden(filled).includes(CHILDREN)) return copy;
   // The slot is in something that copies drop, such as a form or a button, but its text is the author's.
   return `${copy}${hasBlocks ? "\n\n" : " "}${CHILDREN}`.trimStart();

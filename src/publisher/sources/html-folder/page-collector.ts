@@ -4,7 +4,7 @@ import { countWords, noWords } from "../../convert/html/account.ts";
 import type { Destination } from "../../html/placement.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { SiteInfo } from "../../site/site.ts";
-import { SiteWideText } from "./site-wide-text.ts";
+import { SiteWideText } from "../common/site-wide-text.ts";
 
 export interface FileNote {
   readonly file: string;

@@ -16,6 +16,7 @@ import { type Asset, isAsset, mediaItems } from "../../site/assets.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
 import { LinkedDocuments } from "../common/linked-documents.ts";
+import { withSiteWideText } from "../common/site-wide-text.ts";
 import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
 import { collectionsOf } from "./json-ld.ts";
 import { collectLinkedDocuments, convertWithLinkedFiles } from "./linked-files.ts";
@@ -84,7 +85,7 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
   const site: Site = {
     info,
     agents: config.agents,
-    pages: withSiteWideText(sorted, collector.siteWideText.toMarkdown()),
+    pages: pagesWithSiteWideText(sorted, collector.siteWideText.toMarkdown()),
     collections,
     data,
     // If the site has a media.json of its own, a reader would take that for our list.
@@ -196,9 +197,9 @@ async function convertFile(
 }
 
 /** Adds the site-wide text to the first page, which is the home page if there is one. */
-function withSiteWideText(sorted: readonly CollectedPage[], text: string): Page[] {
+function pagesWithSiteWideText(sorted: readonly CollectedPage[], text: string): Page[] {
   return sorted.map(({ page }, index) =>
-    index === 0 && text ? { ...page, markdown: `${page.markdown}\n\n## On every page\n\n${text}` } : page,
+    index === 0 ? { ...page, markdown: withSiteWideText(page.markdown, text) } : page,
   );
 }
 

@@ -1,42 +1,34 @@
 import type { JsonObject } from "../../../core/json.ts";
-import { composeCopy, fieldList } from "../../convert/common/copy.ts";
-import { htmlToMarkdown } from "../../convert/html/fragment.ts";
-import { pageResources } from "../../convert/html/resources.ts";
+import { composeCopy } from "../../convert/common/copy.ts";
 import type { Body } from "../../convert/markdown/converter.ts";
 import type { SitemapEntry } from "../../emit/common/emitter.ts";
-import { escapeHtml } from "../../html/tags.ts";
 import { isNoindex } from "../../input/front-matter.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
-import { styledCopy } from "../../markdown/styled-copy.ts";
 import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
-import { resolveFromPage } from "../../markup/site-map.ts";
 import type { AssetUse } from "../../site/assets.ts";
 import type { OutputFile } from "../../site/output-file.ts";
-import type { Page, Site, SiteInfo } from "../../site/site.ts";
-import type { AppliedSheet } from "../../styles/cascade.ts";
+import type { Page } from "../../site/site.ts";
 import { SLOT } from "../../template/render.ts";
 import type { Templates } from "../../template/templates.ts";
 import { htmlDocument } from "../../theme/document.ts";
-import { builtInLayout } from "../../theme/layouts.ts";
-import type { Navigation, Place } from "../../theme/navigation.ts";
+import type { Navigation } from "../../theme/navigation.ts";
 import type { Theme } from "../../theme/theme.ts";
+import { withSiteWideText } from "../common/site-wide-text.ts";
 import { NOT_FOUND_URL } from "../common/source-files.ts";
-import { type FillContext, type FilledTemplate, fillTemplate } from "./fill-template.ts";
+import { type FillContext, fillTemplate } from "./fill-template.ts";
 import { type LinkingMarkup, linkingMarkup } from "./linked-files.ts";
+import { type CopyContext, contentForCopy, layoutText } from "./page-copy.ts";
 import { documentsOf, readMetadata } from "./page-metadata.ts";
+import { bodyHtml, type Parts } from "./page-parts.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
 import { type Scope, tableOfContents } from "./scope.ts";
-import { type Stylesheets, sheetsOfCss, sheetsOfTemplates } from "./template-styles.ts";
 import { chooseLayout } from "./templates.ts";
 
 /** What every page of a site is rendered with. */
-export interface RenderContext extends FillContext {
-  readonly info: SiteInfo;
-  readonly agents: Site["agents"];
+export interface RenderContext extends FillContext, CopyContext {
   readonly conventions: Conventions;
   readonly layouts?: Templates;
   readonly theme: Theme;
-  readonly stylesheets: Stylesheets;
   readonly scope: Scope;
   /** Set if the site has hidden entries. It is the scope without them, from which copies are made. */
   readonly agentScope?: Scope;
@@ -55,14 +47,6 @@ export interface RenderedPage {
   readonly markup?: LinkingMarkup;
 }
 
-/** A page's parts, from the inside out. A page has a Markdown body, a route's template, or both. */
-interface Parts {
-  readonly body?: Body;
-  readonly route?: FilledTemplate;
-  readonly layout?: FilledTemplate;
-  readonly hasBuiltInLayout: boolean;
-}
-
 /** A page with a refresh and less text than this is only a redirect. */
 const MAX_REDIRECT_TEXT_LENGTH = 300;
 
@@ -79,7 +63,7 @@ export function renderPage(
   const agentParts = agentScope
     ? fillParts(plan, body, templateValues(plan, body, agentScope, context), context)
     : parts;
-  const { markdown, fields } = contentForCopy(plan, agentParts, context);
+  const { markdown, fields, losses = [] } = contentForCopy(plan, agentParts, context);
 
   // The body's log may be cached between builds, so what is found here goes into a new one.
   const pageLog = emptyRenderLog();
@@ -115,6 +99,12 @@ export function renderPage(
     });
   if (!isPublic) return { plan, logs, html, media: [], redirectsTo: isRedirect && !noindex ? refreshTo : undefined };
 
+  for (const message of losses) {
+    const hint = "Agents cannot read what is missing. Write it as text in the template.";
+    pageLog.warnings.push({ code: "lost_content", file: plan.source.file, message, hint });
+  }
+  const siteWideText = url === "/" ? layoutText(agentParts, title, context) : "";
+  const copy = withSiteWideText(composeCopy(title, markdown, fields), siteWideText);
   const { description, date, lang } = metadata;
   const collection = plan.collection?.name;
   const logsInCopy = logsOf({ ...agentParts, body: markdown ? body : undefined });
@@ -122,7 +112,7 @@ export function renderPage(
     plan,
     logs,
     html,
-    page: { url, title, description, date, lang, collection, markdown: composeCopy(title, markdown, fields) },
+    page: { url, title, description, date, lang, collection, markdown: copy },
     sitemapEntry: { ...metadata, title, collection },
     media: logsInCopy.flatMap(({ assets }) => assets),
     markup: linkingMarkup(agentParts.body?.html ?? "", [agentParts.route, agentParts.layout], context),
@@ -153,72 +143,4 @@ function fillParts(plan: PagePlan, body: Body | undefined, values: JsonObject, c
 
 function logsOf({ body, route, layout }: Parts): RenderLog[] {
   return [body?.log, route?.resolver.log, layout?.resolver.log].filter((log) => log !== undefined);
-}
-
-function fillSlots(template: FilledTemplate, content: string): string {
-  return template.html.split(SLOT).join(content);
-}
-
-function bodyHtml(
-  { body, route, layout, hasBuiltInLayout }: Parts,
-  place: Place,
-  info: SiteInfo,
-  navigation?: Navigation,
-): string {
-  const text = body?.html ?? "";
-  const heading = hasBuiltInLayout && !/<h1[\s>]/.test(text) ? `<h1>${escapeHtml(place.title)}</h1>\n` : "";
-  const content = route ? fillSlots(route, text) : `<article class="prose">${heading}${text}</article>`;
-  if (layout) return fillSlots(layout, content);
-  return hasBuiltInLayout
-    ? builtInLayout(info, { ...place, content, headings: body?.headings ?? [] }, navigation)
-    : content;
-}
-
-interface CopyContent {
-  readonly markdown: string;
-  readonly fields: string;
-}
-
-/** Returns a page's text and fields as Markdown. */
-function contentForCopy(plan: PagePlan, parts: Parts, context: RenderContext): CopyContent {
-  const { body } = parts;
-  if (!body) return { markdown: templateCopy(plan, parts, context), fields: "" };
-  if (!plan.entry) return { markdown: bodyCopy(plan, body, parts, context), fields: "" };
-
-  // With `agents.content` off, an entry gives only what visitors see of it.
-  const showsAll = context.agents.content;
-  const sheets = sheetsOfParts(parts, context);
-  const visible = [parts.route, parts.layout].flatMap((template) => template?.visibleParts(sheets) ?? []);
-  const declared = showsAll ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
-  return {
-    markdown: showsAll || visible.every(({ hasSlot }) => hasSlot) ? bodyCopy(plan, body, parts, context) : "",
-    fields: fieldList(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
-  };
-}
-
-function bodyCopy({ url }: PagePlan, body: Body, parts: Parts, context: RenderContext): string {
-  if (!body.hasRawHtml) return body.copy;
-  const { stylesheets, map, info } = context;
-  const resolve = (address: string): string => resolveFromPage(map, address, url);
-  return styledCopy(body, {
-    outerSheets: [...sheetsOfCss(body.css), ...sheetsOfParts(parts, context)],
-    findStylesheet: pageResources({ stylesheets, scripts: new Map() }, resolve, info).findStylesheet,
-    wrap: (html) => {
-      const page = bodyHtml({ ...parts, body: { ...body, html } }, { url, title: "" }, info);
-      // An entry's text is in its copy even if its templates have no slot.
-      return page.includes(html) ? page : html;
-    },
-  });
-}
-
-function templateCopy(plan: PagePlan, parts: Parts, context: RenderContext): string {
-  const { route } = parts;
-  if (!route) return "";
-  const resolve = (url: string): string => route.resolver.absolute(url);
-  return htmlToMarkdown(fillSlots(route, ""), plan.source.file, resolve, sheetsOfParts(parts, context));
-}
-
-function sheetsOfParts({ layout, route }: Parts, { stylesheets, info }: RenderContext): AppliedSheet[] {
-  const templates = [layout, route].filter((template) => template !== undefined);
-  return sheetsOfTemplates(templates, stylesheets, info);
 }

@@ -1,5 +1,6 @@
 import type { BuildCache } from "../../base/cache.ts";
 import { mapYielding } from "../../base/map-yielding.ts";
+import type { SiteResources } from "../../convert/common/converter.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { isNoindex, type SourceDocument } from "../../input/front-matter.ts";
 import type { OutputFile } from "../../site/output-file.ts";
@@ -10,7 +11,7 @@ import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./p
 import { BodyRenderer } from "./render-body.ts";
 import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
 import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
-import { publicStylesheets, type Stylesheets } from "./template-styles.ts";
+import { publicScripts, publicStylesheets } from "./template-styles.ts";
 
 export interface RenderedSite {
   readonly theme: Theme;
@@ -27,7 +28,7 @@ export class SiteRenderer {
   readonly #cache: BuildCache;
   readonly #bodies: BodyRenderer;
   readonly #theme: Theme;
-  readonly #stylesheets: Stylesheets;
+  readonly #resources: SiteResources;
 
   constructor(files: ProjectFiles, plan: SitePlan, context: LoadContext) {
     const { config } = context;
@@ -36,7 +37,10 @@ export class SiteRenderer {
     this.#cache = files.cache;
     this.#bodies = new BodyRenderer(files, plan, config);
     this.#theme = createTheme(plan.info, config, plan.publicPaths, plan.conventions.theme);
-    this.#stylesheets = publicStylesheets(files, plan.publicPaths);
+    this.#resources = {
+      stylesheets: publicStylesheets(files, plan.publicPaths),
+      scripts: publicScripts(files, plan.publicPaths),
+    };
   }
 
   async render(): Promise<RenderedSite> {
@@ -101,7 +105,7 @@ export class SiteRenderer {
       agentScope: hidden.size > 0 ? scopeOf(this.#plan, collections, hidden) : undefined,
       map: this.#bodies.map,
       theme: this.#theme,
-      stylesheets: this.#stylesheets,
+      ...this.#resources,
       agents: config.agents,
       actions: config.actions,
       brokenData: data.broken,
@@ -122,7 +126,7 @@ export class SiteRenderer {
       const rendered = findings.attempt(fileOf(plan), () => {
         const body = plan.template ? entryBody : this.#bodies.render(plan.source, plan.url);
         const inputs = [this.#bodies.siteVersion, templatesVersion, plan.source, plan.entry?.document, body];
-        inputs.push(...this.#stylesheets.values());
+        inputs.push(...this.#resources.stylesheets.values(), ...this.#resources.scripts.values());
         return this.#bodies.memoize(`${pass.name} ${plan.url}`, inputs, ({ lookUpAsset }) =>
           renderPage(plan, body, { ...context, lookUpAsset }),
         );

@@ -5,6 +5,7 @@ import type { ProjectFiles } from "../../input/files.ts";
 import type { SiteInfo } from "../../site/site.ts";
 import type { AppliedSheet } from "../../styles/cascade.ts";
 import { sheetsOf } from "../../styles/page-styles.ts";
+import { OWN_SCRIPT, readScript } from "../common/scripts.ts";
 import { readStylesheet } from "../common/stylesheets.ts";
 import type { FilledTemplate } from "./fill-template.ts";
 
@@ -13,6 +14,11 @@ export type Stylesheets = SiteResources["stylesheets"];
 export function publicStylesheets(files: ProjectFiles, publicPaths: readonly string[]): Stylesheets {
   const paths = publicPaths.filter((path) => /\.css$/i.test(path));
   return new Map(paths.map((path) => [path, readStylesheet(files, `public${path}`)]));
+}
+
+export function publicScripts(files: ProjectFiles, publicPaths: readonly string[]): SiteResources["scripts"] {
+  const paths = publicPaths.filter((path) => OWN_SCRIPT.test(path));
+  return new Map(paths.map((path) => [path, readScript(files, `public${path}`)]));
 }
 
 /** The stylesheets that a page's templates bring to it. They decide what a visitor sees, and so what a copy holds. */

@@ -14,3 +14,8 @@ export class SiteWideText {
     return [...this.#blocks.values()].join("\n\n");
   }
 }
+
+/** Ends a copy with the site-wide text, if there is any. */
+export function withSiteWideText(copy: string, text: string): string {
+  return text ? `${copy}\n\n## On every page\n\n${text}` : copy;
+}
