@@ -92,6 +92,19 @@ describe("links", () => {
     expect(JSON.stringify(files)).not.toMatch(/zanzibar|media\/b-/);
   });
 
+  test("a link to the HTML that another tool made of a draft publishes nothing of it", async () => {
+    const { files, report } = await built({
+      "README.md": "[a](soon.html)\n[b](soon/index.html)\n[[soon.html]]\n[c](chart.html)",
+      "soon.md": page({ draft: true }, "Zanzibar"),
+      "soon.html": "<p>Zanzibar</p>",
+      "soon/index.html": "<p>Zanzibar</p>",
+      "chart.html": "<p>Chart</p>",
+    });
+    expect(JSON.stringify(files)).not.toContain("Zanzibar");
+    expect(Object.keys(files).filter((file) => file.startsWith("media/"))).toEqual([expect.stringContaining("chart")]);
+    expect(placesOf(report)).toEqual([1, 2, 3].map((line) => `broken_link README.md:${line}`));
+  });
+
   test("a link may name a page as its generator does", async () => {
     const links = '[a](../b.html#two) [b](/guide/index.html) [c]({{< relref "b.md#two" >}}) [d]({% link b.md %})';
     const { files } = await built({ "guide/README.md": links, "b.md": "## Two" }, "--strict");
@@ -109,6 +122,9 @@ describe("callouts", () => {
       "Before\n:::: danger STOP\nOuter\n::: info\n```\n:::\n```\n:::\n::::":
         "Before\n\n> [!DANGER] STOP\n>\n> Outer\n>\n> > [!INFO]\n> > ```\n> > :::\n> > ```",
       ":::note[Mind *this*]\n\nText\n\n:::": "> [!NOTE] Mind *this*\n>\n> Text",
+      ':::note{title="Mind {the} `step`"}\nText\n:::': "> [!NOTE] Mind {the} `step`\n>\n> Text",
+      "::: {.callout-tip title='Two words'}\nText\n:::": "> [!TIP] Two words\n>\n> Text",
+      ':::details{title="When we open"}\nText\n:::': "> [!DETAILS]- When we open\n>\n> Text",
       "::: code-group\n```js\na\n```\n:::": "```js\na\n```",
       "> [!faq]+ Why [[b]]?\n> Because.": "> [!faq]+ Why [b](/b/)?\n>\n> Because.",
       "!!! this is no callout": "!!! this is no callout",
@@ -119,7 +135,7 @@ describe("callouts", () => {
     expect(report.warnings).toEqual([]);
     expect(files["0/index.html"]).toContain('<p class="markdown-alert-title">Hot <code>lid</code></p>');
     expect(files["1/index.html"]).toMatch(/<details class="markdown-alert-tip">\s*<summary[^>]*>Tip</);
-    expect(files["6/index.html"]).toMatch(/<details class="markdown-alert-faq" open/);
+    expect(files["9/index.html"]).toMatch(/<details class="markdown-alert-faq" open/);
     expect(files["b/index.html"]).toMatch(/title">Note<\/p>\s*<p>Plain</);
   });
 
@@ -152,4 +168,19 @@ test("syntax that is not read stays as text, with one warning for each kind", as
   expect(files["b.md"]).toContain(text);
   expect(placesOf(report)).toEqual([3, 5, 5, 7].map((line) => `unread_syntax a.md:${line}`));
   expect(report.warnings[0].message).toMatch(/Hugo shortcode.*2 other files/);
+});
+
+test.each([
+  ["{!b.md!}", "An include such as"],
+  ["{! b.md !lines=1-2}", "An include such as"],
+  ["```{note}\nHot\n```", "A MyST directive"],
+  ["> ~~~{figure} a.png\n> ~~~", "A MyST directive"],
+  ["See {ref}`lids`.", "A MyST role"],
+  ["{# Check\nthis #}", "A Jinja {# comment"],
+  ["A {#note#} here", "A Jinja {# comment"],
+])("%j is not read, and says so unless it is an example", async (text, what) => {
+  const example = `# Example {#own-id}\n\n\`\`\`\`md\n${text}\n\`\`\`\`\n\n${text.replace(/^/gm, "    ")}`;
+  const { report } = await built({ "a.md": example, "b.md": `# T\n\n${text}` });
+  expect(placesOf(report)).toEqual(["unread_syntax b.md:3"]);
+  expect(report.warnings[0].message).toContain(what);
 });

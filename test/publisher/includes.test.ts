@@ -101,3 +101,26 @@ test("--root follows an included file as it appears, changes and becomes a draft
   save(root, { "part.html": page({ draft: true }, "Second") });
   expect(await read()).toMatch(/^(?!.*Second).*# T/s);
 });
+
+test("a file's name may hold spaces", async () => {
+  const includes = [
+    "{{#include Plain Note.md}}",
+    "{{#include Plain Note.md:2 }}",
+    '{% include_relative "Plain Note.md" %}',
+    "{{#playground my code.rs editable}}",
+  ];
+  const { files } = await built(
+    { "a.md": includes.join("\n\n"), "Plain Note.md": "One\nTwo", "my code.rs": "fn a() {}" },
+    "--strict",
+  );
+  expect(files["a.md"]).toContain("One\nTwo\n\nTwo\n\nOne\nTwo\n\n```rust\nfn a() {}\n```");
+});
+
+test("a file in _includes/ can be included, and is no page", async () => {
+  const { files } = await built(
+    { "docs/a.md": "{% include note.md %}", "docs/_includes/note.md": "Noted." },
+    "--strict",
+  );
+  expect(files["docs/a.md"]).toContain("Noted.");
+  expect(JSON.stringify(files)).not.toContain("_includes");
+});

@@ -24,11 +24,14 @@ function readSize(bytes: Buffer, format: string): Size | undefined {
 /** Reads, measures and names the files that pages refer to, each once in a build. */
 export class AssetLibrary {
   readonly #files: ProjectFiles;
+  readonly #isWithheld: (file: string) => boolean;
   readonly #lookups = new Map<string, AssetLookup>();
   readonly #digestsById = new Map<string, Buffer>();
 
-  constructor(files: ProjectFiles) {
+  /** `isWithheld` names the files that must count as missing, although they exist. */
+  constructor(files: ProjectFiles, isWithheld: (file: string) => boolean = () => false) {
     this.#files = files;
+    this.#isWithheld = isWithheld;
   }
 
   /** Every lookup so far, by file. It is plain data, so a converter can be given it. */
@@ -43,7 +46,7 @@ export class AssetLibrary {
 
   #tryToLoad(file: string): AssetLookup {
     try {
-      if (!this.#files.stat(file)?.isFile()) return undefined;
+      if (!this.#files.stat(file)?.isFile() || this.#isWithheld(file)) return undefined;
       const asset = this.#load(file);
       // A symbolic link must not publish a private file under another name.
       const isDisguised =

@@ -21,6 +21,14 @@ const TAB_WIDTH = 4;
 const MAX_OPEN_CONTAINERS = 32;
 /** These containers only arrange what is in them. */
 const PLAIN_CONTAINERS = /^(?:code-group|raw|v-pre|tabs?|tab-set|tab-item|code-tabs)$/i;
+/** Braces at the end of a container's first line. In Pandoc's form, the opening one stands before the kind. */
+const ATTRIBUTES = /(?:\{|^\s+(?=[.#]|[\w-]+=))(?:"[^"]*"|[^{}`"])*\}\s*$/;
+const TITLE_ATTRIBUTE = /(?<![\w-])title=(?:"([^"]*)"|'([^']*)'|([^\s}]+))/;
+
+function titleIn(attributes: string): string {
+  const [, doubleQuoted, singleQuoted, bare] = TITLE_ATTRIBUTE.exec(attributes) ?? [];
+  return doubleQuoted ?? singleQuoted ?? bare ?? "";
+}
 
 function widthOf(indent: string): number {
   return indent.replaceAll("\t", " ".repeat(TAB_WIDTH)).length;
@@ -130,11 +138,12 @@ export const container: Dialect = {
     const { kind = "", rest = "" } = use.groups;
     const content = rest.trimEnd().endsWith(":::") ? undefined : fencedContent(use);
     if (!content) return undefined;
-    const attributes = /\{[^{}`]*\}\s*$/.exec(rest)?.[0] ?? "";
+    const attributes = ATTRIBUTES.exec(rest)?.[0] ?? "";
     const written = rest.slice(0, rest.length - attributes.length).trim();
-    const title = rest.startsWith("[") ? written.replace(/^\[(.*)\]$/, "$1") : written;
+    const label = rest.startsWith("[") ? written.replace(/^\[(.*)\]$/, "$1") : written;
+    const title = label || titleIn(attributes);
     if (PLAIN_CONTAINERS.test(kind)) return labelled(title, use, content, context);
-    const fold = /\bopen\b/.test(attributes) ? "+" : "-";
+    const fold = /\bopen\b/.test(attributes.replace(TITLE_ATTRIBUTE, "")) ? "+" : "-";
     return alert({ kind, title, fold: kind === "details" ? fold : "" }, use, content, context);
   },
 };

@@ -95,10 +95,15 @@ export const mkdocsListing: Dialect = {
   rewrite: (use, context) => includeInFence(mkdocsInclude(use.groups.target ?? "", use), use, context),
 };
 
-const MDBOOK_TARGET = String.raw`\s+(?<path>[^\s:}]+)(?::(?<part>[^\s}]*))?[^}\n]*\}\}`;
+const MDBOOK_TARGET = String.raw`\s+(?<path>[^\s:}][^:}\n]{0,500})(?::(?<part>[^\s}]*)(?:[ \t][^}\n]*)?)?\}\}`;
 
-function mdbookTarget(use: Use): Include {
-  return relativeInclude(use.groups.path ?? "", use, partAfterColon(use.groups.part, "that_line"));
+/** The words after a space are the rest of the file's name if such a file exists, and otherwise options such as `editable`. */
+function mdbookTarget({ groups, origin }: Use): Include {
+  const path = groups.path?.trimEnd() ?? "";
+  const words = path.split(" ");
+  const names = words.map((_word, dropped) => words.slice(0, words.length - dropped).join(" "));
+  const candidates = names.flatMap((name) => fromHere(name, origin.file));
+  return { path, candidates, part: partAfterColon(groups.part, "that_line") };
 }
 
 /** `{{#include a.md:name}}`, and `{{#playground a.rs}}`, which shows a file as code. */
@@ -118,6 +123,9 @@ export const mdbookListing: Dialect = {
   rewrite: (use, context) => includeInFence(mdbookTarget(use), use, context),
 };
 
+/** A path may hold spaces if it is in quotes. */
+const LIQUID_TARGET = String.raw`\s+["']?(?<path>(?<=["'])[^\n"'{}%]+|[^\s"'{}%]+)["']?\s*-?%\}`;
+
 function jekyllCandidates(path: string, { origin }: Use, { pageFile }: DialectContext): string[] {
   return [...fromHereUpwards(path, pageFile, "_includes"), ...fromHereUpwards(path, origin.file)];
 }
@@ -125,14 +133,14 @@ function jekyllCandidates(path: string, { origin }: Use, { pageFile }: DialectCo
 /** `{% include_relative a.md %}`, and `{% include-markdown "a.md" %}` of the MkDocs plugin. */
 export const jekyllRelativeInclude: Dialect = {
   marks: ["{%"],
-  pattern: /\{%-?\s*include(?:_relative|-markdown)\s+["']?(?<path>[^\s"'{}%]+)["']?\s*-?%\}/dg,
+  pattern: new RegExp(String.raw`\{%-?\s*include(?:_relative|-markdown)${LIQUID_TARGET}`, "dg"),
   rewrite: (use, context) => includeInPlace(relativeInclude(use.groups.path ?? "", use), use, context),
 };
 
 /** `{% include a.md %}`, from _includes/ or, as other Liquid and Jinja tools have it, from a folder at or above. */
 export const jekyllInclude: Dialect = {
   marks: ["{%"],
-  pattern: /\{%-?\s*include\s+["']?(?<path>[^\s"'{}%]+)["']?\s*-?%\}/dg,
+  pattern: new RegExp(String.raw`\{%-?\s*include${LIQUID_TARGET}`, "dg"),
   rewrite(use, context): Rewritten | undefined {
     const { path = "" } = use.groups;
     return includeInPlace({ path, candidates: jekyllCandidates(path, use, context) }, use, context);

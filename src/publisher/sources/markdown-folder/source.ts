@@ -13,6 +13,9 @@ import { readPageFile } from "../pages/page-file.ts";
 import { type Conventions, type PagePlan, type SitePlan, withoutDuplicateUrls } from "../pages/plan.ts";
 import { loadTemplates } from "../pages/templates.ts";
 
+/** Jekyll and Eleventy keep there the fragments that pages include, which are not pages themselves. */
+const FRAGMENT = /(?:^|\/)_includes\//;
+
 /** These files were written for GitHub or for another generator, and not for Foyer. */
 const CONVENTIONS: Conventions = {
   linkStyle: "github",
@@ -43,7 +46,7 @@ function planFolder(files: ProjectFiles, context: LoadContext): SitePlan {
     findings.errors.push({ code: "invalid_config", ...location, message, hint: "Move the pages into routes/." });
   }
   const allFiles = findFiles(files, findings);
-  const markdownFiles = allFiles.filter((file) => MARKDOWN_FILE.test(file));
+  const markdownFiles = allFiles.filter((file) => MARKDOWN_FILE.test(file) && !FRAGMENT.test(file));
   const pages = withoutDuplicateUrls(planPages(files, markdownFiles, context), findings);
   return {
     info: siteInfoOf(config, () => homePageTitle(pages, findings) || "Documentation"),

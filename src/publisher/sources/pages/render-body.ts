@@ -35,6 +35,15 @@ function aliasesOf({ file, meta }: SourceDocument): [string, string][] {
   return names.map((name) => [String(name).trim(), file]);
 }
 
+/** Another tool may have left `a.html` or `a/index.html` beside a draft `a.md`, and that file holds the draft's text. */
+function isHtmlOfDraft(file: string, files: ProjectFiles, published: ReadonlySet<string>): boolean {
+  if (!/\.html?$/i.test(file) || file.startsWith("public/")) return false;
+  const stem = file.replace(/\.\w+$/, "");
+  return [stem, stem.replace(/\/index$/, "")]
+    .flatMap((name) => [`${name}.md`, `${name}.mdx`, `${name}.markdown`])
+    .some((source) => files.exists(source) && !published.has(source.normalize()));
+}
+
 /** Renders Markdown files, and reads for them the pictures and includes that they name. */
 export class BodyRenderer {
   readonly map: SiteMap;
@@ -52,13 +61,14 @@ export class BodyRenderer {
     this.#plan = plan;
     this.#config = config;
     this.#cache = files.cache;
-    this.#assets = new AssetLibrary(files);
     this.#includes = new IncludeLibrary(files);
 
     const addresses = pages.map((page) => ({ file: fileOf(page), url: page.url }));
     const folders = conventions.hasNavigation ? pages.flatMap(({ url }) => foldersAbove(url)) : [];
     const entries = plan.collections.flatMap((collection) => collection.entries);
     const documents = [...new Set([...pages.map(({ source }) => source), ...entries.map(({ document }) => document)])];
+    const published = new Set(documents.map(({ file }) => file.normalize()));
+    this.#assets = new AssetLibrary(files, (file) => isHtmlOfDraft(file, files, published));
     const named = [...documents.map(({ file }) => file), ...plan.attachments.filter((file) => !draftFolderOf(file))];
     const aliases = documents.flatMap(aliasesOf);
     const names = indexFileNames(named, aliases);
