@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { built } from "../support/command.ts";
-import { expectCopies, html, indexed } from "../support/indexing.ts";
+import { expectCopies, html, indexAt, indexed } from "../support/indexing.ts";
 
 const LINK = '<link rel="stylesheet" href="/css/site.css?v=2">';
 
@@ -287,4 +287,53 @@ test("a framework on another host still hides and strikes out", async () => {
     {},
     head,
   );
+});
+
+test("an icon button's name is kept once if pages share it, and otherwise where the button stands", async () => {
+  const icon = (name) => `<button aria-label="${name}"><svg></svg></button>`;
+  const shared = `${icon("Switch theme")}<pre>bake()<button>copy</button></pre>`;
+  const menu = `<nav><a href="/">Home</a>${icon("Open menu")}</nav>`;
+  const { root, copy, report } = await indexed({
+    "app.html": html(`${icon("Start")}<div id="app"></div><script></script>`, "<title>App</title>"),
+    "index.html": html(`<main><h1>Mill</h1>${shared}</main>`),
+    "rye.html": html(`${menu}<main><h1>Rye</h1><p>£4 ${icon("Add to basket")}</p>${shared}</main>`),
+  });
+  expect(copy("index.md")).toBe(
+    "# Mill\n\n```\nbake()\n```\n\n## On every page\n\nSwitch theme (button)\n\ncopy (button)",
+  );
+  expect(copy("rye.html.md")).toBe("# Rye\n\n£4 Add to basket (button)\n\n```\nbake()\n```");
+  expect(report.left_out).toMatchObject([{ file: "app.html" }]);
+  const { explanation } = (await indexAt(root, "--explain", "rye.html")).report;
+  expect(explanation.slice(-4).map(({ destination, text }) => `${destination}: ${text}`)).toEqual([
+    "navigation: Open menu",
+    "copy: Add to basket",
+    "site_wide: Switch theme",
+    "site_wide: copy",
+  ]);
+});
+
+test("hidden text is kept if a script looks it up by an attribute, or a bar has a button for it", async () => {
+  const script = `<script>for (const one of document.querySelectorAll("[data-season]")) one.style.display = ""</script>`;
+  const bar = '<div><button onclick="show(0)">Flour</button><button onclick="show(1)">Uses</button></div>';
+  await expectCopies([
+    [`<h2 data-season="may" style="display:none">Asparagus</h2><p data-old hidden>Gone</p>${script}`, "## Asparagus"],
+    [
+      `<style>#panes > div { display: none }</style>${bar}<div id="panes"><div>Rye</div><div>Toast</div></div>${script}`,
+      "**Flour**\n\nRye\n\n**Uses**\n\nToast",
+    ],
+  ]);
+});
+
+test("a dialog that only confirms a sent form is not published", async () => {
+  const modal = (id, text) => `<div class="modal" id="${id}" style="display:none"><p>${text}</p></div>`;
+  const body = `${modal("confirmModal", "Booking received")}${modal("terms", "No dogs")}<script></script>`;
+  await expectCopies([[body, "No dogs"]]);
+});
+
+test("an Index.html beside a folder's index.html is a page of its own", async () => {
+  const { copy, report } = await indexed({
+    "index.html": html("<h1>Manual</h1>"),
+    "Index.html": html("<h1>A to Z</h1>"),
+  });
+  expect([copy("index.md"), copy("Index.html.md"), report.losses]).toEqual(["# Manual", "# A to Z", []]);
 });

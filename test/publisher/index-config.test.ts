@@ -71,7 +71,7 @@ test("every key of the config either changes what is written, or gets a warning"
       answers: "disallow",
       training: "disallow",
     },
-    foyer: { highlight: false, index: { drop: ["p"] } },
+    foyer: { highlight: false, index: { drop: ["p"] }, data: ["b.csv"] },
     collections: { a: {} },
     actions: { ask: { description: "Ask.", endpoint: BASE } },
     redirects: { "/old": "/" },
@@ -86,7 +86,12 @@ test("every key of the config either changes what is written, or gets a warning"
     return Object.keys(schema.properties).map((key) => ({ [name]: { [key]: examples[name][key] } }));
   });
   const outcomeOf = async (config) => {
-    const { files, report } = await indexed({ ...HOME, "data/a.json": [], "mira.config.json": config });
+    const { files, report } = await indexed({
+      ...HOME,
+      "data/a.json": [],
+      "data/b.csv": "a\n1",
+      "mira.config.json": config,
+    });
     return [files["_mira/written.json"], report.warnings];
   };
   const plain = await outcomeOf({});

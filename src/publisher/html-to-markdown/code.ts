@@ -18,6 +18,9 @@ import { isForScreenReaders } from "./accessibility.ts";
 /** Where a normalized `<pre>` keeps its language. */
 export const LANGUAGE_ATTRIBUTE = "foyer-language";
 
+/** Marks what is left of a control that was removed from beside a code block. */
+const CONTROL_ATTRIBUTE = "foyer-code-control";
+
 const LINE_NUMBERS = asNavigation("it numbers the lines of a code block");
 const isGutter = classMatcher("line ?(?:nos?|nums?|numbers?)|ln|lnt|gutter");
 const looksLikeLine = classMatcher("line");
@@ -210,8 +213,15 @@ function removeFrameParts(pre: Element, language: string): void {
     if (isGutter(part) && isNumbering(part)) removeElement(part, LINE_NUMBERS);
     else if (isLanguageLabel(part) && text === language)
       removeElement(part, asDuplicate("the fence names the language"));
-    else if (isControl && text.length < 30) removeElement(part, asNavigation("it is a control of a code block"));
+    else if (isControl && text.length < 30) {
+      removeElement(part, asNavigation("it is a control of a code block"));
+      part.attribs[CONTROL_ATTRIBUTE] = "";
+    }
   }
+}
+
+export function isControlOfCode({ attribs }: Element): boolean {
+  return CONTROL_ATTRIBUTE in attribs;
 }
 
 /** Reduces a `<pre>` to its code and its language, and removes the line numbers and controls around it. */

@@ -16,6 +16,7 @@ import { placeDeferredContent, restoreEmail, useCounterValue, useNoscriptImage }
 import { normalizeFootnotes } from "./footnotes.ts";
 import { announceForm, describeField, describeGauge } from "./forms.ts";
 import { isPermalink, normalizeHeading, normalizeSignature, PERMALINK } from "./headings.ts";
+import { findIconButtons, type IconButton } from "./icon-buttons.ts";
 import { normalizeFormula } from "./maths.ts";
 import { expandTabs, normalizeButton } from "./panels.ts";
 import { findScriptRegions, selectorsChangedBy } from "./script-regions.ts";
@@ -39,6 +40,8 @@ export interface Normalized {
   readonly losses: readonly string[];
   /** The links to files that a visitor can see, those in the navigation too. */
   readonly links: readonly Link[];
+  /** The icon buttons that were taken out, each with its name. */
+  readonly iconButtons: readonly IconButton[];
 }
 
 const FIELDS = new Set(["input", "select", "textarea"]);
@@ -199,8 +202,10 @@ export function normalize(root: ParentNode, resources: PageResources): Normalize
   markTicksAndCrosses(elements);
   expandTabs(elements, byId, visibility);
 
+  const buttons = findIconButtons(elements, byId);
   const rewriter = new ElementRewriter(root, elements, byId);
   for (const element of elements) if (isInside(element, root)) rewriter.rewrite(element);
   rewriter.finish();
-  return { scriptRegions, losses: rewriter.losses, links };
+  const iconButtons = buttons.filter(({ element }) => !isInside(element, root));
+  return { scriptRegions, losses: rewriter.losses, links, iconButtons };
 }

@@ -4,9 +4,10 @@ import { oneLine } from "../../core/text.ts";
 import { BLOCK_ELEMENTS, childElements, isContent } from "../html/elements.ts";
 import { newElement, newText } from "../html/nodes.ts";
 import { asNavigation, noteReplacement } from "../html/placement.ts";
-import { closest, descendants, hasDescendant, padWithSpaces, removeElement, textContent } from "../html/tree.ts";
+import { closest, descendants, padWithSpaces, removeElement, textContent } from "../html/tree.ts";
 import { type ElementsById, isToggle } from "../styles/controls.ts";
 import type { Visibility } from "../styles/visibility.ts";
+import { hasWords } from "./icon-buttons.ts";
 
 // Tabs and accordions show one panel at a time. The copy has them all, each under its own label.
 
@@ -142,8 +143,7 @@ function mayHoldTabs({ children }: Element, { targets }: PanelsAndTargets): bool
 
 /** A button keeps its words. One that stands before a block, as a question does before its answer, becomes that block's title. */
 export function normalizeButton(button: Element): void {
-  const hasWords = /[\p{L}\p{N}]/u.test(textContent(button)) || hasDescendant(button, /^img$/);
-  if (!hasWords && !closest(button, ({ name }) => name === "td")) {
+  if (!hasWords(button) && !closest(button, ({ name }) => name === "td")) {
     removeElement(button, asNavigation("it is a control that shows only a symbol"));
     return;
   }

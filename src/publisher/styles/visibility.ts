@@ -1,6 +1,6 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
 import { oneLine } from "../../core/text.ts";
-import { isScript } from "../html/elements.ts";
+import { isContent, isScript } from "../html/elements.ts";
 import { classMatcher, closest, descendants, hasDescendant, textContent } from "../html/tree.ts";
 import type { Style } from "./cascade.ts";
 import { isToggle, targetsOfControls } from "./controls.ts";
@@ -33,6 +33,7 @@ const looksAnimated = classMatcher("wow|aos|animate|animated|animation|reveal|fa
 const looksLikeQuestion = classMatcher("question|title|toggle|trigger");
 /** A script shows these only once something has happened, so they are not true of the page as it stands. */
 const STATUS_NAMES = /success|error|thank|sent|message|msg|alert|confirm|warn|load|spinner|empty|result|sold|toast/i;
+const MAX_RECEIPT_LENGTH = 300;
 
 /** The selectors by which a script could look an element up. */
 export function selectorsOf({ attribs }: Element): string[] {
@@ -61,6 +62,12 @@ function isOnlyAnswer(element: Element, before: Element | undefined): boolean {
   return after === null || (isTag(after) && isQuestion(after));
 }
 
+/** Whether it is a short notice whose name says that it follows a sent form, such as `#confirmModal`. */
+function isReceipt(element: Element): boolean {
+  if (!/success|thank|confirm/i.test(selectorsOf(element).join())) return false;
+  return oneLine(textContent(element)).length < MAX_RECEIPT_LENGTH && !containsForm(element);
+}
+
 function containsForm(element: Element): boolean {
   return element.name === "form" || hasDescendant(element, /^form$/);
 }
@@ -81,6 +88,16 @@ function followsToggle(element: Element): boolean {
   return (
     isToggle(before) || descendants(before).some((inner) => isToggle(inner) && textContent(inner).trim() === label)
   );
+}
+
+const MAX_TABS = 30;
+
+/** Whether its parent comes right after a bar that has one button for each of the parent's blocks. */
+function hasTabInBar({ parent }: Element): boolean {
+  if (!parent || !isTag(parent) || parent.children.length > MAX_TABS * 3) return false;
+  const tabs = elementBefore(parent)?.children.filter(isContent) ?? [];
+  const isTab = (tab: Element): boolean => isToggle(tab) || tab.children.filter(isTag).some(isToggle);
+  return tabs.length > 1 && tabs.length === parent.children.filter(isContent).length && tabs.every(isTab);
 }
 
 interface ShownChildren {
@@ -123,14 +140,19 @@ class PanelFinder {
     const isFormMessage = before?.name === "form" || closest(element, (outer) => outer.name === "form") !== undefined;
     if (isFormMessage && !containsForm(element) && !hasDescendant(element, /^(?:input|select|textarea)$/)) return false;
     if (followsToggle(element)) return true;
+    if (isReceipt(element)) return false;
     if (this.#styles.get(element)?.hasOpenState && before) return true;
     if (!this.#hasScripts) return false;
-    if (this.#isShownByScript(element) || isOnlyAnswer(element, before)) return true;
+    if (this.#isShownByScript(element) || isOnlyAnswer(element, before) || hasTabInBar(element)) return true;
     return looksLikePanel(element) || this.#isOneOfSeries(element) || this.#holdsThePage(element);
   }
 
   #isShownByScript(element: Element): boolean {
-    const selectors = selectorsOf(element).filter((selector) => !/^\.(?:hidden|hide|d-none)$/.test(selector));
+    const attributes = Object.keys(element.attribs).filter((name) => /^(?:data-|lang$)/.test(name));
+    const selectors = [
+      ...selectorsOf(element).filter((selector) => !/^\.(?:hidden|hide|d-none)$/.test(selector)),
+      ...attributes.map((name) => `[${name}]`),
+    ];
     return selectors.some((selector) => this.#scripted.has(selector)) && !STATUS_NAMES.test(selectors.join());
   }
 

@@ -28,6 +28,8 @@ export interface SiteTemplate {
   readonly blocks: ReadonlySet<string>;
   /** The length of the longest of those texts. */
   readonly maxLength: number;
+  /** The names of the icon buttons that several pages have. */
+  readonly buttons: ReadonlySet<string>;
 }
 
 /** What matters of the stylesheets and scripts that a site has, by their paths from its root. */

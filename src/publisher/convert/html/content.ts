@@ -14,13 +14,16 @@ import {
   textContent,
 } from "../../html/tree.ts";
 import { type Normalized, normalize, type PageResources } from "../../html-to-markdown/normalize.ts";
-import type { ConversionContext } from "../common/converter.ts";
+import type { ConversionContext, Passage } from "../common/converter.ts";
 import { isFooter, type PageLayout, removeNavigation } from "./navigation.ts";
+import { placeIconButtons } from "./place-buttons.ts";
 import { isMainLandmark, repeatedBlocks } from "./site-template.ts";
 
 export interface Content extends Normalized {
   /** What the site's template says on this page, such as a footer's opening hours. It has been taken out of the document. */
   readonly siteWide: Element;
+  /** Where the name of each icon button went. */
+  readonly buttonNames: readonly Passage[];
   /** Whether `foyer.index.content` is set and matches nothing on this page. */
   readonly missedSelector: boolean;
 }
@@ -65,7 +68,9 @@ export function extractContent(
   // A heading there would begin a section of the page that carries this text.
   for (const heading of descendants(siteWide).filter(isHeading)) heading.name = "p";
   placeText(siteWide, SITE_WIDE);
-  return { ...normalized, siteWide, missedSelector: options.content !== undefined && chosen.size === 0 };
+  const buttonNames = placeIconButtons(normalized.iconButtons, document, siteWide, template);
+  const missedSelector = options.content !== undefined && chosen.size === 0;
+  return { ...normalized, siteWide, buttonNames, missedSelector };
 }
 
 function layoutOf(

@@ -61,7 +61,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
   const resolve = urlResolver(url, head, site);
   const pieces = piecesOf(document);
   const resources = pageResources(context.resources, resolve, site);
-  const { siteWide, scriptRegions, losses, links, missedSelector } = extractContent(
+  const { siteWide, buttonNames, scriptRegions, losses, links, missedSelector } = extractContent(
     document,
     head.title,
     context,
@@ -77,7 +77,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
   }
   if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false, links };
 
-  const passages = accountFor(pieces, document, markdown);
+  const passages = [...accountFor(pieces, document, markdown), ...buttonNames];
   const title = titleOf(markdown, head, site) || url;
   const repeatsSiteDescription = head.description === site.description && url !== "/";
   return {

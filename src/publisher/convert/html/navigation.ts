@@ -39,7 +39,7 @@ interface Links {
   linked: number;
   inPage: number;
   unlinked: number;
-  /** Whether it has words outside its links, other than the page's title. */
+  /** Whether it has words outside its links, other than the page's title and the number of a chapter. */
   hasLabels: boolean;
   /** Whether it says something that a menu would not: a sentence, a price, a time or a way to get in touch. */
   hasFacts: boolean;
@@ -137,7 +137,7 @@ class NavigationRemover {
     // Links with no words, such as a logo, cannot show that the words beside them are a menu.
     if (links.linked === 0 && links.hasLabels) return undefined;
     const isLoneLink = links.count === 1 && links.pageTurns === 0 && setting === "content" && !signs.isRepeated;
-    if (isLoneLink && !saysWhereItLeads(element)) return undefined;
+    if (isLoneLink && links.linked > 0 && !saysWhereItLeads(element) && !listsSections(element)) return undefined;
     if (links.hasCards && !signs.isRepeated) return undefined;
     return reasonByPlace(element, links, signs, setting) ?? reasonByShape(element, links);
   }
@@ -206,7 +206,7 @@ class NavigationRemover {
       links.unlinked += letters.length;
       // A trail ends in the page's own title, which is a label however long it is.
       if (!letters || links.hasFacts || this.#page.titles.some((title) => lettersOf(title).startsWith(letters))) return;
-      links.hasLabels = true;
+      links.hasLabels ||= !/\d/.test(letters);
       links.hasFacts = !isLabel(oneLine(ownText), parent) || !(isMenu || isMenuTitle(parent));
     };
     visit(block);
@@ -221,6 +221,11 @@ function saysWhereItLeads(element: Element): boolean {
     text,
   );
   return text.length < MAX_LINK_LENGTH && (isControl || text === "" || /[«»‹›←→>]/.test(text));
+}
+
+/** A page with one section has an outline of one link. */
+function listsSections(block: Element): boolean {
+  return isList(block) && descendants(block).some(({ attribs }) => /#./.test(attribs.href ?? ""));
 }
 
 function isPageTurnBar(block: Element, links: Links, { isNamed }: Signs): boolean {

@@ -2,6 +2,8 @@ import { type ChildNode, type Element, isText, type ParentNode } from "domhandle
 import { countOccurrences } from "../../base/count.ts";
 import { isContent } from "../../html/elements.ts";
 import { descendants, hasDescendant } from "../../html/tree.ts";
+import { findIconButtons } from "../../html-to-markdown/icon-buttons.ts";
+import { elementsById } from "../../styles/controls.ts";
 import type { SiteTemplate } from "../common/converter.ts";
 
 // Finds the blocks that stand on most pages of a site. They belong to its template, and not to any page's content.
@@ -18,6 +20,8 @@ export interface TemplateSample {
   readonly blocks: ReadonlySet<string>;
   /** The blocks that are a `<header>` or a `<footer>`. */
   readonly landmarks: readonly string[];
+  /** The names of its icon buttons. */
+  readonly buttons: ReadonlySet<string>;
 }
 
 /** Returns a block's text, if the block is of a kind and a size that a template could repeat. */
@@ -43,7 +47,9 @@ export function sampleBlocks(page: ParentNode, lang = ""): TemplateSample {
     blocks.add(text);
     if (block.name === "header" || block.name === "footer") landmarks.push(text);
   }
-  return { lang, blocks, landmarks };
+  const elements = descendants(page, ({ name }) => name !== "pre");
+  const buttons = new Set(findIconButtons(elements, elementsById(elements)).map(({ name }) => name));
+  return { lang, blocks, landmarks, buttons };
 }
 
 export function findSiteTemplate(samples: readonly TemplateSample[]): SiteTemplate {
@@ -60,7 +66,9 @@ export function findSiteTemplate(samples: readonly TemplateSample[]): SiteTempla
       maxLength = Math.max(maxLength, text.length);
     }
   }
-  return { blocks, maxLength };
+  const buttonCounts = [...countOccurrences(samples.flatMap((sample) => [...sample.buttons]))];
+  const buttons = new Set(buttonCounts.filter(([, count]) => count > 1).map(([name]) => name));
+  return { blocks, maxLength, buttons };
 }
 
 /** Finds a page's outermost blocks that belong to the template. They are known by their text, so this comes before any change. */

@@ -141,6 +141,12 @@ function findDocuments({ files, written }: HtmlFolder, options: IndexOptions, co
   return documents;
 }
 
+/** A host serves a folder's index.html at the folder's address, so an Index.html or an index.htm beside it has its own. */
+function isSecondIndex(file: string, documents: ReadonlySet<string>): boolean {
+  const index = file.replace(/(?<=^|\/)index\.html?$/i, "index.html");
+  return index !== file && documents.has(index);
+}
+
 async function convertDocuments(
   { files, explain, onProgress }: HtmlFolder,
   documents: readonly string[],
@@ -149,10 +155,11 @@ async function convertDocuments(
   linked: LinkedDocuments,
 ): Promise<void> {
   const hasHomePage = documents.some((file) => urlOfFile(file) === "/");
+  const names = new Set(documents);
   const explained = explain === undefined ? undefined : documentNamed(explain, documents, context.site);
   for (const [index, file] of documents.entries()) {
-    const url = urlOfFile(file);
-    const conversion = await convertFile(files, file, { ...context, explains: file === explained }, linked);
+    const url = isSecondIndex(file, names) ? `/${file}` : urlOfFile(file);
+    const conversion = await convertFile(files, file, url, { ...context, explains: file === explained }, linked);
     if (conversion.kind === "page" && url === "/index/" && hasHomePage) {
       collector.lose(file, "Its copy would be /index.md, which is the home page's.");
     } else {
@@ -180,6 +187,7 @@ function documentNamed(name: string, documents: readonly string[], site: SiteInf
 async function convertFile(
   files: ProjectFiles,
   file: string,
+  url: string,
   context: ConversionContext,
   linked: LinkedDocuments,
 ): Promise<Conversion> {
@@ -187,8 +195,8 @@ async function convertFile(
   if (!converter) throw new Error(`No converter reads ${file}.`);
   try {
     const bytes = files.bytes(file, converter.maxBytes);
-    if (converter === htmlConverter) return await convertWithLinkedFiles(bytes, file, urlOfFile(file), context, linked);
-    return await converter.convert(converter.parse(bytes, file), urlOfFile(file), context);
+    if (converter === htmlConverter) return await convertWithLinkedFiles(bytes, file, url, context, linked);
+    return await converter.convert(converter.parse(bytes, file), url, context);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const reason = error.problems.map(({ message, hint }) => `${message} ${hint}`).join(" ");
