@@ -35,7 +35,7 @@ const AWKWARD = [
   "+",
 ];
 
-const convert = (html) => htmlToMarkdown(html, "a.html", (url) => url);
+const convert = (html) => htmlToMarkdown(html, "a.html", (url) => url).markdown;
 const lettersOf = (html) => DomUtils.textContent(parseDocument(html)).replace(/\s/g, "");
 
 const several = (part) => fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
