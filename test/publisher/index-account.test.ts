@@ -57,6 +57,13 @@ test("cells with only a picture, regions that a script draws and formulas with n
       "<table><thead><tr><th>Day</thead><tbody></tbody></table><script></script>",
       /script draws <tbody> after "Day"/,
     ],
+    helper: [
+      `<div id="hours"></div><p>Welcome</p><script>
+        async function load(id, file) { document.getElementById(id).innerHTML = await (await fetch(file)).text(); }
+        load("hours", "/hours.txt");
+      </script>`,
+      /script draws <div#hours>/,
+    ],
     inline: [
       '<div id="hours"></div><script>document.getElementById("hours").innerHTML = load()</script>',
       /script draws <div#hours>/,

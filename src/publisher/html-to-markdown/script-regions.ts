@@ -24,6 +24,12 @@ const WRITES_TO_PAGE =
 const SHOWS_ELEMENTS =
   /\.style\.(?:display|visibility)|\.(?:show|fadeIn|slideDown|slideToggle|toggle)\(|classList\.remove|\.hidden\s*=/;
 
+/** A script may look up whatever id it is given, as in `load("footer", "/footer.html")`. */
+function idsGivenToHelpers(script: string): string[] {
+  if (!/(?:getElementById|querySelector)\(\s*[\w$]+\s*\)/.test(script)) return [];
+  return [...script.matchAll(/(?<![\w$.])[\w$]+\(\s*["'`]#?([\w-]+)["'`]/g)].map(([, id]) => `#${id}`);
+}
+
 /** What a script looks up, as `#id`, `.class` and `[attribute]`, if it also writes to the page or shows a part of it. */
 export function selectorsChangedBy(script: string): string[] {
   if (!WRITES_TO_PAGE.test(script) && !SHOWS_ELEMENTS.test(script)) return [];
@@ -32,7 +38,7 @@ export function selectorsChangedBy(script: string): string[] {
   const bySelector = [
     ...script.matchAll(/(?:querySelector(?:All)?|\$|jQuery|mount)\(\s*["'`]([#.][\w-]+|\[[\w-]+\])["'`]/g),
   ].map(([, found = ""]) => found);
-  return [...new Set([...byId, ...byClass, ...bySelector])];
+  return [...new Set([...byId, ...byClass, ...bySelector, ...idsGivenToHelpers(script)])];
 }
 
 function isEmpty(element: Element): boolean {
