@@ -6,13 +6,15 @@ import { parseArgs } from "node:util";
 import { printMachine } from "../support/report.js";
 import { building } from "./building.js";
 import { copyCorpus, copyManyTimes } from "./data.js";
+import { manuals } from "./manuals.js";
 import { ranking } from "./ranking.js";
 import { serving } from "./serving.js";
 
-const PARTS = { ranking, building, serving };
+const PARTS = { ranking, manuals, building, serving };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
+    questions: { type: "string" },
     only: { type: "string" },
     times: { type: "string", default: "10" },
     rounds: { type: "string", default: "5" },
@@ -21,7 +23,7 @@ const { values: flags, positionals } = parseArgs({
 const [source, ...judged] = positionals;
 if (!source || (flags.only && !PARTS[flags.only])) {
   console.error(
-    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--only ranking|building|serving] [--times 10]",
+    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|building|serving] [--times 10]",
   );
   console.error("It needs hugo and GNU time on PATH. docs/performance.md says where the data comes from.");
   process.exit(2);
@@ -31,10 +33,12 @@ const scratch = mkdtempSync(join(tmpdir(), "foyer-bench-"));
 try {
   const [times, rounds] = [Number(flags.times), Number(flags.rounds)];
   const corpus = copyCorpus(source, join(scratch, "corpus"));
-  const large = flags.only === "ranking" ? undefined : copyManyTimes(corpus, join(scratch, "large"), times);
+  const needsLarge = [undefined, "building", "serving"].includes(flags.only);
+  const large = needsLarge ? copyManyTimes(corpus, join(scratch, "large"), times) : undefined;
   printMachine();
   for (const [name, part] of Object.entries(PARTS))
-    if (!flags.only || flags.only === name) await part({ corpus, large, judged, times, rounds, scratch });
+    if (!flags.only || flags.only === name)
+      await part({ corpus, large, judged, questionsFile: flags.questions, times, rounds, scratch });
 } finally {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -6,13 +6,13 @@ import { STOP_WORDS } from "../../dist/search/query/stop-words.js";
 import { installPeer, requirePeer } from "../support/peers.js";
 import { markdownFiles } from "./data.js";
 
-/** BM25 with k1 1.2 and b 0.75, Porter2, stop words, and the title twice. */
+/** BM25 with the fields, k1 and b that Foyer gives a page, and its stemmer and stop words. */
 export function plainBm25(documents) {
   const termsOf = (text) =>
     (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stem);
   const postings = new Map();
-  const lengths = documents.map(({ title, text }, number) => {
-    const terms = termsOf(`${title} ${title} ${text}`);
+  const lengths = documents.map(({ title, description = "", headings = "", text }, number) => {
+    const terms = termsOf(`${title} ${title} ${description} ${headings} ${text}`);
     for (const term of terms) {
       if (!postings.has(term)) postings.set(term, new Map());
       postings.get(term).set(number, (postings.get(term).get(number) ?? 0) + 1);
@@ -27,7 +27,7 @@ export function plainBm25(documents) {
       for (const [number, count] of found)
         scores.set(
           number,
-          (scores.get(number) ?? 0) + (rarity * count) / (count + 1.2 * (0.25 + (0.75 * lengths[number]) / usual)),
+          (scores.get(number) ?? 0) + (rarity * count) / (count + 1.6 * (0.25 + (0.75 * lengths[number]) / usual)),
         );
     }
     return [...scores].sort((a, b) => b[1] - a[1]).map(([number]) => documents[number].id);
@@ -40,7 +40,7 @@ export function tunedMiniSearch(documents) {
   const MiniSearch = requirePeer("minisearch");
   const processTerm = (word) => (STOP_WORDS.has(word.toLowerCase()) ? null : stem(word.toLowerCase()));
   const index = new MiniSearch({
-    fields: ["title", "description", "text"],
+    fields: ["title", "description", "headings", "text"],
     processTerm,
     searchOptions: { boost: { title: 2 } },
   });
@@ -53,11 +53,13 @@ export function documentsIn(root) {
   return markdownFiles(root).map((file) => {
     const [, header = "", body] = /^(?:---\n([\s\S]*?)\n---\n)?([\s\S]*)/.exec(readFileSync(join(root, file), "utf8"));
     const field = (name) => new RegExp(`^${name}: (.*)`, "m").exec(header)?.[1] ?? "";
+    const { text, headings } = plainTextOf(body);
     return {
       id: file.replace(/\.md$/, ""),
       title: field("title"),
       description: field("description"),
-      text: plainTextOf(body).text,
+      headings: headings.map((heading) => heading.text).join(" "),
+      text,
     };
   });
 }

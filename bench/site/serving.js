@@ -1,14 +1,12 @@
-import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { openSite } from "../../dist/app/index.js";
 import { installPeer } from "../support/peers.js";
 import { median, percentile, printTable } from "../support/report.js";
 import { coldBuild, connect, FOYER, millisecondsOf } from "./commands.js";
 import { QUESTIONS } from "./data.js";
 import { documentsIn, tunedMiniSearch } from "./search-peers.js";
+import { firstSearchBytes } from "./static-host.js";
 
 async function search(site, query) {
   const { text, isError } = await site.callTool("search", { query });
@@ -30,27 +28,6 @@ async function searchTimes(large, built) {
   await site.close();
   const middle = (some, who) => median(some.flatMap((times) => times[who]));
   return [passes.slice(1), passes.slice(0, 1)].map((some) => [middle(some, "ours"), middle(some, "peer")]);
-}
-
-async function firstSearchBytes(built) {
-  let bytes = 0;
-  const host = createServer(({ url }, response) => {
-    if (!existsSync(join(built, url))) return response.writeHead(404).end();
-    const body = gzipSync(readFileSync(join(built, url)));
-    bytes += body.length;
-    response.writeHead(200, { "content-encoding": "gzip" }).end(body);
-  });
-  await once(host.listen(0, "127.0.0.1"), "listening");
-  const totals = [];
-  for (const { text } of QUESTIONS) {
-    const site = openSite({ url: `http://127.0.0.1:${host.address().port}/` });
-    bytes = 0;
-    await search(site, text);
-    totals.push(bytes);
-    await site.close();
-  }
-  host.close();
-  return totals;
 }
 
 async function startTimes(built) {
@@ -76,7 +53,11 @@ export async function serving({ large, times, scratch }) {
   const built = join(scratch, "built-large");
   if (!existsSync(built)) coldBuild(large, built, scratch);
   const start = await startTimes(built);
-  const bytes = await firstSearchBytes(built);
+  const fetched = await firstSearchBytes(
+    built,
+    QUESTIONS.map(({ text }) => text),
+  );
+  const bytes = fetched.map(({ gzip }) => gzip);
   const [warm, first] = await searchTimes(large, built);
   const against = (name, [ours, peer]) => [
     `${ours.toFixed(2)} ms`,

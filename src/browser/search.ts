@@ -1,5 +1,6 @@
+import { headingIdOf } from "../format/definitions.ts";
 import { linkTo } from "../format/paths.ts";
-import type { Hit } from "../search/query/searcher.ts";
+import type { Hit } from "../search/query/hits.ts";
 import { SITE_ROOT, searchSite } from "./site-search.ts";
 
 const DEBOUNCE_MS = 120;
@@ -14,9 +15,10 @@ function create<Name extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-function hitItem({ url, section, title, snippet }: Hit): HTMLElement {
-  const href = SITE_ROOT + linkTo(url ?? "/") + (section ? `#${encodeURIComponent(section)}` : "");
-  return create("li", {}, create("a", { href }, create("strong", {}, title), create("small", {}, snippet)));
+function hitItem({ url, section, heading, title, snippet }: Hit): HTMLElement {
+  const href = SITE_ROOT + linkTo(url ?? "/") + (section ? `#${encodeURIComponent(headingIdOf(section))}` : "");
+  const place = heading ? [` › ${heading.replaceAll(" > ", " › ")}`] : [];
+  return create("li", {}, create("a", { href }, create("strong", {}, title), ...place, create("small", {}, snippet)));
 }
 
 class SearchBox extends HTMLElement {
@@ -29,9 +31,14 @@ class SearchBox extends HTMLElement {
     super();
     this.#input.addEventListener("input", () => {
       clearTimeout(this.#debounce);
+      this.#showWorking();
       this.#debounce = setTimeout(() => void this.#search(), DEBOUNCE_MS);
     });
-    this.#input.addEventListener("focus", () => this.#show(true));
+    this.#input.addEventListener("focus", ({ relatedTarget }) => {
+      // Someone who comes back to the box types a new query, unless they only come up from its hits.
+      if (!this.contains(relatedTarget as Node)) this.#input.select();
+      this.#show(true);
+    });
     this.addEventListener("keydown", (event) => this.#onKeyDown(event));
     for (const type of ["click", "focusin"]) {
       document.addEventListener(type, ({ target }) => {
@@ -53,27 +60,36 @@ class SearchBox extends HTMLElement {
     this.#hits.hidden = !isWanted || !this.#hits.hasChildNodes();
   }
 
+  #showMessage(message: string): void {
+    this.#hits.replaceChildren(create("li", {}, create("span", {}, message)));
+    this.#status.textContent = message;
+  }
+
+  /** The last query's hits go at once, so that none of them is taken for an answer to this one. */
+  #showWorking(): void {
+    if (this.#input.value.trim() === "") return;
+    this.#hits.ariaBusy = "true";
+    this.#showMessage(this.getAttribute("searching") ?? "Searching…");
+    this.#show(true);
+  }
+
   async #search(): Promise<void> {
     clearTimeout(this.#debounce);
     const query = this.#input.value.trim();
     const hits = query ? await searchSite(query, this.getAttribute("prefix") ?? "/").catch(reportError) : [];
     // The visitor has typed more meanwhile, so a newer search will show its own hits.
     if (query !== this.#input.value.trim()) return;
-    const emptyMessage = hits
-      ? (this.getAttribute("empty") ?? "Nothing found.")
-      : "Search is not available. Try again.";
-    const items = hits?.map(hitItem) ?? [];
-    if (query === "") {
-      this.#hits.replaceChildren();
-      this.#status.textContent = "";
-    } else if (items.length === 0) {
-      this.#hits.replaceChildren(create("li", {}, create("span", {}, emptyMessage)));
-      this.#status.textContent = emptyMessage;
+    this.#hits.ariaBusy = null;
+    if (!hits) {
+      this.#showMessage("Search is not available. Try again.");
+    } else if (query !== "" && hits.length === 0) {
+      this.#showMessage(this.getAttribute("empty") ?? "Nothing found.");
     } else {
-      this.#hits.replaceChildren(...items);
-      this.#status.textContent = `${query}: ${items.length}`;
+      this.#hits.replaceChildren(...hits.map(hitItem));
+      this.#status.textContent = query && `${query}: ${hits.length}`;
     }
     this.#show(true);
+    this.#hits.scrollTop = 0;
   }
 
   #onKeyDown(event: KeyboardEvent): void {

@@ -1,6 +1,8 @@
 import { INDEX_PATH, piecePath } from "../format/paths.ts";
 import type { Manifest } from "../search/layout/pieces.ts";
-import { type Hit, Searcher } from "../search/query/searcher.ts";
+import { findLanguage } from "../search/organize/languages.ts";
+import type { Hit } from "../search/query/hits.ts";
+import { Searcher } from "../search/query/searcher.ts";
 import { StoredIndex } from "../search/query/stored-index.ts";
 
 /** The script is served from /_mira/, whatever the site's base path. */
@@ -26,13 +28,21 @@ async function openIndex(): Promise<Searcher> {
   return new Searcher(index);
 }
 
+/** A visitor who reads a translation wants hits in that language. */
+async function languageOfPage(index: StoredIndex): Promise<string | undefined> {
+  const tags = [...new Set((await index.standings()).map(({ language }) => language))];
+  const folders = location.pathname.toLowerCase().split("/").slice(0, -1);
+  return tags.find((tag) => folders.includes(tag)) ?? findLanguage(tags, document.documentElement.lang);
+}
+
 /** Searches the site's pages. After a failure it opens the index afresh, since a deploy may have replaced it. */
 export async function searchSite(query: string, prefix: string, isRetry = false): Promise<readonly Hit[]> {
   opened ??= openIndex();
   const sitePrefix = prefix.startsWith(BASE_PATH) ? prefix.slice(BASE_PATH.length - 1) : prefix;
   try {
     const searcher = await opened;
-    const { hits } = await searcher.search({ query, prefix: sitePrefix, limit: 8 });
+    const language = sitePrefix === "/" ? await languageOfPage(searcher.index) : undefined;
+    const { hits } = await searcher.search({ queries: [query], prefix: sitePrefix, language, limit: 8 });
     return hits;
   } catch (error) {
     opened = undefined;

@@ -18,6 +18,7 @@ export const PROBLEM_CODES = {
     duplicate_data: "Two data files would be published under one name.",
     ignored_file: "A file is in a folder or a format that the build does not read.",
     private_page: "A page is marked as private.",
+    unmatched_option: "`foyer.search` names a language, version or path that the site lacks.",
     unsupported: "A config key or an element has no effect in this command.",
     unreadable: "A file or folder cannot be read.",
     not_utf8: "A file is not UTF-8 text.",
@@ -63,7 +64,7 @@ export const PROBLEM_CODES = {
     case_clash: "Two files' names differ only in case.",
     file_kept: "A file that Foyer did not write was kept in place of a generated one.",
     robots_unread: "Crawlers will not see the configured robots rules.",
-    search_shortened: "Long pages were cut in search.json to keep it within its limit.",
+    search_shortened: "A long page was cut in search.json or the index, to fit a limit.",
     write_failed: "A file could not be written.",
   },
   "Indexing a built site": {

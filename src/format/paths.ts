@@ -38,6 +38,11 @@ export function htmlPath(pageUrl: string): string {
   return pageUrl.endsWith(".html") ? pageUrl : `${pageUrl.replace(/\/$/, "")}/index.html`;
 }
 
+/** One key for the ways of writing a page's path: `/a/`, `/a`, `/a.md`, `/a.html`, `/a/index.html`. */
+export function pageKey(path: string): string {
+  return path.normalize().replace(/(?:\/index|\/README(?=\.md))?(?:\.html?)?\.(?:md|html?)$|\/+$/, "");
+}
+
 /** Whether a path stays inside the site on every host and file system. */
 export function isSitePath(path: string): boolean {
   return (

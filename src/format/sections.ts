@@ -101,8 +101,7 @@ export function findHeading(headings: readonly Heading[], wanted: string): Headi
   return byLetters ?? belowTitle.find(({ text }) => text.toLowerCase().includes(lowercase));
 }
 
-/** A section runs
- to the next heading of its own or a higher rank. */
+/** A section runs to the next heading of its own or a higher rank. */
 export function sectionText(markdown: string, headings: readonly Heading[], heading: Heading): string {
   const next = headings.find(({ start, level }) => start > heading.start && level <= heading.level);
   return `${markdown.slice(heading.start, next?.start).trimEnd()}\n`;

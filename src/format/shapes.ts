@@ -7,7 +7,7 @@ import { MAX_COLLECTION_PARTS, MAX_DOCUMENTS } from "./limits.ts";
 const object = z.custom<JsonObject>(isObject, "expected an object");
 const named = z.looseObject({ name: z.string() });
 const count = z.int().nonnegative();
-const section = z.object({ id: z.string(), start: count, end: count });
+const section = z.object({ id: z.string(), start: count, end: count, level: count.optional() });
 const pieceName = z.string().regex(/^[0-9a-f]{16}$/);
 
 export const searchFile = z.array(
@@ -37,21 +37,35 @@ export const contentFile = z.looseObject({
 });
 export type ContentIndex = z.infer<typeof contentFile>;
 
-const directory = z.array(z.tuple([z.string(), pieceName], count));
+const textRows = z.array(z.tuple([z.string(), pieceName], count));
+const numberRows = z.array(z.tuple([count, pieceName]));
+const textDirectory = z.object({ rows: textRows, nested: z.boolean() });
 
 /** A later version parses as undefined, so that this reader falls back to search.json. */
 export const manifestFile = z.union([
+  z.object({
+    version: z.literal(2),
+    documents: count.max(MAX_DOCUMENTS),
+    page_count: count,
+    language: z.string(),
+    main_documents: count,
+    standings: pieceName.optional(),
+    terms: textDirectory,
+    words: textDirectory,
+    texts: z.object({ rows: numberRows, nested: z.boolean() }),
+    pages: textDirectory,
+  }),
   z.object({
     version: z.literal(1),
     documents: count.max(MAX_DOCUMENTS),
     page_count: count,
     languages: z.array(z.string()).max(100),
-    terms: directory,
-    words: directory,
-    texts: z.array(z.tuple([count, pieceName])),
-    pages: directory,
+    terms: textRows,
+    words: textRows,
+    texts: numberRows,
+    pages: textRows,
   }),
-  z.object({ version: z.number().gt(1) }).transform(() => undefined),
+  z.object({ version: z.number().gt(2) }).transform(() => undefined),
 ]);
 
 /** Checks a list of pairs without zod's tuples, which are too slow for thousands of rows. */
@@ -60,23 +74,37 @@ function pairs<Second>(type: "string" | "number"): z.ZodType<[string, Second][]>
   return z.custom<[string, Second][]>((rows) => Array.isArray(rows) && rows.every(isPair), "expected a list of pairs");
 }
 
+const documentFacts = z.object({
+  url: z.string().nullable(),
+  collection: z.string().optional(),
+  slug: z.string().optional(),
+  title: z.string(),
+  language: z.string(),
+});
+const storedSection = z.object({
+  id: z.string().optional(),
+  path: z.array(z.string()).optional(),
+  text: z.string(),
+  next: z.string().optional(),
+});
+const flag = z.literal(true).optional();
+
 export const pieceFiles = {
   terms: pairs<string>("string"),
   words: pairs<number>("number"),
   texts: z.array(
-    z.object({
-      url: z.string().nullable(),
-      collection: z.string().optional(),
-      slug: z.string().optional(),
-      title: z.string(),
-      description: z.string(),
-      language: z.string(),
-      text: z.string(),
-      sections: z.array(section),
-    }),
+    documentFacts.extend({ description: z.string().optional(), first: count, sections: z.array(storedSection) }),
   ),
   pages: z.array(z.object({ url: z.string(), title: z.string(), description: z.string().nullish(), order: count })),
+  standings: z.array(
+    z.object({ first: count, language: z.string(), old: flag, alternate: flag, same_as: z.int().optional() }),
+  ),
+  directory: z.union([textRows, numberRows]),
 };
+
+export const version1TextsFile = z.array(
+  documentFacts.extend({ description: z.string(), text: z.string(), sections: z.array(section) }),
+);
 
 export const actionsFile = z.object({ actions: z.array(z.custom<Json>()) });
 export const collectionFile = z.array(object);

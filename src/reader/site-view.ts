@@ -6,10 +6,11 @@ import { type Action, readPublishedAction } from "../format/action.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
+import { Outline } from "../search/organize/outline.ts";
 import type { SearchRequest, SearchResult } from "../search/query/searcher.ts";
 import { readPiece, retryIfRedeployed } from "./files/piece-files.ts";
 import { memoize, orMissing, readJson, readOptionalJson } from "./files/published.ts";
-import { type PageAddress, pageKey, parsePageAddress } from "./pages/address.ts";
+import { type PageAddress, parsePageAddress } from "./pages/address.ts";
 import type { PageCatalog, PageListing } from "./pages/catalog.ts";
 import { indexedPages } from "./pages/indexed-pages.ts";
 import { LlmsPages } from "./pages/llms-pages.ts";
@@ -29,7 +30,7 @@ const NO_CONTENT: shapes.ContentIndex = { site: {}, collections: [], data: [] };
 const pagesByKey = memoize((records: readonly PageListing[]) => {
   const safe = records.filter(({ url }) => paths.isSitePath(url));
   return new Map([
-    ...safe.map((record) => [pageKey(record.url), record] as const),
+    ...safe.map((record) => [paths.pageKey(record.url), record] as const),
     ...safe.map((record) => [record.url, record] as const),
   ]);
 });
@@ -113,6 +114,15 @@ export class SiteView {
     return (await catalog.describe?.()) ?? {};
   }
 
+  /** The site's languages, versions and top folders. They are worked out here only if content.json lacks them. */
+  async outline(): Promise<JsonObject> {
+    const content = await this.content();
+    if (content.languages) return {};
+    const language = content.site.lang ?? "en";
+    const pages = (await this.pages()).map(({ url, title, lang }) => ({ url, title, language: lang ?? language }));
+    return new Outline(pages, language).summary();
+  }
+
   #contentFile(): Promise<shapes.ContentIndex | undefined> {
     return readOptionalJson(this.#files, paths.CONTENT_PATH, shapes.contentFile);
   }
@@ -153,11 +163,11 @@ export class SiteView {
     if (await catalog.has?.(exact)) return { url: exact, section: exact === given ? undefined : address.section };
     const [records, { redirects = {} }] = await Promise.all([this.pages(), this.content()]);
     const byKey = pagesByKey(records);
-    const page = address.paths.map((path) => byKey.get(path) ?? byKey.get(pageKey(path))).find(Boolean);
+    const page = address.paths.map((path) => byKey.get(path) ?? byKey.get(paths.pageKey(path))).find(Boolean);
     if (page) return { url: page.url, section: page.url === given ? undefined : address.section };
 
-    const keys = address.paths.map(pageKey);
-    const [, target] = Object.entries(redirects).find(([from]) => keys.includes(pageKey(from))) ?? [];
+    const keys = address.paths.map(paths.pageKey);
+    const [, target] = Object.entries(redirects).find(([from]) => keys.includes(paths.pageKey(from))) ?? [];
     if (target)
       throw new Failure({
         code: "moved_page",

@@ -67,7 +67,14 @@ test("a site in the form that Mira publishes is read", async () => {
     },
   });
   const { json, call, tools } = await open(await host(site));
-  expect(await json("site_info")).toEqual({ site: {}, collections: [], data: [], page_count: 1 });
+  expect(await json("site_info")).toEqual({
+    site: {},
+    languages: [{ language: "en", main: true, pages: 1 }],
+    folders: [],
+    collections: [],
+    data: [],
+    page_count: 1,
+  });
   expect(await json("list_pages")).toEqual([{ url: "/kiln/", title: "Kiln", description: null }]);
   expect(await json("search", { query: "bending" })).toMatchObject([{ url: "/kiln/", section: "cones" }]);
   expect(await json("search", { query: "cooling" })).toMatchObject([{ section: "cooling" }]);

@@ -55,7 +55,8 @@ test.each(CLIENT_KINDS)("a %s client gets the same answers from a project, a fol
       url: "/guide/boil/",
       title: "Boiling",
       section: "descaling",
-      snippet: "Descaling Vinegar removes limescale. See the seal.",
+      heading: "Descaling",
+      snippet: "Vinegar removes limescale. See the seal.",
     },
   ]);
   expect(JSON.parse(entries.text)).toMatchObject({

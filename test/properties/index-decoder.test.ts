@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { eachWord } from "../../src/search/analysis/words.ts";
-import { decodePostings, encodePostings } from "../../src/search/layout/postings.ts";
+import { decodePostings, documentOf, encodePostings, slotOf } from "../../src/search/layout/postings.ts";
 import { checkProperty, textOf } from "../support/properties.ts";
 
 const DOCUMENTS = 10_000_000;
@@ -9,18 +9,23 @@ const DOCUMENTS = 10_000_000;
 test("postings decode to what was encoded", async () => {
   // A gap of each bit length is equally likely, so that every length of varint is tried.
   const gap = fc.nat(18).chain((bits) => fc.nat(2 ** bits - 1));
-  const postings = fc.array(fc.record({ gap, impact: fc.nat(63) }), { maxLength: 20 });
+  const postings = fc.array(fc.record({ gap, isSection: fc.boolean(), impact: fc.nat(63) }), { maxLength: 20 });
   await checkProperty(
     500,
     fc.property(postings, (rows) => {
       let last = -1;
-      const documents = rows.map((row) => (last += 1 + row.gap));
+      let section = -1;
+      const places = rows.map((row) => {
+        section = row.isSection && last >= 0 ? section + 1 + (row.gap % 1500) : -1;
+        if (section === -1) last += 1 + row.gap;
+        return [last, section];
+      });
       const impacts = rows.map((row) => row.impact);
       const text = encodePostings(2, (visit) => {
-        for (const [at, document] of documents.entries()) visit(1, document, impacts[at]);
+        for (const [at, place] of places.entries()) visit(1, ...place, impacts[at]);
       })(1);
       const decoded = decodePostings(text, last + 1);
-      expect([[...decoded.documents], [...decoded.impacts]]).toEqual([documents, impacts]);
+      expect([[...decoded.slots], [...decoded.impacts]]).toEqual([places.map((place) => slotOf(...place)), impacts]);
       if (last >= 0)
         expect([decodePostings(text, last), decodePostings(text.slice(0, -1), DOCUMENTS)]).toEqual([
           undefined,
@@ -34,9 +39,9 @@ test("any text is refused, or gives documents that exist, in rising order", asyn
   await checkProperty(
     3000,
     fc.property(textOf([..."AABf_-9gz", "_____", "é", " ", "\0"], 10), (text) => {
-      const documents = [...(decodePostings(text, DOCUMENTS)?.documents ?? [])];
+      const slots = [...(decodePostings(text, DOCUMENTS)?.slots ?? [])];
       expect(
-        documents.every((document, at) => document > (documents[at - 1] ?? -1) && document < DOCUMENTS),
+        slots.every((slot, at) => slot > (slots[at - 1] ?? -1) && documentOf(slot) < DOCUMENTS),
         text,
       ).toBe(true);
     }),

@@ -24,7 +24,7 @@ describe("a converter works on plain data alone", () => {
     expect(result.page.markdown).toBe("# Menu\n\n## Soups {#hot}\n\nLeek ![A bowl](/menu/leek.png)");
     expect(result.media.map(({ asset }) => asset.file)).toEqual(["menu/leek.png"]);
     expect(result.siteWideText).toBe("Call us");
-    expect(searchTextOf(result.page, site).record.sections).toEqual([{ id: "hot", start: 5, end: 10 }]);
+    expect(searchTextOf(result.page, site).record.sections).toEqual([{ id: "hot", start: 5, end: 10, level: 2 }]);
     expect(structuredClone(await convert())).toStrictEqual(result);
   });
 

@@ -71,7 +71,7 @@ test("every key of the config either changes what is written, or gets a warning"
       answers: "disallow",
       training: "disallow",
     },
-    foyer: { highlight: false, index: { drop: ["p"] }, data: ["b.csv"] },
+    foyer: { highlight: false, search: { version: "v2" }, index: { drop: ["p"] }, data: ["b.csv"] },
     collections: { a: {} },
     actions: { ask: { description: "Ask.", endpoint: BASE } },
     redirects: { "/old": "/" },

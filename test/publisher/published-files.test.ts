@@ -206,7 +206,7 @@ test("past 16 MB, search.json cuts the longest pages to one length and keeps sho
   expect(a.text.length).toBe(b.text.length);
   expect(a.text.isWellFormed()).toBe(true);
   expect(c.text).toBe("c Short and whole.");
-  expect(report.warnings.map(({ code }) => code)).toEqual(["search_shortened"]);
+  expect(report.warnings.map(({ code }) => code)).toEqual(Array(3).fill("search_shortened"));
 });
 
 test.each([
@@ -257,5 +257,5 @@ test("an entry that nests as deep as is allowed is indexed", async () => {
   const nested = `${"{a: ".repeat(90)}samovar${"}".repeat(90)}`;
   const { files } = await built({ "routes/index.md": "Hi", "content/tips/a.md": `---\nnested: ${nested}\n---` });
   const pieces = Object.keys(files).filter((path) => path.startsWith("_mira/index/"));
-  expect(pieces.map((path) => files[path]).join()).toContain("a: a: samovar");
+  expect(pieces.map((path) => files[path]).join()).toContain('"text":"samovar"');
 });

@@ -5,9 +5,10 @@ import { Deployment, isAbsent, sampleOf } from "./deployment.ts";
 import { checkActions } from "./endpoints.ts";
 import type { CheckProblem } from "./faults.ts";
 import { checkHosting } from "./hosting.ts";
-import { checkContent, checkIndex, checkMedia } from "./listed-files.ts";
+import { checkContent, checkMedia } from "./listed-files.ts";
 import { checkPages } from "./pages.ts";
 import { checkAddress, explainNoSite } from "./root.ts";
+import { checkIndex } from "./search-index.ts";
 
 export interface CheckOptions {
   /** The most pages to fetch, and the most files of each other kind. Default: 200. */

@@ -1,47 +1,14 @@
 import { childOf, isList, type Json, type JsonObject, withoutKeys } from "../../core/json.ts";
-import { mention } from "../../core/text.ts";
 import * as paths from "../../format/paths.ts";
 import { pieceName } from "../../format/piece-name.ts";
 import * as shapes from "../../format/shapes.ts";
 import { type Deployment, sampleOf } from "./deployment.ts";
 
-async function requirePiece(site: Deployment, name: string): Promise<string | undefined> {
+export async function requirePiece(site: Deployment, name: string): Promise<string | undefined> {
   const text = await site.require(paths.piecePath(name));
   if (text === undefined || pieceName(text) === name) return text;
   site.faults.add("damaged_file", paths.piecePath(name), "it is not the file that the build wrote");
   return undefined;
-}
-
-function isSamePage(record: shapes.SearchRecord | undefined, title: string, text: string): boolean {
-  if (record?.title !== title) return false;
-  // Either file may hold only the start of a very long page.
-  const mayBeCut = record.shortened || text.length > 1_000_000;
-  const length = mayBeCut ? Math.min(text.length, record.text.length) : undefined;
-  return record.text.slice(0, length) === text.slice(0, length);
-}
-
-/** Checks that the index's pieces are served, and hold the same pages as search.json. */
-export async function checkIndex(
-  site: Deployment,
-  records: readonly shapes.SearchRecord[] | undefined,
-  limit: number,
-): Promise<void> {
-  const manifest = await site.requireJson(paths.INDEX_PATH, shapes.manifestFile);
-  if (!manifest) return;
-  const differs = (how: string): void =>
-    site.faults.add("stale_file", paths.INDEX_PATH, `it and ${paths.SEARCH_PATH} differ ${how}`);
-  const byUrl = new Map(records?.map((record) => [record.url, record]));
-  const others = [...manifest.terms, ...manifest.words, ...manifest.pages];
-  await site.forEach(sampleOf(others, limit), ([, name]) => requirePiece(site, name));
-  await site.forEach(sampleOf(manifest.texts, limit), async ([, name]) => {
-    const piece = await requirePiece(site, name);
-    if (!piece || !records) return;
-    const documents = site.parse(paths.piecePath(name), piece, shapes.pieceFiles.texts) ?? [];
-    for (const { url, title, text } of documents) {
-      if (url !== null && !isSamePage(byUrl.get(url), title, text)) differs(`on ${mention(url)}`);
-    }
-  });
-  if (records && manifest.page_count !== records.length) differs("in their number of pages");
 }
 
 /**

@@ -4,8 +4,9 @@ import { count } from "../../core/text.ts";
 import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
 import { BuildFailure } from "../../publisher/pipeline/compile.ts";
 import { printJson, printMessage, printProblems, printWarnings } from "../base/terminal.ts";
+import { printFolded } from "./folded.ts";
 
-function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport, milliseconds: number): void {
+function printReport({ outDir, pages, actions, warnings, leftOut, folded }: BuildReport, milliseconds: number): void {
   printWarnings(warnings);
   for (const { file, problems } of leftOut) {
     printProblems(
@@ -15,6 +16,7 @@ function printReport({ outDir, pages, actions, warnings, leftOut }: BuildReport,
       ),
     );
   }
+  printFolded(folded);
   let built = count(pages.length, "page");
   if (actions.length > 0) built += ` and ${count(actions.length, "action")}`;
   const remarks: string[] = [];

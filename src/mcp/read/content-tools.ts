@@ -10,7 +10,7 @@ import { clamp, defineTool } from "./tool.ts";
 export const siteInfo = defineTool({
   name: "site_info",
   description:
-    "Describe the site: its title, address and number of pages, its collections with their fields, and its data files.",
+    "Describe the site: its title, address and number of pages, its languages, versions and top folders, its collections with their fields, and its data files.",
   input: {},
   async run(_input, { site, budget, refusalOf }) {
     const [content, page_count, { actions, unusable }] = await Promise.all([
@@ -20,6 +20,7 @@ export const siteInfo = defineTool({
     ]);
     const info = {
       ...withoutKeys(content as JsonObject, ["redirects", "search_index"]),
+      ...(await site.outline()),
       ...(await site.coverage()),
       page_count,
     };

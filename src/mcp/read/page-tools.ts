@@ -2,12 +2,13 @@ import { Failure } from "../../core/problem.ts";
 import { nearest } from "../../core/suggest.ts";
 import { count, mention, shorten } from "../../core/text.ts";
 import { withoutFrontMatter } from "../../format/copy.ts";
+import { sectionStartsOf } from "../../format/definitions.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../../format/sections.ts";
 import type { SiteView } from "../../reader/site-view.ts";
 import { PAGING_ARGUMENTS, paginate, paginateText } from "./paging.ts";
-import { clamp, defineTool } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
-async function notesOnUnknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
+export async function notesOnUnknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
   if ((await site.pagesUnder(prefix)).length > 0) return [];
   const near = nearest(
     prefix,
@@ -49,7 +50,7 @@ function listIds(headings: readonly Heading[], length: number): string {
 function sectionOf(copy: string, wanted: string, url: string): string {
   // A line of the front matter could pass for a heading.
   const body = withoutFrontMatter(copy);
-  const headings = headingsOf(body);
+  const headings = sectionStartsOf(body);
   const heading = findHeading(headings, wanted);
   if (heading) return sectionText(body, headings, heading);
   const near = nearest(
@@ -94,39 +95,5 @@ export const readPage = defineTool({
       text,
       notes: [later.length > 0 ? `${more} Or ask for a later section: ${listIds(later, budget * 0.04)}` : more],
     };
-  },
-});
-
-export const search = defineTool({
-  name: "search",
-  description:
-    "Search the site, with keywords or a whole question. Pass a hit's url and section to read_page. A hit with no url is an entry: use list_entries.",
-  input: {
-    query: {
-      type: "string",
-      required: true,
-      max_length: 2000,
-      description: 'Keywords, or a question. Put "an exact phrase" in quotes.',
-    },
-    prefix: { type: "string", description: "Only pages whose URL begins with this, such as /v2/ or /fr/." },
-    limit: { type: "integer", description: "How many hits, from 1 to 25. Default 8." },
-  },
-  async run({ query, prefix, limit = 8 }, { site, budget }) {
-    if (!query.trim())
-      throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
-    const { hits, corrections, gaveUpAfter } = await site.search({ query, prefix, limit: clamp(limit, 1, 25) });
-    const { items } = paginate(hits, {}, budget, { noun: "hits", adviceIfCut: "" });
-    const notes = [...corrections].map(
-      ([word, instead]) =>
-        `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
-    );
-    if (gaveUpAfter) {
-      notes.push(
-        `Only the likeliest ${gaveUpAfter} pages were checked for the phrase. Add words or a prefix to narrow them.`,
-      );
-    }
-    if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);
-    if (prefix && hits.length === 0) notes.push(...(await notesOnUnknownPrefix(site, prefix)));
-    return { text: JSON.stringify(items), notes };
   },
 });

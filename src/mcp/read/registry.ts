@@ -5,7 +5,8 @@ import type { ToolResult } from "../../core/tool.ts";
 import { SiteView } from "../../reader/site-view.ts";
 import type { FileSource } from "../../reader/source.ts";
 import { listEntries, listMedia, readData, siteInfo } from "./content-tools.ts";
-import { listPages, readPage, search } from "./page-tools.ts";
+import { listPages, readPage } from "./page-tools.ts";
+import { search } from "./search-tool.ts";
 import type { ReadTool, ToolContext } from "./tool.ts";
 
 /** The tools that read a site, in the order that clients list them. */

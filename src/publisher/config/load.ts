@@ -21,6 +21,7 @@ import {
   configFile,
   foyerSection,
   indexSection,
+  searchSection,
   siteSection,
 } from "./schema.ts";
 
@@ -44,6 +45,7 @@ export interface IndexOptions {
 
 export interface Config {
   readonly index: IndexOptions;
+  readonly search: z.output<typeof searchSection>;
   /** The files in data/ that `foyer.data` names, as paths from the config's folder. */
   readonly dataFiles: readonly string[];
   readonly site: z.output<typeof siteSection>;
@@ -178,6 +180,7 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
     crawlers,
     agents: { twins, content },
     index: { ...index, drop, exclude },
+    search: check.section(["foyer", "search"], own.get("search"), searchSection),
     dataFiles: readDataFiles(check, own.get("data")),
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), site.url),

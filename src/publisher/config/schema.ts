@@ -111,6 +111,15 @@ export const indexSection = z.strictObject({
   exclude: z.array(z.string().min(1)).default([]).describe("Files and folders to leave out, as globs."),
 });
 
+export const searchSection = z.strictObject({
+  language: z.string().min(1).optional().describe("The language that a search keeps to. Default: site.lang."),
+  version: z.string().min(1).optional().describe("The folder of the current version, such as v2. Default: the newest."),
+  weights: z
+    .record(z.string().startsWith("/", "must begin with /"), z.number().min(0.05).max(4))
+    .optional()
+    .describe('Factors from 0.05 to 4 for pages whose URLs begin so, such as {"/changelog/": 0.3}.'),
+});
+
 export const fontSection = z.strictObject({
   family: cssValue.describe("The name that CSS uses for the font."),
   src: publicPath.describe("The font's file: a path in public/."),
@@ -133,6 +142,7 @@ export const foyerSection = z.strictObject({
     .optional()
     .describe("Colour code blocks. Default: true in a project, false in a plain folder."),
   data: dataFileNames.describe("The CSV, TSV and TOML files in data/ to publish, such as prices.csv."),
+  search: searchSection.optional().describe("What a search prefers."),
   index: indexSection.optional().describe("Options of `foyer index`."),
 });
 

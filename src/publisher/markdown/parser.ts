@@ -47,15 +47,18 @@ export function rangeOf(node: Pick<Nodes, "position">): { start: number; end: nu
 }
 
 export interface TextVisitor {
-  text(text: string): void;
+  /** `kind` is set for the text of a code block or a link. */
+  text(text: string, kind?: "code" | "link"): void;
   html(html: string): void;
-  /** Called at the start of a top-level heading. `start` is its offset in the source. */
-  openHeading(start: number, level: number): void;
-  closeHeading(): void;
+  link(url: string): void;
+  /** Called at the start of a top-level heading or paragraph, with its offset in the source. */
+  openBlock(start: number, isHeading: boolean): void;
+  closeBlock(): void;
 }
 
 // The parser's numbers for its node types, and where its nodes keep their fields.
 const NODE = {
+  paragraph: 1,
   heading: 2,
   html: 7,
   code: 8,
@@ -68,7 +71,7 @@ const NODE = {
   linkReference: 17,
   delete: 24,
 } as const;
-const FIELD = { value: 0, depth: 0, code: 16, alt: 8, title: 16 } as const;
+const FIELD = { value: 0, url: 0, code: 16, alt: 8, title: 16 } as const;
 const WITHIN_LINE = new Set<number>([NODE.emphasis, NODE.strong, NODE.delete, NODE.link, NODE.linkReference]);
 
 /**
@@ -81,20 +84,27 @@ export function visitText(source: string, visitor: TextVisitor): void {
   // This uses a stack and not recursion, because quotes can nest deeper than calls can.
   const pending: number[] = [];
   for (const block of tree.getChildIds(0)) {
-    const isHeading = tree.getNodeType(block) === NODE.heading;
-    if (isHeading) visitor.openHeading(tree.getPosition(block)?.start.offset ?? 0, tree.fieldU8(block, FIELD.depth, 1));
+    const blockType = tree.getNodeType(block);
+    const hasOwnText = blockType === NODE.heading || blockType === NODE.paragraph;
+    if (hasOwnText) visitor.openBlock(tree.getPosition(block)?.start.offset ?? 0, blockType === NODE.heading);
+    // The nodes above this height of the stack are inside a link.
+    let linkHeight = Infinity;
     for (let node: number | undefined = block; node !== undefined; node = pending.pop()) {
+      if (pending.length < linkHeight) linkHeight = Infinity;
       const type = tree.getNodeType(node);
-      if (type === NODE.text || type === NODE.inlineCode) visitor.text(tree.fieldString(node, FIELD.value));
-      else if (type === NODE.code) visitor.text(` ${tree.fieldString(node, FIELD.code)}`);
+      if (type === NODE.text || type === NODE.inlineCode)
+        visitor.text(tree.fieldString(node, FIELD.value), linkHeight === Infinity ? undefined : "link");
+      else if (type === NODE.code) visitor.text(` ${tree.fieldString(node, FIELD.code)}`, "code");
       else if (type === NODE.image)
         visitor.text(` ${tree.fieldString(node, FIELD.alt)} ${tree.fieldString(node, FIELD.title)} `);
       else if (type === NODE.html) visitor.html(`${node === block ? " " : ""}${tree.fieldString(node, FIELD.value)}`);
       else {
+        if (type === NODE.link) visitor.link(tree.fieldString(node, FIELD.url));
+        if (type === NODE.link || type === NODE.linkReference) linkHeight = pending.length;
         if (!WITHIN_LINE.has(type)) visitor.text(" ");
         tree.pushChildIds(node, pending);
       }
     }
-    if (isHeading) visitor.closeHeading();
+    if (hasOwnText) visitor.closeBlock();
   }
 }

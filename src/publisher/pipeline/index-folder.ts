@@ -4,6 +4,7 @@ import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Passage, WordCounts } from "../convert/common/converter.ts";
+import type { FoldedPage } from "../emit/common/search-documents.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { type TextFile, WrittenFiles } from "../output/written-files.ts";
 import { Findings } from "../site/findings.ts";
@@ -33,6 +34,8 @@ export interface IndexReport {
   readonly data: readonly string[];
   readonly leftOut: readonly FileNote[];
   readonly losses: readonly FileNote[];
+  /** The pages that a search shows only under a `prefix`, because it shows another in their place. */
+  readonly folded: readonly FoldedPage[];
   /** How many of the pages' words went where. */
   readonly words: WordCounts;
   /** The passages of the page that `explain` names, in order, each with where it went and why. */
@@ -65,7 +68,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     if ("text" in whole) generated.push(whole);
   };
   const folder = { files, written, data, explain: options.explain, onProgress: options.onProgress };
-  const { site, pages, leftOut, losses, words, explanation } = await publish(htmlFolderSource, folder, {
+  const { site, pages, leftOut, losses, folded, words, explanation } = await publish(htmlFolderSource, folder, {
     config,
     findings,
     output,
@@ -77,6 +80,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     data: [...data.keys()],
     leftOut,
     losses,
+    folded,
     words,
     explanation,
     warnings: findings.warnings,

@@ -1,5 +1,5 @@
 import type { Field } from "../../core/fields/types.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import { compareText, type Json, type JsonObject } from "../../core/json.ts";
 import type { Action } from "../../format/action.ts";
 import type { MediaItem } from "../../format/shapes.ts";
 
@@ -32,7 +32,11 @@ export interface Page {
   readonly date?: string;
   /** Set only if the page's language differs from the site's. */
   readonly lang?: string;
+  /** The address that it names as its canonical one. */
+  readonly canonical?: string;
   readonly collection?: string;
+  /** The fields of its entry that its copy lists. */
+  readonly fields?: JsonObject;
   /** The body of its Markdown copy. */
   readonly markdown: string;
 }
@@ -41,4 +45,8 @@ export interface Collection {
   readonly name: string;
   readonly fields: readonly Field[];
   readonly entries: readonly JsonObject[];
+}
+
+export function byName<T extends { readonly name: string }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => compareText(a.name, b.name));
 }

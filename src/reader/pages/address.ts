@@ -2,11 +2,6 @@ import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { basePathOf, decodePath, isSitePath } from "../../format/paths.ts";
 
-/** One key for the ways of writing a page's path: `/a/`, `/a`, `/a.md`, `/a.html`, `/a/index.html`. */
-export function pageKey(path: string): string {
-  return path.normalize().replace(/(?:\/index|\/README(?=\.md))?(?:\.html?)?\.(?:md|html?)$|\/+$/, "");
-}
-
 export interface PageAddress {
   /** The paths that it may mean, most literal first. */
   readonly paths: readonly string[];

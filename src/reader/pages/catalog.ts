@@ -1,10 +1,14 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { SearchRequest, SearchResult } from "../../search/query/searcher.ts";
 
+export type { SearchResult };
+
 export interface PageListing {
   readonly url: string;
   readonly title: string;
   readonly description?: string | null;
+  /** Set if it is known to differ from the site's. */
+  readonly lang?: string;
 }
 
 /** Lists, searches and reads a site's pages. There is one for each form of site: an index, search.json, or llms.txt. */

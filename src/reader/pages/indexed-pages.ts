@@ -1,10 +1,11 @@
 import type * as z from "zod";
 import { Failure } from "../../core/problem.ts";
 import { INDEX_PATH } from "../../format/paths.ts";
-import { manifestFile, pieceFiles } from "../../format/shapes.ts";
-import type { Manifest, PieceKind, Pieces } from "../../search/layout/pieces.ts";
+import { manifestFile, pieceFiles, version1TextsFile } from "../../format/shapes.ts";
+import type { Manifest, PieceKind, PieceLoader, Pieces } from "../../search/layout/pieces.ts";
 import { Searcher } from "../../search/query/searcher.ts";
 import { StoredIndex } from "../../search/query/stored-index.ts";
+import { type Version1Manifest, Version1Searcher } from "../../search/version-1.ts";
 import { readPiece, retryIfRedeployed } from "../files/piece-files.ts";
 import { readOptionalJson } from "../files/published.ts";
 import type { SiteFiles } from "../source.ts";
@@ -15,19 +16,25 @@ const SHAPES: { readonly [Kind in PieceKind]: z.ZodType<Pieces[Kind]> } = pieceF
 
 /** One version of the index, with what has been read of it. */
 interface OpenIndex {
-  readonly searcher: Searcher;
+  readonly searcher: Pick<Searcher, "index" | "search">;
   /** The files of the latest request. A project's folder moves with each build, even if its index stays the same. */
   files: SiteFiles;
   allPages?: readonly PageListing[];
 }
 
-const opened = new WeakMap<Manifest, OpenIndex>();
+type AnyManifest = Manifest | Version1Manifest;
 
-function openIndex(manifest: Manifest, files: SiteFiles): OpenIndex {
-  const open: OpenIndex = opened.get(manifest) ?? {
-    files,
-    searcher: new Searcher(new StoredIndex(manifest, (kind, name) => readPiece(open.files, name, SHAPES[kind]))),
-  };
+const opened = new WeakMap<AnyManifest, OpenIndex>();
+
+function searcherFor(manifest: AnyManifest, files: () => SiteFiles): OpenIndex["searcher"] {
+  const load: PieceLoader = (kind, name) => readPiece(files(), name, SHAPES[kind]);
+  if ("languages" in manifest)
+    return new Version1Searcher(manifest, load, (name) => readPiece(files(), name, version1TextsFile));
+  return new Searcher(new StoredIndex(manifest, load));
+}
+
+function openIndex(manifest: AnyManifest, files: SiteFiles): OpenIndex {
+  const open: OpenIndex = opened.get(manifest) ?? { files, searcher: searcherFor(manifest, () => open.files) };
   open.files = files;
   opened.set(manifest, open);
   return open;
@@ -37,7 +44,7 @@ function openIndex(manifest: Manifest, files: SiteFiles): OpenIndex {
  * Lists and searches pages through the published index. Returns undefined if there is none that this version can read.
  */
 export async function indexedPages(files: SiteFiles): Promise<PageCatalog | undefined> {
-  const readManifest = (): Promise<Manifest | undefined> => readOptionalJson(files, INDEX_PATH, manifestFile);
+  const readManifest = (): Promise<AnyManifest | undefined> => readOptionalJson(files, INDEX_PATH, manifestFile);
   let firstManifest = await readManifest();
   if (!firstManifest) return undefined;
   const withIndex = <T>(answer: (open: OpenIndex) => Promise<T>): Promise<T> =>

@@ -1,13 +1,12 @@
 import type { JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
-import { basePathOf, decodePath, isSitePath, LLMS_FULL_PATH, LLMS_PATH } from "../../format/paths.ts";
+import { basePathOf, decodePath, isSitePath, LLMS_FULL_PATH, LLMS_PATH, pageKey } from "../../format/paths.ts";
 import { searcherInMemory } from "../../search/in-memory.ts";
 import type { Searcher, SearchRequest, SearchResult } from "../../search/query/searcher.ts";
 import { pageDocument } from "../../search/write/documents.ts";
 import { memoize } from "../files/published.ts";
 import type { SiteFile, SiteFiles } from "../source.ts";
-import { pageKey } from "./address.ts";
 import type { PageCatalog, PageListing } from "./catalog.ts";
 import { type FullPart, parseLlms, roughSearchTextOf, splitFull } from "./llms-text.ts";
 
@@ -149,7 +148,7 @@ export class LlmsPages implements PageCatalog {
         const listing = { url, title, description };
         return { listing, document: pageDocument({ ...listing, ...roughSearchTextOf(text ?? description ?? "") }, {}) };
       });
-      outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }) };
+      outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }, "en") };
     }
     return (await outline.latest.searcher).search(request);
   }

@@ -1,8 +1,9 @@
 import { oneLine } from "../../core/text.ts";
 import { withoutFrontMatter } from "../../format/copy.ts";
+import { sectionStartsOf } from "../../format/definitions.ts";
 import { blankFencedCode } from "../../format/fences.ts";
 import { HeadingIds, headingsOf } from "../../format/sections.ts";
-import type { SearchDocument } from "../../search/layout/pieces.ts";
+import type { SearchDocument } from "../../search/layout/document.ts";
 
 // Reads llms.txt and llms-full.txt as sites really write them.
 
@@ -89,10 +90,10 @@ export function roughSearchTextOf(markdown: string): Pick<SearchDocument, "text"
   const body = withoutFrontMatter(markdown);
   const plain = (part: string): string =>
     oneLine(part.replace(/\]\([^)\n]{0,2000}\)|!?\[|^#+ |\{#[^}\n]{0,200}\}|[*`]+/gm, ""));
-  const headings = headingsOf(body).filter(({ level }, index) => level > 1 || index > 0);
+  const headings = sectionStartsOf(body).filter(({ level }, index) => level > 1 || index > 0);
   let text = plain(body.slice(0, headings[0]?.start));
-  const sections = headings.map(({ id, start, text: heading }, index) => {
-    const section = { id, start: text.length + 1, end: text.length + 1 + plain(heading).length };
+  const sections = headings.map(({ id, level, start, text: heading }, index) => {
+    const section = { id, level, start: text.length + 1, end: text.length + 1 + plain(heading).length };
     text += ` ${plain(body.slice(start, headings[index + 1]?.start))}`;
     return section;
   });

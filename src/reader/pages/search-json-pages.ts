@@ -43,12 +43,15 @@ function searcherFor(
   const inputs = [site, ...collections.values()];
   const latest = latestSearchers.get(records);
   if (latest && inputs.every((input, at) => input === latest.inputs[at])) return latest.searcher;
-  const searcher = searcherInMemory({
-    pages: records.map((record) => ({ listing: record, document: pageDocument(withSections(record), site) })),
-    entries: [...collections].flatMap(([name, entries]) =>
-      entryDocuments(name, entries, site, (markdown) => roughSearchTextOf(markdown).text),
-    ),
-  });
+  const searcher = searcherInMemory(
+    {
+      pages: records.map((record) => ({ listing: record, document: pageDocument(withSections(record), site) })),
+      entries: [...collections].flatMap(([name, entries]) =>
+        entryDocuments(name, entries, site, (markdown) => roughSearchTextOf(markdown).text),
+      ),
+    },
+    site.lang ?? "en",
+  );
   latestSearchers.set(records, { inputs, searcher });
   return searcher;
 }

@@ -32,9 +32,14 @@ const LOADERS = new Map<string, () => Promise<{ stemmer: Stem }>>([
   ["uk", () => import("@orama/stemmers/ukrainian")],
 ]);
 
-/** Picks the stemmer's language for a tag, such as `pt` for `pt-BR`. It is "other" if there is no stemmer. */
-export function languageOf(tag: string): string {
-  const [primary = ""] = tag.toLowerCase().split(/[-_]/);
+/** The first part of a language tag, such as `pt` of `pt-BR`. */
+export function primaryLanguage(tag: string): string {
+  return tag.toLowerCase().replace(/[-_].*/s, "");
+}
+
+/** Picks the stemmer's language for a tag. It is "other" if there is no stemmer. */
+export function stemmerLanguage(tag: string): string {
+  const primary = primaryLanguage(tag);
   if (primary === "nb" || primary === "nn") return "no";
   // These languages need no stemmer, and the Latin words in them are mostly English.
   if (["ja", "zh", "ko", "th"].includes(primary)) return "en";

@@ -1,3 +1,4 @@
+import { compoundTerms, hasCompounds } from "./compounds.ts";
 import type { Stemmers } from "./languages.ts";
 import { formsOf } from "./terms.ts";
 import { WordTable } from "./word-table.ts";
@@ -63,7 +64,9 @@ export class Lexicon {
   #analyse(written: string, language: string): void {
     const terms = this.termsOfWords;
     const spellings = this.spellingsOfWords;
-    for (const { kind, offset, spelling, terms: texts } of formsOf(written, this.#stemmers.get(language))) {
+    for (const form of formsOf(written, this.#stemmers.get(language))) {
+      const { kind, offset, spelling } = form;
+      const texts = hasCompounds(language) ? [...form.terms, ...compoundTerms(form)] : form.terms;
       for (const text of texts) terms.values.push(this.terms.idOf(text), offset, kind === "subword" ? 1 : 0);
       if (kind === "part" && /^\p{L}{4,40}$/u.test(spelling)) spellings.values.push(this.spellings.idOf(spelling));
     }

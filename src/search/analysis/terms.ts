@@ -1,12 +1,14 @@
+import { fold, spellOut } from "./fold.ts";
 import type { Stem } from "./languages.ts";
-import { fold } from "./words.ts";
+import { isGroupedNumber, numberTerms } from "./numbers.ts";
 
 /**
  * One way to find a word. `Get-ChildItem` is an identifier. Its parts are `Get` and `ChildItem`, and the camel-case
- * subwords of the second are `Child` and `Item`.
+ * subwords of the second are `Child` and `Item`. `1,500` is a number, and `10MB` an identifier with two parts.
  */
 export interface WordForm {
-  readonly kind: "identifier" | "part" | "subword";
+  readonly kind: "identifier" | "number" | "part" | "subword";
+  readonly written: string;
   /** Where it begins in the word. */
   readonly offset: number;
   /** Its folded text, before stemming. */
@@ -15,44 +17,51 @@ export interface WordForm {
   readonly terms: readonly string[];
 }
 
-/** Matches words such as Wi-Fi and e-bike, which people also write without the hyphen. */
-const COMPOUND = /^\p{L}{1,6}-\p{L}{1,8}$/u;
-const CAMEL_CASE = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}/;
-const SUBWORD = /[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])/g;
+/** A part runs to the next joiner. An amount is a part of its own if a unit follows it. */
+const PART = /\d+(?=\p{L}{1,5}(?:$|[._:-]))|[^._:-]+/gu;
+/** A joiner between digits stays, since 2.4 is not 24. */
+const DROPPED_JOINER = /(?<!\d)[._:-]+|[._:-]+(?!\d)/g;
+const HAS_SUBWORDS = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}|^[A-Za-z]{2,}\d+$/;
+const SUBWORD = /[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+$/g;
+const VERSION = /^v(\d+(?:\.\d+)+)$/;
 
-/** A stemmer needs the accents, but people leave them out, so a word with accents is stemmed both ways. */
-function termsOf(written: string, spelling: string, stem: Stem | undefined): string[] {
-  if (!stem) return [spelling];
+/** A stemmer needs the accents, but people leave them out or spell them out, so each way gives a term. */
+export function termsOf(written: string, stem: Stem | undefined, foldText = fold): string[] {
+  const spelling = foldText(written);
   const lower = written.toLowerCase();
-  const plain = stem(spelling) || spelling;
-  const accented = lower === spelling ? plain : fold(stem(lower.normalize())) || spelling;
-  return plain === accented ? [plain] : [plain, accented];
+  const stemmed = (word: string): string => foldText(stem?.(word) ?? word) || spelling;
+  if (lower === spelling) return [stemmed(spelling)];
+  const accented = lower.normalize();
+  return [...new Set([spelling, accented, foldText(spellOut(accented))].map(stemmed))];
 }
 
+function formOf(kind: "part" | "subword", written: string, offset: number, stem: Stem | undefined): WordForm {
+  return { kind, written, offset, spelling: fold(written), terms: termsOf(written, stem) };
+}
+
+/** The whole is stored without its joiners, so that `Node.js`, `node-js` and `nodejs` are one term. */
 function identifierForm(written: string, stem: Stem | undefined): WordForm {
   const spelling = fold(written);
-  const terms = [spelling];
-  if (COMPOUND.test(written)) terms.push(...termsOf(written.replace("-", ""), spelling.replace("-", ""), stem));
-  return { kind: "identifier", offset: 0, spelling, terms };
+  const terms = termsOf(written.replace(DROPPED_JOINER, ""), stem);
+  const version = VERSION.exec(spelling)?.[1];
+  return { kind: "identifier", written, offset: 0, spelling, terms: version ? [...terms, version] : terms };
 }
 
-function stemmedForm(kind: "part" | "subword", written: string, offset: number, stem: Stem | undefined): WordForm {
-  const spelling = fold(written);
-  return { kind, offset, spelling, terms: termsOf(written, spelling, stem) };
+function partForms(written: string, offset: number, stem: Stem | undefined): WordForm[] {
+  const subwords = HAS_SUBWORDS.test(written) ? [...written.matchAll(SUBWORD)] : [];
+  return [
+    formOf("part", written, offset, stem),
+    ...subwords.map((match) => formOf("subword", match[0], offset + match.index, stem)),
+  ];
 }
 
-/** Lists every way to find a word. An ordinary word has one form, of the kind `part`. */
+/** Lists every way to find a word, the whole of it first. An ordinary word has one form, of the kind `part`. */
 export function formsOf(word: string, stem: Stem | undefined): WordForm[] {
-  const parts = word.split(/[._:-]/);
-  const forms = parts.length > 1 ? [identifierForm(word, stem)] : [];
-  let offset = 0;
-  for (const part of parts) {
-    if (part) forms.push(stemmedForm("part", part, offset, stem));
-    if (CAMEL_CASE.test(part)) {
-      for (const match of part.matchAll(SUBWORD))
-        forms.push(stemmedForm("subword", match[0], offset + match.index, stem));
-    }
-    offset += part.length + 1;
-  }
-  return forms;
+  const parts = [...word.matchAll(PART)];
+  const forms = parts.flatMap((match) => partForms(match[0], match.index, stem));
+  const spelling = fold(word);
+  if (!isGroupedNumber(spelling)) return parts.length > 1 ? [identifierForm(word, stem), ...forms] : forms;
+  const whole: WordForm = { kind: "number", written: word, offset: 0, spelling, terms: numberTerms(spelling) };
+  // The tokenizer gives the groups as words of their own, unless only joiners stand between them.
+  return /^[\d.-]+$/.test(spelling) ? [whole, ...forms] : [whole];
 }

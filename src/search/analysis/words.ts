@@ -1,6 +1,8 @@
 // The tokenizer. Every character of a site passes through here, so it uses a lookup table and not a regular
 // expression.
 
+import { GroupedNumbers, isDigit } from "./numbers.ts";
+
 export type WordVisitor = (start: number, end: number) => void;
 
 // The kinds of character. A JOINER (. _ -) stays inside a word if a letter follows it.
@@ -93,39 +95,21 @@ function eachSegment(text: string, start: number, visit: WordVisitor): number {
   return end;
 }
 
-/** Calls `visit` with the start and end of each word, in order. */
+/**
+ * Calls `visit` with the start and end of each word, in the order of their starts. A number that is written in groups,
+ * such as 1,500, is visited whole before each of its groups.
+ */
 export function eachWord(text: string, visit: WordVisitor): void {
+  const numbers = new GroupedNumbers(text);
   for (let at = 0; at < text.length; ) {
     const kind = kindAt(text, at);
     if (kind === LETTER) {
       const end = wordEnd(text, at);
+      if (isDigit(text.charCodeAt(at))) numbers.visitFrom(at, end, visit);
       if (end - at <= MAX_WORD_LENGTH) visit(at, end);
       at = end;
     } else if (kind === IDEOGRAPH) at = eachIdeograph(text, at, visit);
     else if (kind === UNSPACED) at = eachSegment(text, at, visit);
     else at++;
   }
-}
-
-const PLAIN_LETTERS: Record<string, string> = {
-  ß: "ss",
-  ø: "o",
-  ł: "l",
-  đ: "d",
-  ı: "i",
-  æ: "ae",
-  œ: "oe",
-  ё: "е",
-  ς: "σ",
-};
-
-/** Removes case, width and accents. A mark is kept in scripts where it makes a different letter. */
-export function fold(text: string): string {
-  if (!/\P{ASCII}/u.test(text)) return text.toLowerCase();
-  return text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}])\p{Mn}+|\p{DI}/gu, "")
-    .normalize()
-    .replace(/[ßøłđıæœёς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }

@@ -1,15 +1,6 @@
 import type { Lexicon } from "../analysis/lexicon.ts";
-import type { SearchDocument } from "../layout/pieces.ts";
-import { type Clause, phraseForm } from "./plan.ts";
-
-/** A document with the terms of its text in order, ready for any query. */
-export interface AnalysedDocument {
-  readonly document: SearchDocument;
-  readonly terms: Int32Array;
-  readonly starts: Int32Array;
-  /** The title, as `phraseForm` returns it. */
-  readonly title: string;
-}
+import type { Clause } from "./plan.ts";
+import type { LoadedSection } from "./sections.ts";
 
 /** The occurrences of a query's words in a text, in order. Match `n` is of `clauses[n]`, and begins at `starts[n]`. */
 export interface Matches {
@@ -17,62 +8,43 @@ export interface Matches {
   readonly starts: number[];
 }
 
-export function analyse(document: SearchDocument, lexicon: Lexicon): AnalysedDocument {
-  const terms: number[] = [];
-  const starts: number[] = [];
-  const known = lexicon.termsOfWords;
-  lexicon.eachWord(document.text, document.language, (word, start) => {
-    for (let at = known.starts[word] ?? 0; at < (known.starts[word + 1] ?? 0); at += 3) {
-      terms.push(known.values[at] ?? 0);
-      starts.push(start + (known.values[at + 1] ?? 0));
-    }
-  });
-  return { document, terms: new Int32Array(terms), starts: new Int32Array(starts), title: phraseForm(document.title) };
-}
+/** Two words are near each other if they begin within this many characters. */
+const NEAR_DISTANCE = 30;
+/** The weight of two near words in the opposite order, relative to two in the query's order. */
+const REVERSED_WEIGHT = 0.5;
 
-/** Returns a function that finds the clauses in any text that the lexicon has already analysed. */
-export function matcherFor(clauses: readonly Clause[], lexicon: Lexicon): (analysed: AnalysedDocument) => Matches {
-  // By term, the index of its clause plus one. Zero means that the query does not have the term.
-  const clauseOfTerm = new Uint8Array(lexicon.terms.texts.length);
-  for (const [clause, { terms }] of clauses.entries())
-    for (const term of terms) {
-      const number = lexicon.terms.find(term);
-      if (number !== undefined) clauseOfTerm[number] = clause + 1;
-    }
-  return ({ terms, starts }) => {
-    const matches: Matches = { clauses: [], starts: [] };
-    for (let at = 0; at < terms.length; at++) {
-      const clause = clauseOfTerm[terms[at] ?? 0];
-      if (!clause) continue;
-      matches.clauses.push(clause - 1);
-      matches.starts.push(starts[at] ?? 0);
-    }
-    return matches;
-  };
-}
-
-/** Folding changes offsets, so the phrase is found by bisecting the original text. */
-function offsetOfPhrase(text: string, phrase: string): number {
-  const overlap = phrase.length * 4 + 20;
-  let low = 0;
-  let high = text.length;
-  while (high - low > overlap * 3) {
-    const middle = (low + high) >> 1;
-    if (phraseForm(text.slice(low, middle + overlap)).includes(phrase)) high = middle + overlap;
-    else low = middle;
+/** Finds the clauses in a section that the lexicon has analysed. */
+export function findMatches({ terms, starts }: LoadedSection, clauses: readonly Clause[], lexicon: Lexicon): Matches {
+  const clauseOfTerm = new Map<number | undefined, number>();
+  for (const [clause, { terms: texts }] of clauses.entries())
+    for (const text of texts) clauseOfTerm.set(lexicon.terms.find(text), clause);
+  const matches: Matches = { clauses: [], starts: [] };
+  for (let at = 0; at < terms.length; at++) {
+    const clause = clauseOfTerm.get(terms[at]);
+    if (clause === undefined) continue;
+    matches.clauses.push(clause);
+    matches.starts.push(starts[at] ?? 0);
   }
-  while (low < high && phraseForm(text.slice(low + 1, high)).includes(phrase)) low++;
-  return low;
+  return matches;
 }
 
-/**
- * Returns the first offset of each phrase in the text, or -1 for one that only the title or description has.
- * Returns undefined if the document lacks any of the phrases.
- */
-export function findPhrases({ document, title }: AnalysedDocument, phrases: readonly string[]): number[] | undefined {
-  const body = phraseForm(document.text);
-  const fields = [body, title, phraseForm(document.description)];
-  const hasAll = phrases.every((phrase) => fields.some((field) => field.includes(phrase)));
-  if (!hasAll) return undefined;
-  return phrases.map((phrase) => (body.includes(phrase) ? offsetOfPhrase(document.text, phrase) : -1));
+/** Scores how often words that are neighbours in the query are also near each other in the text. */
+export function proximity({ clauses: found, starts }: Matches, clauses: readonly Clause[]): number {
+  const lastSeen = new Int32Array(clauses.length).fill(-NEAR_DISTANCE - 1);
+  const pairs = new Float32Array(clauses.length);
+  for (let at = 0; at < found.length; at++) {
+    const clause = found[at] ?? 0;
+    const start = starts[at] ?? 0;
+    lastSeen[clause] = start;
+    if (clause > 0 && start - (lastSeen[clause - 1] ?? 0) <= NEAR_DISTANCE) pairs[clause] = (pairs[clause] ?? 0) + 1;
+    if (clause + 1 < clauses.length && start - (lastSeen[clause + 1] ?? 0) <= NEAR_DISTANCE)
+      pairs[clause + 1] = (pairs[clause + 1] ?? 0) + REVERSED_WEIGHT;
+  }
+  return clauses.reduce((sum, clause, at) => {
+    const before = clauses[at - 1];
+    const count = pairs[at] ?? 0;
+    // The parts of one identifier are always next to each other, so they earn nothing.
+    if (!before || before.position === clause.position) return sum;
+    return sum + (Math.min(before.weight, clause.weight) * count) / (count + 1);
+  }, 0);
 }

@@ -1,37 +1,31 @@
 import { characterStart } from "../../core/text.ts";
 import type { Matches } from "./matches.ts";
-import type { Passage } from "./passage.ts";
-import type { Clause } from "./plan.ts";
+import { offsetOfPhrase } from "./phrases.ts";
+import type { Query } from "./plan.ts";
+import type { LoadedSection } from "./sections.ts";
 
-const SNIPPET_LENGTH = 200;
-/** A section with less than this is little more than its heading, so its snippet runs on into the next. */
-const SHORTEST_SNIPPET = 40;
+const SNIPPET_LENGTH = 160;
 /** How many characters a snippet shows before the match. */
-const LEAD_IN = 50;
+const LEAD_IN = 40;
 
-/** Slides a window over a passage's matches, and returns where the one with the most weight begins. */
-export function densestStart(
-  { start, firstMatch, endMatch }: Passage,
-  matches: Matches,
-  clauses: readonly Clause[],
-): number {
+/** Slides a window over the matches from an offset on, and returns where the one with the most weight begins. */
+function densestStart({ clauses: found, starts }: Matches, { clauses }: Query, from: number): number | undefined {
   const inWindow = new Int32Array(clauses.length);
-  let best = start;
+  let best: number | undefined;
   let bestScore = 0;
   let score = 0;
-  let next = firstMatch;
   const adjustWindow = (at: number, by: number): void => {
-    const clause = matches.clauses[at] ?? 0;
+    const clause = found[at] ?? 0;
     const before = inWindow[clause] ?? 0;
     inWindow[clause] = before + by;
     if (before === 0 || before + by === 0) score += by * (clauses[clause]?.weight ?? 0);
   };
-  for (let at = firstMatch; at < endMatch; at++) {
-    const from = matches.starts[at] ?? 0;
-    while (next < endMatch && (matches.starts[next] ?? 0) < from + SNIPPET_LENGTH - LEAD_IN) adjustWindow(next++, 1);
+  let next = 0;
+  for (const [at, start] of starts.entries()) {
+    while (next < starts.length && (starts[next] ?? 0) < start + SNIPPET_LENGTH - LEAD_IN) adjustWindow(next++, 1);
     // The margin absorbs rounding errors, so that the earliest of equal windows wins.
-    if (score > bestScore + 1e-6) {
-      best = from;
+    if (start >= from && score > bestScore + 1e-6) {
+      best = start;
       bestScore = score;
     }
     adjustWindow(at, -1);
@@ -47,13 +41,22 @@ function snippetEnd(text: string, start: number): number {
   return lastSpace > limit - 30 ? lastSpace : characterStart(text, limit);
 }
 
-/** Cuts a snippet of whole words around the offset `focus`, from one passage. */
-export function snippetAt(fullText: string, passage: Passage, focus: number): string {
-  const isLongEnough = passage.end - passage.start > SHORTEST_SNIPPET;
-  const text = isLongEnough ? fullText.slice(0, passage.end).trimEnd() : fullText;
-  const earliest = Math.max(passage.start, focus - LEAD_IN);
-  const space = earliest > passage.start ? text.slice(earliest, focus).indexOf(" ") : -1;
+/** Cuts a snippet of whole words around the offset `focus`. */
+function snippetAt(text: string, focus: number): string {
+  const earliest = text.length <= SNIPPET_LENGTH ? 0 : Math.max(0, focus - LEAD_IN);
+  const space = earliest > 0 ? text.slice(earliest, focus).indexOf(" ") : -1;
   const start = space === -1 ? characterStart(text, earliest) : earliest + space + 1;
   const end = snippetEnd(text, start);
-  return `${start > passage.start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
+  return `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
+}
+
+/** Shows where a section's text has the query's words. If only its heading has them, this is how the section begins. */
+export function snippetOf(section: LoadedSection, matches: Matches, query: Query): string {
+  const { part, stored, text, bodyStart } = section;
+  const phraseAt = query.phrases.map((phrase) => offsetOfPhrase(stored.text, phrase)).find((at) => at !== undefined);
+  if (phraseAt !== undefined) return snippetAt(stored.text, phraseAt);
+  const densest = densestStart(matches, query, bodyStart);
+  if (densest !== undefined) return snippetAt(stored.text, densest - bodyStart);
+  if (stored.id === undefined && part.description) return snippetAt(part.description, 0);
+  return snippetAt(`${text.trimEnd()} ${stored.next ?? ""}`.trim(), 0);
 }

@@ -2,6 +2,10 @@ import type { Pieces } from "../layout/pieces.ts";
 
 const MIN_CORRECTED_LENGTH = 3;
 const MAX_CORRECTIONS = 3;
+/** A shorter word stands inside many others by chance. */
+const MIN_INNER_LENGTH = 5;
+const MIN_HALF_LENGTH = 3;
+const MAX_SPLITS = 4;
 
 /** The edit distance, in which swapping two neighbours is one edit. A result over `limit` is not exact. */
 function editDistance(a: string, b: string, limit: number): number {
@@ -24,8 +28,10 @@ function allowedEdits(spelling: string): number {
   return spelling.length >= 4 ? 1 : 0;
 }
 
-/** Corrects a word that the site lacks to the site's nearest words, or to those that begin with it. Commonest first. */
+/** Corrects a word that the site lacks to the site's nearest words, or to those that hold it. Commonest first. */
 export function correctionsFor(spelling: string, words: Pieces["words"]): string[] {
+  // The site has the word, though not in the pages that are being searched.
+  if (words.some(([word]) => word === spelling)) return [];
   const limit = allowedEdits(spelling);
   const sortedLetters = (word: string): string => [...word].sort().join("");
   // One edit turns most short words into another real word, so for those only a swap counts.
@@ -33,7 +39,8 @@ export function correctionsFor(spelling: string, words: Pieces["words"]): string
   const corrections = words.flatMap(([word, uses]) => {
     if (word.startsWith(spelling)) return [{ word, uses, edits: 1 }];
     const edits = editDistance(spelling, word, limit);
-    return edits <= limit && isPlausible(word) ? [{ word, uses, edits }] : [];
+    if (edits <= limit && isPlausible(word)) return [{ word, uses, edits }];
+    return spelling.length >= MIN_INNER_LENGTH && word.includes(spelling) ? [{ word, uses, edits: 2 }] : [];
   });
   const fewest = corrections.reduce((least, { edits }) => Math.min(least, edits), 2);
   return corrections
@@ -41,4 +48,18 @@ export function correctionsFor(spelling: string, words: Pieces["words"]): string
     .sort((a, b) => b.uses - a.uses || a.word.length - b.word.length)
     .slice(0, MAX_CORRECTIONS)
     .map(({ word }) => word);
+}
+
+/** Lists the ways to cut a word after one that the site has, the longest of those first. German may put an s between. */
+export function splitsOf(spelling: string, words: Pieces["words"]): [string, string][] {
+  return words
+    .map(([word]) => word)
+    .filter((word) => spelling.startsWith(word))
+    .sort((a, b) => b.length - a.length)
+    .flatMap((first) => {
+      const rest = spelling.slice(first.length);
+      return [...new Set([rest, rest.replace(/^[sn]/, "")])].map((second): [string, string] => [first, second]);
+    })
+    .filter(([, second]) => second.length >= MIN_HALF_LENGTH)
+    .slice(0, MAX_SPLITS);
 }

@@ -3,28 +3,33 @@ import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import {
   type Directory,
+  type DirectoryRow,
+  type DocumentPart,
   floorIndex,
   type ListedPage,
   type Manifest,
-  type PieceKind,
+  type PieceLoader,
   type Pieces,
-  type SearchDocument,
+  type StandingRun,
+  type StoredSection,
 } from "../layout/pieces.ts";
-import { decodePostings, NO_POSTINGS, type Postings } from "../layout/postings.ts";
-
-/** Gets a piece, checked to be of its kind. */
-export type PieceLoader = <Kind extends PieceKind>(kind: Kind, name: string) => Promise<Pieces[Kind]>;
+import { decodePostings, documentOf, NO_POSTINGS, type Postings, sectionOf } from "../layout/postings.ts";
 
 const CACHED_POSTINGS = 4_000_000;
-/** A vocabulary of this many pieces is loaded whole. Of a larger one, only pieces with the right initials are. */
-const SMALL_VOCABULARY_PIECES = 2;
+/** Sorts after every text that has the same start. */
+export const LAST = "\uffff";
 
-function damagedIndex(reason: string): Failure {
+export function damagedIndex(reason: string): Failure {
   return new Failure({
     code: "damaged_file",
     message: `The site's search index is damaged: ${reason}.`,
     hint: "Its owner must build and deploy it again.",
   });
+}
+
+/** The rows whose pieces may hold keys from `from` to `to`. */
+function rowsBetween<Key>(rows: readonly DirectoryRow<Key>[], from: Key, to: Key): readonly DirectoryRow<Key>[] {
+  return rows.slice(Math.max(0, floorIndex(rows, from)), floorIndex(rows, to) + 1);
 }
 
 /** Looks things up in one version of an index, and loads only the pieces that hold them. */
@@ -33,7 +38,7 @@ export class StoredIndex {
   readonly #load: PieceLoader;
   readonly #postings = new LRUCache<string, Postings>({
     maxSize: CACHED_POSTINGS,
-    sizeCalculation: ({ documents }) => documents.length + 50,
+    sizeCalculation: ({ slots }) => slots.length + 50,
   });
 
   constructor(manifest: Manifest, load: PieceLoader) {
@@ -41,63 +46,81 @@ export class StoredIndex {
     this.#load = load;
   }
 
-  async postings(term: string): Promise<Postings> {
-    const cached = this.#postings.get(term);
+  async postings(key: string): Promise<Postings> {
+    const cached = this.#postings.get(key);
     if (cached) return cached;
-    const rows = await this.#pieceAt("terms", floorIndex(this.manifest.terms, term));
-    const [found, text = ""] = rows[floorIndex(rows, term)] ?? [];
-    const postings = found === term ? decodePostings(text, this.manifest.documents) : NO_POSTINGS;
-    if (!postings) throw damagedIndex(`the pages for ${mention(term)} cannot be read`);
-    this.#postings.set(term, postings);
+    const [row] = await this.#rows(this.manifest.terms, key, key);
+    const terms = row ? await this.#load("terms", row[1]) : [];
+    const [found, text = ""] = terms[floorIndex(terms, key)] ?? [];
+    const postings = found === key ? decodePostings(text, this.manifest.documents, this.manifest.version) : NO_POSTINGS;
+    if (!postings) throw damagedIndex(`the pages for ${mention(key)} cannot be read`);
+    this.#postings.set(key, postings);
     return postings;
   }
 
-  async document(number: number): Promise<SearchDocument> {
-    const pieceIndex = floorIndex(this.manifest.texts, number);
-    const document = (await this.#pieceAt("texts", pieceIndex))[number - (this.manifest.texts[pieceIndex]?.[0] ?? 0)];
-    if (!document) throw damagedIndex(`it lacks the text of page ${number}`);
-    return document;
+  /** The keys of the terms that begin with a prefix, as far as the first few pieces have them. */
+  async keysFrom(prefix: string, maxPieces: number): Promise<string[]> {
+    const rows = (await this.#rows(this.manifest.terms, prefix, prefix + LAST)).slice(0, maxPieces);
+    const pieces = await Promise.all(rows.map(([, name]) => this.#load("terms", name)));
+    return pieces.flatMap((terms) => terms.map(([key]) => key).filter((key) => key.startsWith(prefix)));
   }
 
-  /**
-   * Loads the site's words that begin with any of these letters, and perhaps others, as candidates for a correction.
-   */
-  async wordsNear(initials: readonly string[]): Promise<Pieces["words"]> {
-    const { words } = this.manifest;
-    const isWanted = (pieceIndex: number): boolean =>
-      words.length <= SMALL_VOCABULARY_PIECES ||
-      initials.some(
-        (letter) => floorIndex(words, letter) <= pieceIndex && pieceIndex <= floorIndex(words, `${letter}\uffff`),
-      );
-    const pieceIndexes = [...words.keys()].filter(isWanted);
-    return (await Promise.all(pieceIndexes.map((pieceIndex) => this.#pieceAt("words", pieceIndex)))).flat();
+  /** The pieces of spellings that hold the keys from `from` to `to`. */
+  async words(from: string, to: string): Promise<Pieces["words"]> {
+    const rows = await this.#rows(this.manifest.words, from, to);
+    return (await Promise.all(rows.map(([, name]) => this.#load("words", name)))).flat();
+  }
+
+  /** The part of a document that holds a slot. */
+  async part(slot: number): Promise<DocumentPart> {
+    const [row] = await this.#rows(this.manifest.texts, slot, slot);
+    const part = row && (await this.#load("texts", row[1]))[documentOf(slot) - documentOf(row[0])];
+    if (!part) throw damagedIndex(`it lacks the text of page ${documentOf(slot)}`);
+    return part;
+  }
+
+  async section(slot: number): Promise<{ part: DocumentPart; section: StoredSection }> {
+    const part = await this.part(slot);
+    const section = part.sections[sectionOf(slot) - part.first];
+    if (!section) throw damagedIndex(`it lacks a section of page ${documentOf(slot)}`);
+    return { part, section };
+  }
+
+  async standings(): Promise<readonly StandingRun[]> {
+    const { standings, language } = this.manifest;
+    return standings ? this.#load("standings", standings) : [{ first: 0, language }];
   }
 
   /** The pages whose URLs begin with a prefix, in the site's own order. */
   async pages(prefix: string): Promise<ListedPage[]> {
-    const { pages } = this.manifest;
-    const pieceIndexes = [...pages.keys()].slice(
-      Math.max(0, floorIndex(pages, prefix)),
-      floorIndex(pages, `${prefix}\uffff`) + 1,
-    );
-    const all = (await Promise.all(pieceIndexes.map((pieceIndex) => this.#pieceAt("pages", pieceIndex)))).flat();
-    return all.filter(({ url }) => url.startsWith(prefix)).sort((a, b) => a.order - b.order);
+    const pages = await this.#pagesAround(prefix, prefix + LAST);
+    return pages.filter(({ url }) => url.startsWith(prefix)).sort((a, b) => a.order - b.order);
   }
 
   async hasPage(url: string): Promise<boolean> {
-    return (await this.#pieceAt("pages", floorIndex(this.manifest.pages, url))).some((page) => page.url === url);
+    return (await this.#pagesAround(url, url)).some((page) => page.url === url);
   }
 
   /** How many pages have a URL that sorts before this text. */
   async pagesBefore(url: string): Promise<number> {
-    const pieceIndex = floorIndex(this.manifest.pages, url);
-    const rows = await this.#pieceAt("pages", pieceIndex);
-    return (this.manifest.pages[pieceIndex]?.[2] ?? 0) + rows.filter((page) => page.url < url).length;
+    const [row] = await this.#rows(this.manifest.pages, url, url);
+    if (!row) return 0;
+    return (row[2] ?? 0) + (await this.#load("pages", row[1])).filter((page) => page.url < url).length;
   }
 
-  async #pieceAt<Kind extends PieceKind>(kind: Kind, pieceIndex: number): Promise<Pieces[Kind]> {
-    const directory: Directory<unknown> = this.manifest[kind];
-    const name = directory[pieceIndex]?.[1];
-    return name === undefined ? [] : this.#load(kind, name);
+  async #pagesAround(from: string, to: string): Promise<ListedPage[]> {
+    const rows = await this.#rows(this.manifest.pages, from, to);
+    return (await Promise.all(rows.map(([, name]) => this.#load("pages", name)))).flat();
+  }
+
+  async #rows<Key extends string | number>(
+    { rows, nested }: Directory<Key>,
+    from: Key,
+    to: Key,
+  ): Promise<readonly DirectoryRow<Key>[]> {
+    const found = rowsBetween(rows, from, to);
+    if (!nested) return found;
+    const pieces = await Promise.all(found.map(([, name]) => this.#load("directory", name)));
+    return rowsBetween(pieces.flat() as DirectoryRow<Key>[], from, to);
   }
 }

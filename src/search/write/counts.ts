@@ -1,24 +1,30 @@
 import type { Lexicon } from "../analysis/lexicon.ts";
-import type { SearchDocument } from "../layout/pieces.ts";
+import type { SearchDocument } from "../layout/document.ts";
+import type { StoredSection } from "../layout/pieces.ts";
 
-/** How often one document has each term. It does not depend on other documents, so it can be kept between builds. */
+/** How often a document or a section has each term. */
 export interface TermCounts {
   readonly terms: Int32Array;
   /** Two for each term: its count in the text, and its weighted count in the other fields. */
   readonly sums: Float32Array;
-  /** The ids of the document's spellings. One is repeated for each field and each way of writing that has it. */
-  readonly spellings: Int32Array;
   /** The number of words in the text. */
   readonly length: number;
+}
+
+/** These do not depend on other documents, so they can be kept between builds. */
+export interface DocumentCounts {
+  readonly whole: TermCounts;
+  readonly sections: readonly TermCounts[];
+  /** The ids of the document's spellings. One is repeated for each way in which it is written. */
+  readonly spellings: Int32Array;
 }
 
 export const IN_TEXT = 0;
 export const IN_FIELDS = 1;
 
-/**
- * The weight of one occurrence in each field, relative to one in a text of average length. Headings count as text too.
- */
-const WEIGHTS = { title: 2, description: 1, headings: 1, opening: 0.5 };
+/** The weight of one occurrence in each field, relative to one in a text of average length. */
+const DOCUMENT_WEIGHTS = { title: 2, description: 1, headings: 1, opening: 0.5 };
+const SECTION_WEIGHTS = { heading: 3, path: 0.5, title: 0.5 };
 /** A subword counts for less, because `shell` says little about a page on PowerShell. */
 const SUBWORD_WEIGHT = 0.25;
 /** If a page's headings have more words than this, each of them counts for less. */
@@ -29,44 +35,32 @@ const OPENING_LENGTH = 300;
 /** A text this long gives its opening the full weight. */
 const LONG_TEXT_LENGTH = 5000;
 
-/** Counts the terms of documents. */
-export class TermCounter {
+/** The ids of a field's words, in order. */
+type Words = readonly number[];
+
+/** Adds up the terms of one document or section at a time. */
+class TermSums {
   readonly #lexicon: Lexicon;
-  /** By term, two sums for the document being counted: in its text, and in its other fields. */
+  /** By term, its sum in the text and its sum in the other fields. */
   #sums = new Float32Array(0);
   #terms: number[] = [];
-  #spellings: number[] = [];
-  /** The words of the field being counted. */
-  #words: number[] = [];
-  /** By word, how often that field has it. */
-  readonly #tallies: number[] = [];
   #length = 0;
 
   constructor(lexicon: Lexicon) {
     this.#lexicon = lexicon;
   }
 
-  count({ title, description, text, sections, language }: SearchDocument): TermCounts {
-    const length = this.#tallyField(text, language);
-    this.#addTallies(IN_TEXT, 1);
-    const headings = sections.map(({ start, end }) => text.slice(start, end)).join(" ");
-    const headingWords = this.#tallyField(headings, language);
-    this.#addTallies(IN_FIELDS, WEIGHTS.headings * Math.min(1, Math.sqrt(USUAL_HEADING_WORDS / headingWords)));
-
-    this.#tallyField(title, language);
-    this.#addTallies(IN_FIELDS, WEIGHTS.title);
-
-    this.#tallyField(description, language);
-    this.#addTallies(IN_FIELDS, WEIGHTS.description);
-
-    this.#tallyField(text.slice(0, text.lastIndexOf(" ", OPENING_LENGTH) + 1), language);
-    this.#addTallies(IN_FIELDS, WEIGHTS.opening * Math.min(1, text.length / LONG_TEXT_LENGTH));
-
-    return this.#finishDocument(length);
+  addText(words: Words): void {
+    this.#length += words.length;
+    this.#add(words, IN_TEXT, 1);
   }
 
-  /** Copies out the document's counts, and clears the working arrays for the next one. */
-  #finishDocument(length: number): TermCounts {
+  addField(words: Words, weight: number): void {
+    if (weight > 0) this.#add(words, IN_FIELDS, weight);
+  }
+
+  /** Copies out the counts, and clears the sums for the next use. */
+  take(): TermCounts {
     const terms = new Int32Array(this.#terms);
     const sums = new Float32Array(terms.length * 2);
     for (let at = 0; at < terms.length; at++) {
@@ -76,47 +70,95 @@ export class TermCounter {
       this.#sums[from + IN_TEXT] = 0;
       this.#sums[from + IN_FIELDS] = 0;
     }
-    const spellings = new Int32Array(this.#spellings);
+    const length = this.#length;
     this.#terms = [];
-    this.#spellings = [];
-    return { terms, sums, spellings, length };
+    this.#length = 0;
+    return { terms, sums, length };
   }
 
-  readonly #tally = (word: number): void => {
-    const tally = this.#tallies[word] ?? 0;
-    if (tally === 0) this.#words.push(word);
-    this.#tallies[word] = tally + 1;
-    this.#length++;
-  };
-
-  /** Tallies the words of one field, and returns how many it has. */
-  #tallyField(field: string, language: string): number {
-    this.#length = 0;
-    this.#lexicon.eachWord(field, language, this.#tally);
+  #add(words: Words, field: number, weight: number): void {
     const needed = this.#lexicon.terms.texts.length * 2;
     if (needed > this.#sums.length) {
       const grown = new Float32Array(needed * 2);
       grown.set(this.#sums);
       this.#sums = grown;
     }
-    return this.#length;
+    const sums = this.#sums;
+    const { starts, values } = this.#lexicon.termsOfWords;
+    for (const word of words) {
+      for (let at = starts[word] ?? 0; at < (starts[word + 1] ?? 0); at += 3) {
+        const term = values[at] ?? 0;
+        if (sums[term * 2] === 0 && sums[term * 2 + 1] === 0) this.#terms.push(term);
+        sums[term * 2 + field] = (sums[term * 2 + field] ?? 0) + weight * (values[at + 2] ? SUBWORD_WEIGHT : 1);
+      }
+    }
+  }
+}
+
+/** Counts the terms of documents. Each stretch of text is split into words once, for its section and for the whole. */
+export class TermCounter {
+  readonly #lexicon: Lexicon;
+  readonly #whole: TermSums;
+  readonly #section: TermSums;
+  /** By word, the number of the last document that had it. */
+  readonly #lastSeen: number[] = [];
+  #documentNumber = 0;
+  #spellings: number[] = [];
+
+  constructor(lexicon: Lexicon) {
+    this.#lexicon = lexicon;
+    this.#whole = new TermSums(lexicon);
+    this.#section = new TermSums(lexicon);
   }
 
-  /** Adds the tallied words to their terms' sums, and clears the tallies. */
-  #addTallies(field: number, weight: number): void {
-    const sums = this.#sums;
-    const { termsOfWords: terms, spellingsOfWords: spellings } = this.#lexicon;
-    for (const word of this.#words) {
-      const weighted = (this.#tallies[word] ?? 0) * weight;
-      this.#tallies[word] = 0;
-      for (let at = terms.starts[word] ?? 0; at < (terms.starts[word + 1] ?? 0); at += 3) {
-        const term = terms.values[at] ?? 0;
-        if (sums[term * 2] === 0 && sums[term * 2 + 1] === 0) this.#terms.push(term);
-        sums[term * 2 + field] = (sums[term * 2 + field] ?? 0) + weighted * (terms.values[at + 2] ? SUBWORD_WEIGHT : 1);
-      }
-      for (let at = spellings.starts[word] ?? 0; at < (spellings.starts[word + 1] ?? 0); at++)
-        this.#spellings.push(spellings.values[at] ?? 0);
-    }
-    this.#words = [];
+  count(document: SearchDocument, sections: readonly StoredSection[], language: string): DocumentCounts {
+    this.#documentNumber++;
+    this.#spellings = [];
+    const wordsOf = (text: string): Words => this.#wordsOf(text, language);
+    const title = wordsOf(document.title);
+    const description = wordsOf(`${document.description} ${document.keywords ?? ""}`);
+    const headings = new Map<string, Words>();
+    const headingWords: Words[] = [];
+
+    const sectionCounts = sections.map(({ id, path = [], text }, index) => {
+      for (const heading of path) if (!headings.has(heading)) headings.set(heading, wordsOf(heading));
+      const outer = path.map((heading) => headings.get(heading) ?? []);
+      const own = outer.pop();
+      const words = wordsOf(text);
+      if (own && id !== sections[index - 1]?.id) headingWords.push(own);
+      this.#whole.addText(words);
+      this.#section.addText(words);
+      // The title is the heading of the text before the first section.
+      this.#section.addField(own ?? title, SECTION_WEIGHTS.heading);
+      this.#section.addField(outer.flat(), SECTION_WEIGHTS.path);
+      this.#section.addField(title, SECTION_WEIGHTS.title);
+      if (index === 0) this.#section.addField(description, DOCUMENT_WEIGHTS.description);
+      return this.#section.take();
+    });
+
+    const allHeadings = headingWords.flat();
+    const { text } = document;
+    const opening = wordsOf(text.slice(0, text.lastIndexOf(" ", OPENING_LENGTH) + 1));
+    this.#whole.addText([...title, ...allHeadings]);
+    this.#whole.addField(
+      allHeadings,
+      DOCUMENT_WEIGHTS.headings * Math.min(1, Math.sqrt(USUAL_HEADING_WORDS / allHeadings.length)),
+    );
+    this.#whole.addField(title, DOCUMENT_WEIGHTS.title);
+    this.#whole.addField(description, DOCUMENT_WEIGHTS.description);
+    this.#whole.addField(opening, DOCUMENT_WEIGHTS.opening * Math.min(1, text.length / LONG_TEXT_LENGTH));
+    return { whole: this.#whole.take(), sections: sectionCounts, spellings: new Int32Array(this.#spellings) };
+  }
+
+  #wordsOf(text: string, language: string): Words {
+    const words: number[] = [];
+    const { starts, values } = this.#lexicon.spellingsOfWords;
+    this.#lexicon.eachWord(text, language, (word) => {
+      words.push(word);
+      if (this.#lastSeen[word] === this.#documentNumber) return;
+      this.#lastSeen[word] = this.#documentNumber;
+      for (let at = starts[word] ?? 0; at < (starts[word + 1] ?? 0); at++) this.#spellings.push(values[at] ?? 0);
+    });
+    return words;
   }
 }

@@ -1,12 +1,12 @@
 import { isList, isObject, type Json, type JsonObject, withoutKeys } from "../../core/json.ts";
 import { characterStart, oneLine } from "../../core/text.ts";
-import { languageOf } from "../analysis/languages.ts";
-import type { SearchDocument, Section } from "../layout/pieces.ts";
+import { FIELD_SEPARATOR } from "../../format/copy.ts";
+import type { SearchDocument } from "../layout/document.ts";
 
 // Turns pages and entries into documents. A build and a reader of a site with no index share this, so they agree.
 
-/** However it is encoded, a piece with this much text stays within the 16 MB that a reader takes. */
-const MAX_TEXT_LENGTH = 4_000_000;
+/** Together these keep a document's sections within the slots that it has. */
+export const MAX_TEXT_LENGTH = 4_000_000;
 const MAX_SECTIONS = 20_000;
 
 export interface SiteFacts {
@@ -14,44 +14,51 @@ export interface SiteFacts {
   readonly description?: unknown;
 }
 
-export interface PageText {
-  readonly url: string;
-  readonly title: string;
+export interface PageText extends Omit<SearchDocument, "description" | "language"> {
   readonly description?: string | null;
   readonly lang?: string;
-  readonly text: string;
-  readonly sections: readonly Section[];
 }
 
-export function pageDocument(
-  { url, title, description, lang, text, sections }: PageText,
-  site: SiteFacts,
-): SearchDocument {
+export function pageDocument(page: PageText, site: SiteFacts): SearchDocument {
+  const { url, collection, slug, title, description, lang, text, sections, keywords, shares, links, canonical } = page;
   return {
     url,
+    collection,
+    slug,
     title,
     // A page with no description inherits the site's, which would make all such pages match it.
     description: description === site.description && url !== "/" ? "" : (description ?? ""),
-    language: languageOf(lang ?? site.lang ?? "en"),
+    language: lang ?? site.lang ?? "en",
     text: text.slice(0, characterStart(text, MAX_TEXT_LENGTH)),
-    sections: sections.filter(({ start }, index) => start < MAX_TEXT_LENGTH && index < MAX_SECTIONS),
+    sections: sections.filter(({ end }, index) => end <= MAX_TEXT_LENGTH && index < MAX_SECTIONS),
+    keywords,
+    shares,
+    links,
+    canonical,
   };
 }
 
-/**
- * Writes fields as text. `vegan: true` becomes "vegan" and `vegan: false` is dropped, so a search finds the right
- * dishes.
- */
-function fieldsAsText(value: Json | undefined): string {
-  if (isList(value)) return value.map(fieldsAsText).filter(Boolean).join(", ");
-  if (!isObject(value)) return String(value ?? "");
-  return Object.entries(value)
-    .flatMap(([name, field]) => {
-      if (typeof field === "boolean") return field ? name : [];
-      const words = fieldsAsText(field);
-      return words ? `${name}: ${words}` : [];
-    })
-    .join("; ");
+/** Fields as words. Visitors read the text in snippets, so the names are kept apart from it. */
+export interface FieldWords {
+  readonly text: string;
+  readonly names: string;
+}
+
+/** `vegan: true` becomes "vegan" and `vegan: false` is dropped, so that a search finds the right dishes. */
+export function fieldWords(fields: JsonObject): FieldWords {
+  const names = new Set<string>();
+  const wordsOf = (value: Json | undefined): string => {
+    if (isList(value)) return value.map(wordsOf).filter(Boolean).join(", ");
+    if (!isObject(value)) return String(value ?? "");
+    const parts = Object.entries(value).map(([name, field]) => {
+      if (typeof field === "boolean") return field ? name.replaceAll("_", " ") : "";
+      const words = wordsOf(field);
+      if (words) names.add(name);
+      return words;
+    });
+    return parts.filter(Boolean).join(` ${FIELD_SEPARATOR} `);
+  };
+  return { text: wordsOf(fields), names: [...names].join(" ") };
 }
 
 /** Makes a document of each entry that has no page. `plain` turns Markdown into plain text. */
@@ -70,15 +77,14 @@ export function entryDocuments(
       };
       const slug = textOf("slug") ?? "";
       const title = textOf("title") ?? textOf("name") ?? slug;
-      const fields = fieldsAsText(
+      const fields = fieldWords(
         withoutKeys(entry, ["slug", "url", "markdown", "title", "order", "layout", "draft", "robots"]),
       );
-      const text = oneLine(`${title} ${plain(textOf("markdown") ?? "")} ${fields}`);
-      return {
-        ...pageDocument({ url: "", title, lang: textOf("lang"), text, sections: [] }, site),
-        url: null,
-        collection,
-        slug,
-      };
+      const text = oneLine(`${title} ${plain(textOf("markdown") ?? "")} ${fields.text}`);
+      const lang = textOf("lang");
+      return pageDocument(
+        { url: null, collection, slug, title, lang, text, sections: [], keywords: fields.names },
+        site,
+      );
     });
 }

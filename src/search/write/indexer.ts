@@ -1,80 +1,63 @@
 import { compareText } from "../../core/json.ts";
-import { loadStemmers, type Stem } from "../analysis/languages.ts";
+import { loadStemmers, type Stem, stemmerLanguage } from "../analysis/languages.ts";
 import { Lexicon, type StringIds } from "../analysis/lexicon.ts";
+import type { SearchDocument } from "../layout/document.ts";
 import {
+  type DirectoryRow,
+  type DocumentPart,
   INDEX_VERSION,
   type ListedPage,
   type Manifest,
-  type PieceKind,
   type Pieces,
-  type SearchDocument,
+  SHARDS,
+  type StandingRun,
+  type StoredSection,
 } from "../layout/pieces.ts";
-import { encodePostings, MAX_IMPACT } from "../layout/postings.ts";
-import { IN_FIELDS, IN_TEXT, TermCounter, type TermCounts } from "./counts.ts";
-
-/** Stores a piece, and returns its name. */
-export type PieceStore = <Kind extends PieceKind>(kind: Kind, piece: Pieces[Kind]) => string;
+import { encodePostings, slotOf } from "../layout/postings.ts";
+import type { Standing } from "../organize/standing.ts";
+import { directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
+import { type DocumentCounts, TermCounter } from "./counts.ts";
+import { type IndexedDocument, postingsOf } from "./impacts.ts";
+import { storedSections } from "./sections.ts";
 
 export interface IndexInput {
   /** In the site's own order. */
   readonly pages: readonly { readonly listing: Omit<ListedPage, "order">; readonly document: SearchDocument }[];
   readonly entries: readonly SearchDocument[];
+  readonly standings: ReadonlyMap<SearchDocument, Standing>;
+  readonly mainLanguage: string;
 }
 
-// The parameters of BM25. K1 sets how soon repeats stop counting, and B how much a long text is penalized.
-const K1 = 1.6;
-const B = 0.75;
-/**
- * The size of each kind of piece, in characters. A search fetches a few of terms and a dozen of texts, and rarely
- * others.
- */
-const PIECE_SIZES = { terms: 24_000, words: 60_000, texts: 40_000, pages: 100_000 };
+/** The size of each kind of piece, in characters. A search fetches a few of terms and a dozen of texts. */
+const PIECE_SIZES = { terms: 8000, words: 16_000, texts: 8000, pages: 50_000 };
 
-interface Chunk<Row> {
-  readonly firstRow: Row;
-  /** The index of its first row in the whole list. */
-  readonly start: number;
-  readonly rows: Row[];
-}
-
-/** Splits rows into chunks of at most `size`. A row that is larger than that gets a chunk of its own. */
-function splitBySize<Row>(rows: readonly Row[], size: number, sizeOf: (row: Row) => number): Chunk<Row>[] {
-  const chunks: Chunk<Row>[] = [];
-  let room = 0;
-  for (const [index, row] of rows.entries()) {
-    const needed = sizeOf(row);
-    if (needed > room) {
-      chunks.push({ firstRow: row, start: index, rows: [] });
-      room = size;
-    }
-    chunks.at(-1)?.rows.push(row);
-    room -= needed;
-  }
-  return chunks;
+/** What the index holds of one document in one language. */
+interface Prepared {
+  readonly language: string;
+  readonly parts: readonly DocumentPart[];
+  readonly counts: DocumentCounts;
 }
 
 // These estimate the length of a row's JSON.
 
-function documentSize({ text, sections }: SearchDocument): number {
-  return 200 + text.length + sections.length * 50;
+function sectionSize({ id = "", path = [], text, next = "" }: StoredSection): number {
+  return 30 + id.length + path.join("...").length + text.length + next.length;
+}
+
+function partSize({ url, title, description = "", sections }: DocumentPart): number {
+  const own = 60 + (url?.length ?? 0) + title.length + description.length;
+  return sections.reduce((sum, section) => sum + sectionSize(section), own);
 }
 
 function listingSize({ url, title, description }: ListedPage): number {
   return 50 + url.length + title.length + (description?.length ?? 0);
 }
 
-function termSize([term, postings]: Pieces["terms"][number]): number {
-  return 8 + term.length + postings.length;
+function pairSize([key, value]: readonly [string, string | number]): number {
+  return 8 + key.length + String(value).length;
 }
 
-function wordSize([spelling]: Pieces["words"][number]): number {
-  return 8 + spelling.length;
-}
-
-/**
- * Returns a function that lists the ids in the order of their strings. It keeps the last order, so sorting again is
- * quick.
- */
+/** Returns a function that lists the ids in the order of their strings. It keeps the last order, so sorting again is quick. */
 function sorter({ texts }: StringIds): () => readonly number[] {
   const ids: number[] = [];
   return () => {
@@ -83,74 +66,147 @@ function sorter({ texts }: StringIds): () => readonly number[] {
   };
 }
 
-/** Builds indexes. It caches each document object's counts, so a rebuild counts only the documents that changed. */
+function standingRuns(documents: readonly SearchDocument[], standings: IndexInput["standings"]): StandingRun[] {
+  const numbers = new Map(documents.map((document, number) => [document, number]));
+  const runs: StandingRun[] = [];
+  let previous = "";
+  for (const [first, document] of documents.entries()) {
+    const { language = "", isOld, canonical, sameAs } = standings.get(document) ?? {};
+    const run = {
+      language,
+      old: isOld || undefined,
+      alternate: canonical !== undefined || undefined,
+      same_as: sameAs && (numbers.get(sameAs) ?? first) - first,
+    } as const;
+    if (JSON.stringify(run) !== previous) runs.push({ first, ...run });
+    previous = JSON.stringify(run);
+  }
+  return runs;
+}
+
+/** Builds indexes. It caches its work on each document object, so a rebuild counts only the documents that changed. */
 export class Indexer {
   readonly #stemmers = new Map<string, Stem>();
   readonly #lexicon = new Lexicon(this.#stemmers);
   readonly #counter = new TermCounter(this.#lexicon);
-  readonly #counted = new WeakMap<SearchDocument, TermCounts>();
+  readonly #prepared = new WeakMap<SearchDocument, Prepared>();
   readonly #sortedTerms = sorter(this.#lexicon.terms);
   readonly #sortedSpellings = sorter(this.#lexicon.spellings);
 
   async index(input: IndexInput, store: PieceStore): Promise<Manifest> {
+    const { standings } = input;
     const pages = input.pages
       .map(({ listing, document }, order) => ({ listing: { ...listing, order }, document }))
       .sort((a, b) => compareText(a.listing.url, b.listing.url));
     const documents = [...pages.map(({ document }) => document), ...input.entries];
-    const languages = [...new Set(documents.map(({ language }) => language))].sort();
+    const languages = [...standings.values()].map(({ language }) => stemmerLanguage(language));
     for (const [language, stem] of await loadStemmers(languages)) this.#stemmers.set(language, stem);
+    const { parts, main, others } = this.#sortIntoShards(documents, standings);
 
-    const textChunks = splitBySize(documents, PIECE_SIZES.texts, documentSize);
-    const texts = textChunks.map(({ start, rows }) => [start, store("texts", rows)] as const);
-    const counts = documents.map((document) => this.#countsOf(document));
-    const termChunks = splitBySize(this.#termRows(counts), PIECE_SIZES.terms, termSize);
-    const wordChunks = splitBySize(this.#wordRows(counts), PIECE_SIZES.words, wordSize);
+    const textRows = splitBySize(parts, PIECE_SIZES.texts, ({ part }) => partSize(part)).map(
+      ({ firstRow, rows }): DirectoryRow<number> => [
+        firstRow.slot,
+        store(
+          "texts",
+          rows.map(({ part }) => part),
+        ),
+      ],
+    );
+    const termRows = splitShards(this.#termRows(main), this.#termRows(others), PIECE_SIZES.terms);
+    const wordRows = splitShards(this.#wordRows(main), this.#wordRows(others), PIECE_SIZES.words);
     const listings = pages.map(({ listing }) => listing);
-    const pageChunks = splitBySize(listings, PIECE_SIZES.pages, listingSize);
+    const pageRows = splitBySize(listings, PIECE_SIZES.pages, listingSize).map(
+      ({ firstRow, start, rows }): DirectoryRow<string> => [firstRow.url, store("pages", rows), start],
+    );
     return {
       version: INDEX_VERSION,
       documents: documents.length,
       page_count: pages.length,
-      languages,
-      terms: termChunks.map(({ firstRow, rows }) => [firstRow[0], store("terms", rows)]),
-      words: wordChunks.map(({ firstRow, rows }) => [firstRow[0], store("words", rows)]),
-      texts,
-      pages: pageChunks.map(({ firstRow, start, rows }) => [firstRow.url, store("pages", rows), start]),
+      language: input.mainLanguage,
+      main_documents: main.length,
+      standings: main.length < documents.length ? store("standings", standingRuns(documents, standings)) : undefined,
+      terms: directoryOf(
+        termRows.map((rows) => [rows[0]?.[0] ?? "", store("terms", rows)]),
+        store,
+      ),
+      words: directoryOf(
+        wordRows.map((rows) => [rows[0]?.[0] ?? "", store("words", rows)]),
+        store,
+      ),
+      texts: directoryOf(textRows, store),
+      pages: directoryOf(pageRows, store),
     };
   }
 
-  #countsOf(document: SearchDocument): TermCounts {
-    const counts = this.#counted.get(document) ?? this.#counter.count(document);
-    this.#counted.set(document, counts);
-    return counts;
+  #sortIntoShards(
+    documents: readonly SearchDocument[],
+    standings: IndexInput["standings"],
+  ): { parts: { slot: number; part: DocumentPart }[]; main: IndexedDocument[]; others: IndexedDocument[] } {
+    const parts: { slot: number; part: DocumentPart }[] = [];
+    const main: IndexedDocument[] = [];
+    const others: IndexedDocument[] = [];
+    const greatestPrior = [...standings.values()].reduce((greatest, { prior }) => Math.max(greatest, prior), 0);
+    for (const [number, document] of documents.entries()) {
+      const { language = "", sameAs, isMain, prior = 1 } = standings.get(document) ?? {};
+      if (sameAs) {
+        const part = { url: document.url, title: "", language: "", first: 0, sections: [] };
+        parts.push({ slot: slotOf(number, 0), part });
+        continue;
+      }
+      const prepared = this.#prepare(document, stemmerLanguage(language));
+      for (const part of prepared.parts) parts.push({ slot: slotOf(number, part.first), part });
+      (isMain ? main : others).push({ number, counts: prepared.counts, prior: prior / greatestPrior });
+    }
+    return { parts, main, others };
   }
 
-  /** Each impact already allows for its document's length, so a search needs no table of lengths. */
-  #termRows(all: readonly TermCounts[]): Pieces["terms"] {
+  #prepare(document: SearchDocument, language: string): Prepared {
+    const known = this.#prepared.get(document);
+    if (known?.language === language) return known;
+    const { url, collection, slug, title, description } = document;
+    const sections = storedSections(document);
+    const parts = splitBySize(sections, PIECE_SIZES.texts, sectionSize).map(({ start, rows }) => ({
+      url,
+      collection,
+      slug,
+      title,
+      description: (start === 0 && description) || undefined,
+      language,
+      first: start,
+      sections: rows,
+    }));
+    const prepared = { language, parts, counts: this.#counter.count(document, sections, language) };
+    this.#prepared.set(document, prepared);
+    return prepared;
+  }
+
+  #termRows(documents: readonly IndexedDocument[]): Pieces["terms"] {
+    if (documents.length === 0) return [];
     const { texts } = this.#lexicon.terms;
-    const total = all.reduce((sum, { length }) => sum + length, 1);
-    // The average is rounded, or else an edit to one page would change every piece.
-    const averageLength = 2 ** (Math.round(Math.log2(total / all.length) * 8) / 8);
-    const postingsOf = encodePostings(texts.length, (visit) => {
-      for (const [document, { terms, sums, length }] of all.entries()) {
-        const lengthNorm = 1 - B + (B * length) / averageLength;
-        for (let at = 0; at < terms.length; at++) {
-          const frequency = (sums[at * 2 + IN_FIELDS] ?? 0) + (sums[at * 2 + IN_TEXT] ?? 0) / lengthNorm;
-          visit(terms[at] ?? 0, document, Math.ceil((MAX_IMPACT * frequency) / (frequency + K1)));
-        }
-      }
-    });
+    const postings = encodePostings(texts.length, postingsOf(documents));
     return this.#sortedTerms()
-      .map((term) => [texts[term] ?? "", postingsOf(term)] as const)
+      .map((term) => [texts[term] ?? "", postings(term)] as const)
       .filter((row) => row[1] !== "");
   }
 
-  #wordRows(all: readonly TermCounts[]): Pieces["words"] {
+  #wordRows(documents: readonly IndexedDocument[]): Pieces["words"] {
+    if (documents.length === 0) return [];
     const { texts } = this.#lexicon.spellings;
     const uses = new Int32Array(texts.length);
-    for (const { spellings } of all) for (const spelling of spellings) uses[spelling] = (uses[spelling] ?? 0) + 1;
+    for (const { counts } of documents)
+      for (const spelling of counts.spellings) uses[spelling] = (uses[spelling] ?? 0) + 1;
     return this.#sortedSpellings()
       .map((spelling) => [texts[spelling] ?? "", uses[spelling] ?? 0] as const)
       .filter((row) => row[1] > 0);
   }
+}
+
+/** Cuts the rows of both shards into pieces, in the order of their keys. The pieces that few searches need are larger. */
+function splitShards<Value extends string | number>(
+  main: readonly (readonly [string, Value])[],
+  others: readonly (readonly [string, Value])[],
+  size: number,
+): (readonly [string, Value])[][] {
+  const prefixed = others.map(([key, value]) => [SHARDS.others + key, value] as const);
+  return [...splitBySize(prefixed, size * 2, pairSize), ...splitBySize(main, size, pairSize)].map(({ rows }) => rows);
 }

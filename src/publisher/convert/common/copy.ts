@@ -17,13 +17,18 @@ function fieldLine(name: string, value: Json): string {
   return `- ${escapeInline(oneLine(name))}: ${shown}`;
 }
 
+/** Picks those of an entry's fields that its copy lists. */
+export function listedFields(meta: JsonObject, names: Iterable<string>): JsonObject | undefined {
+  const fields = [...new Set(names)]
+    .map((name) => [name, childOf(meta, name) ?? ""] as const)
+    .filter(([name, value]) => !NOT_LISTED.includes(name) && String(value) !== "");
+  return fields.length > 0 ? Object.fromEntries(fields) : undefined;
+}
+
 /** Writes an entry's fields as a Markdown list. */
-export function fieldList(meta: JsonObject, names: Iterable<string>): string {
-  return [...new Set(names)]
-    .flatMap((name) => {
-      const value = childOf(meta, name) ?? "";
-      return NOT_LISTED.includes(name) || String(value) === "" ? [] : [fieldLine(name, value)];
-    })
+export function fieldList(fields: JsonObject = {}): string {
+  return Object.entries(fields)
+    .map(([name, value]) => fieldLine(name, value ?? ""))
     .join("\n");
 }
 

@@ -88,6 +88,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
       description: repeatsSiteDescription ? undefined : head.description,
       date: head.date,
       lang: head.lang === site.lang ? undefined : head.lang,
+      canonical: head.canonical && resolve(head.canonical),
       markdown: composeCopy(title, markdown),
     },
     media: findMedia(document, resolve, site.url),

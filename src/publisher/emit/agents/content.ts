@@ -1,7 +1,6 @@
 import { fieldDetails, plainTypes } from "../../../core/fields/declare.ts";
-import { compareText } from "../../../core/json.ts";
 import { VERSION } from "../../../core/version.ts";
-import { type Action, publishedAction } from "../../../format/action.ts";
+import { publishedAction } from "../../../format/action.ts";
 import {
   ACTIONS_PATH,
   CONTENT_PATH,
@@ -12,23 +11,23 @@ import {
   SEARCH_PATH,
 } from "../../../format/paths.ts";
 import type { OutputFile } from "../../site/output-file.ts";
+import { byName } from "../../site/site.ts";
 import type { EmitContext, Emitter } from "../common/emitter.ts";
+import { searchDocuments } from "../common/search-documents.ts";
 import { partsOfCollection } from "./collections.ts";
 
 function jsonFile(path: string, value: unknown): OutputFile {
   return { path, text: JSON.stringify(value) };
 }
 
-export function byName<T extends Pick<Action, "name">>(items: readonly T[]): T[] {
-  return items.toSorted((a, b) => compareText(a.name, b.name));
-}
-
-function contentIndex(context: EmitContext): OutputFile {
+async function contentIndex(context: EmitContext): Promise<OutputFile> {
   const { site } = context;
+  const { outline } = await searchDocuments(context);
   const index = {
     schema: 1,
     generator: `foyer ${VERSION}`,
     site: site.info,
+    ...outline.summary(),
     pages: SEARCH_PATH,
     search_index: INDEX_PATH,
     media: site.media.length > 0 ? MEDIA_PATH : null,
@@ -53,8 +52,8 @@ function contentIndex(context: EmitContext): OutputFile {
 /** Writes content.json, the first file that a reader asks for. It says where all the others are. */
 export const contentIndexEmitter: Emitter = {
   audience: "foyer",
-  emit(context, output): void {
-    output(contentIndex(context));
+  async emit(context, output): Promise<void> {
+    output(await contentIndex(context));
   },
 };
 

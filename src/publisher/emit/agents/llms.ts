@@ -3,11 +3,14 @@ import { compareText } from "../../../core/json.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import type { Action } from "../../../format/action.ts";
 import * as paths from "../../../format/paths.ts";
+import type { SearchDocument } from "../../../search/layout/document.ts";
+import { isInLanguage } from "../../../search/organize/languages.ts";
+import type { Outline } from "../../../search/organize/outline.ts";
 import { escapeInline } from "../../markdown/syntax.ts";
-import type { Collection, Page, Site } from "../../site/site.ts";
+import { byName, type Collection, type Page, type Site } from "../../site/site.ts";
 import type { EmitContext, Emitter } from "../common/emitter.ts";
+import { type SearchDocuments, searchDocuments } from "../common/search-documents.ts";
 import { partsOfCollection } from "./collections.ts";
-import { byName } from "./content.ts";
 import { copyHeader } from "./copies.ts";
 
 function tokens(characters: number): string {
@@ -42,22 +45,52 @@ function listItem(site: Site, label: string, path: string, note?: string): strin
   return `- ${link(site, label, path)}${note ? `: ${oneLine(note)}` : ""}`;
 }
 
-type PageWithHeader = Page & { readonly header: string };
+/** A site with fewer pages than this has one list. */
+const MIN_PAGES_TO_GROUP = 20;
 
-/** Lists the pages that belong to no collection, and then each collection's pages in a section of their own. */
-function pageSections(site: Site, pages: readonly PageWithHeader[]): string[] {
-  const itemsIn = (collection: string | undefined): string[] =>
-    pages
-      .filter((page) => page.collection === collection)
-      .map(({ title, url, description, header, markdown }) => {
-        const size = tokens(header.length + markdown.length + 1);
-        return `${listItem(site, title, paths.copyPath(url), description)} (${size})`;
-      });
-  const collections = [...new Set(pages.flatMap(({ collection }) => collection ?? []))].sort();
-  return [
-    ...section("Pages", itemsIn(undefined)),
-    ...collections.flatMap((name) => section(collectionTitle(name), itemsIn(name))),
-  ];
+/** Names the section of llms.txt that lists a page. */
+function sectionTitleOf(
+  { url, collection }: Page,
+  document: SearchDocument,
+  outline: Outline,
+  isLarge: boolean,
+): string {
+  if (!outline.isMain(document)) {
+    const language = outline.languages.languageOf(document);
+    const version = outline.versions.all.find(({ prefix, current }) => !current && url.startsWith(prefix))?.version;
+    const isMainLanguage = isInLanguage(language, outline.languages.main);
+    return [isMainLanguage ? "" : `Language ${language}`, version ? `Version ${version}` : ""]
+      .filter(Boolean)
+      .join(", ");
+  }
+  if (collection !== undefined) return collectionTitle(collection);
+  const folder = outline.topFolderOf(url);
+  return isLarge && folder !== "/" ? `Pages in ${oneLine(folder)}` : "Pages";
+}
+
+/** Lists the pages of the main language and the current version by folder and collection, and then all others. */
+function pageSections(
+  site: Site,
+  { pages: documents, outline }: SearchDocuments,
+): { main: string[]; others: string[] } {
+  const isLarge = site.pages.length >= MIN_PAGES_TO_GROUP;
+  const main = new Map<string, string[]>([["Pages", []]]);
+  const inCollections = new Map<string, string[]>();
+  const others = new Map<string, string[]>();
+  const byUrl = new Map(documents.map((document) => [document.url, document]));
+  for (const page of site.pages.toSorted((a, b) => compareText(a.url, b.url))) {
+    const document = byUrl.get(page.url);
+    if (!document) continue;
+    const mainSections = page.collection === undefined ? main : inCollections;
+    const sections = outline.isMain(document) ? mainSections : others;
+    const title = sectionTitleOf(page, document, outline, isLarge);
+    const size = tokens(copyHeader(site, page).length + page.markdown.length + 1);
+    if (!sections.has(title)) sections.set(title, []);
+    sections.get(title)?.push(`${listItem(site, page.title, paths.copyPath(page.url), page.description)} (${size})`);
+  }
+  const blocksOf = (sections: ReadonlyMap<string, string[]>): string[] =>
+    [...sections].sort(([a], [b]) => compareText(a, b)).flatMap(([title, items]) => section(title, items));
+  return { main: [...blocksOf(main), ...blocksOf(inCollections)], others: blocksOf(others) };
 }
 
 function collectionItems(context: EmitContext, { name, entries, fields }: Collection): string[] {
@@ -93,7 +126,7 @@ function mcpSection(site: Site): string[] {
 /** Writes llms.txt, which lists the site, and llms-full.txt, which holds every page's copy. */
 export const llmsEmitter: Emitter = {
   audience: "other_agents",
-  emit(context, output): void {
+  async emit(context, output): Promise<void> {
     const { site } = context;
     if (!site.agents.twins) return;
     const title = `# ${oneLine(site.info.title)}`;
@@ -108,14 +141,16 @@ export const llmsEmitter: Emitter = {
     const fullSize = tokens(fullParts.reduce((sum, part) => sum + part.length, 0));
     const fullLink = link(site, "llms-full.txt", paths.LLMS_FULL_PATH);
 
+    const { main, others } = pageSections(site, await searchDocuments(context));
     const blocks = [
       title,
       ...(site.info.description ? [`> ${oneLine(site.info.description)}`] : []),
       `Each link below is a page as Markdown. ${fullLink} holds them all (${fullSize}).`,
-      ...pageSections(site, pages),
+      ...main,
       ...dataSection(context),
       ...section("Actions", byName(site.actions).map(actionLine)),
       ...mcpSection(site),
+      ...others,
     ];
     output({ path: paths.LLMS_PATH, text: `${blocks.join("\n\n")}\n` });
     output({ path: paths.LLMS_FULL_PATH, parts: fullParts });

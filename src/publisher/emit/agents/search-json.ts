@@ -5,7 +5,7 @@ import type { SearchRecord } from "../../../format/shapes.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { OutputFile } from "../../site/output-file.ts";
 import type { Emitter } from "../common/emitter.ts";
-import { searchTexts } from "./search-index.ts";
+import { searchTexts } from "../common/search-documents.ts";
 
 /** Writes search.json, which holds every page's text, for readers that do not know the search index. */
 export const searchJsonEmitter: Emitter = {

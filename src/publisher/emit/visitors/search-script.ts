@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { packageFile } from "../../../core/package-file.ts";
-import { languageOf } from "../../../search/analysis/languages.ts";
+import { stemmerLanguage } from "../../../search/analysis/languages.ts";
 import type { Emitter } from "../common/emitter.ts";
+import { searchDocuments } from "../common/search-documents.ts";
 
 function packagedAsset(name: string): string {
   return fileURLToPath(packageFile(`assets/${name}`));
@@ -11,10 +12,10 @@ function packagedAsset(name: string): string {
 /** Copies the script behind `<mira-search>`, with the stemmers of the site's languages. */
 export const searchScriptEmitter: Emitter = {
   audience: "visitors",
-  emit({ site, visitors }, output): void {
-    if (!visitors.hasSearchBox) return;
-    const entries = site.collections.flatMap((collection) => collection.entries);
-    const languages = new Set([...site.pages, ...entries, site.info].map(({ lang }) => languageOf(String(lang))));
+  async emit(context, output): Promise<void> {
+    if (!context.visitors.hasSearchBox) return;
+    const { outline } = await searchDocuments(context);
+    const languages = new Set(outline.languages.all.map(({ language }) => stemmerLanguage(language)));
     // English is in the script itself, and some languages have no stemmer.
     const stemmers = [...languages]
       .map((language) => `search-${language}.js`)

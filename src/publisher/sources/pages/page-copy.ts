@@ -1,5 +1,6 @@
+import type { JsonObject } from "../../../core/json.ts";
 import type { SiteResources } from "../../convert/common/converter.ts";
-import { fieldList } from "../../convert/common/copy.ts";
+import { listedFields } from "../../convert/common/copy.ts";
 import { htmlToMarkdown, layoutToMarkdown } from "../../convert/html/fragment.ts";
 import { pageResources } from "../../convert/html/resources.ts";
 import type { Body } from "../../convert/markdown/converter.ts";
@@ -25,16 +26,16 @@ const SCRIPT = /<script\b.*?<\/script\s*>/gis;
 
 interface CopyContent {
   readonly markdown: string;
-  readonly fields: string;
+  readonly fields?: JsonObject;
   /** A sentence for each thing that a visitor sees and the Markdown lacks. */
   readonly losses?: readonly string[];
 }
 
-/** Returns a page's text and fields as Markdown. */
+/** Returns a page's text as Markdown, and the fields that its copy lists. */
 export function contentForCopy(plan: PagePlan, parts: Parts, context: CopyContext): CopyContent {
   const { body } = parts;
   if (!body) return templateCopy(plan, parts, context);
-  if (!plan.entry) return { markdown: bodyCopy(plan, body, parts, context), fields: "" };
+  if (!plan.entry) return { markdown: bodyCopy(plan, body, parts, context) };
 
   // With `agents.content` off, an entry gives only what visitors see of it.
   const showsAll = context.agents.content;
@@ -43,7 +44,7 @@ export function contentForCopy(plan: PagePlan, parts: Parts, context: CopyContex
   const declared = showsAll ? (plan.collection?.fields ?? []).map(({ name }) => name) : [];
   return {
     markdown: showsAll || visible.every(({ hasSlot }) => hasSlot) ? bodyCopy(plan, body, parts, context) : "",
-    fields: fieldList(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
+    fields: listedFields(plan.entry.document.meta, [...declared, ...visible.flatMap(({ fields }) => fields)]),
   };
 }
 
@@ -64,12 +65,12 @@ function bodyCopy({ url }: PagePlan, body: Body, parts: Parts, context: CopyCont
 
 function templateCopy(plan: PagePlan, parts: Parts, context: CopyContext): CopyContent {
   const { route, layout } = parts;
-  if (!route) return { markdown: "", fields: "" };
+  if (!route) return { markdown: "" };
   const resolve = (url: string): string => route.resolver.absolute(url);
   // A layout's scripts can draw into the page too.
   const html = fillSlots(route, "") + (layout?.html.match(SCRIPT) ?? []).join("");
   const resources = { ...pageResources(context, resolve, context.info), outerSheets: sheetsOfParts(parts, context) };
-  return { ...htmlToMarkdown(html, plan.source.file, resolve, resources), fields: "" };
+  return htmlToMarkdown(html, plan.source.file, resolve, resources);
 }
 
 /** Returns what a page's layout says around its slot, such as a footer's opening hours. */

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../core/json.ts";
-import { composeCopy } from "../../convert/common/copy.ts";
+import { composeCopy, fieldList } from "../../convert/common/copy.ts";
 import type { Body } from "../../convert/markdown/converter.ts";
 import type { SitemapEntry } from "../../emit/common/emitter.ts";
 import { isNoindex } from "../../input/front-matter.ts";
@@ -104,15 +104,15 @@ export function renderPage(
     pageLog.warnings.push({ code: "lost_content", file: plan.source.file, message, hint });
   }
   const siteWideText = url === "/" ? layoutText(agentParts, title, context) : "";
-  const copy = withSiteWideText(composeCopy(title, markdown, fields), siteWideText);
-  const { description, date, lang } = metadata;
+  const copy = withSiteWideText(composeCopy(title, markdown, fieldList(fields)), siteWideText);
+  const { description, date, lang, canonical } = metadata;
   const collection = plan.collection?.name;
   const logsInCopy = logsOf({ ...agentParts, body: markdown ? body : undefined });
   return {
     plan,
     logs,
     html,
-    page: { url, title, description, date, lang, collection, markdown: copy },
+    page: { url, title, description, date, lang, canonical, collection, fields, markdown: copy },
     sitemapEntry: { ...metadata, title, collection },
     media: logsInCopy.flatMap(({ assets }) => assets),
     markup: linkingMarkup(agentParts.body?.html ?? "", [agentParts.route, agentParts.layout], context),

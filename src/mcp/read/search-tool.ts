@@ -1,0 +1,61 @@
+import { Failure } from "../../core/problem.ts";
+import { mention } from "../../core/text.ts";
+import type { SearchResult } from "../../reader/pages/catalog.ts";
+import { notesOnUnknownPrefix } from "./page-tools.ts";
+import { paginate } from "./paging.ts";
+import { clamp, defineTool } from "./tool.ts";
+
+const MAX_WORDINGS = 6;
+const WORDS_NAMED = 5;
+
+/** Says each way in which the search differed from what was asked. */
+function notesOn({ corrections, gaveUpAfter, droppedPhrase, wasCut, foundElsewhere }: SearchResult): string[] {
+  const notes = [...corrections].map(
+    ([word, instead]) =>
+      `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
+  );
+  if (wasCut) notes.push("The query is long, so only its start was used.");
+  if (droppedPhrase) notes.push("The exact phrase was not found, so its words were sought instead.");
+  if (gaveUpAfter)
+    notes.push(
+      `Only the likeliest ${gaveUpAfter} sections were checked for the phrase. Add words or a prefix to narrow them.`,
+    );
+  if (foundElsewhere.length > 0) {
+    const words = foundElsewhere.slice(0, WORDS_NAMED).map(mention).join(", ");
+    notes.push(
+      `Only pages outside the main language or the current version have ${words}, so those were searched too.`,
+    );
+  }
+  return notes;
+}
+
+export const search = defineTool({
+  name: "search",
+  description:
+    "Search the site, with keywords or a whole question. In queries, add the terms that the site itself would use, such as a manual's name for the feature: that finds far more. " +
+    "Pass a hit's url and section to read_page. A hit with no url is an entry: use list_entries.",
+  input: {
+    query: { type: "string", required: true, description: 'Keywords, or a question. Put "an exact phrase" in quotes.' },
+    queries: {
+      type: "string[]",
+      description: `Up to ${MAX_WORDINGS - 1} other wordings of the same question, such as the term that the manual would use.`,
+    },
+    prefix: { type: "string", description: "Only pages whose URL begins with this, such as /v2/ or /fr/." },
+    language: { type: "string", description: "Only pages in this language, such as fr. Default: the site's main one." },
+    limit: { type: "integer", description: "How many pages, from 1 to 25. Default 8." },
+  },
+  async run({ query, queries = [], prefix, language, limit = 8 }, { site, budget }) {
+    const wordings = [...new Set([query, ...queries].map((wording) => wording.trim()).filter(Boolean))];
+    if (wordings.length === 0)
+      throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
+    const request = { queries: wordings.slice(0, MAX_WORDINGS), prefix, language, limit: clamp(limit, 1, 25) };
+    const result = await site.search(request);
+    const { hits } = result;
+    const { items } = paginate(hits, {}, budget, { noun: "hits", adviceIfCut: "" });
+    const notes = notesOn(result);
+    if (wordings.length > MAX_WORDINGS) notes.push(`Only the first ${MAX_WORDINGS} wordings were used.`);
+    if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);
+    if (prefix && hits.length === 0) notes.push(...(await notesOnUnknownPrefix(site, prefix)));
+    return { text: JSON.stringify(items), notes };
+  },
+});

@@ -1,0 +1,67 @@
+import { phraseForm } from "./parse.ts";
+import { groupByDocument, type RankedSection, type SectionScores } from "./rank.ts";
+import type { LoadedSection, SectionCache } from "./sections.ts";
+
+// Postings have no positions, so a phrase is checked by reading the sections that have its words, best first.
+
+export const MAX_PHRASE_CHECKS = 600;
+const DOCUMENTS_AT_ONCE = 12;
+const SECTIONS_AT_ONCE = 3;
+
+function phrasesIn({ part, stored, text }: LoadedSection, phrases: readonly string[]): string[] {
+  const pageFields = stored.id === undefined ? [part.description ?? ""] : [];
+  const fields = [text, ...pageFields].map(phraseForm);
+  return phrases.filter((phrase) => fields.some((field) => field.includes(phrase)));
+}
+
+/** Keeps the sections that have a phrase, of the first `wanted` documents that have them all. */
+export async function withPhrases(
+  scores: SectionScores,
+  phrases: readonly string[],
+  wanted: number,
+  cache: SectionCache,
+): Promise<{ scores: SectionScores; gaveUp: boolean }> {
+  let checks = 0;
+  const matchingSections = async (sections: readonly RankedSection[]): Promise<RankedSection[]> => {
+    const matching: RankedSection[] = [];
+    const missing = new Set(phrases);
+    for (let next = 0; next < sections.length && missing.size > 0; next += SECTIONS_AT_ONCE) {
+      if (next >= MAX_PHRASE_CHECKS) break;
+      const batch = sections.slice(next, next + SECTIONS_AT_ONCE);
+      checks += batch.length;
+      for (const [at, loaded] of (await Promise.all(batch.map(({ slot }) => cache.load(slot)))).entries()) {
+        const found = phrasesIn(loaded, phrases);
+        for (const phrase of found) missing.delete(phrase);
+        if (found.length > 0) matching.push(...batch.slice(at, at + 1));
+      }
+    }
+    return missing.size === 0 ? matching : [];
+  };
+
+  const documents = groupByDocument(scores);
+  const kept: RankedSection[][] = [];
+  for (let next = 0; next < documents.length && kept.length < wanted; next += DOCUMENTS_AT_ONCE) {
+    if (checks >= MAX_PHRASE_CHECKS) break;
+    const batch = await Promise.all(documents.slice(next, next + DOCUMENTS_AT_ONCE).map(matchingSections));
+    kept.push(...batch.filter(({ length }) => length > 0));
+  }
+  return {
+    scores: new Map(kept.flat().map(({ slot, score }) => [slot, score])),
+    gaveUp: checks >= MAX_PHRASE_CHECKS && kept.length < wanted,
+  };
+}
+
+/** Returns where a phrase first stands in a text, if it does. Folding changes offsets, so this bisects the original. */
+export function offsetOfPhrase(text: string, phrase: string): number | undefined {
+  if (!phraseForm(text).includes(phrase)) return undefined;
+  const overlap = phrase.length * 4 + 20;
+  let low = 0;
+  let high = text.length;
+  while (high - low > overlap * 3) {
+    const middle = (low + high) >> 1;
+    if (phraseForm(text.slice(low, middle + overlap)).includes(phrase)) high = middle + overlap;
+    else low = middle;
+  }
+  while (low < high && phraseForm(text.slice(low + 1, high)).includes(phrase)) low++;
+  return low;
+}
