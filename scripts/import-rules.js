@@ -26,7 +26,7 @@ export const folders = {
     reader: ["core", "format", "search"],
     browser: ["core", "format", "search"],
     actions: ["core", "format", "net"],
-    mcp: ["core", "format", "reader", "actions"],
+    mcp: ["core", "format", "search", "reader", "actions"],
     gateway: ["core", "net", "transport", "sdk"],
     app: ["core", "format", "net", "transport", "sdk", "publisher", "reader", "actions", "mcp", "gateway"],
     cli: ["core", "format", "transport", "sdk", "publisher", "actions", "gateway", "app"],
@@ -35,7 +35,7 @@ export const folders = {
   "src/search": layers(["analysis", "layout"], "organize", ["write", "query"]),
   "src/reader": layers("source.ts", "files", ["pages", "entries"]),
   "src/sdk": layers("wire"),
-  "src/mcp": layers("read"),
+  "src/mcp": layers("read", FILES, "several"),
   "src/app": layers(["sources", "push"], ["check", "dev"]),
   "src/cli": layers("base", ["site", "gateway"]),
 

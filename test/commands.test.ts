@@ -18,7 +18,9 @@ test("--version is the package's", async () => {
 test.each([
   [["bild"]],
   [["mcp"]],
-  [["mcp", "--root", ".", "--dir", "."]],
+  [["mcp", "--root", ".", "--dir", ""]],
+  [["mcp", "--dir", ".", "--private"]],
+  [["mcp", "--dir", ".", "--max-pages", "0"]],
   [["mcp", "--dir", ".", "--consent", "no"]],
   [["mcp", "--dir", ".", "--http", "70000"]],
   [["mcp", "--dir", ".", "--host", "127.0.0.1"]],

@@ -111,12 +111,13 @@ function page(title: string, body: Markup): Markup {
 }
 
 export function questionPage(request: ActionRequest, repeatsUnknown: boolean): Markup {
-  const { action } = request;
+  const { action, site } = request;
   const { host, href } = new URL(action.endpoint);
   const values = valuesOf(request);
   return page(
     "Send this request?",
     html`<p>Your agent wants to run <strong>${action.name}</strong>. Nothing has been sent for this call.</p>
+${site !== undefined && html`<h2>The site is</h2><p>${readable(site)}</p>`}
 <h2>The site describes it as</h2>
 <blockquote>${readable(descriptionOf(action))}</blockquote>
 <h2>It goes to</h2>

@@ -12,6 +12,8 @@ export interface ActionRequest {
   readonly body: string;
   /** A hash of the action's name, the endpoint and the body. Consent is given for one identity. */
   readonly identity: string;
+  /** Whose action it is, where a server has several sites. */
+  readonly site?: string;
 }
 
 /** Checks the input. Returns the request, or a sentence for each thing that is wrong. */
@@ -49,8 +51,9 @@ export function valuesOf({ action, input }: ActionRequest): [name: string, value
  * line.
  */
 export function summaryOf(request: ActionRequest, repeatsUnknown: boolean): string {
-  const { action } = request;
+  const { action, site } = request;
   return [
+    ...(site === undefined ? [] : [`Site: ${quote(site)}`]),
     `The site describes ${action.name} as ${quote(descriptionOf(action))}`,
     `Send to: ${new URL(action.endpoint).href.replaceAll("](", "]%28")}`,
     ...valuesOf(request).map(([name, value]) => `${name}: ${quote(value)}`),

@@ -19,6 +19,10 @@ export interface RunnerOptions {
   readonly trusted: boolean;
   readonly policy: AddressPolicy;
   readonly consent: ConsentMode;
+  /** Names the site in each question to the person, where a server has several. */
+  readonly site?: string;
+  /** The name by which an agent calls an action. */
+  readonly toolNameOf: (action: Action) => string;
   /** The action as the site declares it now. */
   readonly current: (name: string) => Promise<Action | undefined>;
 }
@@ -91,7 +95,11 @@ export class ActionRunner {
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
     if (this.needsConsent(action)) {
-      const stopped = await this.#seekConsent(request, args[CONFIRM_ARGUMENT], context);
+      const stopped = await this.#seekConsent(
+        { ...request, site: this.#options.site },
+        args[CONFIRM_ARGUMENT],
+        context,
+      );
       if (stopped) return stopped;
     }
     const { gaveUp = () => context.signal?.aborted === true } = context;
@@ -113,7 +121,7 @@ export class ActionRunner {
     if (answer === "no") return { outcome: "not_sent", text: `${DECLINED} ${UNSEEN_ADVICE}` };
     if (answer === "yes") return this.#checkUnchanged(request);
     const steps =
-      `Only if they agree, call ${request.action.name} again with the same input and ` +
+      `Only if they agree, call ${this.#options.toolNameOf(request.action)} again with the same input and ` +
       `${CONFIRM_ARGUMENT}: "${this.#confirmations.issue(request.identity)}". It works once, for 10 minutes.`;
     return {
       outcome: "not_sent",

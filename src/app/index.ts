@@ -26,4 +26,5 @@ export { type IndexFolderOptions, type IndexReport, indexFolder } from "../publi
 export { type CheckOptions, type CheckReport, checkSite } from "./check/check-site.ts";
 export { Failure, type Problem } from "./failure.ts";
 export { type McpServer, type McpServerOptions, serveMcp } from "./mcp-server.ts";
-export { type OpenOptions, type OpenSite, openSite, type SiteLocation } from "./open-site.ts";
+export { type OpenOptions, type OpenSite, openSite, type SiteLocations } from "./open-site.ts";
+export type { SiteLocation } from "./site-location.ts";

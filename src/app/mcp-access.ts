@@ -1,11 +1,11 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { mention } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
-import { READ_TOOLS } from "../mcp/read/registry.ts";
+import type { SiteToolbox } from "../mcp/site-toolbox.ts";
 
 /** Limits a site's tools to those that read, for a client that may not run actions. */
-export function readOnly(site: Toolbox): Toolbox {
-  const listings = READ_TOOLS.map(({ listing }) => listing);
+export function readOnly(site: SiteToolbox): Toolbox {
+  const listings = site.readTools;
   const names = listings.map(({ name }) => name);
   return {
     instructions: site.instructions,

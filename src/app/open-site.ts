@@ -1,25 +1,32 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ConsentMode } from "../actions/runner.ts";
+import { checkHeaders } from "../core/headers.ts";
 import { Failure } from "../core/problem.ts";
 import { count, shorten } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
 import { CONFIG_FILE } from "../format/paths.ts";
+import type { Member } from "../mcp/several/ask-all.ts";
+import { SeveralSites } from "../mcp/several/several-sites.ts";
+import type { SiteToolbox } from "../mcp/site-toolbox.ts";
 import { SiteTools } from "../mcp/site-tools.ts";
 import { type AddressPolicy, ANY_ADDRESS, PUBLIC_ADDRESSES } from "../net/guard.ts";
 import { createPrivateBuilder, type PrivateBuild } from "../publisher/incremental/private-build.ts";
 import type { FileSource } from "../reader/source.ts";
+import { addressOf, headersOf, type NamedSite, nameSites, type SiteLocation } from "./site-location.ts";
 import { deployedSource } from "./sources/deployed-source.ts";
 import { FolderSource } from "./sources/folder-source.ts";
 
-/** A project or folder of Markdown, a built folder, or a deployed site. Only `root` is trusted. */
-export type SiteLocation = { readonly root: string } | { readonly dir: string } | { readonly url: string };
+/** One site, or several behind one set of tools. */
+export type SiteLocations = SiteLocation | readonly SiteLocation[];
 
 export interface OpenOptions {
   /** Default: auto. */
   readonly consent?: ConsentMode;
   /** The size of a result, unless its caller asks for more. Default: 24. */
   readonly maxResultKb?: number;
+  /** The most pages to crawl on each site that has no agent files. Default: 1,000. */
+  readonly maxPages?: number;
   /** The addresses that actions may be sent to. Default: any for a `root`, and public ones otherwise. */
   readonly addressPolicy?: AddressPolicy;
   /** Whether other machines use the tools. Then even a `root` is untrusted, and its broken files are not named. */
@@ -48,8 +55,9 @@ function leftOutNotes({ leftOut }: PrivateBuild): string[] {
   return [lines.join("\n")];
 }
 
-function sourceFor(location: SiteLocation, shared: boolean): FileSource {
-  if ("url" in location) return deployedSource(location.url);
+function sourceFor(location: SiteLocation, { shared, maxPages }: OpenOptions): FileSource {
+  checkHeaders(headersOf(location));
+  if ("url" in location) return deployedSource(location.url, { headers: location.headers, maxPages });
   if ("dir" in location) return new FolderSource(existingFolder(location.dir));
   const root = existingFolder(location.root);
   const builder = createPrivateBuilder(root);
@@ -62,20 +70,44 @@ function sourceFor(location: SiteLocation, shared: boolean): FileSource {
   });
 }
 
-function siteTools(location: SiteLocation, options: OpenOptions, listWaitMs?: number): OpenSite {
+function toolsOf(
+  { name, location }: NamedSite,
+  options: OpenOptions,
+  { isOneOfSeveral, hostWaitMs }: { isOneOfSeveral: boolean; hostWaitMs?: number },
+): Member {
   const { shared = false } = options;
-  const trusted = !(shared || "url" in location || "dir" in location);
-  return new SiteTools(sourceFor(location, shared), {
+  const isDeployed = "url" in location;
+  const trusted = !(shared || isDeployed || "dir" in location);
+  const label = shared && !isDeployed ? { site: name } : { site: name, address: addressOf(location) };
+  const tools = new SiteTools(sourceFor(location, options), {
+    label,
+    isOneOfSeveral,
     trusted,
     policy: options.addressPolicy ?? (trusted ? ANY_ADDRESS : PUBLIC_ADDRESSES),
     consent: options.consent ?? "auto",
-    maxResultBytes: (options.maxResultKb ?? 24) * 1000,
-    listWaitMs,
+    maxResultBytes: maxResultBytesOf(options),
+    listWaitMs: isDeployed ? hostWaitMs : undefined,
   });
+  return { label, tools };
+}
+
+function maxResultBytesOf({ maxResultKb = 24 }: OpenOptions): number {
+  return maxResultKb * 1000;
+}
+
+/** Opens the tools of one site or of several. The list of tools waits `hostWaitMs` for a host, or as long as it takes. */
+export function openToolbox(locations: SiteLocations, options: OpenOptions, hostWaitMs?: number): SiteToolbox {
+  const sites = nameSites([locations].flat());
+  const isOneOfSeveral = sites.length > 1;
+  const members = sites.map((site) => toolsOf(site, options, { isOneOfSeveral, hostWaitMs }));
+  const [first] = members;
+  if (!first)
+    throw new Failure({ code: "no_site", message: "The list of sites is empty.", hint: "Give at least one." });
+  return isOneOfSeveral ? new SeveralSites(members, maxResultBytesOf(options)) : first.tools;
 }
 
 /**
- * Opens a site's tools. Nothing is read until the first call.
+ * Opens a site's tools, or one set of tools for a list of sites. Nothing is read until the first call.
  *
  * @example
  * ```js
@@ -86,14 +118,14 @@ function siteTools(location: SiteLocation, options: OpenOptions, listWaitMs?: nu
  * await site.close();
  * ```
  */
-export function openSite(location: SiteLocation, options: OpenOptions = {}): OpenSite {
-  return siteTools(location, options);
+export function openSite(location: SiteLocations, options: OpenOptions = {}): OpenSite {
+  return openToolbox(location, options);
 }
 
 /**
  * Like `openSite`, but the list of tools waits only briefly for a slow host, because MCP clients give up on a slow
  * server.
  */
-export function openSiteForClients(location: SiteLocation, options: OpenOptions): OpenSite {
-  return siteTools(location, options, "url" in location ? HOST_WAIT_MS : undefined);
+export function openSiteForClients(location: SiteLocations, options: OpenOptions): SiteToolbox {
+  return openToolbox(location, options, HOST_WAIT_MS);
 }

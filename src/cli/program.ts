@@ -1,9 +1,10 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
+import { resolveHeaders, withHeaderOption } from "./base/headers.ts";
 import { hostName, webAddress, wholeNumber } from "./base/values.ts";
 import { addGatewayCommands } from "./gateway/registry.ts";
 import { CLIENT_NAMES } from "./site/clients.ts";
-import { locationOf, locationOrProject, withSiteOptions } from "./site/site-options.ts";
+import { locationsOf, locationsOrProject, maxPagesOption, typedSitesOf, withSiteOptions } from "./site/site-options.ts";
 
 function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
@@ -41,18 +42,23 @@ export function createProgram(): Command {
     .option("--json", "print the report as one line of JSON")
     .action(async (flags) => (await import("./site/build.ts")).runBuild(flags));
 
-  program
-    .command("index <folder>")
-    .description("add the agent files to a site that any generator built")
+  withHeaderOption(program.command("index <folder>"))
+    .description("add the agent files to a site that any generator built, or crawl a URL into --out")
+    .option("--out <folder>", "where to save the crawl, when a URL is given in place of the folder")
+    .addOption(maxPagesOption())
     .option("--url <site>", "where the site is served (default: from its canonical links or sitemap)", webAddress)
     .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
     .option("--strict", "fail if a page's copy lost anything")
     .option("--explain <page>", "show where each passage of one page went, and why")
     .option("--json", "print the report as one line of JSON")
-    .action(async (folder, flags) => (await import("./site/index-folder.ts")).runIndex(folder, flags));
+    .action(async (folder, { header, ...flags }, command) =>
+      (await import("./site/index-folder.ts")).runIndex(folder, { ...flags, headers: resolveHeaders(header, command) }),
+    );
 
   withSiteOptions(
-    program.command("mcp").description("serve a site's tools over MCP, on standard input and output or HTTP"),
+    program
+      .command("mcp")
+      .description("serve the tools of one site or several over MCP, on standard input and output or HTTP"),
   )
     .option("--http <port>", "serve at /mcp on this port, or on any free one for 0", wholeNumber(0, 65_535))
     .option("--host <address>", "where --http listens (default: 127.0.0.1)", hostName)
@@ -61,6 +67,7 @@ export function createProgram(): Command {
       "a name by which other machines reach --http; may be repeated",
       (name, names: string[] = []) => [...names, hostName(name)],
     )
+    .option("--private", "make --http need FOYER_MCP_TOKEN for reading too; --header implies it")
     .addOption(
       new Option("--consent <mode>", "ask through the client where it can, by one-time confirmation, or in the browser")
         .choices(["auto", "token", "browser"])
@@ -68,7 +75,7 @@ export function createProgram(): Command {
     )
     .addOption(maxResultOption())
     .action(async (flags, command) =>
-      (await import("./site/mcp.ts")).runMcp(locationOrProject(flags, command), flags, command),
+      (await import("./site/mcp.ts")).runMcp(locationsOrProject(command), flags, command),
     );
 
   withSiteOptions(program.command("call").description("run one tool; an action asks here before it sends"))
@@ -80,18 +87,15 @@ export function createProgram(): Command {
         .default("auto"),
     )
     .addOption(maxResultOption())
-    .action(async (tool, pairs, flags, command) =>
-      (await import("./site/call.ts")).runCall(locationOf(flags, command), tool, pairs, command),
+    .action(async (tool, pairs, _flags, command) =>
+      (await import("./site/call.ts")).runCall(locationsOf(command), tool, pairs, command),
     );
 
   withSiteOptions(program.command("connect").description("print the config to paste into an MCP client"))
     .addOption(new Option("--client <name>", "the client to write it for").choices(CLIENT_NAMES).default("generic"))
-    .action(async (flags, command) =>
-      (await import("./site/connect.ts")).runConnect(locationOf(flags, command), flags.client),
-    );
+    .action(async (flags, command) => (await import("./site/connect.ts")).runConnect(typedSitesOf(command), flags));
 
-  program
-    .command("check <url>")
+  withHeaderOption(program.command("check <url>"))
     .description("find what is wrong with a deployed site, for agents; it sends no action")
     .option(
       "--sample <count>",
@@ -100,7 +104,9 @@ export function createProgram(): Command {
     )
     .option("--strict", "fail on warnings too")
     .option("--json", "print the report as one line of JSON")
-    .action(async (url, flags) => (await import("./site/check.ts")).runCheck(url, flags));
+    .action(async (url, { header, ...flags }, command) =>
+      (await import("./site/check.ts")).runCheck(url, { ...flags, headers: resolveHeaders(header, command) }),
+    );
 
   addGatewayCommands(program);
   return program;

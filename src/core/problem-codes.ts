@@ -78,6 +78,8 @@ export const PROBLEM_CODES = {
   "Reading a site": {
     no_folder: "The folder given as `--root` or `--dir` does not exist.",
     invalid_url: "The site's address is not one that can be read.",
+    invalid_header: "A header for a private site cannot be sent.",
+    no_site: "The list of sites to open is empty.",
     not_a_site: "The folder or address has no agent files.",
     unreachable: "The host gave no usable answer.",
     host_error: "The host answered with an error status.",
@@ -128,6 +130,7 @@ export const PROBLEM_CODES = {
   },
   "Running a server": {
     cannot_listen: "The port or the address is not available.",
+    no_token: "A private MCP server was given no bearer token.",
     invalid_token: "The bearer token holds a character that a header cannot carry.",
     browser_consent_shared: "Browser consent was asked for on a server that other machines can reach.",
     invalid_allow_private: "`--allow-private` was given something that is not a host or a CIDR range.",

@@ -47,6 +47,20 @@ const decide = (address, decision, headers = {}) =>
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const heading = (page) => page.getByRole("heading", { level: 1 }).textContent();
 
+test("among several sites, the page says whose action it is", async () => {
+  const { root, env, endpoint, nextAddress } = await setting();
+  const other = folder(siteWithAction(`${endpoint.url}/other`));
+  const { call, tools } = await connect(["--root", other, "--root", root, ...CONSENT], { env });
+  const result = call((await tools()).at(-1).name, BOOKING);
+  const address = await nextAddress();
+  const { body } = await exchange(address, {});
+  expect(body).toContain(`at ${root}`);
+  expect(body).not.toContain(other);
+  await decide(address, "send");
+  expect((await result).text).toMatch(/^Sent\./);
+  expect(endpoint.requests.map(({ url }) => url)).toEqual(["/bookings"]);
+});
+
 describe.each(CLIENT_KINDS)("with a %s client", (kind) => {
   browserTest("the page shows the request, Send sends it once, and the client never sees the address", async () => {
     const { root, env, endpoint, nextAddress } = await setting();

@@ -1,3 +1,4 @@
+import { checkHeaders, type SiteHeaders } from "../../core/headers.ts";
 import { CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { contentFile, searchFile } from "../../format/shapes.ts";
 import { type AddressPolicy, PUBLIC_ADDRESSES } from "../../net/guard.ts";
@@ -13,6 +14,8 @@ import { checkIndex } from "./search-index.ts";
 export interface CheckOptions {
   /** The most pages to fetch, and the most files of each other kind. Default: 200. */
   readonly sample?: number;
+  /** For a private site. They go to its origin only. */
+  readonly headers?: SiteHeaders;
   /** The addresses that endpoints may have. Default: public ones, as for a reader. */
   readonly addressPolicy?: AddressPolicy;
 }
@@ -62,7 +65,9 @@ async function inspect(site: Deployment, options: CheckOptions): Promise<Counts>
  * ```
  */
 export async function checkSite(url: string, options: CheckOptions = {}): Promise<CheckReport> {
-  const site = new Deployment(url);
+  const { headers = {} } = options;
+  checkHeaders(headers);
+  const site = new Deployment(url, headers);
   try {
     const counts = await inspect(site, options);
     return {

@@ -1,13 +1,14 @@
 import type * as z from "zod";
+import type { Fetcher } from "../../core/fetcher.ts";
+import type { SiteHeaders } from "../../core/headers.ts";
 import { Failure } from "../../core/problem.ts";
 import { mention, shorten } from "../../core/text.ts";
 import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../../format/limits.ts";
 import { isSitePath, linkTo } from "../../format/paths.ts";
-import { ANY_ADDRESS } from "../../net/guard.ts";
-import { type HttpAnswer, HttpClient } from "../../net/http-client.ts";
+import type { HttpAnswer } from "../../net/http-client.ts";
 import { parseFile } from "../../reader/files/published.ts";
 import type { WebSource } from "../../reader/files/web-source.ts";
-import { deployedSource } from "../sources/deployed-source.ts";
+import { deployedSource, siteFetcher } from "../sources/deployed-source.ts";
 import { type FaultKind, Faults } from "./faults.ts";
 
 const CONCURRENCY = 6;
@@ -45,11 +46,11 @@ export class Deployment {
   readonly faults = new Faults();
   readonly location: string;
   readonly #source: WebSource;
-  // The user typed this address, so it may be a private one.
-  readonly #client = new HttpClient(ANY_ADDRESS);
+  readonly #client: Fetcher;
 
-  constructor(url: string) {
-    this.#source = deployedSource(url);
+  constructor(url: string, headers: SiteHeaders) {
+    this.#source = deployedSource(url, { headers });
+    this.#client = siteFetcher(url, headers);
     this.location = this.#source.location;
   }
 
@@ -94,7 +95,7 @@ export class Deployment {
     const url = new URL(this.location + linkTo(path));
     const request = { method: "GET", url, headers: {}, maxBytes, timeoutMs: REQUEST_TIMEOUT_MS } as const;
     const answer = await this.#client.request(request);
-    if (answer.kind === "answered") return answer;
+    if (answer.kind === "answered") return { ...answer, body: Buffer.from(answer.body) };
     this.faults.add("unreachable", path, mention(answer.reason));
     return undefined;
   }

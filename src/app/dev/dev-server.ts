@@ -51,6 +51,8 @@ export async function startDevServer({ root: given, port, onBuilt, onError }: De
   });
   const previewer = createPreviewer(root, { adjustConfig, onBuilt });
   const tools = new SiteTools(new PreviewSource(root, previewer), {
+    label: { site: "preview", address: `${origin}/` },
+    isOneOfSeveral: false,
     trusted: true,
     policy: ANY_ADDRESS,
     consent: "auto",

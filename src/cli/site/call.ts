@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { openSite, type SiteLocation } from "../../app/open-site.ts";
+import { openToolbox, type SiteLocations } from "../../app/open-site.ts";
 import { fromText } from "../../core/fields/from-text.ts";
 import { childOf, isObject, type JsonObject } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
@@ -37,16 +37,16 @@ async function askAtTerminal(summary: string): Promise<Answer> {
 }
 
 export async function runCall(
-  location: SiteLocation,
+  location: SiteLocations,
   name: string,
   pairs: readonly string[],
   command: Command,
 ): Promise<void> {
   const texts = parsePairs(pairs, command);
-  const { consent, maxResult } = command.opts();
-  const site = openSite(location, { consent, maxResultKb: maxResult });
+  const { consent, maxResult, maxPages } = command.opts();
+  const site = openToolbox(location, { consent, maxResultKb: maxResult, maxPages });
   try {
-    const tool = (await site.listTools()).find((listing) => listing.name === name);
+    const tool = await site.findTool(name);
     const result = await site.callTool(name, typedInput(texts, tool), { ask: askAtTerminal });
     const { text, notes = [], isError, outcome } = result;
     const declined = outcome === "not_sent" && !isError;

@@ -1,10 +1,12 @@
 import { type CheckReport, checkSite } from "../../app/check/check-site.ts";
+import type { SiteHeaders } from "../../core/headers.ts";
 import { Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { printJson, printMessage, printProblems } from "../base/terminal.ts";
 
 interface CheckFlags {
   readonly sample?: number;
+  readonly headers?: SiteHeaders;
   readonly strict?: boolean;
   readonly json?: boolean;
 }
@@ -16,9 +18,9 @@ function summaryOf({ url, pages, pagesChecked, actions, errors, warnings }: Chec
   return `Checked ${extent}${url}: ${errors.length + warnings.length > 0 ? found : "nothing is wrong"}.`;
 }
 
-export async function runCheck(url: string, { sample, strict, json }: CheckFlags): Promise<void> {
+export async function runCheck(url: string, { sample, headers, strict, json }: CheckFlags): Promise<void> {
   try {
-    const report = await checkSite(url, { sample });
+    const report = await checkSite(url, { sample, headers });
     const ok = report.errors.length === 0 && !(strict && report.warnings.length > 0);
     if (!ok) process.exitCode = 1;
     const { errors, warnings, pagesChecked, ...rest } = report;

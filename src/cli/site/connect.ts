@@ -1,33 +1,66 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
-import { openSite, type SiteLocation } from "../../app/open-site.ts";
+import { resolve } from "node:path";
+import { openSite } from "../../app/open-site.ts";
+import { serverNameOf } from "../../app/site-location.ts";
+import { type TypedHeader, variablesIn } from "../base/headers.ts";
 import { printMessage, printResult } from "../base/terminal.ts";
 import { CLIENTS, type ClientName, type ClientProfile } from "./clients.ts";
+import { DEFAULT_MAX_PAGES, placeOf, type TypedSite } from "./site-options.ts";
 
-/** The name is short, since some clients allow 60 characters for a server's name and a tool's together. */
-function serverName(label: string): string {
-  const words = label.toLowerCase().match(/[a-z\d]+/g);
-  if (!words) return "site";
-  return words.join("-").slice(0, 20).replace(/-$/, "");
+interface ConnectFlags {
+  readonly client: ClientName;
+  readonly maxPages: number;
 }
 
-function describe(location: SiteLocation): { flag: string; value: string; label: string } {
-  if ("url" in location)
-    return { flag: "--url", value: location.url, label: new URL(location.url).hostname.replace(/^www\./, "") };
-  const flag = "root" in location ? "--root" : "--dir";
-  const value = resolve("root" in location ? location.root : location.dir);
-  return { flag, value, label: basename(basename(value) === "dist" ? dirname(value) : value) };
+/** A value that holds only variables, with a scheme or cookie names. Any other text may be a secret. */
+const WITHOUT_SECRET = /^(?:(?:bearer|basic|token) +)?(?:(?:[\w.-]+=)?\$\{\w+\}[;:, ]*)+$/i;
+
+/** Puts a variable of its own in place of each value that may hold a secret, and says what to set it to. */
+function withoutSecrets(sites: readonly TypedSite[]): { sites: TypedSite[]; advice: string[] } {
+  const advice: string[] = [];
+  const taken = new Set<string>();
+  const hide = (site: TypedSite, { name, value }: TypedHeader): TypedHeader => {
+    if (WITHOUT_SECRET.test(value)) return { name, value };
+    let variable = `FOYER_${serverNameOf([placeOf(site)])}_${name}`.toUpperCase().replace(/\W/g, "_");
+    if (taken.has(variable)) variable += `_${taken.size + 1}`;
+    taken.add(variable);
+    advice.push(`The value of ${name} for ${site.place} is not printed. Set ${variable} to the whole of it.`);
+    return { name, value: `\${${variable}}` };
+  };
+  return { sites: sites.map((site) => ({ ...site, headers: site.headers.map((each) => hide(site, each)) })), advice };
 }
 
-export async function runConnect(location: SiteLocation, client: ClientName): Promise<void> {
-  // Opening the site reports a missing folder or a bad address now. Later, the client would fail without saying why.
-  await openSite(location).close();
+/** Paths are absolute, since desktop clients start servers without the shell's PATH or working folder. */
+function flagsFor({ kind, place, headers }: TypedSite): string[] {
+  const headerFlags = headers.flatMap(({ name, value }) => ["--header", `${name}: ${value}`]);
+  return [`--${kind}`, kind === "url" ? place : resolve(place), ...headerFlags];
+}
+
+function adviceOnVariables(sites: readonly TypedSite[]): string[] {
+  const names = new Set(sites.flatMap(({ headers }) => headers.flatMap(({ value }) => variablesIn(value))));
+  if (names.size === 0) return [];
+  return [
+    `The server needs ${[...names].join(", ")} in its environment. ` +
+      "If your client does not pass on your variables, add them under env in this config.",
+  ];
+}
+
+export async function runConnect(typed: readonly TypedSite[], { client, maxPages }: ConnectFlags): Promise<void> {
+  const places = typed.map(placeOf);
+  // Opening the sites reports a missing folder or a bad address now. Later, the client would fail without saying why.
+  await openSite(places).close();
   const { configFile, needs, format }: ClientProfile = CLIENTS[client];
-  const { flag, value, label } = describe(location);
-  // The paths are absolute, since desktop clients start servers without the shell's PATH or working folder.
-  const args = [realpathSync(process.argv[1] ?? ""), "mcp", flag, value, ...(needs?.flags ?? [])];
+  const { sites, advice } = withoutSecrets(typed);
+  const args = [
+    realpathSync(process.argv[1] ?? ""),
+    "mcp",
+    ...sites.flatMap(flagsFor),
+    ...(maxPages === DEFAULT_MAX_PAGES ? [] : ["--max-pages", String(maxPages)]),
+    ...(needs?.flags ?? []),
+  ];
   const variables = Object.entries(process.env).filter(([name, value]) => value && needs?.variables?.includes(name));
   const env = variables.length > 0 ? Object.fromEntries(variables) : undefined;
-  printMessage([`Add this to ${configFile}.`, needs?.reason].filter(Boolean).join(" "));
-  printResult(format({ name: serverName(label), command: process.execPath, args, env }));
+  const opening = [`Add this to ${configFile}.`, needs?.reason].filter(Boolean).join(" ");
+  printMessage([opening, ...advice, ...adviceOnVariables(sites)].join("\n"));
+  printResult(format({ name: serverNameOf(places), command: process.execPath, args, env }));
 }

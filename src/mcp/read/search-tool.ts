@@ -5,7 +5,7 @@ import { notesOnUnknownPrefix } from "./page-tools.ts";
 import { paginate } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
-const MAX_WORDINGS = 6;
+export const MAX_WORDINGS = 6;
 const WORDS_NAMED = 5;
 
 /** Says each way in which the search differed from what was asked. */
@@ -29,6 +29,15 @@ function notesOn({ corrections, gaveUpAfter, droppedPhrase, wasCut, foundElsewhe
   return notes;
 }
 
+/** The different wordings of a question, without the blank ones. */
+export function wordingsOf(query: string, queries: readonly string[]): string[] {
+  return [...new Set([query, ...queries].map((wording) => wording.trim()).filter(Boolean))];
+}
+
+export function hitLimitOf(limit = 8): number {
+  return clamp(limit, 1, 25);
+}
+
 export const search = defineTool({
   name: "search",
   description:
@@ -44,11 +53,11 @@ export const search = defineTool({
     language: { type: "string", description: "Only pages in this language, such as fr. Default: the site's main one." },
     limit: { type: "integer", description: "How many pages, from 1 to 25. Default 8." },
   },
-  async run({ query, queries = [], prefix, language, limit = 8 }, { site, budget }) {
-    const wordings = [...new Set([query, ...queries].map((wording) => wording.trim()).filter(Boolean))];
+  async run({ query, queries = [], prefix, language, limit }, { site, budget }) {
+    const wordings = wordingsOf(query, queries);
     if (wordings.length === 0)
       throw new Failure({ code: "invalid_query", message: "query is empty.", hint: "Give keywords, or a question." });
-    const request = { queries: wordings.slice(0, MAX_WORDINGS), prefix, language, limit: clamp(limit, 1, 25) };
+    const request = { queries: wordings.slice(0, MAX_WORDINGS), prefix, language, limit: hitLimitOf(limit) };
     const result = await site.search(request);
     const { hits } = result;
     const { items } = paginate(hits, {}, budget, { noun: "hits", adviceIfCut: "" });
