@@ -25,6 +25,7 @@ export { BuildFailure } from "../publisher/pipeline/compile.ts";
 export { type IndexFolderOptions, type IndexReport, indexFolder } from "../publisher/pipeline/index-folder.ts";
 export { type CheckOptions, type CheckReport, checkSite } from "./check/check-site.ts";
 export { Failure, type Problem } from "./failure.ts";
+export { type IndexSiteOptions, indexSite } from "./index-site.ts";
 export { type McpServer, type McpServerOptions, serveMcp } from "./mcp-server.ts";
 export { type OpenOptions, type OpenSite, openSite, type SiteLocations } from "./open-site.ts";
 export type { SiteLocation } from "./site-location.ts";

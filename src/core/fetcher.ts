@@ -27,6 +27,19 @@ export type FetchFailure =
 
 export type FetchResult = FetchAnswer | FetchFailure;
 
+/** The wait that a host asks for in Retry-After, which holds seconds or a date. */
+export function requestedPauseMs(result: FetchResult): number {
+  const asked = result.kind === "answered" ? (result.headers["retry-after"] ?? "") : "";
+  return /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now() || 0;
+}
+
+/** Whether the same request may succeed a little later. */
+export function isTransient(result: FetchResult): boolean {
+  if (result.kind !== "answered") return true;
+  if (result.status === 200) return result.cut === "broken";
+  return result.status >= 500 || result.status === 408 || result.status === 429;
+}
+
 /** Makes each HTTP request once, and follows no redirects. The reader is handed one, so that it runs on any runtime. */
 export interface Fetcher {
   request(request: FetchRequest): Promise<FetchResult>;

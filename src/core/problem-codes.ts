@@ -93,6 +93,14 @@ export const PROBLEM_CODES = {
     outside_site: "A symbolic link leads out of the site's folder.",
     no_copy: "A page has no Markdown copy.",
   },
+  "Crawling a site": {
+    sign_in_wall: "The site wants a sign-in before it shows the page.",
+    bot_challenge: "The site answers with a test for robots in place of the page.",
+    drawn_by_script: "The page has no text until a script draws it.",
+    robots_disallow: "The site's robots.txt, or the page itself, keeps robots out.",
+    crawl_paused: "The site has asked for a longer wait than a call can make.",
+    no_text: "The address leads to a file that is not a page, or has no text that can be read.",
+  },
   "Arguments of tools and commands": {
     invalid_argument: "An argument is not written as `name=value`.",
     invalid_page_url: "A page's address is not within the site.",

@@ -8,10 +8,10 @@ import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
 import { Outline } from "../search/organize/outline.ts";
 import type { SearchRequest, SearchResult } from "../search/query/searcher.ts";
+import type { PageCatalog, PageListing } from "./catalog.ts";
 import { readPiece, retryIfRedeployed } from "./files/piece-files.ts";
 import { memoize, orMissing, readJson, readOptionalJson } from "./files/published.ts";
 import { type PageAddress, parsePageAddress } from "./pages/address.ts";
-import type { PageCatalog, PageListing } from "./pages/catalog.ts";
 import { indexedPages } from "./pages/indexed-pages.ts";
 import { LlmsPages } from "./pages/llms-pages.ts";
 import { searchJsonPages } from "./pages/search-json-pages.ts";
@@ -70,7 +70,13 @@ export class SiteView {
 
   async pageCount(): Promise<number> {
     const catalog = await this.#catalog();
-    return (await catalog.count?.()) ?? (await catalog.list()).length;
+    return (await catalog.count?.()) ?? (await this.#knownPages()).length;
+  }
+
+  /** Like `pages`, but it starts no crawl. */
+  async #knownPages(): Promise<readonly PageListing[]> {
+    const catalog = await this.#catalog();
+    return catalog.listKnown?.() ?? catalog.list();
   }
 
   async pagesUnder(given: string): Promise<readonly PageListing[]> {
@@ -119,7 +125,11 @@ export class SiteView {
     const content = await this.content();
     if (content.languages) return {};
     const language = content.site.lang ?? "en";
-    const pages = (await this.pages()).map(({ url, title, lang }) => ({ url, title, language: lang ?? language }));
+    const pages = (await this.#knownPages()).map(({ url, title, lang }) => ({
+      url,
+      title,
+      language: lang ?? language,
+    }));
     return new Outline(pages, language).summary();
   }
 
@@ -132,7 +142,7 @@ export class SiteView {
     return this.#pages;
   }
 
-  /** Uses the best form that the site has: the index, then search.json, then llms.txt. */
+  /** Uses the best form that the site has: the index, then search.json, then llms.txt, and last its HTML. */
   async #openCatalog(): Promise<PageCatalog> {
     const files = this.#files;
     const content = await this.#contentFile();
@@ -147,18 +157,22 @@ export class SiteView {
       return LlmsPages.open(files, llms, /^https?:/.test(this.#location) ? this.#location : "https://site.invalid");
     }
     const advice = await files.adviceOnMissing(paths.SEARCH_PATH);
-    throw new Failure({
+    const absence = new Failure({
       code: "not_a_site",
       message: records?.message ?? `${this.#location} has no ${paths.SEARCH_PATH}.`,
       hint: advice,
     });
+    const publishesSomething = content !== undefined || (llms !== undefined && !(llms instanceof Failure));
+    if (publishesSomething || !files.webPages) throw absence;
+    return (await files.webPages()).catalog(absence);
   }
 
   /** The page that an agent means, and the section that its address names. */
   async findPage(given: string): Promise<{ url: string; section?: string }> {
+    const catalog = await this.#catalog();
+    if (catalog.find) return catalog.find(given);
     const address = await this.#addressOf(given);
     const [exact = ""] = address.paths;
-    const catalog = await this.#catalog();
     // Most addresses come from a search hit, and can be found without the list of all pages.
     if (await catalog.has?.(exact)) return { url: exact, section: exact === given ? undefined : address.section };
     const [records, { redirects = {} }] = await Promise.all([this.pages(), this.content()]);
@@ -221,14 +235,17 @@ export class SiteView {
   }
 
   async media(): Promise<readonly JsonObject[]> {
-    // A site with only llms.txt may have a media.json of its own.
-    if ((await this.content()).media === null || (await this.#catalog()) instanceof LlmsPages) return [];
+    // A site that neither Foyer nor Mira built may have a media.json of its own.
+    if ((await this.content()).media === null || (await this.#catalog()).describe) return [];
     return (await readOptionalJson(this.#files, paths.MEDIA_PATH, shapes.mediaFile)) ?? [];
   }
 
   async actions(): Promise<SiteActions> {
-    if ((await this.#contentFile())?.actions === null) return actionsOf([]);
-    return actionsOf((await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile))?.actions ?? []);
+    const content = await this.#contentFile();
+    if (content?.actions === null) return actionsOf([]);
+    const file = await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile);
+    const isCrawled = file && !content && (await this.#catalog()).find !== undefined;
+    return actionsOf(file && !isCrawled ? file.actions : []);
   }
 
   async #checkListed(noun: string, name: string, list: "collections" | "data"): Promise<void> {

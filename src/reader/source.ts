@@ -1,4 +1,5 @@
 import { Failure } from "../core/problem.ts";
+import type { WebPages } from "./catalog.ts";
 
 /** A source returns the same object for as long as the file is unchanged, so it can be the key of a cache. */
 export interface SiteFile {
@@ -15,6 +16,8 @@ export interface SiteFiles {
   readOnHost(path: string): Promise<SiteFile | undefined>;
   /** What to do about a file that the site must have and lacks. */
   adviceOnMissing(path: string): Promise<string>;
+  /** Present if the source can convert web pages. The converters are large, so they load on first use. */
+  webPages?(): Promise<WebPages>;
   /** Notes to add to every tool result, such as which pages a build left out. */
   readonly notes: readonly string[];
 }

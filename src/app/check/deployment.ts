@@ -8,7 +8,7 @@ import { isSitePath, linkTo } from "../../format/paths.ts";
 import type { HttpAnswer } from "../../net/http-client.ts";
 import { parseFile } from "../../reader/files/published.ts";
 import type { WebSource } from "../../reader/files/web-source.ts";
-import { deployedSource, siteFetcher } from "../sources/deployed-source.ts";
+import { publishedSource, siteFetcher } from "../sources/deployed-source.ts";
 import { type FaultKind, Faults } from "./faults.ts";
 
 const CONCURRENCY = 6;
@@ -49,7 +49,7 @@ export class Deployment {
   readonly #client: Fetcher;
 
   constructor(url: string, headers: SiteHeaders) {
-    this.#source = deployedSource(url, { headers });
+    this.#source = publishedSource(url, headers);
     this.#client = siteFetcher(url, headers);
     this.location = this.#source.location;
   }

@@ -13,6 +13,8 @@ export const siteInfo = defineTool({
     "Describe the site: its title, address and number of pages, its languages, versions and top folders, its collections with their fields, and its data files.",
   input: {},
   async run(_input, { site, budget, refusalOf }) {
+    // For a crawled site this reads the first page, which the other answers then count.
+    const coverage = await site.coverage();
     const [content, page_count, { actions, unusable }] = await Promise.all([
       site.content(),
       site.pageCount(),
@@ -21,7 +23,7 @@ export const siteInfo = defineTool({
     const info = {
       ...withoutKeys(content as JsonObject, ["redirects", "search_index"]),
       ...(await site.outline()),
-      ...(await site.coverage()),
+      ...coverage,
       page_count,
     };
     const shown = truncateToFit(info, budget);

@@ -1,6 +1,6 @@
 import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
-import type { SearchResult } from "../../reader/pages/catalog.ts";
+import type { SearchResult } from "../../reader/catalog.ts";
 import { notesOnUnknownPrefix } from "./page-tools.ts";
 import { paginate } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";

@@ -12,6 +12,7 @@ export interface Link {
 const ADDRESS_ATTRIBUTES = new Map([
   ["a", "href"],
   ["area", "href"],
+  ["frame", "src"],
   ["iframe", "src"],
   ["embed", "src"],
   ["object", "data"],
@@ -19,10 +20,15 @@ const ADDRESS_ATTRIBUTES = new Map([
 /** A page has hundreds of links to other pages, which are of no interest here. */
 const NAMES_A_FILE = /^[^#]*\.(?!html?\b)[a-z]{3,4}(?:[?#]|\s*$)/i;
 
+/** Where an element leads, if it is a link or a frame. */
+export function addressOf({ name, attribs }: Element): string | undefined {
+  const attribute = ADDRESS_ATTRIBUTES.get(name);
+  return attribute && attribs[attribute];
+}
+
 export function linksToFiles(elements: readonly Element[]): Link[] {
   return elements.flatMap((element) => {
-    const attribute = ADDRESS_ATTRIBUTES.get(element.name);
-    const address = attribute && element.attribs[attribute];
+    const address = addressOf(element);
     if (!address || !NAMES_A_FILE.test(address)) return [];
     return [{ address, text: oneLine((element.name === "a" && textContent(element)) || element.attribs.title || "") }];
   });

@@ -12,7 +12,7 @@ import { joinParts, type Output } from "../site/output-file.ts";
 import type { Site } from "../site/site.ts";
 import { loadData } from "../sources/common/data.ts";
 import type { FileNote } from "../sources/html-folder/page-collector.ts";
-import { htmlFolderSource } from "../sources/html-folder/source.ts";
+import { htmlFolderSource, type IndexedSite } from "../sources/html-folder/source.ts";
 import { publish } from "./publish.ts";
 
 export interface IndexFolderOptions {
@@ -53,11 +53,23 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
   const files = new ProjectFiles(resolve(options.folder));
   const findings = new Findings();
   const { config, data } = loadConfigAndData(options, files.root, findings);
-  const written = new WrittenFiles(files.root);
+  const { explain, onProgress } = options;
+  return addAgentFiles(files.root, findings, (written, output) =>
+    publish(htmlFolderSource, { files, written, data, explain, onProgress }, { config, findings, output }),
+  );
+}
+
+/** Writes what `publishTo` gives into a folder, in place of the files of an earlier run, and reports on it. */
+export async function addAgentFiles(
+  root: string,
+  findings: Findings,
+  publishTo: (written: WrittenFiles, output: Output) => Promise<IndexedSite & Pick<IndexReport, "folded">>,
+): Promise<IndexReport> {
+  const written = new WrittenFiles(root);
   if ([SEARCH_PATH, CONTENT_PATH].some((path) => written.isForeign(path))) {
     throw new Failure({
       code: "already_published",
-      message: `${files.root} has files under _mira/ that this command did not write.`,
+      message: `${root} has files under _mira/ that this command did not write.`,
       hint: "A site from `foyer build` needs no indexing. Otherwise build the site again into an empty folder.",
     });
   }
@@ -67,17 +79,12 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
     const whole = joinParts(file);
     if ("text" in whole) generated.push(whole);
   };
-  const folder = { files, written, data, explain: options.explain, onProgress: options.onProgress };
-  const { site, pages, leftOut, losses, folded, words, explanation } = await publish(htmlFolderSource, folder, {
-    config,
-    findings,
-    output,
-  });
+  const { site, pages, leftOut, losses, folded, words, explanation } = await publishTo(written, output);
   written.replaceWith(withoutForeignPaths(generated, written, findings));
   return {
     url: site.info.url,
     pages,
-    data: [...data.keys()],
+    data: [...site.data.keys()],
     leftOut,
     losses,
     folded,

@@ -22,7 +22,7 @@ const parsedStyleElements = new LRUCache<string, Stylesheet>({
   memoMethod: (css) => parseStylesheet(css),
 });
 
-function isStylesheetLink({ name, attribs }: Element): boolean {
+export function isStylesheetLink({ name, attribs }: Element): boolean {
   const relations = attribs.rel?.toLowerCase().split(/\s+/) ?? [];
   if (name !== "link" || relations.includes("alternate") || attribs.disabled !== undefined) return false;
   // A preloaded stylesheet is turned on by its `onload`.

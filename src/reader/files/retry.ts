@@ -1,21 +1,15 @@
-import type { Fetcher, FetchRequest, FetchResult } from "../../core/fetcher.ts";
+import {
+  type Fetcher,
+  type FetchRequest,
+  type FetchResult,
+  isTransient,
+  requestedPauseMs,
+} from "../../core/fetcher.ts";
 
 /** The pause before each further attempt. */
 const PAUSES_MS = [100, 300, 900];
 /** An attempt with less time than this would only hide the host's last answer behind a timeout. */
 const SHORTEST_ATTEMPT_MS = 1000;
-
-function isTransient(result: FetchResult): boolean {
-  if (result.kind !== "answered") return true;
-  if (result.status === 200) return result.cut === "broken";
-  return result.status >= 500 || result.status === 408 || result.status === 429;
-}
-
-/** The wait that the host asks for in Retry-After, which holds seconds or a date. */
-function requestedPauseMs(result: FetchResult): number {
-  const asked = result.kind === "answered" ? (result.headers["retry-after"] ?? "") : "";
-  return /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now() || 0;
-}
 
 /** Makes a GET request, and retries it after a transient failure. All attempts share the request's time limit. */
 export async function getWithRetries(

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { isBotChallenge } from "../../core/bot-challenge.ts";
 import type { FetchAnswer, Fetcher } from "../../core/fetcher.ts";
 import { Failure } from "../../core/problem.ts";
 import type { ProblemCode } from "../../core/problem-codes.ts";
@@ -9,7 +10,7 @@ import { ACTIONS_PATH, CONTENT_PATH, INDEX_FOLDER, INDEX_PATH, LLMS_PATH, linkTo
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "../source.ts";
 import { getWithRetries } from "./retry.ts";
 
-const FRESH_MS = 30_000;
+export const FRESH_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 /** Polling stops after this long without use, so that an open session does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
@@ -31,7 +32,9 @@ function redirectFailure(url: URL, path: string, { headers }: FetchAnswer): Fail
     ? `If you trust that address, use it instead: --url ${shorten(target.slice(0, -ending.length), 300)}/`
     : "Check the site's address, and that it needs no sign-in.";
   const message = `${url} redirects${target ? ` to ${mention(target)}` : ""}, and redirects are not followed.`;
-  return new Failure({ code: target?.endsWith(ending) ? "redirect" : "redirect_elsewhere", message, hint });
+  // Many sites redirect every path into a language's folder, which says nothing of whether they have the file.
+  const hasMoved = target?.endsWith(ending) && !target.startsWith(`${url.origin}/`);
+  return new Failure({ code: hasMoved ? "redirect" : "redirect_elsewhere", message, hint });
 }
 
 /** Whether the host answered with a web page, which no published file is. */
@@ -41,6 +44,17 @@ function isFallbackPage({ headers, body }: FetchAnswer): boolean {
   // Some servers call everything HTML, so a file that begins as JSON or Markdown does is still read.
   const beginsAsFile = /^(?:[[{]|---|#+ |> )/.test(start);
   return /^(?:text\/html|application\/xhtml)/i.test(headers["content-type"] ?? "") && !beginsAsFile;
+}
+
+/** Checks the address that a user gave, and returns the site's root with no final slash. A page stands for its folder. */
+export function siteRootOf(address: string): string {
+  const fault = addressFault(address) ?? (/[?#]/.test(address) ? "holds a query or a fragment" : undefined);
+  if (fault) {
+    const hint = "Give the site's address, such as https://example.com/docs/.";
+    throw new Failure({ code: "invalid_url", message: `${mention(address)} ${fault}.`, hint });
+  }
+  const { origin, pathname } = new URL(address);
+  return origin + pathname.replace(/\/+(?:llms(?:-full)?\.txt|[^/]+\.(?:html?|php|aspx?|pdf))?$/i, "");
 }
 
 /** Reads a deployed site's files over HTTP. It caches each for a short time, and then revalidates it. */
@@ -57,12 +71,7 @@ export class WebSource implements FileSource {
 
   constructor(address: string, fetcher: Fetcher) {
     this.#fetcher = fetcher;
-    const fault = addressFault(address) ?? (/[?#]/.test(address) ? "holds a query or a fragment" : undefined);
-    if (fault) {
-      const hint = "Give the site's address, such as https://example.com/docs/.";
-      throw new Failure({ code: "invalid_url", message: `${mention(address)} ${fault}.`, hint });
-    }
-    this.location = new URL(address).href.replace(/\/+(?:llms(?:-full)?\.txt)?$/, "");
+    this.location = siteRootOf(address);
   }
 
   use<T>(answer: (files: SiteFiles) => Promise<T>): Promise<T> {
@@ -137,13 +146,17 @@ export class WebSource implements FileSource {
       throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
     const { status, headers, body, cut } = answer;
     if (status === 304 && cached) return { ...cached, fetchedAt };
-    if (NOT_FOUND_STATUSES.includes(status)) return { file: undefined, etag: undefined, status, fetchedAt };
+    // A firewall that challenges every request hides the pages too, and a crawl then names it.
+    if (NOT_FOUND_STATUSES.includes(status) || (status >= 400 && isBotChallenge(answer)))
+      return { file: undefined, etag: undefined, status, fetchedAt };
     if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
     if (status >= 400)
       throw failure(
         "host_error",
         `answered HTTP ${status}.`,
-        status === 401 ? "Sites that need a sign-in cannot be read." : "Try again later.",
+        status === 401
+          ? "It is behind a sign-in. Its user can give a credential with --header, or renew the one given."
+          : "Try again later.",
       );
     if (cut === "too_large") throw tooLarge(url.href);
     if (cut)

@@ -6,10 +6,10 @@ import type { Manifest, PieceKind, PieceLoader, Pieces } from "../../search/layo
 import { Searcher } from "../../search/query/searcher.ts";
 import { StoredIndex } from "../../search/query/stored-index.ts";
 import { type Version1Manifest, Version1Searcher } from "../../search/version-1.ts";
+import type { PageCatalog, PageListing } from "../catalog.ts";
 import { readPiece, retryIfRedeployed } from "../files/piece-files.ts";
 import { readOptionalJson } from "../files/published.ts";
 import type { SiteFiles } from "../source.ts";
-import type { PageCatalog, PageListing } from "./catalog.ts";
 import { readCopy } from "./search-json-pages.ts";
 
 const SHAPES: { readonly [Kind in PieceKind]: z.ZodType<Pieces[Kind]> } = pieceFiles;

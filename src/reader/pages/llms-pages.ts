@@ -5,20 +5,29 @@ import { basePathOf, decodePath, isSitePath, LLMS_FULL_PATH, LLMS_PATH, pageKey 
 import { searcherInMemory } from "../../search/in-memory.ts";
 import type { Searcher, SearchRequest, SearchResult } from "../../search/query/searcher.ts";
 import { pageDocument } from "../../search/write/documents.ts";
+import type { PageCatalog, PageListing, WebPage } from "../catalog.ts";
 import { memoize } from "../files/published.ts";
 import type { SiteFile, SiteFiles } from "../source.ts";
-import type { PageCatalog, PageListing } from "./catalog.ts";
 import { type FullPart, parseLlms, roughSearchTextOf, splitFull } from "./llms-text.ts";
 
 /** Limits on what a search fetches of the files that llms.txt links. */
-const FETCH_LIMITS = { files: 200, characters: 16 * 1024 * 1024, milliseconds: 15_000, concurrency: 6 };
+const FETCH_LIMITS = { files: 200, characters: 16 * 1024 * 1024, milliseconds: 8000, concurrency: 4 };
 const MAX_PAGES = 20_000;
 
 interface LlmsPage extends PageListing {
   /** The path of the page's Markdown from the host's root, if llms.txt links that. */
   readonly markdownPath?: string;
+  /** The path of the web page or PDF from the host's root, if llms.txt links that instead. */
+  readonly webPath?: string;
   /** Its part of llms-full.txt, if that has one. */
   readonly text?: string;
+}
+
+/** A page's text. One that was converted from HTML or a PDF comes with what search needs of it. */
+type PageText = string | WebPage;
+
+function copyIn(text: PageText | undefined): string | undefined {
+  return typeof text === "object" ? text.copy : text;
 }
 
 interface Outline {
@@ -79,7 +88,7 @@ function outlineOf(llms: string, full: string, address: string): Outline {
     const text = part && unusedParts.has(part) ? part.text : undefined;
     if (part) unusedParts.delete(part);
     const isMarkdown = /\.(?:mdx?|markdown|txt)$/i.test(path);
-    pages.set(url, { url, title, description, text, markdownPath: isMarkdown ? path : undefined });
+    pages.set(url, { url, title, description, text, [isMarkdown ? "markdownPath" : "webPath"]: path });
   }
   for (const { id, title, text, href } of [...unusedParts].slice(0, MAX_PAGES)) {
     const ownUrl = urlOf(pathOnHost(href, address) ?? LLMS_PATH);
@@ -139,13 +148,16 @@ export class LlmsPages implements PageCatalog {
   }
 
   async search(request: SearchRequest): Promise<SearchResult> {
-    const texts = await this.#loadTexts();
+    const loaded = await this.#loadTexts();
+    const texts = loaded.map(copyIn);
     const outline = this.#outline;
     if (!outline.latest?.texts.every((text, index) => text === texts[index])) {
       const pages = outline.pages.map(({ url, title, description }, index) => {
         const isLinkList = url === LLMS_PATH && outline.pages.length > 1;
         const text = isLinkList ? withoutLinkItems(texts[index] ?? "") : texts[index];
         const listing = { url, title, description };
+        const converted = loaded[index];
+        if (typeof converted === "object") return { listing, document: { ...converted.document, url } };
         return { listing, document: pageDocument({ ...listing, ...roughSearchTextOf(text ?? description ?? "") }, {}) };
       });
       outline.latest = { texts, searcher: searcherInMemory({ pages, entries: [] }, "en") };
@@ -154,7 +166,7 @@ export class LlmsPages implements PageCatalog {
   }
 
   async copyOf(url: string): Promise<string> {
-    const { markdownPath, text } = this.#outline.pages.find((page) => page.url === url) ?? {};
+    const { markdownPath, webPath, text } = this.#outline.pages.find((page) => page.url === url) ?? {};
     try {
       const file = markdownPath === undefined ? undefined : await this.#files.readOnHost(markdownPath);
       if (file) return file.text;
@@ -163,6 +175,7 @@ export class LlmsPages implements PageCatalog {
       if (!text) throw error;
     }
     if (text !== undefined) return text;
+    if (webPath && this.#files.webPages) return (await (await this.#files.webPages()).read(webPath)).copy;
     const message = markdownPath
       ? `llms.txt links ${mention(url)}, but the host has no such file.`
       : `llms.txt links ${mention(url)} as a web page, and the site has no Markdown of it.`;
@@ -189,32 +202,38 @@ export class LlmsPages implements PageCatalog {
   }
 
   /** Returns each page's text, and fetches linked files for as long as the limits allow. */
-  async #loadTexts(): Promise<(string | undefined)[]> {
-    const texts = this.#outline.pages.map(({ text }) => text);
-    const queue = this.#outline.pages
-      .flatMap(({ markdownPath, text }, index) => (markdownPath && text === undefined ? [{ markdownPath, index }] : []))
-      .slice(0, FETCH_LIMITS.files);
-    const deadline = performance.now() + FETCH_LIMITS.milliseconds;
+  async #loadTexts(): Promise<(PageText | undefined)[]> {
+    const { pages } = this.#outline;
+    const texts: (PageText | undefined)[] = pages.map(({ text }) => text);
+    const canFetch = ({ markdownPath, webPath, text }: LlmsPage): boolean =>
+      text === undefined && (markdownPath ?? (this.#files.webPages && webPath)) !== undefined;
+    const queue = [...pages.entries()].filter(([, page]) => canFetch(page)).slice(0, FETCH_LIMITS.files);
     let size = 0;
     const fetchNext = async (): Promise<void> => {
-      while (size < FETCH_LIMITS.characters && performance.now() < deadline) {
-        const next = queue.shift();
-        if (!next) return;
+      for (let next = queue.shift(); next && size < FETCH_LIMITS.characters; next = queue.shift()) {
+        const [index, page] = next;
         // A link that fails is skipped, and read_page reports why. A file that was too large still counts as
         // downloaded.
-        const text = await this.#files.readOnHost(next.markdownPath).then(
-          (file) => file?.text,
-          (error) => {
-            if (error instanceof Failure && error.problems[0]?.code === "file_too_large")
-              size += FETCH_LIMITS.characters / 2;
-            return undefined;
-          },
-        );
-        size += text?.length ?? 0;
-        texts[next.index] = text;
+        texts[index] = await this.#fetchText(page).catch((error) => {
+          if (error instanceof Failure && error.problems[0]?.code === "file_too_large")
+            size += FETCH_LIMITS.characters / 2;
+          return undefined;
+        });
+        size += copyIn(texts[index])?.length ?? 0;
       }
     };
-    await Promise.all(Array.from({ length: FETCH_LIMITS.concurrency }, fetchNext));
-    return texts;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const deadline = new Promise((resolve) => {
+      timer = setTimeout(resolve, FETCH_LIMITS.milliseconds);
+    });
+    // What is still on its way at the deadline is cached when it comes, and the next search has it.
+    await Promise.race([Promise.all(Array.from({ length: FETCH_LIMITS.concurrency }, fetchNext)), deadline]);
+    clearTimeout(timer);
+    return [...texts];
+  }
+
+  async #fetchText({ markdownPath, webPath = "" }: LlmsPage): Promise<PageText | undefined> {
+    if (markdownPath) return (await this.#files.readOnHost(markdownPath))?.text;
+    return (await this.#files.webPages?.())?.read(webPath);
   }
 }

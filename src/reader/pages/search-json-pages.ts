@@ -6,8 +6,8 @@ import type { ContentIndex, SearchRecord } from "../../format/shapes.ts";
 import { searcherInMemory } from "../../search/in-memory.ts";
 import type { Searcher } from "../../search/query/searcher.ts";
 import { entryDocuments, type PageText, pageDocument } from "../../search/write/documents.ts";
+import type { PageCatalog } from "../catalog.ts";
 import type { SiteFiles } from "../source.ts";
-import type { PageCatalog } from "./catalog.ts";
 import { roughSearchTextOf } from "./llms-text.ts";
 
 type Entries = ReadonlyMap<string, readonly JsonObject[]>;

@@ -31,6 +31,7 @@ const MAX_HEAD_BYTES = 32 * 1024;
 const MAX_REDIRECT_COPY_LENGTH = 400;
 /** Stands for the site's own origin while that is unknown. */
 const PLACEHOLDER_ORIGIN = "https://site.invalid";
+export const DRAWN_BY_SCRIPT = "It has no text: it is probably drawn by script.";
 const GARBLED = "Some of its bytes are not in the charset that it declares, or UTF-8. Add <meta charset>.";
 
 /** Converts a page that any generator built: it finds the page's own content, and writes that as Markdown. */
@@ -41,9 +42,14 @@ export const htmlConverter = {
   convert,
 } satisfies Converter<ParsedHtml>;
 
-function parse(content: Uint8Array, file: string): ParsedHtml {
+/** `charset` is the one that a host declared, if the page came from one. */
+function parse(content: Uint8Array, file: string, charset?: string): ParsedHtml {
   const bytes = asBuffer(content);
-  const html = decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: charsetSearchLength(bytes) });
+  const html = decodeBuffer(bytes, {
+    defaultEncoding: "utf-8",
+    transportLayerEncodingLabel: charset,
+    maxBytes: charsetSearchLength(bytes),
+  });
   const document = parseHtml(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html, file);
   const isGarbled = html.includes("\ufffd") && !bytes.includes("\ufffd");
   return { file, document, head: readHead(document), isGarbled };
@@ -73,7 +79,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
     return { kind: "redirect", target: decodePath(resolve(head.refreshTo)) };
   }
   if (head.hasScripts && /^(?:loading\b.{0,40})?$/i.test(markdown)) {
-    return { kind: "left_out", reason: "It has no text: it is probably drawn by script.", isLoss: true, links };
+    return { kind: "left_out", reason: DRAWN_BY_SCRIPT, isLoss: true, links };
   }
   if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false, links };
 

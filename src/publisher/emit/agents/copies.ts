@@ -1,18 +1,17 @@
+import { frontMatter } from "../../../format/copy.ts";
 import { copyPath, LLMS_PATH, publicUrl } from "../../../format/paths.ts";
 import type { Page, Site } from "../../site/site.ts";
 import type { Emitter } from "../common/emitter.ts";
 
 /** Writes the front matter of a page's copy. */
 export function copyHeader(site: Site, { url, title, description, date }: Page): string {
-  const header = Object.entries({
+  return frontMatter({
     title,
     url: publicUrl(site.info.url, url),
     description,
     date,
     index: publicUrl(site.info.url, LLMS_PATH),
   });
-  const lines = header.flatMap(([key, value]) => (value === undefined ? [] : [`${key}: ${JSON.stringify(value)}\n`]));
-  return `---\n${lines.join("")}---\n\n`;
 }
 
 /** Writes each page's Markdown copy. */

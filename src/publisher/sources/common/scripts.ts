@@ -4,7 +4,7 @@ import { Findings } from "../../site/findings.ts";
 
 /** A minified or larger script is a library or a bundle, in which names say nothing about this site's pages. */
 export const OWN_SCRIPT = /(?<!\.min)\.m?js$/i;
-const MAX_SCRIPT_BYTES = 256 * 1024;
+export const MAX_SCRIPT_BYTES = 256 * 1024;
 
 /** Returns the selectors that a script writes to. One that cannot be read has none. */
 export function readScript(files: ProjectFiles, file: string): string[] {

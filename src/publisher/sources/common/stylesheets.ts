@@ -2,7 +2,7 @@ import type { ProjectFiles } from "../../input/files.ts";
 import { Findings } from "../../site/findings.ts";
 import { parseStylesheet, type Stylesheet } from "../../styles/stylesheet.ts";
 
-const MAX_STYLESHEET_BYTES = 4 * 1024 * 1024;
+export const MAX_STYLESHEET_BYTES = 4 * 1024 * 1024;
 
 /** A stylesheet that cannot be read has no effect, as in a browser. */
 export function readStylesheet(files: ProjectFiles, file: string): Stylesheet {

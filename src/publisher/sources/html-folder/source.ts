@@ -205,7 +205,7 @@ async function convertFile(
 }
 
 /** Adds the site-wide text to the first page, which is the home page if there is one. */
-function pagesWithSiteWideText(sorted: readonly CollectedPage[], text: string): Page[] {
+export function pagesWithSiteWideText(sorted: readonly Pick<CollectedPage, "page">[], text: string): Page[] {
   return sorted.map(({ page }, index) =>
     index === 0 ? { ...page, markdown: withSiteWideText(page.markdown, text) } : page,
   );

@@ -3,7 +3,7 @@ import { decodePath } from "../../../format/paths.ts";
 import { countOccurrences } from "../../base/count.ts";
 import type { Config } from "../../config/load.ts";
 import type { ConversionContext } from "../../convert/common/converter.ts";
-import { htmlConverter } from "../../convert/html/converter.ts";
+import { htmlConverter, type ParsedHtml } from "../../convert/html/converter.ts";
 import { type HtmlHead, TITLE_SEPARATOR } from "../../convert/html/head.ts";
 import { findSiteTemplate, sampleBlocks, type TemplateSample } from "../../convert/html/site-template.ts";
 import type { ProjectFiles } from "../../input/files.ts";
@@ -12,9 +12,9 @@ import { Findings } from "../../site/findings.ts";
 // Before any page is converted, a sample of the pages tells what the site is called, where it is served, and which
 // blocks its template repeats.
 
-const SAMPLE_SIZE = 20;
+export const SAMPLE_SIZE = 20;
 
-interface Sample {
+export interface Sample {
   readonly url: string;
   readonly head: HtmlHead;
   readonly blocks: TemplateSample;
@@ -36,27 +36,40 @@ export function survey(
   const ignored = new Findings();
   const samples = htmlFiles
     .filter((file, index) => index % step === 0 || urlOfFile(file) === "/")
-    .flatMap((file) => ignored.attempt(file, () => readSample(files, file)) ?? []);
+    .flatMap(
+      (file) =>
+        ignored.attempt(file, () =>
+          sampleOf(htmlConverter.parse(files.bytes(file, htmlConverter.maxBytes), file), urlOfFile(file)),
+        ) ?? [],
+    );
   const sitemap = ["sitemap.xml", "sitemap-0.xml"]
     .filter((file) => files.exists(file))
     .map((file) => ignored.attempt(file, () => files.text(file)) ?? "")
     .join("");
 
+  const url = configured.url ?? rootInCanonicalLinks(samples) ?? rootInSitemap(sitemap, htmlFiles.map(urlOfFile));
+  return surveySamples(samples, { ...configured, url });
+}
+
+export function surveySamples(
+  samples: readonly Sample[],
+  configured: Partial<Config["site"]>,
+): Pick<ConversionContext, "site" | "template"> {
   const home = samples.find(({ url }) => url === "/")?.head;
   const heads = samples.map(({ head }) => head);
   const site = {
     title: configured.title ?? siteNameIn(heads) ?? (home?.title || "Website"),
     description: configured.description ?? home?.description ?? null,
-    url: configured.url ?? rootInCanonicalLinks(samples) ?? rootInSitemap(sitemap, htmlFiles.map(urlOfFile)) ?? null,
+    url: configured.url ?? null,
     lang: configured.lang ?? mostCommon(heads.map(({ lang }) => lang)) ?? "en",
   };
   return { site, template: findSiteTemplate(samples.map(({ blocks }) => blocks)) };
 }
 
-function readSample(files: ProjectFiles, file: string): Sample | undefined {
-  const { document, head } = htmlConverter.parse(files.bytes(file, htmlConverter.maxBytes), file);
+/** This must come before the page is converted, which changes its tree. */
+export function sampleOf({ document, head }: ParsedHtml, url: string): Sample | undefined {
   if (head.noindex || head.refreshTo) return undefined;
-  return { url: urlOfFile(file), head, blocks: sampleBlocks(document, head.lang) };
+  return { url, head, blocks: sampleBlocks(document, head.lang) };
 }
 
 function mostCommon(values: readonly (string | undefined)[], minCount = 1): string | undefined {
