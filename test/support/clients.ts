@@ -4,7 +4,7 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioClientTransportV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
-import { FOYER } from "./command.ts";
+import { cacheEnv, FOYER } from "./command.ts";
 
 export const CLIENT_KINDS = ["v1", "v2 legacy", "v2 modern"];
 export const YES = { action: "accept", content: { decision: "send" } };
@@ -54,7 +54,9 @@ export function sessionOf(client, kind) {
 export async function connect(flags, { kind = "v2 legacy", env, cwd, ...options } = {}) {
   const client = officialClient(kind, options);
   const Transport = kind === "v1" ? StdioClientTransportV1 : StdioClientTransport;
-  await client.connect(new Transport({ command: process.execPath, args: [FOYER, "mcp", ...flags], env, cwd }));
+  await client.connect(
+    new Transport({ command: process.execPath, args: [FOYER, "mcp", ...flags], env: { ...cacheEnv(), ...env }, cwd }),
+  );
   onTestFinished(() => client.close());
   return sessionOf(client, kind);
 }

@@ -27,6 +27,11 @@ export function folder(files = {}) {
   return root;
 }
 
+/** Keeps the crawls of a test out of the user's own cache folder, on every system. */
+export function cacheEnv(home = folder()) {
+  return { HOME: home, XDG_CACHE_HOME: home, LOCALAPPDATA: home };
+}
+
 export async function run(command, args, options = {}) {
   const child = spawn(command, args, {
     stdio: ["ignore", "pipe", "pipe"],

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { startPostgres } from "../../scripts/postgres.js";
 
@@ -8,6 +9,9 @@ export default async function setUp({ provide }) {
   const chromium = CHROMIUM_NAMES.flatMap((name) =>
     process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   ).find(existsSync);
+  // Tests that open a site in their own process must not crawl into the user's cache folder.
+  const cache = mkdtempSync(join(tmpdir(), "foyer-cache-"));
+  process.env.XDG_CACHE_HOME = cache;
   const postgres = await startPostgres();
   provide("chromiumPath", chromium ?? "");
   provide("postgresUrl", postgres?.url ?? "");
@@ -23,6 +27,7 @@ export default async function setUp({ provide }) {
   warn();
   return () => {
     postgres?.stop();
+    rmSync(cache, { recursive: true, force: true });
     warn();
   };
 }

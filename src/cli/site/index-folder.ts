@@ -1,7 +1,9 @@
+import type { Command } from "commander";
+import type { IndexSiteOptions } from "../../app/index-site.ts";
 import { Failure } from "../../core/problem.ts";
 import { count, oneLine, shorten } from "../../core/text.ts";
 import type { Passage } from "../../publisher/convert/common/converter.ts";
-import { indexFolder } from "../../publisher/pipeline/index-folder.ts";
+import { type IndexReport, indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
 import { printJson, printMessage, printResult, printWarnings } from "../base/terminal.ts";
 import { printFolded } from "./folded.ts";
@@ -43,9 +45,37 @@ function printExplanation(passages: readonly Passage[] | undefined): void {
     printResult(`${DESTINATIONS[destination].padEnd(10)} ${shorten(oneLine(text), 200)}\n${" ".repeat(11)}(${reason})`);
 }
 
+interface IndexFlags extends Partial<Omit<IndexSiteOptions, "onProgress">> {
+  readonly config?: string;
+  readonly explain?: string;
+  readonly strict?: boolean;
+  readonly json?: boolean;
+}
+
+/** Indexes a built folder in place, or crawls an address into another folder. */
+async function index(
+  source: string,
+  flags: IndexFlags,
+  onProgress: IndexSiteOptions["onProgress"],
+  command: Command,
+): Promise<IndexReport> {
+  const { out, url, config, explain, headers, maxPages } = flags;
+  if (!/^https?:\/\//i.test(source)) {
+    const isForCrawl = out !== undefined || Object.keys(headers ?? {}).length > 0;
+    if (isForCrawl)
+      command.error("error: --out and --header need an address, such as https://example.com/, in place of the folder");
+    return indexFolder({ folder: source, url, config, explain, onProgress });
+  }
+  if (out === undefined) command.error("error: a crawl needs --out <folder>");
+  if (url ?? config ?? explain) command.error("error: --url, --config and --explain are for a folder, not for a crawl");
+  const { indexSite } = await import("../../app/index-site.ts");
+  return indexSite({ url: source, out, headers, maxPages, onProgress });
+}
+
 export async function runIndex(
-  folder: string,
-  { strict, json, ...flags }: { url?: string; config?: string; explain?: string; strict?: boolean; json?: boolean },
+  source: string,
+  { strict, json, ...flags }: IndexFlags,
+  command: Command,
 ): Promise<void> {
   let lastPrintedAt = performance.now();
   const onProgress = (done: number, total: number): void => {
@@ -54,7 +84,7 @@ export async function runIndex(
     printMessage(`Read ${done} of ${total} pages…`);
   };
   try {
-    const { leftOut, ...report } = await indexFolder({ folder, onProgress, ...flags });
+    const { leftOut, ...report } = await index(source, flags, onProgress, command);
     const ok = report.pages.length > 0 && !(strict && report.losses.length > 0);
     if (!ok) process.exitCode = 1;
     if (json) return printJson({ ok, report: { ...report, left_out: leftOut } });
