@@ -25,6 +25,12 @@ interface Snapshot {
   searcher?: Promise<Searcher>;
 }
 
+/** What was found when the site was asked for its agent files. */
+export interface Absence {
+  readonly failure: Failure;
+  readonly hasFallback: boolean;
+}
+
 const UNREAD: Readonly<Record<string, string>> = {
   drawn_by_script: "drawn by a script",
   sign_in_wall: "behind a sign-in",
@@ -43,7 +49,7 @@ export class CrawledSite {
   }
 
   /** What one tool call uses. It hands `note` a sentence on how much of the site an answer covers. */
-  catalog(absence: Failure, note: (text: string) => void): PageCatalog {
+  catalog({ failure: absence, hasFallback }: Absence, note: (text: string) => void): PageCatalog {
     const crawled = async (): Promise<Snapshot> => {
       await this.#crawl.advance().catch((error) => this.#explain(absence, error));
       const snapshot = this.#current();
@@ -56,7 +62,11 @@ export class CrawledSite {
       listKnown: async (): Promise<readonly PageListing[]> => this.#current().pages,
       search: async (request) => (await this.#searcherFor(await crawled())).search(request),
       find: (given) => this.#find(given),
-      copyOf: async (url) => this.#copyOf(await this.#read(url)),
+      copyOf: async (url) => {
+        const crawled = await this.#read(url);
+        if (hasFallback) await this.#refuseIfFallback(crawled.page);
+        return this.#copyOf(crawled);
+      },
       describe: () => this.#describe(absence),
     };
   }
@@ -93,6 +103,14 @@ export class CrawledSite {
       message: `${mention(pageUrl)} is not on this site.`,
       hint: "Use search.",
     });
+  }
+
+  /** Some hosts answer every unknown address with their home page, which must not pass for the page that was meant. */
+  async #refuseIfFallback({ url, title, markdown }: Page): Promise<void> {
+    const home = await this.#crawl.read(this.#crawl.start).catch(() => undefined);
+    if (!home || home.page.url === url || home.page.title !== title || home.page.markdown !== markdown) return;
+    const message = `The host answers ${mention(url)} with its fallback page, which is the home page.`;
+    throw new Failure({ code: "fallback_page", message, hint: "Use search or list_pages." });
   }
 
   async readLinked(pathOnHost: string): Promise<WebPage> {

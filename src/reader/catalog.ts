@@ -38,6 +38,9 @@ export interface WebPage {
 /** Reads a deployed site's HTML pages and PDFs, where it publishes nothing better. */
 export interface WebPages {
   read(pathOnHost: string): Promise<WebPage>;
-  /** The whole site, by a crawl. `absence` says why it has no agent files, for when its pages cannot be read either. */
-  catalog(absence: Failure): PageCatalog;
+  /**
+   * The whole site, by a crawl. `absence` says why it has no agent files, for when its pages cannot be read either.
+   * `hasFallback` says that its host answers with a page for files that it lacks.
+   */
+  catalog(absence: Failure, hasFallback: boolean): PageCatalog;
 }

@@ -164,7 +164,7 @@ export class SiteView {
     });
     const publishesSomething = content !== undefined || (llms !== undefined && !(llms instanceof Failure));
     if (publishesSomething || !files.webPages) throw absence;
-    return (await files.webPages()).catalog(absence);
+    return (await files.webPages()).catalog(absence, records?.problems[0]?.code === "fallback_page");
   }
 
   /** The page that an agent means, and the section that its address names. */

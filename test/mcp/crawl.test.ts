@@ -169,7 +169,7 @@ describe("a good visitor", () => {
   });
 
   test("waits as long as Retry-After says, with all of its requests", async () => {
-    let refusedAt;
+    let refusedAt = 0;
     const busyOnce = (response) => {
       if (refusedAt)
         return response.writeHead(200, { "content-type": "text/html" }).end(webPage("Home", "", ["/a", "/b"]));

@@ -94,7 +94,8 @@ describe("hosts", () => {
     expect(await error("read_page", { url: "/" })).toContain("fallback page");
     hidden = false;
     expect((await call("read_page", { url: "/" })).text).toContain("Welcome.");
-    expect(await (await open(await host(folder(), { missing: SHELL }))).error("site_info")).toContain("fallback page");
+    const unpublished = await open(await host(folder(), { missing: SHELL }));
+    expect(await unpublished.error("read_page", { url: "/a/" })).toContain("fallback page");
   });
 
   test.each(["<h1>Not found</h1>", '\ufeff\n<div id="app"></div>', "<?xml version='1.0'?><html/>", "Not found", ""])(

@@ -1,6 +1,5 @@
 import type { Fetcher } from "../../core/fetcher.ts";
-import type { Failure } from "../../core/problem.ts";
-import type { CrawledSite } from "../../crawl/catalog.ts";
+import type { Absence, CrawledSite } from "../../crawl/catalog.ts";
 import type { Crawl, CrawlOptions } from "../../crawl/crawl.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { HttpClient } from "../../net/http-client.ts";
@@ -59,7 +58,7 @@ class DeployedSource implements FileSource {
   #crawl: Crawl | undefined;
   #crawled: Promise<CrawledSite> | undefined;
   /** Why the site has no agent files, and when that was found. */
-  #absence: { readonly failure: Failure; readonly foundAt: number } | undefined;
+  #absence: (Absence & { readonly foundAt: number }) | undefined;
 
   constructor(address: string, options: DeployedOptions) {
     const fetcher = siteFetcher(address, options.headers);
@@ -77,9 +76,9 @@ class DeployedSource implements FileSource {
       const site = await this.#crawledSite();
       return {
         read: (path) => site.readLinked(path),
-        catalog: (failure) => {
-          this.#absence = known ?? { failure, foundAt: Date.now() };
-          return site.catalog(this.#absence.failure, (note) => notes.splice(0, 1, note));
+        catalog: (failure, hasFallback) => {
+          this.#absence = known ?? { failure, hasFallback, foundAt: Date.now() };
+          return site.catalog(this.#absence, (note) => notes.splice(0, 1, note));
         },
       };
     };
