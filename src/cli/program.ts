@@ -52,7 +52,11 @@ export function createProgram(): Command {
     .option("--explain <page>", "show where each passage of one page went, and why")
     .option("--json", "print the report as one line of JSON")
     .action(async (folder, { header, ...flags }, command) =>
-      (await import("./site/index-folder.ts")).runIndex(folder, { ...flags, headers: resolveHeaders(header, command) }),
+      (await import("./site/index-folder.ts")).runIndex(
+        folder,
+        { ...flags, headers: resolveHeaders(header, command) },
+        command,
+      ),
     );
 
   withSiteOptions(
