@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
+import { sentValues } from "../format/action-body.ts";
 import type { BrowserVerdict } from "./browser-question.ts";
 import { fieldList, type Markup, readable } from "./readable-value.ts";
-import { type ActionRequest, descriptionOf, REPEAT_WARNING, valuesOf } from "./request.ts";
+import { type ActionRequest, descriptionOf, REPEAT_WARNING } from "./request.ts";
 
 /** What a page says once its question has ended. */
 export interface Notice {
@@ -113,7 +114,7 @@ function page(title: string, body: Markup): Markup {
 export function questionPage(request: ActionRequest, repeatsUnknown: boolean): Markup {
   const { action, site } = request;
   const { host, href } = new URL(action.endpoint);
-  const values = valuesOf(request);
+  const values = sentValues(request.action, request.input);
   return page(
     "Send this request?",
     html`<p>Your agent wants to run <strong>${action.name}</strong>. Nothing has been sent for this call.</p>

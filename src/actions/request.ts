@@ -1,16 +1,15 @@
 import { createHash } from "node:crypto";
-import { checkFields, withoutNulls } from "../core/fields/check.ts";
-import { canonicalJson, childOf, type Json, type JsonObject, nestsDeeperThan } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import { oneLine, quote, shorten } from "../core/text.ts";
 import type { Action } from "../format/action.ts";
-import { MAX_ACTION_INPUT_BYTES, MAX_NESTING } from "../format/limits.ts";
+import { checkInput, formPairs, jsonBody, sentValues } from "../format/action-body.ts";
 
 /** Checked input, ready to send. */
 export interface ActionRequest {
   readonly action: Action;
   readonly input: JsonObject;
   readonly body: string;
-  /** A hash of the action's name, the endpoint and the body. Consent is given for one identity. */
+  /** A hash of the action's name, the endpoint, the encoding and the body. Consent is given for one identity. */
   readonly identity: string;
   /** Whose action it is, where a server has several sites. */
   readonly site?: string;
@@ -18,15 +17,13 @@ export interface ActionRequest {
 
 /** Checks the input. Returns the request, or a sentence for each thing that is wrong. */
 export function prepareRequest(action: Action, given: JsonObject): ActionRequest | string[] {
-  if (nestsDeeperThan(given, MAX_NESTING)) return [`The input nests over ${MAX_NESTING} deep.`];
-  const input = withoutNulls(given);
-  const body = canonicalJson(input);
-  const bytes = Buffer.byteLength(body);
-  if (bytes > MAX_ACTION_INPUT_BYTES) return [`The input is ${bytes} bytes, and the limit is 16 KB. Shorten it.`];
-  const faults = checkFields(action.fields, given);
-  if (faults.length > 0) return faults.map(({ message }) => message);
+  const checked = checkInput(action, given);
+  if ("faults" in checked) return checked.faults;
+  const { input } = checked;
+  const body =
+    action.encoding === "form" ? new URLSearchParams(formPairs(action, input)).toString() : jsonBody(action, input);
   const identity = createHash("sha256")
-    .update(JSON.stringify([action.name, action.endpoint, body]))
+    .update(JSON.stringify([action.name, action.endpoint, action.encoding, body]))
     .digest("hex");
   return { action, input, body, identity };
 }
@@ -38,12 +35,9 @@ export function descriptionOf({ description }: Action): string {
   return shorten(oneLine(description), 1000);
 }
 
-/** The values that would be sent, in the order of the action's fields. */
-export function valuesOf({ action, input }: ActionRequest): [name: string, value: Json][] {
-  return action.fields.flatMap(({ name }) => {
-    const value = childOf(input, name);
-    return value === undefined ? [] : [[name, value]];
-  });
+/** A constant may have any name, such as "Send to", which must not pass for a line of ours. */
+function shownName(name: string): string {
+  return /^[\w.-]+$/.test(name) ? name : quote(name);
 }
 
 /**
@@ -51,12 +45,12 @@ export function valuesOf({ action, input }: ActionRequest): [name: string, value
  * line.
  */
 export function summaryOf(request: ActionRequest, repeatsUnknown: boolean): string {
-  const { action, site } = request;
+  const { action, input, site } = request;
   return [
     ...(site === undefined ? [] : [`Site: ${quote(site)}`]),
     `The site describes ${action.name} as ${quote(descriptionOf(action))}`,
     `Send to: ${new URL(action.endpoint).href.replaceAll("](", "]%28")}`,
-    ...valuesOf(request).map(([name, value]) => `${name}: ${quote(value)}`),
+    ...sentValues(action, input).map(([name, value]) => `${shownName(name)}: ${quote(value)}`),
     ...(repeatsUnknown ? [REPEAT_WARNING] : []),
   ].join("\n");
 }

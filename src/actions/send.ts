@@ -1,5 +1,7 @@
 import { startWithinBytes } from "../core/text.ts";
 import type { ToolResult } from "../core/tool.ts";
+import type { Action } from "../format/action.ts";
+import { isSuccess } from "../format/action-delivery.ts";
 import { MAX_ACTION_REPLY_BYTES, REQUEST_TIMEOUT_MS } from "../format/limits.ts";
 import { decodeBody } from "../net/decode.ts";
 import type { HttpAnswer, HttpClient } from "../net/http-client.ts";
@@ -25,9 +27,10 @@ function cutRemark(cut: HttpAnswer["cut"]): string {
   return cut === "too_large" ? ", cut at 4 KB" : ", which broke off";
 }
 
-function describeAnswer(endpoint: string, { status, headers, body, cut }: HttpAnswer): ToolResult {
+function describeAnswer(action: Action, { status, headers, body, cut }: HttpAnswer): ToolResult {
+  const endpoint = new URL(action.endpoint).href;
   const reply = startWithinBytes(decodeBody(body, headers["content-type"]), MAX_ACTION_REPLY_BYTES);
-  const succeeded = status >= 200 && status < 300;
+  const succeeded = isSuccess(action, status);
   const isWebPage = /html/i.test(headers["content-type"] ?? "") || /^\s*<(?:!doctype html|html)/i.test(reply);
   const lines = [
     succeeded
@@ -55,7 +58,7 @@ export async function send(
     method: "POST",
     url,
     headers: {
-      "content-type": "application/json",
+      "content-type": action.encoding === "form" ? "application/x-www-form-urlencoded" : "application/json",
       accept: "application/json",
       "idempotency-key": idempotencyKey,
     },
@@ -64,7 +67,7 @@ export async function send(
     timeoutMs: REQUEST_TIMEOUT_MS,
     freshConnection: true,
   });
-  if (result.kind === "answered") return { ...describeAnswer(url.href, result), isInDoubt: result.status >= 500 };
+  if (result.kind === "answered") return { ...describeAnswer(action, result), isInDoubt: result.status >= 500 };
   if (result.kind === "not_sent") {
     return result.refused
       ? refusedEndpoint(result.reason)

@@ -1,14 +1,22 @@
 import { type DeclarationFault, fieldDetails, plainTypes, readFields } from "../core/fields/declare.ts";
 import { inputSchema } from "../core/fields/schema.ts";
-import type { Field } from "../core/fields/types.ts";
-import { childOf, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { childOf, isObject, type Json, type JsonObject, withoutKeys } from "../core/json.ts";
 import { mention } from "../core/text.ts";
+import {
+  type ActionField,
+  type DeclaredDelivery,
+  type Delivery,
+  overwritingConstants,
+  POSTING_OPTIONS,
+  readDelivery,
+  readPosting,
+} from "./action-delivery.ts";
 import { addressFault } from "./address.ts";
 
-export interface Action {
+export interface Action extends Delivery {
   readonly name: string;
   readonly description: string;
-  readonly fields: readonly Field[];
+  readonly fields: readonly ActionField[];
   readonly endpoint: string;
   readonly confirm: boolean;
 }
@@ -43,14 +51,38 @@ function fieldNameFault(name: string): DeclarationFault[] {
   // Model providers refuse a whole tool list over one property name outside this set.
   if (/^[\w.-]{1,64}$/.test(name) && name !== "__proto__") return [];
   return [
-    { path, message: "is not a name that clients accept.", hint: "Use up to 64 ASCII letters, digits, _ and -." },
+    {
+      path,
+      message: "is not a name that clients accept.",
+      hint: "Use up to 64 ASCII letters, digits, _ and -. A form's own name for it goes in posted_as.",
+    },
   ];
+}
+
+function readInput(input: JsonObject, delivery: Delivery): { fields: ActionField[]; faults: DeclarationFault[] } {
+  const withoutPosting = Object.entries(input).map(([name, declared]) => [
+    name,
+    isObject(declared) ? withoutKeys(declared, POSTING_OPTIONS) : declared,
+  ]);
+  const plain = readFields(Object.fromEntries(withoutPosting));
+  const posted = plain.fields.map((field) => {
+    const declared = childOf(input, field.name);
+    return readPosting(field, isObject(declared) ? declared : {}, delivery);
+  });
+  const fields = posted.map(({ field }) => field);
+  const faults = [
+    ...Object.keys(input).flatMap(fieldNameFault),
+    ...plain.faults.map((fault) => ({ ...fault, path: ["input", ...fault.path] })),
+    ...posted.flatMap((result) => result.faults),
+    ...overwritingConstants(fields, delivery),
+  ];
+  return { fields, faults };
 }
 
 /** Validates an action. A build applies it to the config, and a reader to actions.json, so both have the same rules. */
 export function readAction(
   name: string,
-  declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean },
+  declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean } & DeclaredDelivery,
 ): Action | DeclarationFault[] {
   const { description, input, endpoint, confirm } = declared;
   const faults: DeclarationFault[] = [];
@@ -73,15 +105,14 @@ export function readAction(
     );
   }
   if (Object.keys(input).length > MAX_FIELDS) refuse(["input"], `has over ${MAX_FIELDS} fields.`, "Split the action.");
-  const { fields, faults: fieldFaults } = readFields(input);
-  faults.push(
-    ...Object.keys(input).flatMap(fieldNameFault),
-    ...fieldFaults.map((fieldFault) => ({ ...fieldFault, path: ["input", ...fieldFault.path] })),
-  );
-  return faults.length > 0 ? faults : { name, description, fields, endpoint, confirm };
+  const { delivery, faults: deliveryFaults } = readDelivery(declared);
+  const { fields, faults: fieldFaults } = readInput(input, delivery);
+  faults.push(...deliveryFaults, ...fieldFaults);
+  return faults.length > 0 ? faults : { name, description, fields, endpoint, confirm, ...delivery };
 }
 
-export function publishedAction({ name, description, fields, endpoint, confirm }: Action): JsonObject {
+export function publishedAction(action: Action): JsonObject {
+  const { name, description, fields, endpoint, confirm, encoding, constants, success } = action;
   return {
     name,
     description,
@@ -90,6 +121,9 @@ export function publishedAction({ name, description, fields, endpoint, confirm }
     input_schema: inputSchema(fields),
     endpoint,
     method: "POST",
+    encoding,
+    constants,
+    success,
     confirm,
   };
 }
@@ -97,7 +131,17 @@ export function publishedAction({ name, description, fields, endpoint, confirm }
 /** Reads one item of actions.json, or says why it is unusable. Its `input_schema` is never trusted. */
 export function readPublishedAction(item: Json): Action | string {
   const published: JsonObject = isObject(item) ? item : {};
-  const { name, description, input = {}, field_details: details, endpoint, confirm } = published;
+  const {
+    name,
+    description,
+    input = {},
+    field_details: details,
+    endpoint,
+    confirm,
+    encoding,
+    constants,
+    success,
+  } = published;
   if (typeof name !== "string" || typeof description !== "string" || typeof endpoint !== "string" || !isObject(input)) {
     return `${mention(name ?? item)}: it lacks a name, a description, an input or an endpoint.`;
   }
@@ -107,6 +151,9 @@ export function readPublishedAction(item: Json): Action | string {
     input: Object.fromEntries(declarations),
     endpoint,
     confirm: confirm !== false,
+    encoding,
+    constants,
+    success,
   });
   if (!Array.isArray(action)) return action;
   const reasons = action

@@ -106,7 +106,10 @@ export const version1TextsFile = z.array(
   documentFacts.extend({ description: z.string(), text: z.string(), sections: z.array(section) }),
 );
 
-export const actionsFile = z.object({ actions: z.array(z.custom<Json>()) });
+export const actionsFile = z.object({
+  actions: z.array(z.custom<Json>()),
+  extended_actions: z.array(z.custom<Json>()).optional(),
+});
 export const collectionFile = z.array(object);
 export const mediaFile = z.array(object);
 export const dataFile = z.custom<Json>();

@@ -3,6 +3,7 @@ import { Failure } from "../core/problem.ts";
 import { nearest, suggest } from "../core/suggest.ts";
 import { mention } from "../core/text.ts";
 import { type Action, readPublishedAction } from "../format/action.ts";
+import { type ActionsFile, actionsIn } from "../format/actions-file.ts";
 import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
@@ -35,7 +36,10 @@ const pagesByKey = memoize((records: readonly PageListing[]) => {
   ]);
 });
 
-export const actionsOf = memoize((items: readonly Json[]): SiteActions => {
+const NO_ACTIONS: ActionsFile = { actions: [] };
+
+export const actionsOf = memoize((file: ActionsFile): SiteActions => {
+  const items = actionsIn(file);
   const actions = new Map<string, Action>();
   const unusable = items.length > MAX_ACTIONS ? [`All after the first ${MAX_ACTIONS}.`] : [];
   for (const action of items.slice(0, MAX_ACTIONS).map(readPublishedAction)) {
@@ -242,10 +246,10 @@ export class SiteView {
 
   async actions(): Promise<SiteActions> {
     const content = await this.#contentFile();
-    if (content?.actions === null) return actionsOf([]);
+    if (content?.actions === null) return actionsOf(NO_ACTIONS);
     const file = await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile);
     const isCrawled = file && !content && (await this.#catalog()).find !== undefined;
-    return actionsOf(file && !isCrawled ? file.actions : []);
+    return actionsOf(file && !isCrawled ? file : NO_ACTIONS);
   }
 
   async #checkListed(noun: string, name: string, list: "collections" | "data"): Promise<void> {

@@ -31,7 +31,7 @@ export async function checkActions(
       faults.add("stale_file", ACTIONS_PATH, `${CONTENT_PATH} says that there are no actions`);
     return 0;
   }
-  const { actions, unusable } = actionsOf((await site.requireJson(ACTIONS_PATH, actionsFile))?.actions ?? []);
+  const { actions, unusable } = actionsOf((await site.requireJson(ACTIONS_PATH, actionsFile)) ?? { actions: [] });
   for (const reason of unusable) {
     const hint = "Correct it in mira.config.json, then build and deploy again.";
     faults.error({ code: "unusable_action", message: `Readers will not offer this action. ${reason}`, hint });

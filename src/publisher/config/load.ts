@@ -81,8 +81,20 @@ function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: str
     check.refuse(["actions"], `has over ${MAX_ACTIONS} actions.`, "Clients cannot list so many.");
   return members.flatMap(([name, declared]) => {
     const path = ["actions", name];
-    const { description, endpoint, input = {}, confirm = true } = check.section(path, declared, actionSection);
-    const action = readAction(name, { description: description ?? "", endpoint: endpoint ?? "", input, confirm });
+    const {
+      description,
+      endpoint,
+      input = {},
+      confirm = true,
+      ...delivery
+    } = check.section(path, declared, actionSection);
+    const action = readAction(name, {
+      description: description ?? "",
+      endpoint: endpoint ?? "",
+      input,
+      confirm,
+      ...delivery,
+    });
     if (Array.isArray(action)) {
       const reported = [description === undefined && "description", endpoint === undefined && "endpoint"];
       for (const fault of action.filter((found) => !reported.includes(found.path[0] ?? ""))) {

@@ -97,10 +97,14 @@ export const collectionSection = z.strictObject({
 export const actionSection = z.strictObject({
   description: z.string().describe("What the action does, and any rules an agent should follow."),
   input: fields.default({}),
-  endpoint: z
-    .string()
-    .describe("Where the input goes, as a JSON POST: https://, or http://localhost while developing."),
+  endpoint: z.string().describe("Where the input is posted: https://, or http://localhost while developing."),
   confirm: z.boolean().default(true).describe("Ask the person first. Only --root honours false."),
+  encoding: z
+    .literal("form", 'must be "form", or left out for JSON')
+    .optional()
+    .describe("Post the input as a browser posts a form."),
+  constants: z.record(z.string(), z.string()).optional().describe("Fixed fields, such as form-name."),
+  success: z.array(z.int()).optional().describe("Statuses besides 2xx that mean it was taken, such as [303]."),
 });
 
 const selector = z.string().refine(isSelector, "must be a CSS selector");

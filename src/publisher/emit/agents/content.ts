@@ -1,6 +1,6 @@
 import { fieldDetails, plainTypes } from "../../../core/fields/declare.ts";
 import { VERSION } from "../../../core/version.ts";
-import { publishedAction } from "../../../format/action.ts";
+import { publishedActions } from "../../../format/actions-file.ts";
 import {
   ACTIONS_PATH,
   CONTENT_PATH,
@@ -74,7 +74,6 @@ export const mediaEmitter: Emitter = {
 export const actionsEmitter: Emitter = {
   audience: "foyer",
   emit({ site }, output): void {
-    const actions = byName(site.actions).map(publishedAction);
-    if (actions.length > 0) output(jsonFile(ACTIONS_PATH, { schema: 1, actions }));
+    if (site.actions.length > 0) output(jsonFile(ACTIONS_PATH, publishedActions(byName(site.actions))));
   },
 };

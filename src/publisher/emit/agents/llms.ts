@@ -2,6 +2,7 @@ import { plainType } from "../../../core/fields/declare.ts";
 import { compareText } from "../../../core/json.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import type { Action } from "../../../format/action.ts";
+import { isPlainPost } from "../../../format/action-delivery.ts";
 import * as paths from "../../../format/paths.ts";
 import type { SearchDocument } from "../../../search/layout/document.ts";
 import { isInLanguage } from "../../../search/organize/languages.ts";
@@ -32,7 +33,11 @@ function collectionTitle(name: string): string {
   return ["Pages", "Data", "Actions", "MCP", "Optional"].includes(title) ? `${title} collection` : title;
 }
 
-function actionLine({ name, description, endpoint, fields }: Action): string {
+function actionLine(action: Action): string {
+  const { name, description, endpoint, fields } = action;
+  // An agent that saw the endpoint here would send it plain JSON.
+  if (!isPlainPost(action))
+    return `- ${name}: ${oneLine(description)} To send it, see \`extended_actions\` in the action schemas.`;
   const input = byName(fields).map((field) => `${field.name} (${plainType(field)})`);
   return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}`;
 }
