@@ -5,10 +5,11 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openSite, serveMcp } from "../../src/app/index.ts";
 import { CLIENT_KINDS, connect, officialClient, sessionOf } from "../support/clients.ts";
-import { built, folder, foyer } from "../support/command.ts";
+import { built, filesIn, folder, foyer } from "../support/command.ts";
 import { connectTo, INITIALIZE, post, startOverHttp } from "../support/http.ts";
 import { host, serve } from "../support/servers.ts";
 import { BOOKING, siteWithAction } from "../support/sites.ts";
+import { webPage, website } from "../support/websites.ts";
 
 const SECRET = "s3cr3t-$&-value";
 const TOKEN = "a-token-long-enough-to-pass";
@@ -105,6 +106,48 @@ test("the library refuses a header that cannot be sent", async () => {
   const { url } = await serve();
   expect(() => openSite({ url, headers: { "X-Key": "a\nb" } })).toThrow("X-Key holds a line break");
   expect(() => openSite({ url, headers: { "X-Key": undefined } })).toThrow("X-Key has no value");
+});
+
+describe("a private site with no agent files", () => {
+  function privateWebsite() {
+    const pages = {
+      "/": webPage("Wiki", "<p>Welcome.</p>", ["pay"]),
+      "/pay": webPage("Payroll", "<p>Paid monthly.</p>"),
+    };
+    return website((path) => (response, { headers }) => {
+      if (headers.authorization !== `Bearer ${SECRET}`) return response.writeHead(401).end();
+      return response.writeHead(pages[path] ? 200 : 404, { "content-type": "text/html" }).end(pages[path]);
+    });
+  }
+
+  test("is crawled beside a public one, into a cache that no other credential reads", async () => {
+    const wiki = await privateWebsite();
+    const open = await website({ "/": webPage("Rent", "<p>Due monthly.</p>") });
+    const cache = folder();
+    const search = (flags, WIKI_TOKEN) =>
+      foyer(["call", "search", "query=monthly", ...flags], { env: { WIKI_TOKEN, XDG_CACHE_HOME: cache } });
+    const { stdout } = await search(["--url", open.url, "--url", wiki.url, ...HEADER], SECRET);
+    expect(
+      JSON.parse(stdout)
+        .map(({ title }) => title)
+        .sort(),
+    ).toEqual(["Payroll", "Rent"]);
+    expect(open.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+    const saved = JSON.stringify(filesIn(cache));
+    expect(saved).toContain("Paid monthly");
+    expect(saved).not.toContain("s3cr3t");
+    for (const flags of [[], HEADER])
+      expect(await search(["--url", wiki.url, ...flags], "another")).toMatchObject({ code: 1, stdout: "" });
+  });
+
+  test("is saved by foyer index, without the header", async () => {
+    const { url } = await privateWebsite();
+    const out = join(folder(), "wiki");
+    const { code, stderr } = await foyer(["index", url, "--out", out, ...HEADER], { env });
+    expect(code, stderr).toBe(0);
+    expect(stderr + JSON.stringify(filesIn(out))).not.toContain("s3cr3t");
+    expect((await foyer(["call", "search", "query=monthly", "--dir", out])).stdout).toContain("Payroll");
+  });
 });
 
 describe("foyer connect", () => {
