@@ -5,7 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openSite, serveMcp } from "../../src/app/index.ts";
 import { CLIENT_KINDS, connect, officialClient, sessionOf } from "../support/clients.ts";
-import { built, filesIn, folder, foyer } from "../support/command.ts";
+import { built, cacheEnv, filesIn, folder, foyer } from "../support/command.ts";
 import { connectTo, INITIALIZE, post, startOverHttp } from "../support/http.ts";
 import { host, serve } from "../support/servers.ts";
 import { BOOKING, siteWithAction } from "../support/sites.ts";
@@ -125,7 +125,7 @@ describe("a private site with no agent files", () => {
     const open = await website({ "/": webPage("Rent", "<p>Due monthly.</p>") });
     const cache = folder();
     const search = (flags, WIKI_TOKEN) =>
-      foyer(["call", "search", "query=monthly", ...flags], { env: { WIKI_TOKEN, XDG_CACHE_HOME: cache } });
+      foyer(["call", "search", "query=monthly", ...flags], { env: { WIKI_TOKEN, ...cacheEnv(cache) } });
     const { stdout } = await search(["--url", open.url, "--url", wiki.url, ...HEADER], SECRET);
     expect(
       JSON.parse(stdout)
