@@ -1,6 +1,6 @@
 import { INDEX_PATH, piecePath } from "../format/paths.ts";
 import type { Manifest } from "../search/layout/pieces.ts";
-import { findLanguage } from "../search/organize/languages.ts";
+import { findLanguage, normalizeTag } from "../search/organize/languages.ts";
 import type { Hit } from "../search/query/hits.ts";
 import { Searcher } from "../search/query/searcher.ts";
 import { StoredIndex } from "../search/query/stored-index.ts";
@@ -31,7 +31,7 @@ async function openIndex(): Promise<Searcher> {
 /** A visitor who reads a translation wants hits in that language. */
 async function languageOfPage(index: StoredIndex): Promise<string | undefined> {
   const tags = [...new Set((await index.standings()).map(({ language }) => language))];
-  const folders = location.pathname.toLowerCase().split("/").slice(0, -1);
+  const folders = location.pathname.slice(BASE_PATH.length).split("/").slice(0, -1).map(normalizeTag);
   return tags.find((tag) => folders.includes(tag)) ?? findLanguage(tags, document.documentElement.lang);
 }
 
@@ -41,9 +41,12 @@ export async function searchSite(query: string, prefix: string, isRetry = false)
   const sitePrefix = prefix.startsWith(BASE_PATH) ? prefix.slice(BASE_PATH.length - 1) : prefix;
   try {
     const searcher = await opened;
-    const language = sitePrefix === "/" ? await languageOfPage(searcher.index) : undefined;
-    const { hits } = await searcher.search({ queries: [query], prefix: sitePrefix, language, limit: 8 });
-    return hits;
+    const hitsIn = async (language?: string): Promise<readonly Hit[]> =>
+      (await searcher.search({ queries: [query], prefix: sitePrefix, language, limit: 8 })).hits;
+    const language = await languageOfPage(searcher.index);
+    const hits = await hitsIn(language);
+    // A translation is often partial, and a visitor has no other way to ask for the rest.
+    return hits.length === 0 && language ? await hitsIn() : hits;
   } catch (error) {
     opened = undefined;
     if (isRetry) throw error;

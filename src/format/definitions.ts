@@ -41,6 +41,7 @@ export function sectionStartsOf(markdown: string): Heading[] {
   const headings = headingsOf(markdown);
   const terms = termsIn(markdown);
   const taken = new Set(headings.map(({ id }) => id));
+  const repeats = new Map<string, number>();
   const starts: Heading[] = [];
   let nextTerm = 0;
   for (const [at, heading] of headings.entries()) {
@@ -50,7 +51,9 @@ export function sectionStartsOf(markdown: string): Heading[] {
       if (term.start < heading.start || end - heading.start <= MIN_SECTION_LENGTH) continue;
       const wanted = heading.id + TERM_MARK + [...slugOf(term.text)].slice(0, MAX_SLUG_LENGTH).join("");
       let id = wanted;
-      for (let repeat = 1; taken.has(id); repeat++) id = `${wanted}-${repeat}`;
+      let repeat = repeats.get(wanted) ?? 0;
+      while (taken.has(id)) id = `${wanted}-${++repeat}`;
+      repeats.set(wanted, repeat);
       taken.add(id);
       starts.push({ id, level: TERM_LEVEL, text: term.text, start: term.start });
     }

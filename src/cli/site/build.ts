@@ -4,9 +4,12 @@ import { count } from "../../core/text.ts";
 import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
 import { BuildFailure } from "../../publisher/pipeline/compile.ts";
 import { printJson, printMessage, printProblems, printWarnings } from "../base/terminal.ts";
-import { printFolded } from "./folded.ts";
+import { printSearchReport } from "./search-report.ts";
 
-function printReport({ outDir, pages, actions, warnings, leftOut, folded }: BuildReport, milliseconds: number): void {
+function printReport(
+  { outDir, pages, actions, warnings, leftOut, folded, setAside }: BuildReport,
+  milliseconds: number,
+): void {
   printWarnings(warnings);
   for (const { file, problems } of leftOut) {
     printProblems(
@@ -16,7 +19,7 @@ function printReport({ outDir, pages, actions, warnings, leftOut, folded }: Buil
       ),
     );
   }
-  printFolded(folded);
+  printSearchReport({ folded, setAside });
   let built = count(pages.length, "page");
   if (actions.length > 0) built += ` and ${count(actions.length, "action")}`;
   const remarks: string[] = [];

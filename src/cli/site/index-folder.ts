@@ -6,7 +6,7 @@ import type { Passage } from "../../publisher/convert/common/converter.ts";
 import { type IndexReport, indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
 import { printJson, printMessage, printResult, printWarnings } from "../base/terminal.ts";
-import { printFolded } from "./folded.ts";
+import { printSearchReport } from "./search-report.ts";
 
 const NOTES_SHOWN = 20;
 const FILES_SHOWN = 3;
@@ -92,7 +92,7 @@ export async function runIndex(
     printWarnings(report.warnings);
     printNotes("Left out", leftOut);
     printNotes("Losses", report.losses);
-    printFolded(report.folded);
+    printSearchReport(report);
     if (report.data.length > 0) printMessage(`Published from data/: ${report.data.join(", ")}.`);
     printMessage(
       `Indexed ${count(report.pages.length, "page")}${report.url ? ` for ${report.url}` : ""}, left out ${leftOut.length}, with ${count(report.losses.length, "loss", "losses")}.`,

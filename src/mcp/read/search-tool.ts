@@ -1,19 +1,27 @@
 import { Failure } from "../../core/problem.ts";
-import { mention } from "../../core/text.ts";
+import { byteLength, count, mention } from "../../core/text.ts";
 import type { SearchResult } from "../../reader/catalog.ts";
+import { fitHits } from "./fit-hits.ts";
 import { notesOnUnknownPrefix } from "./page-tools.ts";
 import { paginate } from "./paging.ts";
 import { clamp, defineTool } from "./tool.ts";
 
 export const MAX_WORDINGS = 6;
 const WORDS_NAMED = 5;
+const DEFAULT_LIMIT = 8;
+/** The size of a default answer, with its notes. A caller who asks for more hits gets more in proportion. */
+const ANSWER_BYTES = 4900;
 
 /** Says each way in which the search differed from what was asked. */
-function notesOn({ corrections, gaveUpAfter, droppedPhrase, wasCut, foundElsewhere }: SearchResult): string[] {
-  const notes = [...corrections].map(
-    ([word, instead]) =>
-      `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
-  );
+function notesOn(result: SearchResult): string[] {
+  const { corrections, gaveUpAfter, droppedPhrase, wasCut, foundElsewhere, setAside } = result;
+  const notes = [...corrections]
+    .slice(0, WORDS_NAMED)
+    .map(
+      ([word, instead]) =>
+        `The site does not have ${mention(word)}, so ${instead.map(mention).join(" or ")} was sought instead.`,
+    );
+  if (corrections.size > WORDS_NAMED) notes.push("More words were mended likewise.");
   if (wasCut) notes.push("The query is long, so only its start was used.");
   if (droppedPhrase) notes.push("The exact phrase was not found, so its words were sought instead.");
   if (gaveUpAfter)
@@ -26,6 +34,8 @@ function notesOn({ corrections, gaveUpAfter, droppedPhrase, wasCut, foundElsewhe
       `Only pages outside the main language or the current version have ${words}, so those were searched too.`,
     );
   }
+  if (setAside)
+    notes.push(`This leaves out ${count(setAside, "page")} in other languages or versions, which site_info lists.`);
   return notes;
 }
 
@@ -34,7 +44,7 @@ export function wordingsOf(query: string, queries: readonly string[]): string[] 
   return [...new Set([query, ...queries].map((wording) => wording.trim()).filter(Boolean))];
 }
 
-export function hitLimitOf(limit = 8): number {
+export function hitLimitOf(limit = DEFAULT_LIMIT): number {
   return clamp(limit, 1, 25);
 }
 
@@ -60,9 +70,11 @@ export const search = defineTool({
     const request = { queries: wordings.slice(0, MAX_WORDINGS), prefix, language, limit: hitLimitOf(limit) };
     const result = await site.search(request);
     const { hits } = result;
-    const { items } = paginate(hits, {}, budget, { noun: "hits", adviceIfCut: "" });
     const notes = notesOn(result);
     if (wordings.length > MAX_WORDINGS) notes.push(`Only the first ${MAX_WORDINGS} wordings were used.`);
+    const wanted = ANSWER_BYTES * Math.max(1, request.limit / DEFAULT_LIMIT) - byteLength(notes.join(" "));
+    const room = Math.min(budget, wanted);
+    const { items } = paginate(fitHits(hits, room), {}, room, { noun: "hits", adviceIfCut: "" });
     if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);
     if (prefix && hits.length === 0) notes.push(...(await notesOnUnknownPrefix(site, prefix)));
     return { text: JSON.stringify(items), notes };

@@ -117,7 +117,11 @@ export const indexSection = z.strictObject({
 
 export const searchSection = z.strictObject({
   language: z.string().min(1).optional().describe("The language that a search keeps to. Default: site.lang."),
-  version: z.string().min(1).optional().describe("The folder of the current version, such as v2. Default: the newest."),
+  version: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The folder of the current version, such as v2, or all. Default: the newest."),
   weights: z
     .record(z.string().startsWith("/", "must begin with /"), z.number().min(0.05).max(4))
     .optional()

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
-import type { FoldedPage } from "../emit/common/search-documents.ts";
+import type { SearchReport } from "../emit/common/search-documents.ts";
 import { isWithin, ProjectFiles } from "../input/files.ts";
 import { checkReplaceable, replaceOutput } from "../output/folder.ts";
 import { writeFailure } from "../output/write.ts";
@@ -16,7 +16,7 @@ export interface BuildOptions extends ErrorPolicy {
   readonly out?: string;
 }
 
-export interface BuildReport {
+export interface BuildReport extends SearchReport {
   readonly outDir: string;
   readonly pages: readonly { readonly url: string; readonly source: string }[];
   /** Each published collection's number of entries. */
@@ -24,8 +24,6 @@ export interface BuildReport {
   readonly actions: readonly string[];
   readonly warnings: readonly Problem[];
   readonly leftOut: readonly LeftOut[];
-  /** The pages that a search shows only under a `prefix`, because it shows another in their place. */
-  readonly folded: readonly FoldedPage[];
 }
 
 /** Resolves the symbolic links in a path whose end need not exist yet. */
@@ -60,9 +58,9 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   checkReplaceable(outDir);
   const { keepGoing, strict } = options;
   const written = replaceOutput(outDir, (output) => compile(project, { keepGoing, strict, output }));
-  const { site, pages, warnings, leftOut, folded } = await written.catch((error) => {
+  const { site, pages, warnings, leftOut, search } = await written.catch((error) => {
     throw writeFailure(error, outDir, ", and is unchanged");
   });
   const collections = Object.fromEntries(site.collections.map(({ name, entries }) => [name, entries.length]));
-  return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut, folded };
+  return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut, ...search };
 }

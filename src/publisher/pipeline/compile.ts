@@ -1,7 +1,7 @@
 import { compareText } from "../../core/json.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { type Config, loadConfig } from "../config/load.ts";
-import type { FoldedPage } from "../emit/common/search-documents.ts";
+import type { SearchReport } from "../emit/common/search-documents.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { STRICT_CODES } from "../markup/broken-links.ts";
 import { checkPaths } from "../output/paths.ts";
@@ -28,7 +28,7 @@ export interface CompileOptions extends ErrorPolicy, Pick<PublishOptions, "outpu
 export interface Compiled extends Pick<LoadedSite, "site" | "pages"> {
   readonly warnings: readonly Problem[];
   readonly leftOut: readonly LeftOut[];
-  readonly folded: readonly FoldedPage[];
+  readonly search: SearchReport;
 }
 
 /** A build that failed, with the warnings that it also had. */
@@ -71,14 +71,14 @@ export async function compile(files: ProjectFiles, options: CompileOptions): Pro
   if (!readerOnly) {
     for (const problem of loaded.findBrokenLinks(published)) findings.warn(problem);
   }
-  return { ...applyErrorPolicy(loaded, findings, options), folded: loaded.folded };
+  return { ...applyErrorPolicy(loaded, findings, options), search: loaded.search };
 }
 
 function applyErrorPolicy(
   loaded: GeneratedSite,
   findings: Findings,
   { keepGoing, strict }: ErrorPolicy,
-): Omit<Compiled, "folded"> {
+): Omit<Compiled, "search"> {
   const { site, pages, errorIfEmpty } = loaded;
   const leftOut = findings.leftOut.toSorted((a, b) => compareText(a.file, b.file));
   const isFatal = ({ code }: Problem): boolean => strict === true && STRICT_CODES.includes(code);

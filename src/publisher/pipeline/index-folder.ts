@@ -4,7 +4,7 @@ import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Passage, WordCounts } from "../convert/common/converter.ts";
-import type { FoldedPage } from "../emit/common/search-documents.ts";
+import type { SearchReport } from "../emit/common/search-documents.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { type TextFile, WrittenFiles } from "../output/written-files.ts";
 import { Findings } from "../site/findings.ts";
@@ -27,15 +27,13 @@ export interface IndexFolderOptions {
   onProgress?(done: number, total: number): void;
 }
 
-export interface IndexReport {
+export interface IndexReport extends SearchReport {
   readonly url: string | null;
   readonly pages: readonly { readonly url: string; readonly source: string }[];
   /** The names of the data files that were published. */
   readonly data: readonly string[];
   readonly leftOut: readonly FileNote[];
   readonly losses: readonly FileNote[];
-  /** The pages that a search shows only under a `prefix`, because it shows another in their place. */
-  readonly folded: readonly FoldedPage[];
   /** How many of the pages' words went where. */
   readonly words: WordCounts;
   /** The passages of the page that `explain` names, in order, each with where it went and why. */
@@ -63,7 +61,7 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
 export async function addAgentFiles(
   root: string,
   findings: Findings,
-  publishTo: (written: WrittenFiles, output: Output) => Promise<IndexedSite & Pick<IndexReport, "folded">>,
+  publishTo: (written: WrittenFiles, output: Output) => Promise<IndexedSite & { readonly search: SearchReport }>,
 ): Promise<IndexReport> {
   const written = new WrittenFiles(root);
   if ([SEARCH_PATH, CONTENT_PATH].some((path) => written.isForeign(path))) {
@@ -79,7 +77,7 @@ export async function addAgentFiles(
     const whole = joinParts(file);
     if ("text" in whole) generated.push(whole);
   };
-  const { site, pages, leftOut, losses, folded, words, explanation } = await publishTo(written, output);
+  const { site, pages, leftOut, losses, search, words, explanation } = await publishTo(written, output);
   written.replaceWith(withoutForeignPaths(generated, written, findings));
   return {
     url: site.info.url,
@@ -87,7 +85,7 @@ export async function addAgentFiles(
     data: [...site.data.keys()],
     leftOut,
     losses,
-    folded,
+    ...search,
     words,
     explanation,
     warnings: findings.warnings,

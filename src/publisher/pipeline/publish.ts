@@ -2,7 +2,7 @@ import { MAX_FILE_BYTES } from "../../format/limits.ts";
 import { BuildCache } from "../base/cache.ts";
 import type { Config } from "../config/load.ts";
 import { warnOfUnusedKeys } from "../config/optional-keys.ts";
-import { type FoldedPage, searchDocuments } from "../emit/common/search-documents.ts";
+import { type SearchReport, searchDocuments } from "../emit/common/search-documents.ts";
 import { EMITTERS } from "../emit/emitters.ts";
 import type { Findings } from "../site/findings.ts";
 import type { Output, OutputFile } from "../site/output-file.ts";
@@ -23,7 +23,7 @@ export async function publish<Input, Loaded extends LoadedSite>(
   source: Source<Input, Loaded>,
   input: Input,
   options: PublishOptions,
-): Promise<Loaded & { readonly folded: readonly FoldedPage[] }> {
+): Promise<Loaded & { readonly search: SearchReport }> {
   const { config, findings, output, cache = BuildCache.NONE, includeDrafts = false, readerOnly = false } = options;
   warnOfUnusedKeys(config, source.configKeys, source.command, findings);
   const htmlOutput = readerOnly ? undefined : output;
@@ -38,7 +38,7 @@ export async function publish<Input, Loaded extends LoadedSite>(
     if (readerOnly && emitter.audience !== "foyer") continue;
     await emitter.emit(context, emitter.audience === "visitors" ? output : agentOutput);
   }
-  return { ...loaded, folded: (await searchDocuments(context)).folded };
+  return { ...loaded, search: (await searchDocuments(context)).report };
 }
 
 function warnIfTooLarge(file: OutputFile, findings: Findings): void {

@@ -29,6 +29,9 @@ const VARIANT_LETTERS: Readonly<Record<string, string>> = {
   ħ: "h",
 };
 const VARIANT = new RegExp(`[${Object.keys(VARIANT_LETTERS).join("")}]`, "g");
+// A script's digits are ten code points in a row. The code of its zero ends in 0, or in the scripts of India in 6.
+const DIGITS_FROM_0 = /[٠-٩۰-۹๐-๙໐-໙၀-၉០-៩]/g;
+const DIGITS_FROM_6 = /(?=\p{Nd})[\u0966-\u0def]/gu;
 const KATAKANA_TO_HIRAGANA = "ア".charCodeAt(0) - "あ".charCodeAt(0);
 
 /** How these letters are typed on a keyboard that lacks them. */
@@ -45,13 +48,14 @@ export function foldAccents(text: string): string {
     .replace(/[ßøłđıæœёς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-/** Like `foldAccents`, and also gives one form to variant letters, the two kinds of kana, and Arabic digits. */
+/** Like `foldAccents`, and also gives one form to variant letters, the two kinds of kana, and the digits of other scripts. */
 export function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase();
   return foldAccents(text)
     .replace(VARIANT, (letter) => VARIANT_LETTERS[letter] ?? letter)
     .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - KATAKANA_TO_HIRAGANA))
-    .replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16));
+    .replace(DIGITS_FROM_0, (digit) => String(digit.charCodeAt(0) % 16))
+    .replace(DIGITS_FROM_6, (digit) => String((digit.charCodeAt(0) % 16) - 6));
 }
 
 /** Writes a lowercase word as it is typed without umlauts, such as muenchen for münchen. */

@@ -21,10 +21,7 @@ export class StringIds {
   }
 }
 
-/**
- * One list of numbers for each word, packed into one array. Word `n` has the values from `starts[n]` to `starts[n +
- * 1]`.
- */
+/** A list of numbers for each word, packed into one array. That of word `n` runs from `starts[n]` to the next start. */
 export interface PackedLists {
   readonly starts: number[];
   readonly values: number[];

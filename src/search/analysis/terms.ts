@@ -1,6 +1,6 @@
 import { fold, spellOut } from "./fold.ts";
 import type { Stem } from "./languages.ts";
-import { isGroupedNumber, numberTerms } from "./numbers.ts";
+import { isGroupedNumber, numberTerms, withoutTrunkPrefix } from "./numbers.ts";
 
 /**
  * One way to find a word. `Get-ChildItem` is an identifier. Its parts are `Get` and `ChildItem`, and the camel-case
@@ -17,8 +17,8 @@ export interface WordForm {
   readonly terms: readonly string[];
 }
 
-/** A part runs to the next joiner. An amount is a part of its own if a unit follows it. */
-const PART = /\d+(?=\p{L}{1,5}(?:$|[._:-]))|[^._:-]+/gu;
+/** A part runs to the next joiner, or Persian half space. An amount is a part of its own if a unit follows it. */
+const PART = /\d+(?=(?:\p{L}{1,5}|[ck]?m[23²³])(?:$|[._:-]))|[^\u200c._:-]+/gu;
 /** A joiner between digits stays, since 2.4 is not 24. */
 const DROPPED_JOINER = /(?<!\d)[._:-]+|[._:-]+(?!\d)/g;
 const HAS_SUBWORDS = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}|^[A-Za-z]{2,}\d+$/;
@@ -36,7 +36,8 @@ export function termsOf(written: string, stem: Stem | undefined, foldText = fold
 }
 
 function formOf(kind: "part" | "subword", written: string, offset: number, stem: Stem | undefined): WordForm {
-  return { kind, written, offset, spelling: fold(written), terms: termsOf(written, stem) };
+  const spelling = fold(written);
+  return { kind, written, offset, spelling, terms: [...termsOf(written, stem), ...withoutTrunkPrefix(spelling)] };
 }
 
 /** The whole is stored without its joiners, so that `Node.js`, `node-js` and `nodejs` are one term. */

@@ -1,6 +1,6 @@
 import type { SearchDocument } from "../layout/document.ts";
 
-export type PageFacts = Pick<SearchDocument, "url" | "title" | "language">;
+export type PageFacts = Pick<SearchDocument, "url" | "title" | "language"> & { readonly text?: string };
 
 export interface Folder {
   /** The path of the folder that it is in, which ends with a slash. */
@@ -25,4 +25,15 @@ export function foldersOf(pages: readonly PageFacts[], isWanted: (name: string, 
     }
   }
   return [...folders.values()];
+}
+
+/** Groups folders by the path of the folder that they are in. */
+export function byParent(folders: readonly Folder[]): Map<string, Folder[]> {
+  const groups = new Map<string, Folder[]>();
+  for (const folder of folders) {
+    const siblings = groups.get(folder.parent) ?? [];
+    siblings.push(folder);
+    groups.set(folder.parent, siblings);
+  }
+  return groups;
 }

@@ -1,6 +1,7 @@
 import { pageKey } from "../../format/paths.ts";
 import { primaryLanguage } from "../analysis/languages.ts";
-import { foldersOf, type PageFacts } from "./folders.ts";
+import { byParent, type Folder, foldersOf, type PageFacts } from "./folders.ts";
+import { areTranslations, type PagePair } from "./resemblance.ts";
 
 export type LanguageSummary = {
   readonly language: string;
@@ -14,10 +15,15 @@ export interface SiteLanguages {
   readonly main: string;
   /** The main one first, and then the largest. */
   readonly all: readonly LanguageSummary[];
+  /** The paths of the folders that hold a language. */
+  readonly folders: readonly string[];
   languageOf(page: PageFacts): string;
 }
 
-const LANGUAGE_TAG = /^[a-z]{2}(?:[-_][a-z\d]{2,4})?$/i;
+/** A language, and perhaps its script and its region. */
+const LANGUAGE_TAG = /^[a-z]{2,3}(?:[-_](?:hans|hant|latn|cyrl|arab))?(?:[-_](?:[a-z]{2}|\d{3}))?$/i;
+/** A page's original is sought in this many folders of the site's language, such as /en/ and /en-us/. */
+const MAX_ORIGINAL_FOLDERS = 3;
 /** A folder is taken for one of these even if its pages do not declare it, since Markdown files rarely do. */
 const COMMON_LANGUAGES = new Set(
   "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nb nl no pl pt ro ru sk sr sv th tr uk vi zh".split(" "),
@@ -40,23 +46,33 @@ export function findLanguage(tags: readonly string[], wanted: string): string | 
   return tags.includes(tag) ? tag : tags.find((known) => primaryLanguage(known) === primaryLanguage(tag));
 }
 
-/** A folder holds a language if it is named for one, and its pages declare it or mirror the site's other pages. */
+/** Whether a folder that is named for a language holds it. `pairs` has those of its pages that mirror an original. */
+function holdsLanguage({ name, members }: Folder, pairs: readonly PagePair[]): boolean {
+  const primary = primaryLanguage(name);
+  const declaring = members.filter(({ language }) => primaryLanguage(language) === primary).length;
+  if (declaring * 2 >= members.length) return true;
+  if (pairs.length < Math.max(2, members.length / 2)) return false;
+  // Pages that are not yet translated often stand in the folder too, in the original's language.
+  return declaring > 0 || (COMMON_LANGUAGES.has(primary) && areTranslations(pairs));
+}
+
+/** Maps the path of each folder that holds a language to its tag. */
 function languageFolders(pages: readonly PageFacts[], siteLanguage: string): Map<string, string> {
-  const keys = new Set(pages.map(({ url }) => pageKey(url ?? "")));
-  const named = foldersOf(pages, (name) => LANGUAGE_TAG.test(name));
+  const byKey = new Map(pages.flatMap((page) => (page.url === null ? [] : [[pageKey(page.url), page] as const])));
   const folders = new Map<string, string>();
-  for (const { parent, name, prefix, members } of named) {
-    const primary = primaryLanguage(name);
-    const isDeclared = members.some(({ language }) => primaryLanguage(language) === primary);
-    const originals = named
-      .filter((other) => other.parent === parent && other.name !== name)
-      .filter((other) => primaryLanguage(other.name) === primaryLanguage(siteLanguage))
-      .map((other) => other.prefix);
-    const mirrored = members.filter(({ url }) =>
-      [parent, ...originals].some((original) => keys.has(pageKey(original + url?.slice(prefix.length)))),
-    );
-    const isMirror = COMMON_LANGUAGES.has(primary) && mirrored.length >= Math.max(2, members.length / 2);
-    if (isDeclared || isMirror) folders.set(prefix, normalizeTag(name));
+  for (const [parent, siblings] of byParent(foldersOf(pages, (name) => LANGUAGE_TAG.test(name)))) {
+    const inSiteLanguage = siblings
+      .filter(({ name }) => primaryLanguage(name) === primaryLanguage(siteLanguage))
+      .slice(0, MAX_ORIGINAL_FOLDERS);
+    for (const folder of siblings) {
+      const places = [...inSiteLanguage.filter((other) => other !== folder).map(({ prefix }) => prefix), parent];
+      const pairs = folder.members.flatMap((page): PagePair[] => {
+        const path = page.url?.slice(folder.prefix.length);
+        const original = places.map((place) => byKey.get(pageKey(place + path))).find(Boolean);
+        return original ? [[page, original]] : [];
+      });
+      if (holdsLanguage(folder, pairs)) folders.set(folder.prefix, normalizeTag(folder.name));
+    }
   }
   return folders;
 }
@@ -91,5 +107,6 @@ export function findLanguages(pages: readonly PageFacts[], siteLanguage: string,
     const isMain = language === main || undefined;
     return { language, pages: sizeOf(language), prefix: others.length === 0 ? prefix : undefined, main: isMain };
   };
-  return { main, all: [main, ...tags.filter((tag) => tag !== main)].map(summaryOf), languageOf };
+  const all = [main, ...tags.filter((tag) => tag !== main)].map(summaryOf);
+  return { main, all, folders: [...folders.keys()], languageOf };
 }

@@ -19,6 +19,14 @@ export type OutlineSummary = {
   readonly folders: readonly { readonly prefix: string; readonly pages: number }[];
 };
 
+/** A language or a version that a search covers only if it is asked to. */
+export interface SetAside {
+  readonly kind: "language" | "version";
+  /** The language's tag, or the path of the version's folder. */
+  readonly name: string;
+  readonly pages: number;
+}
+
 const MAX_LISTED = 40;
 
 /** A site's languages and versions, found from its pages' URLs, titles and language tags. */
@@ -26,11 +34,14 @@ export class Outline {
   readonly languages: SiteLanguages;
   readonly versions: SiteVersions;
   readonly #pages: readonly PageFacts[];
+  /** The paths of the folders that stand for a language or a version. */
+  readonly #editions: ReadonlySet<string>;
 
   constructor(pages: readonly PageFacts[], siteLanguage: string, options: SearchOptions = {}) {
     this.#pages = pages;
     this.languages = findLanguages(pages, siteLanguage, options.language);
     this.versions = findVersions(pages, options.version);
+    this.#editions = new Set([...this.languages.folders, ...this.versions.all.map(({ prefix }) => prefix)]);
   }
 
   /** Whether a page is in the main language, and in no old version. */
@@ -40,13 +51,24 @@ export class Outline {
 
   /** The first folder on a page's path that stands for no language or version, or else the last that does. */
   topFolderOf(url: string): string {
-    const editions = [...this.languages.all, ...this.versions.all];
     let prefix = "/";
     for (const name of url.split("/").slice(1, url.endsWith("/") ? -2 : -1)) {
       prefix += `${name}/`;
-      if (!editions.some((edition) => edition.prefix === prefix)) break;
+      if (!this.#editions.has(prefix)) break;
     }
     return prefix;
+  }
+
+  setAside(): SetAside[] {
+    const { languages, versions } = this;
+    const translations = languages.all.filter(
+      ({ language, pages }) => pages > 0 && !isInLanguage(language, languages.main),
+    );
+    const old = versions.all.filter(({ current, version, prefix }) => !current && prefix.endsWith(`/${version}/`));
+    return [
+      ...translations.map(({ language, pages }): SetAside => ({ kind: "language", name: language, pages })),
+      ...old.map(({ prefix, pages }): SetAside => ({ kind: "version", name: prefix, pages })),
+    ];
   }
 
   summary(): OutlineSummary {

@@ -1,4 +1,5 @@
-import { type Folder, foldersOf, type PageFacts } from "./folders.ts";
+import { byParent, type Folder, foldersOf, type PageFacts } from "./folders.ts";
+import { hasText, isRevision, type PagePair, sampleOf } from "./resemblance.ts";
 
 export type VersionSummary = {
   readonly version: string;
@@ -10,95 +11,156 @@ export type VersionSummary = {
 export interface SiteVersions {
   /** The current ones first. */
   readonly all: readonly VersionSummary[];
-  /** The pages of the versions that are not current. */
-  readonly oldPages: ReadonlySet<PageFacts>;
+  /** The pages of the versions that are not current, each with its version's name. */
+  readonly oldPages: ReadonlyMap<PageFacts, string>;
 }
+
+/** As the config's `version`, this says that no folder is a version. */
+export const ALL_VERSIONS = "all";
 
 /** The names that sites give their current version, the surest first. */
 const CURRENT_NAMES = ["stable", "current", "latest"];
-const UPCOMING_NAME = /^(?:next|dev|devel|main|master|nightly|unstable|beta|canary)$|\d[-.]?(?:alpha|beta|rc|dev|pre)/i;
-const NUMBERED_NAME =
-  /^(?:(?:v|version-?)\d+|\d{1,3}[._-](?:\d+|x))(?:[._-](?:\d+|x))*(?:[-.]?(?:alpha|beta|rc|dev|pre)[.\d]*)?$/i;
+const BRANCH_NAME = /^(?:next|dev|devel|main|master|nightly|unstable|beta|canary)$/i;
+const PRERELEASE = /(?<=\d)(?:[-.]?(?:alpha|beta|rc|dev|pre|preview|snapshot)[-.\d]*|[ab]\d+)$/i;
+const NUMBERED_NAME = /^(?:(?:v|version-?)\d+|\d{1,3}[._-](?:\d+|x)|\d{4}\.\d+)(?:[._-](?:\d+|x))*$/i;
 /** A plain number may be a chapter or a week, so it counts only beside a clearer name. */
 const PLAIN_NUMBER = /^\d{1,3}$/;
 /** The name of a version whose pages lie directly in the folder that holds the other versions. */
 const UNVERSIONED = "current";
+/** A version is a stub if the usual one has over this many times its pages. */
+const STUB_FACTOR = 4;
+
+function isNumbered(name: string): boolean {
+  return NUMBERED_NAME.test(name.replace(PRERELEASE, ""));
+}
+
+function isUpcoming(name: string): boolean {
+  return BRANCH_NAME.test(name) || PRERELEASE.test(name);
+}
 
 function isVersionName(name: string): boolean {
-  return NUMBERED_NAME.test(name) || CURRENT_NAMES.includes(name) || UPCOMING_NAME.test(name);
+  return isNumbered(name) || CURRENT_NAMES.includes(name) || BRANCH_NAME.test(name);
 }
 
-/** Identifies each page by what stays the same from one version to the next: its path in the folder, and its title. */
-function identitiesIn({ name, prefix, members }: Folder): Set<string> {
-  const identities = members.map(({ url, title }) => {
-    const path = url?.slice(prefix.length) ?? "";
-    // Folders of release notes differ only in the number that their one page has in its title.
-    if (/^(?:index\.html?)?$/.test(path)) return ` ${title}`;
-    return `${path} ${title.replace(name, "").replace(/\P{L}/gu, "")}`;
+/** Whether a name can hardly mean anything but a version. `1.2` may be a lesson, and `main` a course. */
+function isClearName({ name, parent, prefix }: Folder): boolean {
+  return prefix !== parent && (CURRENT_NAMES.includes(name) || /^v|x$/i.test(name));
+}
+
+function pathIn({ prefix }: Folder, { url }: PageFacts): string {
+  return url?.slice(prefix.length).replace(/(?<=^|\/)index\.html?$/, "") ?? "";
+}
+
+/** A title without what changes from version to version, as in "Install — Kettle 3.1.dev0". */
+function steadyTitle({ title }: PageFacts, { name }: Folder): string {
+  return title.replace(name, "").replace(/[^\s\d]{0,2}\d\S*|\P{L}/gu, "");
+}
+
+/** Counts the folder's pages that are versions of a page in the other, by a sample. */
+function sharedCount(folder: Folder, other: Folder, inOther: ReadonlyMap<string, PageFacts>, isClear: boolean): number {
+  const pairs = folder.members.flatMap((page): PagePair[] => {
+    const twin = inOther.get(pathIn(folder, page));
+    return twin ? [[page, twin]] : [];
   });
-  return new Set(identities);
+  const isShared = (pair: PagePair): boolean => {
+    const [page, twin] = pair;
+    // Folders of release notes have one page each, whose titles differ at most in a number.
+    if (pathIn(folder, page) === "") return page.title === twin.title && isRevision(pair);
+    const hasSameTitle = steadyTitle(page, folder) === steadyTitle(twin, other);
+    if (!hasText(page)) return hasSameTitle;
+    return (isClear && hasSameTitle) || isRevision(pair);
+  };
+  const sample = sampleOf(pairs);
+  return (sample.filter(isShared).length * pairs.length) / Math.max(1, sample.length);
 }
 
-function sharedCount(a: Folder, b: Folder): number {
-  const known = identitiesIn(a);
-  return [...identitiesIn(b)].filter((identity) => known.has(identity)).length;
+function pagesByPath(folder: Folder): Map<string, PageFacts> {
+  return new Map(folder.members.map((page) => [pathIn(folder, page), page]));
 }
 
-/** Keeps the folders that share at least half of their pages with another. */
-function mirrorsAmong(folders: readonly Folder[]): Folder[] {
-  const identities = folders.map(identitiesIn);
-  const uses = new Map<string, number>();
-  for (const all of identities) for (const identity of all) uses.set(identity, (uses.get(identity) ?? 0) + 1);
-  const shared = identities.map((all) => [...all].filter((identity) => (uses.get(identity) ?? 0) > 1).length);
-  const isMostlyShared = (index: number): boolean => (shared[index] ?? 0) * 2 >= (identities[index]?.size ?? 0);
+/** Keeps the folders that are versions. Each is compared with the two before it and the two after, not with all. */
+function versionsAmong(folders: readonly Folder[]): Folder[] {
+  const isClear = folders.some(isClearName);
+  const pages = folders.map(pagesByPath);
+  const shared = folders.map((folder, at) => {
+    const counts = [at - 2, at - 1, at + 1, at + 2].map((near) => {
+      const [other, inOther] = [folders[near], pages[near]];
+      return other && inOther ? sharedCount(folder, other, inOther, isClear) : 0;
+    });
+    return Math.max(...counts);
+  });
   // A version may be far larger than the others, so one folder that is mostly shared vouches for them all.
-  if (!folders.some((_, index) => isMostlyShared(index))) return [];
-  return folders.filter(({ name }, index) => (shared[index] ?? 0) > 0 || NUMBERED_NAME.test(name));
+  if (!folders.some(({ members }, at) => (shared[at] ?? 0) * 2 >= members.length)) return [];
+  return folders.filter(({ name }, at) => (shared[at] ?? 0) > 0 || isNumbered(name));
 }
 
 function newestFirst(a: Folder, b: Folder): number {
-  const numberOf = ({ name }: Folder): string => name.replace(/^\D+/, "");
+  const numberOf = ({ name }: Folder): string => name.replace(/^\D+/, "").replace(/[_-]/g, ".");
   return numberOf(b).localeCompare(numberOf(a), "en", { numeric: true });
 }
 
-function currentOf(versions: readonly Folder[], configured: string | undefined): Folder | undefined {
-  const named = (name: string | undefined): Folder | undefined => versions.find((folder) => folder.name === name);
-  const unversioned = versions.find(({ parent, prefix }) => parent === prefix);
-  const released = versions.filter(({ name }) => !UPCOMING_NAME.test(name));
-  return named(configured) ?? unversioned ?? CURRENT_NAMES.map(named).find(Boolean) ?? released[0] ?? versions[0];
+/** Whether the config's `version` means a folder, which it may give by name or by path. */
+export function isNamedBy(configured: string | undefined, { version, prefix }: VersionSummary): boolean {
+  return configured === version || `/${configured}/`.replace(/\/+/g, "/") === prefix;
 }
 
-/** Lists each set of folders that have one parent and hold versions of the same pages. */
-function versionSets(pages: readonly PageFacts[]): Folder[][] {
-  const byParent = new Map<string, Folder[]>();
-  for (const folder of foldersOf(pages, (name) => isVersionName(name) || PLAIN_NUMBER.test(name)))
-    byParent.set(folder.parent, byParent.get(folder.parent)?.concat(folder) ?? [folder]);
-  const candidates = [...byParent].filter(([, folders]) => folders.some(({ name }) => isVersionName(name)));
-  const parents = new Map(candidates);
-  const inParent = foldersOf(pages, (name, parent) => parents.has(`${parent}${name}/`));
-  const pagesIn = new Map([["/", pages], ...inParent.map(({ prefix, members }) => [prefix, members] as const)]);
+function summaryOf({ name, prefix, members }: Folder): VersionSummary {
+  return { version: name, prefix, pages: members.length };
+}
 
-  return candidates.map(([parent, folders]) => {
-    const versioned = new Set(folders.flatMap(({ members }) => members));
-    const members = (pagesIn.get(parent) ?? []).filter((page) => !versioned.has(page) && page.url !== null);
-    const rest = { parent, prefix: parent, name: UNVERSIONED, members };
-    // The pages beside the folders are a version too if they mirror one. A landing page alone does not make them so.
-    const isVersion = folders.some((folder) => sharedCount(rest, folder) >= Math.max(2, folder.members.length / 2));
-    return mirrorsAmong([...(isVersion ? [rest] : []), ...folders.toSorted(newestFirst)]);
-  });
+function currentOf(versions: readonly Folder[]): Folder | undefined {
+  const sizes = versions.map(({ members }) => members.length).sort((a, b) => a - b);
+  const usualSize = sizes[Math.floor(sizes.length / 2)] ?? 0;
+  // A page that announces a version, or that redirects to one, must not hide the manual.
+  const whole = versions.filter(({ members }) => members.length * STUB_FACTOR >= usualSize);
+  return (
+    whole.find(({ parent, prefix }) => parent === prefix) ??
+    CURRENT_NAMES.map((name) => whole.find((folder) => folder.name === name)).find(Boolean) ??
+    whole.find(({ name }) => !isUpcoming(name)) ??
+    whole[0]
+  );
+}
+
+/** The pages beside the folders are a version too if they mirror one. A landing page alone does not make them so. */
+function unversionedBeside(folders: readonly Folder[], parent: string, inParent: readonly PageFacts[]): Folder[] {
+  const versioned = new Set(folders.flatMap(({ members }) => members));
+  const members = inParent.filter((page) => !versioned.has(page) && page.url !== null);
+  const rest = { parent, prefix: parent, name: UNVERSIONED, members };
+  const inRest = pagesByPath(rest);
+  const mirrorsRest = (folder: Folder): boolean =>
+    sharedCount(folder, rest, inRest, isClearName(folder)) >= Math.max(2, folder.members.length / 2);
+  return folders.some(mirrorsRest) ? [rest] : [];
+}
+
+/** Lists each set of folders that have one parent and are named like versions. */
+function candidateSets(pages: readonly PageFacts[]): Folder[][] {
+  const named = byParent(foldersOf(pages, (name) => isVersionName(name) || PLAIN_NUMBER.test(name)));
+  const parents = foldersOf(pages, (name, parent) => named.has(`${parent}${name}/`));
+  const pagesIn = new Map([["/", pages], ...parents.map(({ prefix, members }) => [prefix, members] as const)]);
+  return [...named]
+    .filter(([, folders]) => folders.some(({ name }) => isVersionName(name)))
+    .map(([parent, folders]) => [
+      ...unversionedBeside(folders, parent, pagesIn.get(parent) ?? []),
+      ...folders.toSorted(newestFirst),
+    ]);
 }
 
 /** Finds a site's versions, and which is current. `configured` names that one's folder. */
 export function findVersions(pages: readonly PageFacts[], configured?: string): SiteVersions {
   const all: VersionSummary[] = [];
-  const oldPages = new Set<PageFacts>();
-  for (const versions of versionSets(pages).filter(({ length }) => length > 1)) {
-    const current = currentOf(versions, configured);
+  const oldPages = new Map<PageFacts, string>();
+  for (const candidates of configured === ALL_VERSIONS ? [] : candidateSets(pages)) {
+    const chosen = candidates.find((folder) => isNamedBy(configured, summaryOf(folder)));
+    const found = versionsAmong(candidates);
+    // The config's word is enough, even if the versions have no page in common.
+    const versions = chosen && !found.includes(chosen) ? candidates : found;
+    if (versions.length < 2) continue;
+    const current = chosen ?? currentOf(versions);
     for (const folder of versions) {
-      const { name, prefix, members } = folder;
-      all.push({ version: name, prefix, pages: members.length, current: folder === current || undefined });
+      all.push({ ...summaryOf(folder), current: folder === current || undefined });
       // The pages beside the versions may be the rest of the site, so they are always searched.
-      if (folder !== current && prefix !== folder.parent) for (const page of members) oldPages.add(page);
+      if (folder === current || folder.prefix === folder.parent) continue;
+      for (const page of folder.members) oldPages.set(page, folder.name);
     }
   }
   return { all: all.sort((a, b) => Number(b.current ?? false) - Number(a.current ?? false)), oldPages };

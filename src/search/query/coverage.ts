@@ -59,7 +59,17 @@ function coverageOf(runs: readonly Run[], all: readonly Run[], hasOthers: boolea
   return { size: shownAs.size, languages, shards: hasOthers ? ["main", "others"] : ["main"], shownAs };
 }
 
-export async function reachOf(index: StoredIndex, { prefix, language }: Filter): Promise<Reach> {
+/** A site's runs of documents, narrowed step by step. */
+interface NarrowedRuns {
+  readonly all: readonly Run[];
+  readonly inPrefix: readonly Run[];
+  /** Those in the prefix and the language that were asked for. */
+  readonly allowed: readonly Run[];
+  /** Of those, the ones in the main language and the current version, as far as there are any. */
+  readonly current: readonly Run[];
+}
+
+async function narrowRuns(index: StoredIndex, { prefix, language }: Filter): Promise<NarrowedRuns> {
   const { manifest } = index;
   // Pages are numbered in the order of their URLs, so a prefix is a range of document numbers.
   const [standings, from, to] = await Promise.all([
@@ -71,16 +81,28 @@ export async function reachOf(index: StoredIndex, { prefix, language }: Filter):
     ...run,
     end: Math.min(standings[at + 1]?.first ?? Infinity, manifest.documents),
   }));
-  const inRange = all
+  const inPrefix = all
     .map((run) => ({ ...run, first: Math.max(run.first, from), end: Math.min(run.end, to) }))
     .filter(({ first, end }) => first < end);
-  const allowed = language ? runsInLanguage(inRange, all, language) : inRange;
+  const allowed = language ? runsInLanguage(inPrefix, all, language) : inPrefix;
 
   const inMainLanguage = prefer(allowed, (run) => isInLanguage(run.language, manifest.language));
-  const current = prefer(inMainLanguage, ({ old }) => !old);
+  return { all, inPrefix, allowed, current: prefer(inMainLanguage, ({ old }) => !old) };
+}
+
+/** Counts the documents that a search passes over for their language or version, where its caller may not expect it. */
+export async function countSetAside(index: StoredIndex, filter: Filter): Promise<number> {
+  const { inPrefix, allowed, current } = await narrowRuns(index, filter);
+  const sizeOf = (runs: readonly Run[]): number => runs.reduce((sum, { first, end }) => sum + end - first, 0);
+  return allowed.length > 0 ? sizeOf(allowed) - sizeOf(current) : sizeOf(inPrefix);
+}
+
+export async function reachOf(index: StoredIndex, filter: Filter): Promise<Reach> {
+  const { prefix } = filter;
+  const { all, allowed, current } = await narrowRuns(index, filter);
   // A prefix is a request for those very pages, whichever they name as canonical.
   const usual = prefix && prefix !== "/" ? current : prefer(current, ({ alternate }) => !alternate);
-  const hasOthers = manifest.standings !== undefined;
+  const hasOthers = index.manifest.standings !== undefined;
   return { usual: coverageOf(usual, all, hasOthers), widest: coverageOf(allowed, all, hasOthers) };
 }
 

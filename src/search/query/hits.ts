@@ -25,6 +25,12 @@ export type Hit = SectionHit & {
   readonly also?: readonly SectionHit[];
 };
 
+/** One way of asking a question, with the sections that it found. */
+export interface Wording {
+  readonly query: Query;
+  readonly scores: SectionScores;
+}
+
 /** This many of the best pages are read and reranked. It is fixed, so that `limit` never changes the order. */
 export const RERANK_DEPTH = 8;
 /** The shares of a score that reranking adds: for words near each other, in the heading, or equal to the title. */
@@ -76,15 +82,10 @@ export class HitPicker {
   readonly #index: StoredIndex;
   readonly #cache: SectionCache;
   readonly #coverage: Coverage;
-  readonly #wordings: readonly { query: Query; scores: SectionScores }[];
+  readonly #wordings: readonly Wording[];
   readonly #textsShown = new Set<string>();
 
-  constructor(
-    index: StoredIndex,
-    cache: SectionCache,
-    coverage: Coverage,
-    wordings: readonly { query: Query; scores: SectionScores }[],
-  ) {
+  constructor(index: StoredIndex, cache: SectionCache, coverage: Coverage, wordings: readonly Wording[]) {
     this.#index = index;
     this.#cache = cache;
     this.#coverage = coverage;

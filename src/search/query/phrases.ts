@@ -1,3 +1,4 @@
+import { eachWord } from "../analysis/words.ts";
 import { phraseForm } from "./parse.ts";
 import { groupByDocument, type RankedSection, type SectionScores } from "./rank.ts";
 import type { LoadedSection, SectionCache } from "./sections.ts";
@@ -51,17 +52,18 @@ export async function withPhrases(
   };
 }
 
-/** Returns where a phrase first stands in a text, if it does. Folding changes offsets, so this bisects the original. */
+/** Returns where a phrase last stands in a text, if it does. Folding changes offsets, so this bisects the original. */
 export function offsetOfPhrase(text: string, phrase: string): number | undefined {
-  if (!phraseForm(text).includes(phrase)) return undefined;
-  const overlap = phrase.length * 4 + 20;
+  const standsFrom = (offset = 0): boolean => phraseForm(text.slice(offset)).includes(phrase);
+  if (!standsFrom(0)) return undefined;
+  const wordStarts = [0];
+  eachWord(text, (start) => wordStarts.push(start));
   let low = 0;
-  let high = text.length;
-  while (high - low > overlap * 3) {
-    const middle = (low + high) >> 1;
-    if (phraseForm(text.slice(low, middle + overlap)).includes(phrase)) high = middle + overlap;
-    else low = middle;
+  let high = wordStarts.length - 1;
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (standsFrom(wordStarts[middle])) low = middle;
+    else high = middle - 1;
   }
-  while (low < high && phraseForm(text.slice(low + 1, high)).includes(phrase)) low++;
-  return low;
+  return wordStarts[low];
 }

@@ -37,6 +37,7 @@ const COMPOUND_WEIGHT = 0.6;
 const CORRECTION_WEIGHT = 0.7;
 const WEAK_WEIGHT = 0.4;
 const REPEAT_WEIGHT = 0.5;
+/** A few average documents are added to each word's own, so that a rare word is not judged on one page. */
 const USUAL = { documents: 3, impact: 0.4 };
 
 /** A query's language is unknown, so each form gets its terms in each of the languages. */
@@ -63,7 +64,6 @@ function weightOf({ slots, impacts }: Postings, documentCount: number): number {
     sum += impacts[at] ?? 0;
   }
   const rarity = Math.log(1 + (Math.max(0, documentCount - documents) + 0.5) / (documents + 0.5));
-  // A few average documents are added in, so that a rare word is not judged on one page.
   return (rarity * (sum / MAX_IMPACT + USUAL.impact * USUAL.documents)) / (documents + USUAL.documents);
 }
 

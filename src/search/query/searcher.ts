@@ -1,7 +1,7 @@
 import { loadStemmers, type Stem } from "../analysis/languages.ts";
 import { documentOf } from "../layout/postings.ts";
-import { type Filter, mainCoverage, reachOf, widened } from "./coverage.ts";
-import { type Hit, HitPicker, RERANK_DEPTH } from "./hits.ts";
+import { countSetAside, type Filter, mainCoverage, reachOf, widened } from "./coverage.ts";
+import { type Hit, HitPicker, RERANK_DEPTH, type Wording } from "./hits.ts";
 import { type ParsedQuery, parseQuery, withoutPhrases } from "./parse.ts";
 import { MAX_PHRASE_CHECKS, withPhrases } from "./phrases.ts";
 import { analyserFor, lookUp, planQuery, type Query, type QueryAnalyser } from "./plan.ts";
@@ -27,7 +27,12 @@ export interface SearchResult {
   readonly wasCut: boolean;
   /** The words that only other languages or versions have, whose pages were therefore searched too. */
   readonly foundElsewhere: readonly string[];
+  /** If there are fewer hits than were wanted, how many pages were passed over for their language or version. */
+  readonly setAside?: number;
 }
+
+/** Looks up the words of one wording. */
+type Planner = (query: ParsedQuery) => Promise<Query>;
 
 /** The sections of this many pages are scored. */
 const CANDIDATE_DOCUMENTS = 100;
@@ -51,45 +56,53 @@ export class Searcher {
     const scope = new Scope(this.index, coverage);
     const analyse = await this.#analyserFor(coverage);
     const result = await this.answer(parsed, (query) => planQuery(query, scope, analyse), coverage, request.limit);
-    return { ...result, foundElsewhere };
+    const isShort = result.hits.length < request.limit && foundElsewhere.length === 0;
+    return { ...result, foundElsewhere, setAside: isShort ? await countSetAside(this.index, request) : undefined };
   }
 
   /** Ranks and reads sections for queries that `plan` looks up. */
   async answer(
     parsed: readonly ParsedQuery[],
-    plan: (query: ParsedQuery) => Promise<Query>,
+    plan: Planner,
     coverage: Coverage,
     limit: number,
   ): Promise<SearchResult> {
-    await this.#analyserFor(coverage);
+    await this.#loadStemmers(coverage);
     if (this.#cache.isFull) this.#cache = new SectionCache(this.index, this.#stemmers);
     const cache = this.#cache;
-    const { documents } = this.index.manifest;
-    let gaveUp = false;
-    let droppedPhrase = false;
     const wordings = await Promise.all(
-      parsed.map(async (asked) => {
-        if (asked.phrases.length > 0) {
-          const query = await plan(asked);
-          const candidates = scoreSections(query, documents, MAX_PHRASE_CHECKS);
-          const checked = await withPhrases(candidates, query.phrases, Math.max(limit, RERANK_DEPTH), cache);
-          gaveUp ||= checked.gaveUp;
-          if (checked.scores.size > 0) return { query, scores: checked.scores };
-          droppedPhrase = true;
-        }
-        const query = await plan(withoutPhrases(asked));
-        return { query, scores: scoreSections(query, documents, CANDIDATE_DOCUMENTS) };
-      }),
+      parsed.map((asked) => this.#score(asked, plan, Math.max(limit, RERANK_DEPTH), cache)),
     );
     const scores = combine(wordings.map((wording) => wording.scores));
     return {
       hits: await new HitPicker(this.index, cache, coverage, wordings).pick(scores, limit),
       corrections: new Map(wordings.flatMap(({ query }) => [...query.corrections])),
-      gaveUpAfter: gaveUp ? MAX_PHRASE_CHECKS : undefined,
-      droppedPhrase,
+      gaveUpAfter: wordings.some(({ gaveUp }) => gaveUp) ? MAX_PHRASE_CHECKS : undefined,
+      droppedPhrase: wordings.some(({ droppedPhrase }) => droppedPhrase),
       wasCut: parsed.some(({ wasCut }) => wasCut),
       foundElsewhere: [],
     };
+  }
+
+  /** Scores the sections that have a wording's phrases, or if there are none, those that have its words. */
+  async #score(
+    asked: ParsedQuery,
+    plan: Planner,
+    pagesWanted: number,
+    cache: SectionCache,
+  ): Promise<Wording & { gaveUp: boolean; droppedPhrase: boolean }> {
+    const { documents } = this.index.manifest;
+    const hasPhrases = asked.phrases.length > 0;
+    let gaveUp = false;
+    if (hasPhrases) {
+      const query = await plan(asked);
+      const candidates = scoreSections(query, documents, MAX_PHRASE_CHECKS);
+      const checked = await withPhrases(candidates, query.phrases, pagesWanted, cache);
+      if (checked.scores.size > 0) return { query, ...checked, droppedPhrase: false };
+      gaveUp = checked.gaveUp;
+    }
+    const query = await plan(withoutPhrases(asked));
+    return { query, scores: scoreSections(query, documents, CANDIDATE_DOCUMENTS), gaveUp, droppedPhrase: hasPhrases };
   }
 
   /** If the usual pages lack a word that other languages or versions have, adds the pages that have it. */
@@ -124,9 +137,13 @@ export class Searcher {
     return new Map(found.filter(([, documents]) => documents.length > 0));
   }
 
-  async #analyserFor({ languages }: Coverage): Promise<QueryAnalyser> {
+  async #analyserFor(coverage: Coverage): Promise<QueryAnalyser> {
+    await this.#loadStemmers(coverage);
+    return analyserFor(coverage.languages, this.#stemmers);
+  }
+
+  async #loadStemmers({ languages }: Coverage): Promise<void> {
     const needed = languages.filter((language) => !this.#stemmers.has(language));
     for (const [language, stem] of await loadStemmers(needed)) this.#stemmers.set(language, stem);
-    return analyserFor(languages, this.#stemmers);
   }
 }

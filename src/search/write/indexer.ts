@@ -15,7 +15,7 @@ import {
 } from "../layout/pieces.ts";
 import { encodePostings, slotOf } from "../layout/postings.ts";
 import type { Standing } from "../organize/standing.ts";
-import { directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
+import { type Chunk, directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
 import { type DocumentCounts, TermCounter } from "./counts.ts";
 import { type IndexedDocument, postingsOf } from "./impacts.ts";
 import { storedSections } from "./sections.ts";
@@ -112,8 +112,10 @@ export class Indexer {
         ),
       ],
     );
-    const termRows = splitShards(this.#termRows(main), this.#termRows(others), PIECE_SIZES.terms);
-    const wordRows = splitShards(this.#wordRows(main), this.#wordRows(others), PIECE_SIZES.words);
+    const termPieces = splitShards(this.#termRows(main), this.#termRows(others), PIECE_SIZES.terms);
+    const termRows = termPieces.map(({ firstRow, rows }): DirectoryRow<string> => [firstRow[0], store("terms", rows)]);
+    const wordPieces = splitShards(this.#wordRows(main), this.#wordRows(others), PIECE_SIZES.words);
+    const wordRows = wordPieces.map(({ firstRow, rows }): DirectoryRow<string> => [firstRow[0], store("words", rows)]);
     const listings = pages.map(({ listing }) => listing);
     const pageRows = splitBySize(listings, PIECE_SIZES.pages, listingSize).map(
       ({ firstRow, start, rows }): DirectoryRow<string> => [firstRow.url, store("pages", rows), start],
@@ -125,14 +127,8 @@ export class Indexer {
       language: input.mainLanguage,
       main_documents: main.length,
       standings: main.length < documents.length ? store("standings", standingRuns(documents, standings)) : undefined,
-      terms: directoryOf(
-        termRows.map((rows) => [rows[0]?.[0] ?? "", store("terms", rows)]),
-        store,
-      ),
-      words: directoryOf(
-        wordRows.map((rows) => [rows[0]?.[0] ?? "", store("words", rows)]),
-        store,
-      ),
+      terms: directoryOf(termRows, store),
+      words: directoryOf(wordRows, store),
       texts: directoryOf(textRows, store),
       pages: directoryOf(pageRows, store),
     };
@@ -206,7 +202,7 @@ function splitShards<Value extends string | number>(
   main: readonly (readonly [string, Value])[],
   others: readonly (readonly [string, Value])[],
   size: number,
-): (readonly [string, Value])[][] {
+): Chunk<readonly [string, Value]>[] {
   const prefixed = others.map(([key, value]) => [SHARDS.others + key, value] as const);
-  return [...splitBySize(prefixed, size * 2, pairSize), ...splitBySize(main, size, pairSize)].map(({ rows }) => rows);
+  return [...splitBySize(prefixed, size * 2, pairSize), ...splitBySize(main, size, pairSize)];
 }

@@ -62,7 +62,7 @@ function sectionTitleOf(
 ): string {
   if (!outline.isMain(document)) {
     const language = outline.languages.languageOf(document);
-    const version = outline.versions.all.find(({ prefix, current }) => !current && url.startsWith(prefix))?.version;
+    const version = outline.versions.oldPages.get(document);
     const isMainLanguage = isInLanguage(language, outline.languages.main);
     return [isMainLanguage ? "" : `Language ${language}`, version ? `Version ${version}` : ""]
       .filter(Boolean)

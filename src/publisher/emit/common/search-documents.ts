@@ -1,8 +1,9 @@
 import { mention } from "../../../core/text.ts";
 import type { SearchDocument } from "../../../search/layout/document.ts";
 import { findLanguage } from "../../../search/organize/languages.ts";
-import { Outline } from "../../../search/organize/outline.ts";
+import { Outline, type SetAside } from "../../../search/organize/outline.ts";
 import { findStandings, type Standing } from "../../../search/organize/standing.ts";
+import { ALL_VERSIONS, isNamedBy } from "../../../search/organize/versions.ts";
 import { entryDocuments } from "../../../search/write/documents.ts";
 import { mapYielding } from "../../base/map-yielding.ts";
 import { searchTextOf } from "../../convert/search-text.ts";
@@ -17,6 +18,12 @@ export interface FoldedPage {
   readonly reason: "equal" | "canonical";
 }
 
+/** What a search leaves out unless it is asked, for a build's report. */
+export interface SearchReport {
+  readonly folded: readonly FoldedPage[];
+  readonly setAside: readonly SetAside[];
+}
+
 /** Everything that is searched, and how the site is arranged. */
 export interface SearchDocuments {
   /** In the order of the site's pages. */
@@ -24,7 +31,7 @@ export interface SearchDocuments {
   readonly entries: readonly SearchDocument[];
   readonly outline: Outline;
   readonly standings: ReadonlyMap<SearchDocument, Standing>;
-  readonly folded: readonly FoldedPage[];
+  readonly report: SearchReport;
 }
 
 /** The plain text of every page, which search.json holds too. */
@@ -67,7 +74,7 @@ function warnOfUnmatchedOptions({ config, findings, site }: EmitContext, { langu
   const tags = languages.all.map((known) => known.language);
   if (language && !findLanguage(tags, language)) warn("language", language, `Its languages are ${tags.join(", ")}.`);
   const names = [...new Set(versions.all.map((known) => known.version))];
-  if (version && !names.includes(version))
+  if (version && version !== ALL_VERSIONS && !versions.all.some((known) => isNamedBy(version, known)))
     warn("version", version, names.length > 0 ? `Its versions are ${names.join(", ")}.` : "Give a folder's name.");
   for (const prefix of Object.keys(weights)) {
     if (!site.pages.some(({ url }) => url.startsWith(prefix)))
@@ -83,5 +90,11 @@ export const searchDocuments = oncePerBuild(async (context): Promise<SearchDocum
   const outline = new Outline(all, site.info.lang, config.search);
   warnOfUnmatchedOptions(context, outline);
   const standings = findStandings(all, outline, config.search.weights);
-  return { pages, entries, outline, standings, folded: foldedPages(standings) };
+  return {
+    pages,
+    entries,
+    outline,
+    standings,
+    report: { folded: foldedPages(standings), setAside: outline.setAside() },
+  };
 });
