@@ -39,6 +39,34 @@ test.each(["--dir", "--url"])("a site published in format 1 opens whole with %s"
   expect(await error("order_tea", { email: "guest@example.test", bags: 5 })).toContain("at most 4");
 });
 
+test.each(["--dir", "--url"])("a site with an index of version 2 is searched through it with %s", async (flag) => {
+  const site = folder();
+  cpSync(fixture("site-index-v2"), site, { recursive: true });
+  // A reader that could not use the index would fall back on this file.
+  rmSync(join(site, "_mira/search.json"));
+  const place = flag === "--dir" ? site : `${(await host(site, { base: "/kettle" })).url}/kettle/`;
+  const { json, call } = await connect([flag, place]);
+  expect(await json("site_info")).toMatchObject({
+    page_count: 6,
+    languages: [{ language: "en", main: true }, { language: "de" }],
+    versions: [{ version: "v2", current: true }, { version: "v1" }],
+  });
+
+  const scale = { url: "/v2/boil/", section: "scale", heading: "Descaling" };
+  const term = { url: "/v2/options/", section: "settings~max-temperature" };
+  const hits = [
+    ...["removing", "limescael", "1500", "02079460123"].map((query) => [{ query }, scale]),
+    [{ query: "thermostat" }, term],
+    [{ query: "whistle" }, { url: "/v1/boil/" }],
+    [{ query: "gasket" }, { url: "/v2/lid/" }],
+    [{ query: "gasket", prefix: "/v1/" }, { url: "/v1/lid/" }],
+    [{ query: "Suppe", language: "de" }, { url: "/de/suppe/" }],
+    [{ query: "swirl" }, { url: null, slug: "warm" }],
+  ];
+  for (const [input, hit] of hits) expect(await json("search", input), input.query).toMatchObject([hit]);
+  expect((await call("read_page", term)).text).toMatch(/^\*\*max.*stops here\.\n$/s);
+});
+
 test("a folder indexed in format 1 is indexed again, and loses its stale files", async () => {
   const root = folder();
   cpSync(fixture("indexed-v1"), root, { recursive: true });
