@@ -46,6 +46,7 @@ export const folders = {
     "styles",
     ["config", "markdown", "output"],
     ["html-to-markdown", "template", "markup", "theme"],
+    "forms",
     "convert",
     "emit",
     "sources",

@@ -1,4 +1,4 @@
-import { startWithinBytes } from "../core/text.ts";
+import { mention, startWithinBytes } from "../core/text.ts";
 import type { ToolResult } from "../core/tool.ts";
 import type { Action } from "../format/action.ts";
 import { isSuccess } from "../format/action-delivery.ts";
@@ -37,8 +37,11 @@ function describeAnswer(action: Action, { status, headers, body, cut }: HttpAnsw
       ? `Sent. ${endpoint} answered HTTP ${status}.`
       : `Unconfirmed: ${endpoint} answered HTTP ${status}. The action may not have happened, but it could have, so check before repeating it.`,
   ];
-  if (status >= 300 && status < 400) lines.push("The redirect was not followed.");
-  if (succeeded && isWebPage) {
+  const isRedirect = status >= 300 && status < 400;
+  // Some backends redirect on failure too, and only the address tells which it was.
+  const target = succeeded && headers.location ? ` to ${mention(headers.location)}` : "";
+  if (isRedirect) lines.push(`The redirect${target} was not followed.`);
+  if (succeeded && isWebPage && !isRedirect) {
     lines.push(
       "Caution: a web page came back, which may be a CAPTCHA or a sign-in and not a result. Check with the site.",
     );

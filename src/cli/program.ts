@@ -27,7 +27,7 @@ export function createProgram(): Command {
 
   program
     .command("dev")
-    .description("preview a project with live reload, MCP at /mcp and an inbox for its actions")
+    .description("preview a project or an indexed folder with live reload, MCP at /mcp and an inbox for its actions")
     .option("--root <folder>", "the project", ".")
     .option("--port <port>", "the port on 127.0.0.1", wholeNumber(0, 65_535), 4321)
     .action(async (flags) => (await import("./site/dev.ts")).runDev(flags));
@@ -50,6 +50,7 @@ export function createProgram(): Command {
     .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
     .option("--strict", "fail if a page's copy lost anything")
     .option("--explain <page>", "show where each passage of one page went, and why")
+    .option("--suggest-actions", "print a config that makes actions of the site's forms")
     .option("--json", "print the report as one line of JSON")
     .action(async (folder, { header, ...flags }, command) =>
       (await import("./site/index-folder.ts")).runIndex(
@@ -58,6 +59,14 @@ export function createProgram(): Command {
         command,
       ),
     );
+
+  program
+    .command("form <action>")
+    .description("print an action's HTML form, to paste into any site")
+    .option("--root <folder>", "the folder that holds mira.config.json", ".")
+    .option("--config <file>", "a config with another name or place")
+    .option("--submit <label>", "the words on its button", "Send")
+    .action(async (name, flags) => (await import("./site/form.ts")).runForm(name, flags));
 
   withSiteOptions(
     program

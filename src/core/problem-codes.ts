@@ -129,6 +129,7 @@ export const PROBLEM_CODES = {
   },
   "Pushing actions to a gateway": {
     no_actions: "The config declares no actions.",
+    own_backend: "The action is made for a backend of its own, so it is not pushed to an inbox.",
     action_name_taken: "The gateway has an action of that name that is not a public inbox action.",
     fields_removed: "The push would remove fields that a deployed site may still send.",
     action_changed: "An action was changed on the gateway during the push.",

@@ -135,13 +135,14 @@ export class PageConverter {
       if (target && this.#area.holds(target)) return { kind: "redirect", target: target.href };
       return noPage(refusals.redirectAway(url, head.refreshTo ?? ""));
     }
-    const { page, losses, jsonLd, siteWideText, words } = conversion;
+    const { page, losses, jsonLd, forms, siteWideText, words } = conversion;
     // The site's language may not be known yet, so each page keeps its own.
     return {
       kind: "page",
       page: { ...page, url: this.#area.pageUrlOf(url), lang: head.lang },
       losses,
       jsonLd,
+      forms,
       siteWideText,
       words,
     };

@@ -2,7 +2,7 @@ import type { Problem } from "../core/problem.ts";
 import type { ConvertedPage } from "../publisher/convert/common/converter.ts";
 
 /** A page as a crawl keeps it. */
-export type CrawledPage = Pick<ConvertedPage, "page" | "losses" | "jsonLd" | "siteWideText" | "words">;
+export type CrawledPage = Pick<ConvertedPage, "page" | "losses" | "jsonLd" | "forms" | "siteWideText" | "words">;
 
 /** What came of asking for one address. */
 export type Outcome =

@@ -5,6 +5,7 @@ import { Failure } from "../core/problem.ts";
 import { byteLength } from "../core/text.ts";
 import { copyPath } from "../format/paths.ts";
 import { loadConfig } from "../publisher/config/load.ts";
+import { siteForms } from "../publisher/forms/suggest.ts";
 import { ProjectFiles } from "../publisher/input/files.ts";
 import { writeFailure } from "../publisher/output/write.ts";
 import { addAgentFiles, type IndexReport } from "../publisher/pipeline/index-folder.ts";
@@ -79,7 +80,15 @@ async function load(crawl: Crawl, { config, findings }: LoadContext): Promise<In
   };
   const { leftOut, losses, words } = collector;
   const pages = sorted.map(({ page, file }) => ({ url: page.url, source: file }));
-  return { site, visitors: { redirects: [], needsNoJekyll: false }, pages, leftOut, losses, words };
+  return {
+    site,
+    visitors: { redirects: [], needsNoJekyll: false },
+    pages,
+    leftOut,
+    losses,
+    forms: siteForms(sorted, []),
+    words,
+  };
 }
 
 /** Finishes a crawl, and writes its agent files into a folder. */

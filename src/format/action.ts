@@ -25,7 +25,7 @@ export interface Action extends Delivery {
 export const CONFIRM_ARGUMENT = "confirm";
 
 /** Our tools' names, and the shorter ones that later versions of Mira give them. */
-const RESERVED_NAMES = [
+export const RESERVED_NAMES = [
   "site_info",
   "list_pages",
   "read_page",
@@ -109,6 +109,12 @@ export function readAction(
   const { fields, faults: fieldFaults } = readInput(input, delivery);
   faults.push(...deliveryFaults, ...fieldFaults);
   return faults.length > 0 ? faults : { name, description, fields, endpoint, confirm, ...delivery };
+}
+
+/** The same action as a plain JSON POST, which is how a gateway's inbox takes it. */
+export function asPlainPost({ name, description, fields, endpoint, confirm }: Action): Action {
+  const plainFields = fields.map(({ posted_as: _name, posted_values: _values, ...field }) => field);
+  return { name, description, fields: plainFields, endpoint, confirm };
 }
 
 export function publishedAction(action: Action): JsonObject {

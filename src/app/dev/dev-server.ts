@@ -1,5 +1,8 @@
 import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { basePathOf, linkTo } from "../../format/paths.ts";
@@ -7,6 +10,7 @@ import { SiteTools } from "../../mcp/site-tools.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { listen } from "../../net/listen.ts";
 import type { Config } from "../../publisher/config/load.ts";
+import { createFolderPreviewer, isPublishedFolder } from "../../publisher/incremental/folder-preview.ts";
 import { createPreviewer, type Preview } from "../../publisher/incremental/preview.ts";
 import { ProjectFiles } from "../../publisher/input/files.ts";
 import { mcpHttpHandler } from "../../transport/http.ts";
@@ -33,15 +37,23 @@ export interface DevServer {
   stop(): Promise<void>;
 }
 
-/** Serves a project to people and to agents on loopback, with a gateway of its own for its actions. */
+/** Serves a project or a published folder to people and to agents on loopback, with a gateway of its own for its actions. */
 export async function startDevServer({ root: given, port, onBuilt, onError }: DevOptions): Promise<DevServer> {
-  const { root } = new ProjectFiles(given);
+  const folder = new ProjectFiles(given);
+  const { root } = folder;
+  const isPublished = isPublishedFolder(folder);
   // A tab that is open from the last run keeps polling, and its requests must not hang while the gateway starts.
   let respond: RequestListener = (_request, response) => response.destroy();
   const server = createServer((request, response) => respond(request, response));
   const origin = await listen(server, "127.0.0.1", port);
-  const gateway = await startEmbeddedGateway(root, onError).catch((error) => {
+  // A published folder is uploaded whole, so the inbox and its key must stay out of it.
+  const scratch = isPublished ? realpathSync.native(mkdtempSync(join(tmpdir(), "foyer-dev-"))) : undefined;
+  const removeScratch = (): void => {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  };
+  const gateway = await startEmbeddedGateway(scratch ?? root, onError).catch((error) => {
     server.close();
+    removeScratch();
     throw error;
   });
   const adjustConfig = async (config: Config): Promise<Config> => ({
@@ -49,7 +61,9 @@ export async function startDevServer({ root: given, port, onBuilt, onError }: De
     site: { ...config.site, url: origin + linkTo(basePathOf(config.site.url)) },
     actions: await gateway.receive(config.actions),
   });
-  const previewer = createPreviewer(root, { adjustConfig, onBuilt });
+  const previewer = isPublished
+    ? createFolderPreviewer(root, { adjustActions: gateway.receive, onBuilt })
+    : createPreviewer(root, { adjustConfig, onBuilt });
   const tools = new SiteTools(new PreviewSource(root, previewer), {
     label: { site: "preview", address: `${origin}/` },
     isOneOfSeveral: false,
@@ -76,6 +90,7 @@ export async function startDevServer({ root: given, port, onBuilt, onError }: De
     await mcp.close();
     server.closeAllConnections();
     await Promise.all([closed, tools.close(), gateway.stop()]);
+    removeScratch();
   };
   const { basePath } = await previewer.current().catch(async (error) => {
     await stop();

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
-import type { Action } from "../../format/action.ts";
+import { type Action, asPlainPost } from "../../format/action.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
 import { startGateway } from "../../gateway/gateway.ts";
 import { privateFolder } from "../../publisher/output/private-folder.ts";
@@ -43,7 +43,7 @@ export async function startEmbeddedGateway(root: string, onError: (message: stri
   const client = new Client({ url: gateway.url, apiKey });
   let pushed = { declared: "[]", urls: new Map<string, string>() };
   const receive: EmbeddedGateway["receive"] = async (actions) => {
-    const ours = actions.filter((action) => !hasLocalBackend(action));
+    const ours = actions.filter((action) => !hasLocalBackend(action)).map(asPlainPost);
     const declared = JSON.stringify(ours);
     if (declared !== pushed.declared) {
       const results = await pushActions(client, ours, { force: true }).catch((error) => {
@@ -52,7 +52,10 @@ export async function startEmbeddedGateway(root: string, onError: (message: stri
       });
       pushed = { declared, urls: new Map(results.map(({ name, publicUrl }) => [name, publicUrl])) };
     }
-    return actions.map((action) => ({ ...action, endpoint: pushed.urls.get(action.name) ?? action.endpoint }));
+    return actions.map((action) => {
+      const endpoint = pushed.urls.get(action.name);
+      return endpoint ? { ...asPlainPost(action), endpoint } : action;
+    });
   };
   return { url: gateway.url, keyFile, receive, signInUrl: () => gateway.signInUrl(apiKey), stop: gateway.stop };
 }

@@ -1,38 +1,33 @@
-import { basename, dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { pushActions } from "../../app/push/push-actions.ts";
 import { writeEndpoints } from "../../app/push/write-endpoints.ts";
 import { isLocalAddress } from "../../core/addresses.ts";
-import { Failure } from "../../core/problem.ts";
-import { suggest } from "../../core/suggest.ts";
-import { mention } from "../../core/text.ts";
+import { Failure, type Problem } from "../../core/problem.ts";
 import type { Action } from "../../format/action.ts";
+import { isPlainPost } from "../../format/action-delivery.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
-import { loadConfig } from "../../publisher/config/load.ts";
-import { ProjectFiles } from "../../publisher/input/files.ts";
-import { Findings } from "../../publisher/site/findings.ts";
+import { declaredActions } from "../../publisher/config/declared-actions.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
-import { printMessage } from "../base/terminal.ts";
+import { printMessage, printWarnings } from "../base/terminal.ts";
 import type { CommandInput } from "./subcommand.ts";
 
-function declaredActions(file: string, names: readonly string[]): readonly Action[] {
-  const findings = new Findings();
-  const { actions } = loadConfig(new ProjectFiles(dirname(file)), findings, basename(file));
-  if (findings.errors.length > 0) throw new Failure(findings.errors);
-  if (actions.length === 0)
-    throw new Failure({
-      code: "no_actions",
-      message: `No actions are declared in ${file}.`,
-      hint: "Run this in the site's folder, or name the site with --root or --config.",
-    });
-  const known = actions.map(({ name }) => name);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown !== undefined)
-    throw new Failure({
-      code: "unknown_action",
-      message: `The site has no action ${mention(unknown)}.`,
-      hint: suggest(unknown, known),
-    });
-  return names.length > 0 ? actions.filter(({ name }) => names.includes(name)) : actions;
+/** An action that is shaped for a backend of its own would stop working if its endpoint became an inbox. */
+function actionsForInbox(file: string, names: readonly string[]): readonly Action[] {
+  const declared = declaredActions(file, names);
+  const plain = declared.filter(isPlainPost);
+  const problems = declared
+    .filter((action) => !isPlainPost(action))
+    .map(
+      ({ name, endpoint }): Problem => ({
+        code: "own_backend",
+        key: `actions.${name}`,
+        message: `${name} is made for its own backend at ${endpoint}, so it is not pushed.`,
+        hint: "To move it to the inbox, remove its encoding, constants, success, posted_as and posted_values.",
+      }),
+    );
+  if (problems.length > 0 && (names.length > 0 || plain.length === 0)) throw new Failure(problems);
+  printWarnings(problems);
+  return plain;
 }
 
 export async function runPush(
@@ -41,7 +36,7 @@ export async function runPush(
   notify: UpdateAction["notify"],
 ): Promise<object> {
   const file = resolve(text("config") ?? resolve(text("root") ?? ".", CONFIG_FILE));
-  const actions = declaredActions(file, args);
+  const actions = actionsForInbox(file, args);
   const pushed = await pushActions(client, actions, { notify, force: flags.force === true });
   if (flags.write) {
     const isChanged = writeEndpoints(file, pushed);

@@ -6,6 +6,7 @@ import type { Passage } from "../../publisher/convert/common/converter.ts";
 import { type IndexReport, indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
 import { printJson, printMessage, printResult, printWarnings } from "../base/terminal.ts";
+import { printForms } from "./found-forms.ts";
 import { printSearchReport } from "./search-report.ts";
 
 const NOTES_SHOWN = 20;
@@ -48,6 +49,7 @@ function printExplanation(passages: readonly Passage[] | undefined): void {
 interface IndexFlags extends Partial<Omit<IndexSiteOptions, "onProgress">> {
   readonly config?: string;
   readonly explain?: string;
+  readonly suggestActions?: boolean;
   readonly strict?: boolean;
   readonly json?: boolean;
 }
@@ -93,6 +95,7 @@ export async function runIndex(
     printNotes("Left out", leftOut);
     printNotes("Losses", report.losses);
     printSearchReport(report);
+    printForms(report.forms, flags.suggestActions === true);
     if (report.data.length > 0) printMessage(`Published from data/: ${report.data.join(", ")}.`);
     printMessage(
       `Indexed ${count(report.pages.length, "page")}${report.url ? ` for ${report.url}` : ""}, left out ${leftOut.length}, with ${count(report.losses.length, "loss", "losses")}.`,

@@ -1,6 +1,8 @@
 import { type FormControl, formatHintOf, formControlOf, labelOf } from "../../core/fields/form.ts";
-import type { Field, TypeName } from "../../core/fields/types.ts";
+import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
 import type { Action } from "../../format/action.ts";
+import { postedValue } from "../../format/action-body.ts";
+import { type ActionField, postedName } from "../../format/action-delivery.ts";
 import { type Attributes, escapeHtml, openTag } from "../html/tags.ts";
 
 /** These let a browser check a value or fill it in, since a static page has no server to do so. */
@@ -14,14 +16,22 @@ const ATTRIBUTES_BY_NAME = new Map<string, Attributes>([
   ["name", { autocomplete: "name" }],
   ["phone", { type: "tel", autocomplete: "tel" }],
 ]);
+const USUAL_ITEM_BOXES = 3;
+const MAX_ITEM_BOXES = 10;
 const LONG_TEXT_NAME = /^(?:notes?|message|comments?|details|description)$/;
 
 function splitCamelCase(name: string): string {
   return name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 }
 
-function selectHtml(choices: readonly string[], attributes: Attributes): string {
-  const options = ["", ...choices].map((value) => `${openTag("option", { value })}${escapeHtml(value)}</option>`);
+function hiddenHtml(name: string, value: string): string {
+  return openTag("input", { type: "hidden", name, value });
+}
+
+function selectHtml(field: ActionField, choices: readonly string[], attributes: Attributes): string {
+  const options = ["", ...choices].map(
+    (choice) => `${openTag("option", { value: postedValue(field, choice) })}${escapeHtml(choice)}</option>`,
+  );
   return `${openTag("select", attributes)}${options.join("")}</select>`;
 }
 
@@ -44,29 +54,47 @@ function inputHtml(field: Field, inputType: string, attributes: Attributes): str
   });
 }
 
-function controlHtml(field: Field, control: FormControl, attributes: Attributes): string {
-  if (control.kind === "select") return selectHtml(control.choices, attributes);
+/** A form's backend takes a list as one name, repeated, so each item needs a box of its own. */
+function itemBoxesHtml(field: Field, label: string, attributes: Attributes): string {
+  const typed = field.type === "number[]" ? { type: "number", step: "any" } : { type: "text" };
+  const boxes = Array.from({ length: Math.min(field.max_length ?? USUAL_ITEM_BOXES, MAX_ITEM_BOXES) }, (_, index) => {
+    const required = index === 0 && !field.optional ? "" : undefined;
+    return `<label>${label} ${index + 1} ${openTag("input", { ...typed, ...attributes, required })}</label>`;
+  });
+  return boxes.join("");
+}
+
+function controlHtml(field: ActionField, control: FormControl, attributes: Attributes): string {
+  if (control.kind === "select") return selectHtml(field, control.choices, attributes);
   const isNamedAsLongText = field.type === "string" && LONG_TEXT_NAME.test(field.name);
   if (control.kind === "input" && !isNamedAsLongText) return inputHtml(field, control.inputType, attributes);
   return textareaHtml(field, attributes);
 }
 
-function fieldHtml(action: Action, field: Field, options: Attributes): string {
+function fieldHtml(action: Action, field: ActionField, options: Attributes): string {
   const { name, optional } = field;
   const id = `${action.name}-${name}`;
-  const hintText = [field.description, formatHintOf(field)].filter(Boolean).join(" ");
+  const hasItemBoxes = action.encoding === "form" && isListType(field.type) && !field.enum;
+  const hintText = [field.description, !hasItemBoxes && formatHintOf(field)].filter(Boolean).join(" ");
   const hint = hintText && `${openTag("small", { id: `${id}-hint` })}${escapeHtml(hintText)}</small>`;
   const label = escapeHtml(options[`label-${name.toLowerCase()}`] ?? labelOf(splitCamelCase(name)));
   const attributes = {
-    name,
+    name: postedName(field),
     "aria-describedby": hint ? `${id}-hint` : undefined,
     toolparamdescription: hintText || undefined,
   };
-  const checkbox = (value: string, text: string): string =>
-    `<label>${openTag("input", { type: "checkbox", ...attributes, value })}${text}</label>`;
-  if (field.type === "boolean") return `<div>${checkbox("true", label)}${hint}</div>`;
+  const checkbox = (value: string | boolean, text: string, required?: ""): string =>
+    `<label>${openTag("input", { type: "checkbox", ...attributes, value: postedValue(field, value), required })}${text}</label>`;
+  if (field.type === "boolean") {
+    const unticked = postedValue(field, false);
+    const fallback = unticked === undefined ? "" : hiddenHtml(attributes.name, unticked);
+    const mustBeTicked = !optional && field.enum?.includes(false) === false;
+    return `<div>${fallback}${checkbox(true, label, mustBeTicked ? "" : undefined)}${hint}</div>`;
+  }
 
   const title = optional ? `${label} <small>(${escapeHtml(options.optional ?? "optional")})</small>` : label;
+  if (hasItemBoxes)
+    return `<fieldset><legend>${title}</legend>${itemBoxesHtml(field, label, attributes)}${hint}</fieldset>`;
   const control = formControlOf(field);
   if (control.kind === "checkboxes") {
     const boxes = control.choices.map((choice) => checkbox(choice, escapeHtml(choice)));
@@ -77,16 +105,23 @@ function fieldHtml(action: Action, field: Field, options: Attributes): string {
 }
 
 /**
- * The form for `<mira-action>`, whose attributes are the `options`. It has no `toolautosubmit`, so a browser's agent may
- * fill it in, and only the person can send it.
+ * The form for `foyer form` and `<mira-action>`, whose attributes are the `options`. It has no `toolautosubmit`, so a
+ * browser's agent may fill it in, and only the person can send it.
  */
-export function actionForm(action: Action, options: Attributes): string {
-  const form = { method: "post", action: action.endpoint, toolname: action.name, tooldescription: action.description };
+export function actionForm(action: Action, options: Attributes, lineBreak = ""): string {
+  const form = {
+    method: "post",
+    action: action.endpoint,
+    "accept-charset": action.encoding && "utf-8",
+    toolname: action.name,
+    tooldescription: action.description,
+  };
   return [
     `<div class="mira-action"><p>${escapeHtml(action.description)}</p>`,
     openTag("form", form),
     ...action.fields.map((field) => fieldHtml(action, field, options)),
+    ...Object.entries(action.constants ?? {}).map(([name, value]) => hiddenHtml(name, value)),
     `<div><button class="mira-btn" type="submit">${escapeHtml(options.submit ?? "Send")}</button></div>`,
     "</form></div>",
-  ].join("");
+  ].join(lineBreak);
 }

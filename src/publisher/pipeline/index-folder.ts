@@ -5,6 +5,7 @@ import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Passage, WordCounts } from "../convert/common/converter.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
+import type { SiteForm } from "../forms/suggest.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { type TextFile, WrittenFiles } from "../output/written-files.ts";
 import { Findings } from "../site/findings.ts";
@@ -34,6 +35,8 @@ export interface IndexReport extends SearchReport {
   readonly data: readonly string[];
   readonly leftOut: readonly FileNote[];
   readonly losses: readonly FileNote[];
+  /** The forms that post, each with an action to suggest or the reason why it has none. */
+  readonly forms: readonly SiteForm[];
   /** How many of the pages' words went where. */
   readonly words: WordCounts;
   /** The passages of the page that `explain` names, in order, each with where it went and why. */
@@ -77,7 +80,7 @@ export async function addAgentFiles(
     const whole = joinParts(file);
     if ("text" in whole) generated.push(whole);
   };
-  const { site, pages, leftOut, losses, search, words, explanation } = await publishTo(written, output);
+  const { site, pages, leftOut, losses, search, forms, words, explanation } = await publishTo(written, output);
   written.replaceWith(withoutForeignPaths(generated, written, findings));
   return {
     url: site.info.url,
@@ -86,6 +89,7 @@ export async function addAgentFiles(
     leftOut,
     losses,
     ...search,
+    forms,
     words,
     explanation,
     warnings: findings.warnings,

@@ -1,5 +1,6 @@
 import type { Problem } from "../../../core/problem.ts";
 import type { IndexOptions } from "../../config/load.ts";
+import type { PageForm } from "../../forms/find.ts";
 import type { Link } from "../../html/links.ts";
 import type { Destination, Placement } from "../../html/placement.ts";
 import type { AssetUse } from "../../site/assets.ts";
@@ -72,6 +73,8 @@ export interface ConvertedPage {
   readonly warnings: readonly Problem[];
   /** Its visible links to files, which may become pages too. */
   readonly links?: readonly Link[];
+  /** Its forms that post. */
+  readonly forms?: readonly PageForm[];
   /** The text of each JSON-LD script. */
   readonly jsonLd: readonly string[];
   /** What the site's template says on this page, as Markdown. */

@@ -3,6 +3,7 @@ import { decodeBuffer } from "encoding-sniffer";
 import type { Problem } from "../../../core/problem.ts";
 import { basePathOf, decodePath, linkTo } from "../../../format/paths.ts";
 import { type Heading, headingsOf, slugOf } from "../../../format/sections.ts";
+import { findForms, type PageAddress } from "../../forms/find.ts";
 import { parseHtml } from "../../html/tree.ts";
 import type { ResolveUrl } from "../../html-to-markdown/inline.ts";
 import { treeToMarkdown } from "../../html-to-markdown/to-markdown.ts";
@@ -64,7 +65,9 @@ function charsetSearchLength(bytes: Buffer): number {
 function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, context: ConversionContext): Conversion {
   if (head.noindex && !head.refreshTo) return { kind: "left_out", reason: "It is marked noindex.", isLoss: false };
   const { site } = context;
-  const resolve = urlResolver(url, head, site);
+  const address = addressOf(url, head, site);
+  const resolve = urlResolver(address);
+  const forms = findForms(document, address);
   const pieces = piecesOf(document);
   const resources = pageResources(context.resources, resolve, site);
   const { siteWide, buttonNames, scriptRegions, losses, links, missedSelector } = extractContent(
@@ -107,6 +110,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
       ...structureLosses(document, markdown),
     ],
     warnings: missedSelector ? [selectorWarning(file)] : [],
+    forms,
     jsonLd: head.jsonLd,
     links,
     siteWideText: treeToMarkdown(siteWide, resolve),
@@ -132,10 +136,14 @@ function decodeLetters(address: string): string {
   });
 }
 
-/** Returns a function that turns a page's addresses on its own site into paths from the host's root. */
-function urlResolver(url: string, head: HtmlHead, site: SiteInfo): ResolveUrl {
+function addressOf(url: string, head: HtmlHead, site: SiteInfo): PageAddress {
   const pageUrl = new URL(linkTo(basePathOf(site.url) + url), site.url ?? PLACEHOLDER_ORIGIN);
   const base = head.base && URL.canParse(head.base, pageUrl.href) ? new URL(head.base, pageUrl) : pageUrl;
+  return { url: pageUrl, base, isKnown: site.url !== null };
+}
+
+/** Returns a function that turns a page's addresses on its own site into paths from the host's root. */
+function urlResolver({ url: pageUrl, base }: PageAddress): ResolveUrl {
   const resolve = (address: string): string => {
     const target = URL.parse(address, base.href);
     if (target?.origin === pageUrl.origin) return decodeLetters(target.pathname + target.search + target.hash);

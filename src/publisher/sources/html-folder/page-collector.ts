@@ -11,7 +11,7 @@ export interface FileNote {
   readonly reason: string;
 }
 
-export interface CollectedPage extends Pick<ConvertedPage, "page" | "media" | "jsonLd"> {
+export interface CollectedPage extends Pick<ConvertedPage, "page" | "media" | "jsonLd" | "forms"> {
   readonly file: string;
 }
 
@@ -61,14 +61,14 @@ export class PageCollector {
 
   #addPage(
     file: string,
-    { page, media, jsonLd, losses, warnings, siteWideText, words, passages }: ConvertedPage,
+    { page, media, jsonLd, forms, losses, warnings, siteWideText, words, passages }: ConvertedPage,
   ): void {
     const existing = this.#pagesByUrl.get(page.url);
     if (existing) {
       this.lose(file, `${existing.file} has the same address.`);
       return;
     }
-    this.#pagesByUrl.set(page.url, { file, page, media, jsonLd });
+    this.#pagesByUrl.set(page.url, { file, page, media, jsonLd, forms });
     for (const reason of losses) this.losses.push({ file, reason });
     for (const warning of warnings) this.#findings.warn(warning);
     if (siteWideText) this.siteWideText.add(siteWideText);

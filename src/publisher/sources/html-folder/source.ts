@@ -8,6 +8,7 @@ import type { Config, IndexOptions } from "../../config/load.ts";
 import type { Conversion, ConversionContext, Passage, WordCounts } from "../../convert/common/converter.ts";
 import { converterFor } from "../../convert/formats.ts";
 import { htmlConverter } from "../../convert/html/converter.ts";
+import { type SiteForm, siteForms } from "../../forms/suggest.ts";
 import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { draftFolderOf } from "../../input/private-marks.ts";
@@ -40,6 +41,7 @@ export interface IndexedSite extends LoadedSite {
   readonly leftOut: readonly FileNote[];
   /** The pages whose copy lacks something, and the files that should have had a copy. */
   readonly losses: readonly FileNote[];
+  readonly forms: readonly SiteForm[];
   readonly words: WordCounts;
   readonly explanation?: readonly Passage[];
 }
@@ -95,7 +97,7 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
   };
   const pages = sorted.map(({ page, file }) => ({ url: page.url, source: file }));
   const { leftOut, losses, words, explanation } = collector;
-  return { site, visitors, pages, leftOut, losses, words, explanation };
+  return { site, visitors, pages, leftOut, losses, forms: siteForms(sorted, config.actions), words, explanation };
 }
 
 function warnOfCollections(config: Config, findings: Findings): void {
