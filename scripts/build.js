@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { bundleCommand, bundleSearch } from "./bundle.js";
+import { bundleCommand, bundleConfirmPage, bundleFunctions, bundleSearch } from "./bundle.js";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
@@ -9,6 +9,8 @@ await bundleCommand();
 cpSync("starter", "dist/starter", { recursive: true });
 mkdirSync("dist/assets");
 await bundleSearch();
+await bundleConfirmPage();
+await bundleFunctions();
 for (const file of [
   "swagger-ui-bundle.js",
   "swagger-ui.css",

@@ -63,3 +63,29 @@ export async function bundleSearch() {
   for (const { fileName, code } of output) writeFileSync(`dist/assets/${fileName}`, code);
   writeFileSync("dist/assets/search.LICENSE.txt", noticesFor(output).join(NOTICE_RULE));
 }
+
+/** The script of the page that a link for an action opens, as a module that the handler can import on any runtime. */
+export async function bundleConfirmPage() {
+  const bundle = await rolldown({ input: "src/browser/confirm/main.ts", platform: "browser" });
+  const { output } = await bundle.generate({ minify: true });
+  const { code } = output[0];
+  if (/<\/script|<!--/i.test(code)) throw new Error("The confirmation page's script cannot stand inside <script>.");
+  writeFileSync("dist/handler/confirm-script.js", `export const CONFIRM_SCRIPT = ${JSON.stringify(code)};\n`);
+}
+
+/** Each host's function as one file. The `workerd` condition picks the parts of the MCP SDK that need no Node. */
+export async function bundleFunctions() {
+  const { TARGET_NAMES } = await import("../dist/format/targets.js");
+  for (const name of TARGET_NAMES) {
+    const bundle = await rolldown({
+      input: `dist/handler/functions/${name}.js`,
+      platform: "browser",
+      resolve: { conditionNames: ["workerd", "import", "default"] },
+      external: (id) => name === "vercel" && isBuiltin(id),
+    });
+    const { output } = await bundle.generate({ minify: true, codeSplitting: false });
+    const notices = noticesFor(output).join(NOTICE_RULE).replaceAll("*/", "* /");
+    writeFileSync(`dist/assets/function-${name}.js`, `${output[0].code}\n/*\n${notices}\n*/\n`);
+  }
+  rmSync("dist/handler/functions", { recursive: true });
+}

@@ -23,7 +23,7 @@ async function tryInstall(folder, source) {
   assert(existsSync(join(folder, "node_modules/foyerkit/dist/config.schema.json")));
   run(folder, process.execPath, "--input-type=module", "--eval", 'import { build, openSite } from "foyerkit";');
 
-  const entries = ["client", "worker", "receiver"].map((name) => `import "foyerkit/${name}";`).join("");
+  const entries = ["client", "handler", "worker", "receiver"].map((name) => `import "foyerkit/${name}";`).join("");
   run(folder, process.execPath, "--input-type=module", "--eval", entries);
   const gateway = spawn(join(folder, "node_modules/.bin/foyer"), ["serve", "--port", "0"], {
     cwd: folder,

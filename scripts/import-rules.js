@@ -24,10 +24,11 @@ export const folders = {
     sdk: ["core"],
     publisher: ["core", "format", "search"],
     reader: ["core", "format", "search"],
-    browser: ["core", "format", "search"],
     actions: ["core", "format", "net"],
+    browser: ["core", "format", "search", "actions"],
     crawl: ["core", "format", "net", "search", "publisher", "reader"],
     mcp: ["core", "format", "search", "reader", "actions"],
+    handler: ["core", "format", "transport", "reader", "actions", "mcp"],
     gateway: ["core", "net", "transport", "sdk"],
     app: ["core", "format", "net", "transport", "sdk", "publisher", "reader", "actions", "crawl", "mcp", "gateway"],
     cli: ["core", "format", "transport", "sdk", "publisher", "actions", "gateway", "app"],
@@ -35,6 +36,8 @@ export const folders = {
   "src/core": layers(FILES, "fields"),
   "src/search": layers(["analysis", "layout"], "organize", ["write", "query"]),
   "src/reader": layers("catalog.ts", "source.ts", "files", ["pages", "entries"]),
+  "src/browser": layers("confirm"),
+  "src/handler": layers(FILES, "functions"),
   "src/sdk": layers("wire"),
   "src/mcp": layers("read", FILES, "several"),
   "src/app": layers(["sources", "push"], ["check", "dev"]),
@@ -47,7 +50,7 @@ export const folders = {
     ["config", "markdown", "output"],
     ["html-to-markdown", "template", "markup", "theme"],
     "forms",
-    "convert",
+    ["convert", "hosts"],
     "emit",
     "sources",
     "pipeline",
@@ -55,6 +58,7 @@ export const folders = {
   ),
   "src/publisher/markdown": layers(FILES, "dialects"),
   "src/publisher/convert": layers("common", ["pdf", "openapi"], "html", "markdown"),
+  "src/publisher/hosts": layers("common"),
   "src/publisher/emit": layers("common", ["agents", "visitors"]),
   "src/publisher/sources": layers("common", "pages", ["project", "markdown-folder", "html-folder"]),
 
@@ -83,9 +87,19 @@ export const withoutNode = [
   "src/reader",
   "src/mcp/read",
   "src/browser",
+  "src/handler/index.ts",
   "src/sdk/client.ts",
   "src/sdk/receiver.ts",
 ];
 
 /** The packages that such code may import, because they too run without Node. */
-export const portablePackages = ["@orama/stemmers", "fastest-levenshtein", "ipaddr.js", "lru-cache", "porter2", "zod"];
+export const portablePackages = [
+  "@modelcontextprotocol/server",
+  "hono",
+  "@orama/stemmers",
+  "fastest-levenshtein",
+  "ipaddr.js",
+  "lru-cache",
+  "porter2",
+  "zod",
+];

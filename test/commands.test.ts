@@ -70,7 +70,7 @@ describe("foyer connect", () => {
 
   test("sets the consent mode and result size that suit the client", async () => {
     const configFor = async (client) =>
-      (await foyer(["connect", "--url", "https://www.example.test/", "--client", client])).stdout;
+      (await foyer(["connect", "--stdio", "--url", "https://www.example.test/", "--client", client])).stdout;
     expect(JSON.parse(await configFor("cursor")).mcpServers["example-test"].args.slice(-2)).toEqual([
       "--consent",
       "browser",

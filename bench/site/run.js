@@ -7,11 +7,12 @@ import { printMachine } from "../support/report.js";
 import { building } from "./building.js";
 import { crawling } from "./crawling.js";
 import { copyCorpus, copyManyTimes } from "./data.js";
+import { handler } from "./handler.js";
 import { manuals } from "./manuals.js";
 import { ranking } from "./ranking.js";
 import { serving } from "./serving.js";
 
-const PARTS = { ranking, manuals, crawling, building, serving };
+const PARTS = { ranking, manuals, crawling, handler, building, serving };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -24,7 +25,7 @@ const { values: flags, positionals } = parseArgs({
 const [source, ...judged] = positionals;
 if (!source || (flags.only && !PARTS[flags.only])) {
   console.error(
-    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|crawling|building|serving] [--times 10]",
+    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|crawling|handler|building|serving] [--times 10]",
   );
   console.error("It needs hugo and GNU time on PATH. docs/performance.md says where the data comes from.");
   process.exit(2);

@@ -6,6 +6,7 @@ import { Failure } from "../core/problem.ts";
 import { count, shorten } from "../core/text.ts";
 import type { Toolbox } from "../core/tool.ts";
 import { CONFIG_FILE } from "../format/paths.ts";
+import { DEFAULT_RESULT_KB } from "../mcp/read/registry.ts";
 import type { Member } from "../mcp/several/ask-all.ts";
 import { SeveralSites } from "../mcp/several/several-sites.ts";
 import type { SiteToolbox } from "../mcp/site-toolbox.ts";
@@ -91,7 +92,7 @@ function toolsOf(
   return { label, tools };
 }
 
-function maxResultBytesOf({ maxResultKb = 24 }: OpenOptions): number {
+function maxResultBytesOf({ maxResultKb = DEFAULT_RESULT_KB }: OpenOptions): number {
   return maxResultKb * 1000;
 }
 

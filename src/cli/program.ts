@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
+import { TARGET_NAMES } from "../format/targets.ts";
 import { resolveHeaders, withHeaderOption } from "./base/headers.ts";
 import { hostName, webAddress, wholeNumber } from "./base/values.ts";
 import { addGatewayCommands } from "./gateway/registry.ts";
@@ -10,6 +11,12 @@ function maxResultOption(): Option {
   return new Option("--max-result <KB>", "the size of a result, unless its caller asks for more")
     .argParser(wholeNumber(1, 16_000))
     .default(24);
+}
+
+function targetOption(): Option {
+  return new Option("--target <host>", "also write the site's own /mcp, and the files that this host needs").choices(
+    TARGET_NAMES,
+  );
 }
 
 /** Each command's code is loaded only when it runs. */
@@ -37,6 +44,7 @@ export function createProgram(): Command {
     .description("build a Mira project, or a plain folder of Markdown")
     .option("--root <folder>", "the project", ".")
     .option("--out <folder>", "where to write, relative to the root", "dist")
+    .addOption(targetOption())
     .option("--keep-going", "leave out broken pages, and list them")
     .option("--strict", "fail on broken links and missing images")
     .option("--json", "print the report as one line of JSON")
@@ -48,6 +56,7 @@ export function createProgram(): Command {
     .addOption(maxPagesOption())
     .option("--url <site>", "where the site is served (default: from its canonical links or sitemap)", webAddress)
     .option("--config <file>", "a config with actions and options (default: mira.config.json, if there is one)")
+    .addOption(targetOption())
     .option("--strict", "fail if a page's copy lost anything")
     .option("--explain <page>", "show where each passage of one page went, and why")
     .option("--suggest-actions", "print a config that makes actions of the site's forms")
@@ -106,6 +115,7 @@ export function createProgram(): Command {
 
   withSiteOptions(program.command("connect").description("print the config to paste into an MCP client"))
     .addOption(new Option("--client <name>", "the client to write it for").choices(CLIENT_NAMES).default("generic"))
+    .option("--stdio", "run Foyer on this machine, even if the site has an MCP address of its own")
     .action(async (flags, command) => (await import("./site/connect.ts")).runConnect(typedSitesOf(command), flags));
 
   withHeaderOption(program.command("check <url>"))

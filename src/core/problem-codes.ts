@@ -65,6 +65,7 @@ export const PROBLEM_CODES = {
     file_kept: "A file that Foyer did not write was kept in place of a generated one.",
     robots_unread: "Crawlers will not see the configured robots rules.",
     search_shortened: "A long page was cut in search.json or the index, to fit a limit.",
+    host_limit: "The site passes a limit of the host that it is built for.",
     write_failed: "A file could not be written.",
   },
   "Indexing a built site": {
@@ -114,6 +115,7 @@ export const PROBLEM_CODES = {
     unknown_name: "A name matches nothing, or several things.",
   },
   "Checking a deployed site": {
+    broken_mcp: "The site has no MCP address of its own that a client can use.",
     hidden_folder: "The host does not serve the `/_mira/` folder.",
     wrong_base_path: "The site is served under another path than it was built or checked for.",
     other_origin: "The site was built for another origin.",

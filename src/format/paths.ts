@@ -7,6 +7,9 @@ export const ACTIONS_PATH = "/_mira/actions.json";
 export const INDEX_FOLDER = "/_mira/index";
 export const INDEX_PATH = "/_mira/index/manifest.json";
 export const MEDIA_PATH = "/media.json";
+/** Where a site's own handler serves MCP, and the page that its links for actions open. */
+export const MCP_PATH = "/mcp";
+export const CONFIRM_PATH = "/mcp/confirm";
 export const LLMS_PATH = "/llms.txt";
 export const LLMS_FULL_PATH = "/llms-full.txt";
 

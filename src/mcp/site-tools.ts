@@ -8,7 +8,7 @@ import type { Action } from "../format/action.ts";
 import { SiteView } from "../reader/site-view.ts";
 import type { FileSource } from "../reader/source.ts";
 import { actionListing } from "./action-tool.ts";
-import { callReadTool, errorResult, READ_TOOLS } from "./read/registry.ts";
+import { callReadTool, errorResult, NOTE_BYTES, READ_TOOLS } from "./read/registry.ts";
 import type { ReadTool } from "./read/tool.ts";
 import { actionToolName, describeSite, type SiteLabel, type SiteToolbox } from "./site-toolbox.ts";
 
@@ -20,9 +20,6 @@ export interface SiteToolsOptions extends Omit<RunnerOptions, "current" | "site"
   /** How long a list of tools waits for the site. Actions that arrive later are announced. Default: no limit. */
   readonly listWaitMs?: number;
 }
-
-/** Room kept for the notes and wrapping around a result. */
-export const NOTE_BYTES = 300;
 
 /** Waits for the work, or for as long as is allowed, and says whether it is still under way. */
 function isSlowerThan(work: Promise<unknown>, waitMs: number | undefined): Promise<boolean> {

@@ -1,11 +1,9 @@
-import { createMcpHandler, isLegacyRequest, PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
-import type { Json } from "../core/json.ts";
+import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Toolbox } from "../core/tool.ts";
 import { errorResponse } from "./error-response.ts";
 import { LegacySessions } from "./legacy-sessions.ts";
+import { readMessage } from "./read-message.ts";
 import { serverFactory } from "./server.ts";
-
-const MAX_BODY_BYTES = 1024 * 1024;
 
 export interface McpHttpOptions {
   /** How many clients of the older protocols are remembered, and how many of the newer may listen. Default: 200. */
@@ -16,15 +14,6 @@ export interface McpHttpHandler {
   fetch(request: Request): Promise<Response>;
   /** Ends every session and stream. The toolbox stays open. */
   close(): Promise<void>;
-}
-
-async function readMessage(request: Request): Promise<Json | Response> {
-  try {
-    const body = await readRequestBody(request, MAX_BODY_BYTES);
-    return body.tooLarge ? errorResponse(413, "The request is larger than 1 MB.") : JSON.parse(body.text);
-  } catch {
-    return errorResponse(400, "The request's body is not JSON.", PARSE_ERROR);
-  }
 }
 
 /** Serves both protocol eras over Streamable HTTP. Whoever mounts it checks Host and Origin first. */

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Answer, CallContext, ToolResult } from "../core/tool.ts";
 import { QUESTION_LIFETIME_MS } from "./elicitation.ts";
@@ -29,7 +28,7 @@ export class PausedCalls {
       });
     const ask = (summary: string): Promise<Answer> =>
       new Promise((answer) => {
-        const state = randomUUID();
+        const state = crypto.randomUUID();
         const resume = (given: Answer, nextSignal: AbortSignal): Promise<Step> => {
           signal = nextSignal;
           answer(given);

@@ -132,7 +132,7 @@ describe("names", () => {
     const paths = ["", "docs/", "a/b/", "a-b/", "日本/", "中文/", "a/very/long/path/one/", "a/very/long/path/two/"];
     const names = [];
     for (const path of paths) {
-      const { stdout } = await foyer(["connect", "--url", `https://example.test/${path}`]);
+      const { stdout } = await foyer(["connect", "--stdio", "--url", `https://example.test/${path}`]);
       names.push(...Object.keys(JSON.parse(stdout).mcpServers));
     }
     expect(names.slice(0, 3)).toEqual(["example-test", "example-test-docs", "example-test-a-b"]);

@@ -138,7 +138,7 @@ describe("the config", () => {
       "mira.config.json": { hosts: { s3: {} }, transitions: {} },
     });
     expect(report.warnings.map(({ message }) => message.split(" ")[0])).toEqual([
-      "hosts",
+      "hosts.s3",
       "transitions",
       "mira-pixels",
     ]);

@@ -50,6 +50,7 @@ async function inspect(site: Deployment, options: CheckOptions): Promise<Counts>
   const actions = await checkActions(site, content, addressPolicy);
   const fieldsOf = content ? await checkContent(site, content, limit) : () => undefined;
   if (content?.search_index) await checkIndex(site, records, limit);
+  if (content?.mcp) await (await import("./own-mcp.ts")).checkOwnMcp(site, options.headers ?? {}, records?.[0]?.title);
   if (content?.media) await checkMedia(site, limit);
   if (records) await checkPages(site, content, records, sample, fieldsOf);
   return { pages: records?.length ?? 0, pagesChecked: sample.length, actions };

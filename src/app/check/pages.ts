@@ -91,6 +91,8 @@ export async function checkPages(
   const [llms, full] = await Promise.all([site.read(paths.LLMS_PATH), site.read(paths.LLMS_FULL_PATH)]);
   // An owner may keep an llms.txt of their own, which need not match.
   const isOurs = String(content?.generator).startsWith("foyer ") && llms.text?.includes(paths.SEARCH_PATH) === true;
+  const listsFull = llms.text?.includes(paths.LLMS_FULL_PATH) === true;
+  const isFullSplit = llms.text?.includes("/llms-full-2.txt") === true;
   const missingCopies = new Map<string, ReadResult>();
   const assets = new Set<string>();
   const base = paths.basePathOf(content?.site.url);
@@ -105,7 +107,7 @@ export async function checkPages(
     const isComparable = content?.generator === `foyer ${VERSION}` && !record.shortened;
     if (isComparable && plainTextOf(withoutFrontMatter(copy.text)).text !== record.text)
       site.faults.add("stale_file", path, `it and ${paths.SEARCH_PATH} differ`);
-    else if (isOurs && full.text?.includes(copy.text) === false)
+    else if (isOurs && !isFullSplit && full.text?.includes(copy.text) === false)
       site.faults.add("stale_file", paths.LLMS_FULL_PATH, `it and ${mention(path)} differ`);
   });
 
@@ -122,6 +124,6 @@ export async function checkPages(
   site.reportFault(paths.LLMS_PATH, llms);
   if (!isOurs || !content || llms.text === undefined) return;
   // An llms-full.txt that is too large is no fault, since readers of this site use its index.
-  if (full.fault !== "file_too_large") site.reportFault(paths.LLMS_FULL_PATH, full);
+  if (listsFull && full.fault !== "file_too_large") site.reportFault(paths.LLMS_FULL_PATH, full);
   compareWithLlms(site, llms.text, records, content);
 }

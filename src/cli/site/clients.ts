@@ -16,11 +16,19 @@ export interface ClientProfile {
     readonly reason: string;
   };
   format(server: ServerConfig): string;
+  /** Writes the config for a site's own MCP address. Absent if that is added by hand, in the client's settings. */
+  formatUrl?(name: string, url: string): string;
 }
 
 function json(key: string, extra: object = {}): ClientProfile["format"] {
   return ({ name, ...server }) => JSON.stringify({ [key]: { [name]: { ...extra, ...server } } }, null, 2);
 }
+
+function jsonUrl(key: string, server: (url: string) => object): ClientProfile["formatUrl"] {
+  return (name, url) => JSON.stringify({ [key]: { [name]: server(url) } }, null, 2);
+}
+
+const typedUrl = jsonUrl("mcpServers", (url) => ({ type: "http", url }));
 
 function inBrowser(reason: string): ClientProfile["needs"] {
   return {
@@ -31,11 +39,12 @@ function inBrowser(reason: string): ClientProfile["needs"] {
 }
 
 export const CLIENTS = {
-  generic: { configFile: "your client's MCP config", format: json("mcpServers") },
-  "claude-code": { configFile: ".mcp.json in your project", format: json("mcpServers") },
+  generic: { configFile: "your client's MCP config", format: json("mcpServers"), formatUrl: typedUrl },
+  "claude-code": { configFile: ".mcp.json in your project", format: json("mcpServers"), formatUrl: typedUrl },
   "claude-code-ide": {
     configFile: ".mcp.json in your project",
     format: json("mcpServers"),
+    formatUrl: typedUrl,
     needs: inBrowser("Outside the terminal, Claude Code is reported to decline questions unseen"),
   },
   "claude-desktop": {
@@ -47,6 +56,7 @@ export const CLIENTS = {
     configFile: "~/.codex/config.toml",
     format: ({ name, command, args }) =>
       `[mcp_servers.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}`,
+    formatUrl: (name, url) => `[mcp_servers.${name}]\nurl = ${JSON.stringify(url)}`,
     needs: {
       flags: ["--max-result", "9"],
       reason: "Codex is reported to cut results at 10 KB, so they are kept smaller.",
@@ -55,15 +65,45 @@ export const CLIENTS = {
   cursor: {
     configFile: ".cursor/mcp.json",
     format: json("mcpServers"),
+    formatUrl: jsonUrl("mcpServers", (url) => ({ url })),
     needs: inBrowser("Cursor is reported to drop a server's questions"),
   },
   gemini: {
     configFile: "~/.gemini/settings.json",
     format: json("mcpServers"),
+    formatUrl: jsonUrl("mcpServers", (httpUrl) => ({ httpUrl })),
     needs: inBrowser("Gemini CLI cannot show a server's questions"),
   },
-  vscode: { configFile: ".vscode/mcp.json", format: json("servers", { type: "stdio" }) },
+  vscode: {
+    configFile: ".vscode/mcp.json",
+    format: json("servers", { type: "stdio" }),
+    formatUrl: jsonUrl("servers", (url) => ({ type: "http", url })),
+  },
 } satisfies Record<string, ClientProfile>;
 
-export type ClientName = keyof typeof CLIENTS;
-export const CLIENT_NAMES = Object.keys(CLIENTS);
+/** These run in a browser or on a phone, and can start no program. Each has its steps for adding an address. */
+export const WEB_CLIENTS = {
+  "claude-ai": "In Claude.ai, open Settings, then Connectors, choose Add custom connector, and paste the address.",
+  chatgpt:
+    "In ChatGPT, open Settings, then Apps, turn on Developer mode under Advanced settings, choose Create, and paste the address.",
+};
+
+export type WebClientName = keyof typeof WEB_CLIENTS;
+export type ClientName = keyof typeof CLIENTS | WebClientName;
+export const CLIENT_NAMES = [...Object.keys(CLIENTS), ...Object.keys(WEB_CLIENTS)];
+
+export function isWebClient(client: ClientName): client is WebClientName {
+  return client in WEB_CLIENTS;
+}
+
+/** How to add an address to a client: a message, and what to paste. Absent if its config takes no address. */
+export function urlSetupFor(
+  client: ClientName,
+  name: string,
+  url: string,
+): { message: string; config: string } | undefined {
+  if (isWebClient(client)) return { message: WEB_CLIENTS[client], config: url };
+  const { configFile, formatUrl }: ClientProfile = CLIENTS[client];
+  const forWeb = client === "generic" ? [`The address is ${url}`, ...Object.values(WEB_CLIENTS)] : [];
+  return formatUrl && { message: [`Add this to ${configFile}.`, ...forWeb].join("\n"), config: formatUrl(name, url) };
+}

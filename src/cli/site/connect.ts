@@ -1,15 +1,18 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { openSite } from "../../app/open-site.ts";
+import { ownAddressOf } from "../../app/own-address.ts";
 import { serverNameOf } from "../../app/site-location.ts";
+import { Failure } from "../../core/problem.ts";
 import { type TypedHeader, variablesIn } from "../base/headers.ts";
 import { printMessage, printResult } from "../base/terminal.ts";
-import { CLIENTS, type ClientName, type ClientProfile } from "./clients.ts";
+import { CLIENTS, type ClientName, type ClientProfile, isWebClient, urlSetupFor } from "./clients.ts";
 import { DEFAULT_MAX_PAGES, placeOf, type TypedSite } from "./site-options.ts";
 
 interface ConnectFlags {
   readonly client: ClientName;
   readonly maxPages: number;
+  readonly stdio?: boolean;
 }
 
 /** A value that holds only variables, with a scheme or cookie names. Any other text may be a secret. */
@@ -45,10 +48,31 @@ function adviceOnVariables(sites: readonly TypedSite[]): string[] {
   ];
 }
 
-export async function runConnect(typed: readonly TypedSite[], { client, maxPages }: ConnectFlags): Promise<void> {
+export async function runConnect(
+  typed: readonly TypedSite[],
+  { client, maxPages, stdio }: ConnectFlags,
+): Promise<void> {
   const places = typed.map(placeOf);
   // Opening the sites reports a missing folder or a bad address now. Later, the client would fail without saying why.
   await openSite(places).close();
+  const [only] = places;
+  const mayUseAddress = only && places.length === 1 && !stdio && typed[0]?.headers.length === 0;
+  const address = mayUseAddress ? await ownAddressOf(only) : undefined;
+  const setup = address && urlSetupFor(client, serverNameOf(places), address);
+  if (setup) {
+    printMessage(
+      `The site has an MCP address of its own, which needs no sign-in. --stdio runs Foyer here instead.\n${setup.message}`,
+    );
+    return printResult(setup.config);
+  }
+  if (isWebClient(client)) {
+    const message = `${client} can only connect to an address, and this is not one site that names its own.`;
+    throw new Failure({
+      code: "broken_mcp",
+      message,
+      hint: "The site's owner can give it one with `--target`, in `foyer build` or `foyer index`.",
+    });
+  }
   const { configFile, needs, format }: ClientProfile = CLIENTS[client];
   const { sites, advice } = withoutSecrets(typed);
   const args = [

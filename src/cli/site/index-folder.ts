@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { IndexSiteOptions } from "../../app/index-site.ts";
 import { Failure } from "../../core/problem.ts";
 import { count, oneLine, shorten } from "../../core/text.ts";
+import type { TargetName } from "../../format/targets.ts";
 import type { Passage } from "../../publisher/convert/common/converter.ts";
 import { type IndexReport, indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
@@ -50,6 +51,7 @@ interface IndexFlags extends Partial<Omit<IndexSiteOptions, "onProgress">> {
   readonly config?: string;
   readonly explain?: string;
   readonly suggestActions?: boolean;
+  readonly target?: TargetName;
   readonly strict?: boolean;
   readonly json?: boolean;
 }
@@ -61,15 +63,16 @@ async function index(
   onProgress: IndexSiteOptions["onProgress"],
   command: Command,
 ): Promise<IndexReport> {
-  const { out, url, config, explain, headers, maxPages } = flags;
+  const { out, url, config, explain, target, headers, maxPages } = flags;
   if (!/^https?:\/\//i.test(source)) {
     const isForCrawl = out !== undefined || Object.keys(headers ?? {}).length > 0;
     if (isForCrawl)
       command.error("error: --out and --header need an address, such as https://example.com/, in place of the folder");
-    return indexFolder({ folder: source, url, config, explain, onProgress });
+    return indexFolder({ folder: source, url, config, explain, target, onProgress });
   }
   if (out === undefined) command.error("error: a crawl needs --out <folder>");
-  if (url ?? config ?? explain) command.error("error: --url, --config and --explain are for a folder, not for a crawl");
+  if (url ?? config ?? explain ?? target)
+    command.error("error: --url, --config, --explain and --target are for a folder, not for a crawl");
   const { indexSite } = await import("../../app/index-site.ts");
   return indexSite({ url: source, out, headers, maxPages, onProgress });
 }

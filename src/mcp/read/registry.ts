@@ -9,6 +9,10 @@ import { listPages, readPage } from "./page-tools.ts";
 import { search } from "./search-tool.ts";
 import type { ReadTool, ToolContext } from "./tool.ts";
 
+export const DEFAULT_RESULT_KB = 24;
+/** Room kept for the notes and wrapping around a result. */
+export const NOTE_BYTES = 300;
+
 /** The tools that read a site, in the order that clients list them. */
 export const READ_TOOLS: readonly ReadTool[] = [
   siteInfo,

@@ -2,9 +2,8 @@ import { type JsonObject, withoutKeys } from "../../core/json.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention, quote } from "../../core/text.ts";
 import type { CallContext, ToolListing, ToolResult } from "../../core/tool.ts";
-import { READ_TOOLS } from "../read/registry.ts";
+import { NOTE_BYTES, READ_TOOLS } from "../read/registry.ts";
 import { isToolOf, type SiteToolbox } from "../site-toolbox.ts";
-import { NOTE_BYTES } from "../site-tools.ts";
 import { askAll, errorIfNoneAnswered, type Member } from "./ask-all.ts";
 import { combineSearches, combineSiteInfo } from "./combine.ts";
 

@@ -8,12 +8,14 @@ import { mention } from "../../core/text.ts";
 import { type Action, readAction } from "../../format/action.ts";
 import { MAX_ACTIONS } from "../../format/limits.ts";
 import { basePathOf, CONFIG_FILE, decodePath, htmlPath, isSitePath, publicUrl } from "../../format/paths.ts";
+import type { TargetName } from "../../format/targets.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { parseJson } from "../input/json.ts";
 import type { Findings } from "../site/findings.ts";
 import type { Site } from "../site/site.ts";
 import { type Appearance, readAppearance } from "./appearance.ts";
 import { ConfigChecker } from "./checker.ts";
+import { type HostOptions, readHosts } from "./hosts.ts";
 import {
   actionSection,
   agentsSection,
@@ -45,6 +47,8 @@ export interface IndexOptions {
 
 export interface Config {
   readonly index: IndexOptions;
+  readonly hosts: HostOptions;
+  readonly hasLlmsFull: boolean;
   readonly search: z.output<typeof searchSection>;
   /** The files in data/ that `foyer.data` names, as paths from the config's folder. */
   readonly dataFiles: readonly string[];
@@ -169,7 +173,7 @@ function givenKeys(top: ReadonlyMap<string, Json>): string[][] {
 }
 
 /** Reports every error in the config and returns its valid parts, so that one run can check the pages too. */
-export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFIG_FILE): Config {
+export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFIG_FILE, target?: TargetName): Config {
   let text = "{}";
   let json: Json = {};
   try {
@@ -193,6 +197,10 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
     agents: { twins, content },
     index: { ...index, drop, exclude },
     search: check.section(["foyer", "search"], own.get("search"), searchSection),
+    hosts: readHosts(check, top, target),
+    hasLlmsFull:
+      check.section(["foyer"], { llms_full: own.get("llms_full") }, foyerSection.pick({ llms_full: true })).llms_full ??
+      true,
     dataFiles: readDataFiles(check, own.get("data")),
     collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
     actions: readActions(check, top.get("actions"), site.url),

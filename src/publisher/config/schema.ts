@@ -144,12 +144,28 @@ const dataFileNames = z
   )
   .optional();
 
+export const headersSection = z.strictObject({
+  emit: z.boolean().default(true).describe("Write security headers, content types and caching rules."),
+  hsts: z.boolean().default(true).describe("Tell browsers to use only HTTPS, for two years."),
+});
+
+export const plainHostSection = z.strictObject({});
+
+export const cloudflareSection = z.strictObject({
+  project: z
+    .string()
+    .regex(/^[a-z\d][a-z\d-]{0,62}$/, "must be lowercase letters, digits and hyphens")
+    .optional()
+    .describe("The worker's name. Default: from the site's address."),
+});
+
 export const foyerSection = z.strictObject({
   highlight: z
     .boolean()
     .optional()
     .describe("Colour code blocks. Default: true in a project, false in a plain folder."),
   data: dataFileNames.describe("The CSV, TSV and TOML files in data/ to publish, such as prices.csv."),
+  llms_full: z.boolean().optional().describe("Publish llms-full.txt, which holds every page. Default: true."),
   search: searchSection.optional().describe("What a search prefers."),
   index: indexSection.optional().describe("Options of `foyer index`."),
 });
@@ -171,8 +187,15 @@ export const configFile = z.strictObject({
   transitions: unused,
   prefetch: unused,
   budgets: unused,
-  headers: unused,
-  hosts: unused,
+  headers: headersSection.optional().describe("The response headers that are written for a host."),
+  hosts: z
+    .looseObject({
+      cloudflare: cloudflareSection.optional(),
+      netlify: plainHostSection.optional(),
+      vercel: plainHostSection.optional(),
+    })
+    .optional()
+    .describe("The hosts to write a function and files for, as --target does."),
 });
 
 export function isUnused(schema: unknown): boolean {

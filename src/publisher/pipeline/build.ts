@@ -1,7 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
+import type { TargetName } from "../../format/targets.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
+import { prepareHosts } from "../hosts/registry.ts";
 import { isWithin, ProjectFiles } from "../input/files.ts";
 import { checkReplaceable, replaceOutput } from "../output/folder.ts";
 import { writeFailure } from "../output/write.ts";
@@ -14,6 +16,8 @@ export interface BuildOptions extends ErrorPolicy {
   readonly root?: string;
   /** Relative to the root. Default: dist. */
   readonly out?: string;
+  /** The host to write the site's own /mcp for. Default: those in the config's `hosts`. */
+  readonly target?: TargetName;
 }
 
 export interface BuildReport extends SearchReport {
@@ -56,11 +60,15 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const outDir = realPathOf(resolve(project.root, options.out ?? "dist"));
   checkOutsideSources(project, outDir);
   checkReplaceable(outDir);
-  const { keepGoing, strict } = options;
-  const written = replaceOutput(outDir, (output) => compile(project, { keepGoing, strict, output }));
-  const { site, pages, warnings, leftOut, search } = await written.catch((error) => {
+  const { keepGoing, strict, target } = options;
+  const written = replaceOutput(outDir, (output) => compile(project, { keepGoing, strict, target, output }));
+  const { site, config, pages, leftOut, search, ...compiled } = await written.catch((error) => {
     throw writeFailure(error, outDir, ", and is unchanged");
   });
+  const warnings = [
+    ...compiled.warnings,
+    ...(await prepareHosts({ root: project.root, out: outDir }, site.info.url, config)),
+  ];
   const collections = Object.fromEntries(site.collections.map(({ name, entries }) => [name, entries.length]));
   return { outDir, pages, collections, actions: site.actions.map(({ name }) => name), warnings, leftOut, ...search };
 }

@@ -1,5 +1,7 @@
 import { compareText } from "../../core/json.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
+import { CONFIG_FILE } from "../../format/paths.ts";
+import type { TargetName } from "../../format/targets.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
 import type { ProjectFiles } from "../input/files.ts";
@@ -21,11 +23,13 @@ export interface ErrorPolicy {
 }
 
 export interface CompileOptions extends ErrorPolicy, Pick<PublishOptions, "output" | "includeDrafts" | "readerOnly"> {
+  readonly target?: TargetName;
   /** Changes the config before it is used, as a preview does to give the site its local address. */
   readonly adjustConfig?: (config: Config) => Promise<Config>;
 }
 
 export interface Compiled extends Pick<LoadedSite, "site" | "pages"> {
+  readonly config: Config;
   readonly warnings: readonly Problem[];
   readonly leftOut: readonly LeftOut[];
   readonly search: SearchReport;
@@ -48,7 +52,7 @@ export class BuildFailure extends Failure {
 export async function compile(files: ProjectFiles, options: CompileOptions): Promise<Compiled> {
   const { output, includeDrafts, readerOnly, adjustConfig } = options;
   const findings = new Findings();
-  const config = loadConfig(files, findings);
+  const config = loadConfig(files, findings, CONFIG_FILE, options.target);
   const generatedPaths: string[] = [];
   const loaded = await publish(isProject(files) ? projectSource : markdownFolderSource, files, {
     config: adjustConfig ? await adjustConfig(config) : config,
@@ -71,14 +75,14 @@ export async function compile(files: ProjectFiles, options: CompileOptions): Pro
   if (!readerOnly) {
     for (const problem of loaded.findBrokenLinks(published)) findings.warn(problem);
   }
-  return { ...applyErrorPolicy(loaded, findings, options), search: loaded.search };
+  return { ...applyErrorPolicy(loaded, findings, options), config, search: loaded.search };
 }
 
 function applyErrorPolicy(
   loaded: GeneratedSite,
   findings: Findings,
   { keepGoing, strict }: ErrorPolicy,
-): Omit<Compiled, "search"> {
+): Omit<Compiled, "config" | "search"> {
   const { site, pages, errorIfEmpty } = loaded;
   const leftOut = findings.leftOut.toSorted((a, b) => compareText(a.file, b.file));
   const isFatal = ({ code }: Problem): boolean => strict === true && STRICT_CODES.includes(code);

@@ -1,12 +1,14 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
+import type { TargetName } from "../../format/targets.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import type { Passage, WordCounts } from "../convert/common/converter.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
 import type { SiteForm } from "../forms/suggest.ts";
-import { ProjectFiles } from "../input/files.ts";
+import { prepareHosts } from "../hosts/registry.ts";
+import { isWithin, ProjectFiles } from "../input/files.ts";
 import { type TextFile, WrittenFiles } from "../output/written-files.ts";
 import { Findings } from "../site/findings.ts";
 import { joinParts, type Output } from "../site/output-file.ts";
@@ -25,6 +27,8 @@ export interface IndexFolderOptions {
   readonly config?: string;
   /** A page, by its file or its address, for which the report says where each passage went. */
   readonly explain?: string;
+  /** The host to write the site's own /mcp for. Default: those in the config's `hosts`. */
+  readonly target?: TargetName;
   onProgress?(done: number, total: number): void;
 }
 
@@ -55,9 +59,21 @@ export async function indexFolder(options: IndexFolderOptions): Promise<IndexRep
   const findings = new Findings();
   const { config, data } = loadConfigAndData(options, files.root, findings);
   const { explain, onProgress } = options;
-  return addAgentFiles(files.root, findings, (written, output) =>
+  const report = await addAgentFiles(files.root, findings, (written, output) =>
     publish(htmlFolderSource, { files, written, data, explain, onProgress }, { config, findings, output }),
   );
+  const hostWarnings = await prepareHosts(
+    { root: projectRootOf(options, files.root), out: files.root },
+    report.url,
+    config,
+  );
+  return { ...report, warnings: [...report.warnings, ...hostWarnings] };
+}
+
+/** Hosts look for their files beside the config or in the working folder, if that holds the site, or else beside the site. */
+function projectRootOf({ config }: IndexFolderOptions, siteRoot: string): string {
+  const folder = realpathSync.native(config ? dirname(config) : ".");
+  return isWithin(folder, siteRoot) ? folder : dirname(siteRoot);
 }
 
 /** Writes what `publishTo` gives into a folder, in place of the files of an earlier run, and reports on it. */
@@ -108,7 +124,7 @@ function loadConfigAndData(
     throw new Failure({ code: "no_config", message: `There is no config at ${path}.`, hint: "Check --config." });
   }
   const project = new ProjectFiles(dirname(path));
-  const config = loadConfig(project, findings, basename(path));
+  const config = loadConfig(project, findings, basename(path), options.target);
   const data = hasConfig && config.agents.content ? loadData(project, config, findings).values : new Map();
   const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
   if (errors.length > 0) throw new Failure(errors);

@@ -38,7 +38,7 @@ function redirectFailure(url: URL, path: string, { headers }: FetchAnswer): Fail
 }
 
 /** Whether the host answered with a web page, which no published file is. */
-function isFallbackPage({ headers, body }: FetchAnswer): boolean {
+export function isFallbackPage({ headers, body }: Pick<FetchAnswer, "headers" | "body">): boolean {
   const start = new TextDecoder().decode(body.subarray(0, 1000)).trimStart();
   if (/^(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|title|body|meta|script)[\s>]/i.test(start)) return true;
   // Some servers call everything HTML, so a file that begins as JSON or Markdown does is still read.

@@ -18,9 +18,9 @@ export interface LoadedSection {
   readonly starts: Int32Array;
 }
 
-const CACHED_CHARACTERS = 8_000_000;
+const CACHED_CHARACTERS = 2_000_000;
 /** Each term takes memory for as long as the lexicon lives. */
-const MAX_KNOWN_TERMS = 300_000;
+const MAX_KNOWN_TERMS = 100_000;
 
 /** Loads and analyses sections, and caches them. Term ids belong to one lexicon, so the two are replaced together. */
 export class SectionCache {

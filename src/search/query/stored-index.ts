@@ -15,7 +15,7 @@ import {
 } from "../layout/pieces.ts";
 import { decodePostings, documentOf, NO_POSTINGS, type Postings, sectionOf } from "../layout/postings.ts";
 
-const CACHED_POSTINGS = 4_000_000;
+const CACHED_POSTINGS = 1_500_000;
 /** Sorts after every text that has the same start. */
 export const LAST = "\uffff";
 

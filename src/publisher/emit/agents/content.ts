@@ -7,6 +7,7 @@ import {
   collectionPath,
   dataPath,
   INDEX_PATH,
+  MCP_PATH,
   MEDIA_PATH,
   SEARCH_PATH,
 } from "../../../format/paths.ts";
@@ -28,6 +29,7 @@ async function contentIndex(context: EmitContext): Promise<OutputFile> {
     generator: `foyer ${VERSION}`,
     site: site.info,
     ...outline.summary(),
+    mcp: context.config.hosts.targets.length > 0 ? MCP_PATH : undefined,
     pages: SEARCH_PATH,
     search_index: INDEX_PATH,
     media: site.media.length > 0 ? MEDIA_PATH : null,

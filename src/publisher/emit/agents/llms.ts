@@ -13,6 +13,7 @@ import type { EmitContext, Emitter } from "../common/emitter.ts";
 import { type SearchDocuments, searchDocuments } from "../common/search-documents.ts";
 import { partsOfCollection } from "./collections.ts";
 import { copyHeader } from "./copies.ts";
+import { type FullFile, fullFiles } from "./llms-full.ts";
 
 function tokens(characters: number): string {
   return `~${Math.ceil(characters / 4)} tokens`;
@@ -122,10 +123,19 @@ function dataSection(context: EmitContext): string[] {
   return section("Data", items);
 }
 
-function mcpSection(site: Site): string[] {
+function mcpSection({ site, config }: EmitContext): string[] {
   const address = site.info.url ? paths.publicUrl(site.info.url, "/") : "<this site's address>";
   const note = `With Foyer installed, \`foyer mcp --url ${address}\` serves the site to any MCP client.`;
-  return section("MCP", [listItem(site, "What an MCP server reads first", paths.CONTENT_PATH, note)]);
+  const items = [listItem(site, "What an MCP server reads first", paths.CONTENT_PATH, note)];
+  // It is no link, since checkers of llms.txt fetch every link, and this address answers only a POST.
+  const own = `This site's own MCP address, for any client that takes a URL, is \`${paths.publicUrl(site.info.url, paths.MCP_PATH)}\`.`;
+  return config.hosts.targets.length > 0 ? ["## MCP", own, ...items] : section("MCP", items);
+}
+
+function sentenceOnFull(site: Site, files: readonly FullFile[]): string[] {
+  const size = tokens(files.flatMap(({ parts }) => parts).reduce((sum, part) => sum + part.length, 0));
+  const links = files.map(({ path }) => link(site, path.slice(1), path)).join(", ");
+  return files.length > 0 ? [`${links} ${files.length === 1 ? "holds" : "hold"} them all (${size}).`] : [];
 }
 
 /** Writes llms.txt, which lists the site, and llms-full.txt, which holds every page's copy. */
@@ -135,29 +145,19 @@ export const llmsEmitter: Emitter = {
     const { site } = context;
     if (!site.agents.twins) return;
     const title = `# ${oneLine(site.info.title)}`;
-    const pages = site.pages
-      .toSorted((a, b) => compareText(a.url, b.url))
-      .map((page) => ({ ...page, header: copyHeader(site, page) }));
-    // The parts are not joined, so that no page's text is in memory twice.
-    const fullParts = [
-      `${title}\n\n`,
-      ...pages.flatMap(({ header, markdown }) => ["---\n\n", header, markdown, "\n\n"]),
-    ];
-    const fullSize = tokens(fullParts.reduce((sum, part) => sum + part.length, 0));
-    const fullLink = link(site, "llms-full.txt", paths.LLMS_FULL_PATH);
-
+    const full = fullFiles(context, title);
     const { main, others } = pageSections(site, await searchDocuments(context));
     const blocks = [
       title,
       ...(site.info.description ? [`> ${oneLine(site.info.description)}`] : []),
-      `Each link below is a page as Markdown. ${fullLink} holds them all (${fullSize}).`,
+      ["Each link below is a page as Markdown.", ...sentenceOnFull(site, full)].join(" "),
       ...main,
       ...dataSection(context),
       ...section("Actions", byName(site.actions).map(actionLine)),
-      ...mcpSection(site),
+      ...mcpSection(context),
       ...others,
     ];
     output({ path: paths.LLMS_PATH, text: `${blocks.join("\n\n")}\n` });
-    output({ path: paths.LLMS_FULL_PATH, parts: fullParts });
+    for (const file of full) output(file);
   },
 };
