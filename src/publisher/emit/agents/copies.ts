@@ -8,9 +8,9 @@ export function copyHeader(site: Site, { url, title, description, date }: Page):
   return frontMatter({
     title,
     url: publicUrl(site.info.url, url),
+    index: publicUrl(site.info.url, LLMS_PATH),
     description,
     date,
-    index: publicUrl(site.info.url, LLMS_PATH),
   });
 }
 

@@ -7,7 +7,7 @@ import * as paths from "../../../format/paths.ts";
 import type { SearchDocument } from "../../../search/layout/document.ts";
 import { isInLanguage } from "../../../search/organize/languages.ts";
 import type { Outline } from "../../../search/organize/outline.ts";
-import { escapeInline } from "../../markdown/syntax.ts";
+import { codeSpan, escapeInline } from "../../markdown/syntax.ts";
 import { byName, type Collection, type Page, type Site } from "../../site/site.ts";
 import type { EmitContext, Emitter } from "../common/emitter.ts";
 import { type SearchDocuments, searchDocuments } from "../common/search-documents.ts";
@@ -99,37 +99,56 @@ function pageSections(
   return { main: [...blocksOf(main), ...blocksOf(inCollections)], others: blocksOf(others) };
 }
 
-function collectionItems(context: EmitContext, { name, entries, fields }: Collection): string[] {
-  const { site } = context;
+/** A JSON file for programs. */
+interface DataFile {
+  readonly label: string;
+  readonly path: string;
+  readonly note?: string;
+}
+
+function collectionFiles(context: EmitContext, { name, entries, fields }: Collection): DataFile[] {
   const fieldNames = fields.length > 0 ? ` with ${fields.map((field) => field.name).join(", ")}` : "";
   const note = count(entries.length, "entry", "entries") + fieldNames;
   const parts = partsOfCollection(context, name);
-  if (!parts) return [listItem(site, name, paths.collectionPath(name), note)];
-  return parts.map((part, index) => listItem(site, `${name}, part ${index + 1}`, paths.piecePath(part), `of ${note}`));
+  if (!parts) return [{ label: name, path: paths.collectionPath(name), note }];
+  return parts.map((part, index) => ({
+    label: `${name}, part ${index + 1}`,
+    path: paths.piecePath(part),
+    note: `of ${note}`,
+  }));
 }
 
-function dataSection(context: EmitContext): string[] {
+function dataFiles(context: EmitContext): DataFile[] {
   const { site } = context;
-  const items = [
-    ...byName(site.collections).flatMap((collection) => collectionItems(context, collection)),
-    ...[...site.data.keys()].sort().map((name) => listItem(site, name, paths.dataPath(name))),
-    listItem(site, "Search index", paths.SEARCH_PATH),
+  const files: DataFile[] = [
+    ...byName(site.collections).flatMap((collection) => collectionFiles(context, collection)),
+    ...[...site.data.keys()].sort().map((name) => ({ label: name, path: paths.dataPath(name) })),
+    { label: "Search index", path: paths.SEARCH_PATH },
   ];
-  if (site.media.length > 0) items.push(listItem(site, "Media manifest", paths.MEDIA_PATH));
-  if (site.actions.length > 0) {
-    items.push(listItem(site, "Action schemas", paths.ACTIONS_PATH, "Ask the person before sending an action."));
-  }
-  items.push(listItem(site, "Content index", paths.CONTENT_PATH));
-  return section("Data", items);
+  if (site.media.length > 0) files.push({ label: "Media manifest", path: paths.MEDIA_PATH });
+  if (site.actions.length > 0)
+    files.push({ label: "Action schemas", path: paths.ACTIONS_PATH, note: "Ask the person before sending an action." });
+  return [...files, { label: "Content index", path: paths.CONTENT_PATH }];
 }
 
-function mcpSection({ site, config }: EmitContext): string[] {
+/**
+ * A site with an address of its own leads with that. Its tools give the data, so the JSON files are named and not linked,
+ * which keeps programs that read each link as a page away from them.
+ */
+function ownAddressBlocks({ info }: Site, files: readonly DataFile[]): string[] {
+  const address = (path: string): string => codeSpan(paths.publicUrl(info.url, path));
+  return [
+    `Any MCP client can search this site, read its data and prepare its actions at ${address(paths.MCP_PATH)}. The data is in these files too:`,
+    files
+      .map(({ label, path, note }) => `- ${linkLabel(label)}: ${address(path)}${note ? `, ${oneLine(note)}` : ""}`)
+      .join("\n"),
+  ];
+}
+
+function mcpSection(site: Site): string[] {
   const address = site.info.url ? paths.publicUrl(site.info.url, "/") : "<this site's address>";
   const note = `With Foyer installed, \`foyer mcp --url ${address}\` serves the site to any MCP client.`;
-  const items = [listItem(site, "What an MCP server reads first", paths.CONTENT_PATH, note)];
-  // It is no link, since checkers of llms.txt fetch every link, and this address answers only a POST.
-  const own = `This site's own MCP address, for any client that takes a URL, is \`${paths.publicUrl(site.info.url, paths.MCP_PATH)}\`.`;
-  return config.hosts.targets.length > 0 ? ["## MCP", own, ...items] : section("MCP", items);
+  return section("MCP", [listItem(site, "What an MCP server reads first", paths.CONTENT_PATH, note)]);
 }
 
 function sentenceOnFull(site: Site, files: readonly FullFile[]): string[] {
@@ -147,14 +166,16 @@ export const llmsEmitter: Emitter = {
     const title = `# ${oneLine(site.info.title)}`;
     const full = fullFiles(context, title);
     const { main, others } = pageSections(site, await searchDocuments(context));
+    const data = dataFiles(context);
+    const dataLinks = data.map(({ label, path, note }) => listItem(site, label, path, note));
+    const hasOwnAddress = context.config.hosts.targets.length > 0;
     const blocks = [
       title,
       ...(site.info.description ? [`> ${oneLine(site.info.description)}`] : []),
       ["Each link below is a page as Markdown.", ...sentenceOnFull(site, full)].join(" "),
-      ...main,
-      ...dataSection(context),
+      ...(hasOwnAddress ? [...ownAddressBlocks(site, data), ...main] : [...main, ...section("Data", dataLinks)]),
       ...section("Actions", byName(site.actions).map(actionLine)),
-      ...mcpSection(context),
+      ...mcpSection(site),
       ...others,
     ];
     output({ path: paths.LLMS_PATH, text: `${blocks.join("\n\n")}\n` });
