@@ -42,6 +42,8 @@ export interface InvokeOptions {
   readonly dryRun?: boolean;
   /** For a provider's action: the account to use. */
   readonly accountId?: string;
+  /** A W3C Trace Context, which is stored on the job and passed on. */
+  readonly traceparent?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -75,9 +77,9 @@ export class Client {
 
   /** Runs an action. Every retry keeps one idempotency key, so it runs once. A failed job is a result, not an error. */
   invoke(name: string, input: JsonObject = {}, options: InvokeOptions = {}): Promise<jobs.InvokeResult> {
-    const { idempotencyKey = crypto.randomUUID(), timeoutSeconds, dryRun, signal } = options;
+    const { idempotencyKey = crypto.randomUUID(), timeoutSeconds, dryRun, traceparent, signal } = options;
     const body = { input, timeout_seconds: timeoutSeconds, dry_run: dryRun, account_id: options.accountId };
-    return this.#send("POST", path`/v1/actions/${name}/invoke`, { body, idempotencyKey, signal });
+    return this.#send("POST", path`/v1/actions/${name}/invoke`, { body, idempotencyKey, traceparent, signal });
   }
 
   whoAmI(): Promise<access.Identity> {

@@ -18,6 +18,13 @@ export const HEADERS = {
   secretVersion: "x-mobius-secret-version",
 } as const;
 
+/** An endpoint says "refused, and nothing happened" by a 4xx with this header, set to `REFUSED`. */
+export const OUTCOME_HEADER = "foyer-outcome";
+/** This is also the `error_type` of such a job. */
+export const REFUSED = "refused";
+/** A worker says the same by an error of this name, which no error of another library is likely to have. */
+export const REFUSED_ERROR_NAME = "FoyerRefused";
+
 /** The signature covers this, then the exact bytes of the body. */
 export function signedPrefix(deliveryId: string, timestamp: string): string {
   return `v1.${deliveryId}.${timestamp}.`;

@@ -20,7 +20,15 @@
  */
 
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
-import { HEADERS, type InvocationContext, RESPONSE_MEDIA_TYPE, SECRET_PREFIX, signedPrefix } from "./delivery.ts";
+import {
+  HEADERS,
+  type InvocationContext,
+  OUTCOME_HEADER,
+  REFUSED,
+  RESPONSE_MEDIA_TYPE,
+  SECRET_PREFIX,
+  signedPrefix,
+} from "./delivery.ts";
 
 export type { InvocationContext };
 
@@ -190,4 +198,17 @@ export function actionResponse(
   { context }: { readonly context?: readonly ContextItem[] } = {},
 ): Response {
   return new Response(JSON.stringify({ output, context }), { headers: { "content-type": RESPONSE_MEDIA_TYPE } });
+}
+
+/**
+ * Answers that the call was refused and that nothing happened, so its outcome is `not_sent`. `status` must be a 4xx.
+ *
+ * @example
+ * ```js
+ * if (!order) return refusalResponse("There is no such order.");
+ * ```
+ */
+export function refusalResponse(reason: string, { status = 422 }: { readonly status?: number } = {}): Response {
+  if (status < 400 || status > 499) throw new RangeError("A refusal's status must be from 400 to 499.");
+  return new Response(reason, { status, headers: { [OUTCOME_HEADER]: REFUSED } });
 }

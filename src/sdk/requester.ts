@@ -31,6 +31,7 @@ export interface RequestOptions {
   readonly query?: object;
   readonly body?: object;
   readonly idempotencyKey?: string;
+  readonly traceparent?: string;
   /** Whether the request is safe to repeat although it is a POST with no key header. */
   readonly repeatable?: boolean;
   readonly signal?: AbortSignal;
@@ -83,6 +84,7 @@ export class Requester {
     const { retries = 5, apiKey } = this.#options;
     checkHeader("API key", apiKey.trim());
     checkHeader("idempotency key", options.idempotencyKey);
+    checkHeader("traceparent", options.traceparent);
     const repeatable = method === "GET" || options.idempotencyKey !== undefined || options.repeatable;
     for (let attempt = 1; ; attempt++) {
       const result = await this.#attempt(method, path, options);
@@ -100,7 +102,7 @@ export class Requester {
     path: string,
     options: RequestOptions,
   ): Promise<{ reply: unknown } | { error: GatewayError; waitMs?: number }> {
-    const { query = {}, body, idempotencyKey, signal } = options;
+    const { query = {}, body, idempotencyKey, traceparent, signal } = options;
     const url = new URL(`${this.#options.url.replace(/\/+$/, "")}${path}`);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -110,6 +112,7 @@ export class Requester {
         authorization: `Bearer ${this.#options.apiKey.trim()}`,
         ...(body && { "content-type": "application/json" }),
         ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
+        ...(traceparent && { traceparent }),
       },
       body: body && JSON.stringify(body),
       redirect: "manual",

@@ -17,16 +17,31 @@ import type { Json, JsonObject } from "../core/json.ts";
 import { messageOf } from "../core/problem.ts";
 import { byteLength, shorten } from "../core/text.ts";
 import { backoffMs, sleep } from "./backoff.ts";
-import { asOutput, MAX_PAYLOAD_BYTES } from "./delivery.ts";
+import { asOutput, MAX_PAYLOAD_BYTES, REFUSED_ERROR_NAME } from "./delivery.ts";
 import { GatewayError } from "./requester.ts";
 import type { ClaimedJob, ServerFrame } from "./wire/frames.ts";
 
 export { GatewayError };
 
+/**
+ * A handler throws this to say that it refused the job and that nothing happened, so the outcome is `not_sent`.
+ *
+ * @example
+ * ```js
+ * if (!order) throw new RefusedError("There is no such order.");
+ * ```
+ */
+export class RefusedError extends Error {
+  override readonly name = REFUSED_ERROR_NAME;
+}
+
 export interface JobContext {
   /** The same on every attempt. */
   readonly jobId: string;
   readonly attempt: number;
+  /** The id of the request that made the job, and its W3C Trace Context. */
+  readonly requestId?: string;
+  readonly traceparent?: string;
   /** Aborts when the job is cancelled, or given to another worker. */
   readonly signal: AbortSignal;
 }
@@ -219,6 +234,8 @@ export class Worker {
       const value = await this.#options.handlers[job.action_name]?.(job.spec.parameters, {
         jobId: job.id,
         attempt: job.claim_attempt,
+        requestId: job.request_id,
+        traceparent: job.traceparent,
         signal,
       });
       const json: string | undefined = JSON.stringify(value);

@@ -10,6 +10,9 @@ import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./su
 const DEFINITION_OPTIONS = {
   "--endpoint <url>": "where an HTTP action is delivered",
   "--format <format>": "the delivery's body: legacy or signed_context_v1",
+  "--timeout <seconds>": "how long the endpoint has to answer, or default",
+  "--standard-webhooks": "also sign deliveries as Standard Webhooks",
+  "--no-standard-webhooks": "stop doing so",
   "--title <text>": "a short name for people",
   "--description <text>": "what it does",
   "--input-schema <json>": "a JSON Schema, or @file",
@@ -20,12 +23,20 @@ const DEFINITION_OPTIONS = {
   "--body <json>": "any other fields of the API, or @file",
 };
 
+/** Text that is no number goes as it is, so that the gateway's refusal quotes it. */
+function timeoutOf(given: string | undefined): number | string | null | undefined {
+  if (given === "default") return null;
+  return given && /^\d+$/.test(given) ? Number(given) : given;
+}
+
 function definitionOf(input: CommandInput): UpdateAction {
   const { text, list, json, flags } = input;
   const annotations = list("annotate")?.filter((name) => name !== "none");
   const fromFlags = {
     endpoint_url: text("endpoint"),
     invocation_format: text("format"),
+    timeout_seconds: timeoutOf(text("timeout")),
+    standard_webhooks: flags.standardWebhooks,
     title: text("title"),
     description: text("description"),
     input_schema: json("inputSchema"),

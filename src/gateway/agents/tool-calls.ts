@@ -8,7 +8,7 @@ import { getSession, insertSession, lockSession } from "./sessions.ts";
 import { append } from "./transcript.ts";
 import { expireTurns, findTurn, openTurn, turnEnded } from "./turns.ts";
 
-export interface ToolCallRequest extends Pick<Call, "actionName" | "deduplication" | "owesResult" | "correlationId"> {
+export interface ToolCallRequest extends Pick<Call, "actionName" | "deduplication" | "owesResult" | "trace"> {
   readonly input: JsonObject;
   readonly id: string;
   /** Without a session, the caller is an agent and gets a fresh one. Without a turn, the call has one to itself. */

@@ -92,6 +92,8 @@ export interface CustomKind extends ActionKind<CustomDefinition> {
   refuseOwnFields?(input: wire.UpdateAction, otherKind: KindName): void;
   /** Those fields as the API shows them to this caller. */
   presentOwnFields?(action: ActionRow, caller: Caller): Partial<wire.Action>;
+  /** Other forms of a new signing secret, which are shown once beside it. */
+  presentSecret?(action: ActionRow, secret: string): Partial<wire.RotatedSecret>;
   /** Hides whatever the kind has stored for an action that has just become private. */
   onMadePrivate?(queries: Queries, action: ActionRow): Promise<void>;
 }

@@ -26,6 +26,8 @@ export interface ActionRow extends Timestamps {
   readonly visibility: wire.Action["visibility"];
   readonly sealed_secret: string | null;
   readonly secret_version: number | null;
+  readonly timeout_seconds: number | null;
+  readonly standard_webhooks: number;
   readonly approval: string | null;
   readonly input_fields: string | null;
   readonly notify: string | null;

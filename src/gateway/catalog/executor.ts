@@ -17,6 +17,8 @@ export interface JobToRun {
   readonly session_id: string | null;
   readonly turn_id: string | null;
   readonly tool_call_id: string | null;
+  readonly request_id: string | null;
+  readonly traceparent: string | null;
 }
 
 interface AttemptBase {

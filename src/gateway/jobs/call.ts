@@ -2,6 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { canonicalJson } from "../../core/json.ts";
 import type { Caller } from "../access/callers.ts";
 import { sha256 } from "../base/ids.ts";
+import type { Trace } from "../base/trace.ts";
 import type { Queries } from "../store/database.ts";
 import type { JobRow } from "./job.ts";
 
@@ -29,6 +30,8 @@ export interface Call {
   readonly deduplication?: Deduplication;
   /** Set for a call over MCP. Its job stays marked `result_owed` until the caller has been given the final result. */
   readonly owesResult?: boolean;
+  readonly trace?: Trace;
+  /** Default: the id of the request in `trace`. */
   readonly correlationId?: string;
   /** Hides the job from all but this person, since its input comes from their private action. */
   readonly privateTo?: string;

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
+import { REFUSED } from "../../sdk/delivery.ts";
 import type * as wire from "../../sdk/wire/jobs.ts";
 import { relatedId } from "../base/ids.ts";
 import type { KindName } from "../catalog/action-kind.ts";
@@ -99,6 +100,7 @@ export function mayBeResubmitted(job: JobRow): boolean {
 
 function adviceFor(job: JobRow): string {
   const outcome = job.outcome ?? "unknown";
+  if (outcome === "not_sent" && job.error_type === REFUSED) return "It was refused, and nothing happened.";
   const isInDoubt = outcome === "unconfirmed" || outcome === "unknown";
   return isInDoubt && job.read_only ? "The action is read-only, so nothing was changed." : ADVICE[outcome];
 }
@@ -126,6 +128,10 @@ export function turnLinks(job: JobToRun): Pick<wire.JobFacts, "session_id" | "ag
   };
 }
 
+export function traceLinks(job: JobToRun): Pick<wire.JobFacts, "request_id" | "traceparent"> {
+  return { request_id: job.request_id ?? undefined, traceparent: job.traceparent ?? undefined };
+}
+
 function sharedFields(job: JobRow): wire.JobFacts {
   return {
     action_name: job.action_name,
@@ -135,6 +141,7 @@ function sharedFields(job: JobRow): wire.JobFacts {
     agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
     driven_by: job.driver_id ?? undefined,
     ...turnLinks(job),
+    ...traceLinks(job),
     account_id: job.account_id ?? undefined,
     interaction_id: job.interaction_id ?? undefined,
     decided_by: job.decided_by ?? undefined,

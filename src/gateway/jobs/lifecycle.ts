@@ -6,7 +6,7 @@ import type { Services } from "../services/services.ts";
 import type { Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
 import type { CatalogServices } from "./gate.ts";
-import type { JobRow } from "./job.ts";
+import { type JobRow, traceLinks } from "./job.ts";
 import * as transitions from "./transitions.ts";
 import { JobWatcher } from "./watcher.ts";
 
@@ -134,6 +134,7 @@ export class JobLifecycle {
         action: job.action_name,
         outcome: job.outcome,
         error_type: errorType,
+        ...traceLinks(job),
       });
     }
     this.#watcher.finished(job);

@@ -62,7 +62,11 @@ export async function createAction(
   });
   const created = await one<ActionRow>(database, sql`insert into actions ${values} on conflict do nothing returning *`);
   if (!created) throw alreadyExists("action", name);
-  return { ...catalog.present(created, caller), signing_secret: secret };
+  return {
+    ...catalog.present(created, caller),
+    signing_secret: secret,
+    ...(secret && kind.presentSecret?.(created, secret)),
+  };
 }
 
 export async function updateAction(
@@ -93,7 +97,8 @@ export async function deleteAction(services: JobServices, caller: Caller, name: 
 /** New deliveries use the new secret at once. */
 export async function rotateSecret(services: JobServices, caller: Caller, name: string): Promise<wire.RotatedSecret> {
   const action = await findChangeable(services, caller, name);
-  if (!services.catalog.kinds[action.kind].hasSigningSecret)
+  const kind = services.catalog.kinds[action.kind];
+  if (!kind.hasSigningSecret)
     throw badField("action_name", `${mention(name)} is of kind ${action.kind}, which has no signing secret.`);
   const secret = newSecret(SECRET_PREFIX);
   const updated = await saveChanges(services.database, caller, action, {
@@ -101,7 +106,11 @@ export async function rotateSecret(services: JobServices, caller: Caller, name: 
     secret_version: sql`secret_version + 1`,
     updated_at: NOW,
   });
-  return { secret_version: Number(updated.secret_version), signing_secret: secret };
+  return {
+    secret_version: Number(updated.secret_version),
+    signing_secret: secret,
+    ...kind.presentSecret?.(updated, secret),
+  };
 }
 
 export async function changeOwnership(

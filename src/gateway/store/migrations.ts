@@ -145,4 +145,10 @@ export const MIGRATIONS: readonly string[] = [
 
   alter table inbox_requests add column is_limit_notice integer not null default 0;
   `,
+  `
+  alter table actions add column timeout_seconds integer;
+  alter table actions add column standard_webhooks integer not null default 0;
+  alter table jobs add column request_id text;
+  alter table jobs add column traceparent text;
+  `,
 ];

@@ -4,6 +4,7 @@ import { mention } from "../../core/text.ts";
 import { authenticate, bearerToken, type Caller } from "../access/callers.ts";
 import { ANNOUNCEMENTS } from "../base/announcements.ts";
 import { ApiError, asApiError } from "../base/errors.ts";
+import type { Trace } from "../base/trace.ts";
 import { validate } from "../base/validation.ts";
 import { operationRoutes } from "./api/operations.ts";
 import { ROUTES } from "./api/routes/registry.ts";
@@ -17,7 +18,7 @@ import { type Route, routerPath } from "./http/route.ts";
 import { mcpEndpoint } from "./mcp/endpoint.ts";
 import { publicRoutes } from "./public/routes.ts";
 
-type Handler = (context: Context<HonoEnv>, caller: Caller, requestId: string) => Promise<Response>;
+type Handler = (context: Context<HonoEnv>, caller: Caller, trace: Trace) => Promise<Response>;
 
 function statusOf(route: Route, reply: unknown): number {
   if (!route.reply) return 204;
@@ -30,14 +31,14 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
   // A write to any of these routes can change what a connected worker may do.
   const affectsWorkers =
     route.method !== "GET" && /^\/v1\/(?:api-keys|principals|role|workers|agents)/.test(route.path);
-  return async ({ req, env: { incoming } }, caller, requestId) => {
+  return async ({ req, env: { incoming } }, caller, trace) => {
     for (const permission of route.permissions) caller.rights.require(permission);
     const headers = Object.fromEntries(headerNames.map((name) => [name, incoming.headers[name.toLowerCase()]]));
     // An empty query parameter counts as absent.
     const query = Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ""));
     const request = {
       caller,
-      requestId,
+      trace,
       params: req.param(),
       query: route.query && validate(route.query, query, "query"),
       headers: route.headers && validate(route.headers, headers, "headers"),
@@ -46,7 +47,7 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
     const reply = await route.handle(request, gateway);
     if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheckWorkers);
     const body = route.reply ? reply : undefined;
-    return jsonResponse(statusOf(route, reply), body, { "x-request-id": requestId });
+    return jsonResponse(statusOf(route, reply), body, { "x-request-id": trace.requestId });
   };
 }
 
@@ -65,7 +66,7 @@ function authenticated(
       const caller = await authenticate(gateway.database, bearerToken(context.env.incoming.headers.authorization));
       trace.principalId = caller.id;
       rateLimit.take(caller.keyId);
-      return await handle(context, caller, trace.requestId);
+      return await handle(context, caller, trace);
     } catch (error) {
       return errorResponse(asApiError(error, gateway.log), trace.requestId);
     }

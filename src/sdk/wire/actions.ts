@@ -41,11 +41,23 @@ const notify = z.strictObject({
 
 const publicUrl = z.string().optional().describe("Where a public action answers, with no key.");
 
+const timeoutSeconds = z
+  .int()
+  .min(1)
+  .max(3600)
+  .describe("For an HTTP action: how long its endpoint has to answer. Default: the gateway's --delivery-timeout.");
+const standardWebhooksSecret = z
+  .string()
+  .optional()
+  .describe("With standard_webhooks: the signing secret as its libraries read it. Shown only this once.");
+
 const definition = {
   title: label.optional(),
   description: text(10_000).optional(),
   endpoint_url: text(2000).optional().describe("For an HTTP action."),
   invocation_format: invocationFormat.optional(),
+  timeout_seconds: timeoutSeconds.optional(),
+  standard_webhooks: z.boolean().optional().describe("For an HTTP action: also sign deliveries as Standard Webhooks."),
   input_schema: jsonObject.optional().describe("A JSON Schema, draft 2020-12 or 7."),
   output_schema: jsonObject.optional().describe("Describes the output. It is not enforced."),
   annotations: annotations.optional(),
@@ -72,6 +84,7 @@ export const updateAction = z.strictObject({
   ...definition,
   title: label.nullish(),
   description: text(10_000).nullish(),
+  timeout_seconds: timeoutSeconds.nullish(),
   input_schema: jsonObject.nullish(),
   output_schema: jsonObject.nullish(),
   annotations: annotations.nullish(),
@@ -105,8 +118,15 @@ export const action = z.object({
   ...timestamps,
 });
 
-export const createdAction = action.extend({ signing_secret: z.string().optional().describe("Shown only this once.") });
-export const rotatedSecret = z.object({ secret_version: z.int(), signing_secret: z.string() });
+export const createdAction = action.extend({
+  signing_secret: z.string().optional().describe("Shown only this once."),
+  standard_webhooks_secret: standardWebhooksSecret,
+});
+export const rotatedSecret = z.object({
+  secret_version: z.int(),
+  signing_secret: z.string(),
+  standard_webhooks_secret: standardWebhooksSecret,
+});
 
 export const definitionScope = z.enum(["platform", "custom"]);
 

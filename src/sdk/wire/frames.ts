@@ -47,6 +47,8 @@ export interface ClaimedJob extends LeaseTerms {
   readonly session_id?: string;
   readonly agent_turn_id?: string;
   readonly tool_call_id?: string;
+  readonly request_id?: string;
+  readonly traceparent?: string;
 }
 
 export type ServerFrame = { readonly message_id?: string } & (

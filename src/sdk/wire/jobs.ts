@@ -5,7 +5,7 @@ import { id, jsonObject, pageQuery, text, timestamp } from "./common.ts";
 const outcome = z
   .enum(["not_sent", "sent", "unconfirmed", "unknown"])
   .describe(
-    "not_sent: nothing left. sent: it was taken. unconfirmed: it was refused or failed, and may have had an effect. unknown: no answer came.",
+    "not_sent: nothing left, or the receiver said that it did nothing. sent: it was taken. unconfirmed: it failed, and may have had an effect. unknown: no answer came.",
   );
 
 export const invokeRequest = z.strictObject({
@@ -40,6 +40,8 @@ const facts = z.object({
   agent_turn_id: id.optional(),
   tool_call_id: id.optional(),
   account_id: id.optional(),
+  request_id: id.optional().describe("The X-Request-Id of the request that made it."),
+  traceparent: z.string().optional().describe("The W3C Trace Context of that request."),
   delivery_id: id.optional(),
   interaction_id: id.optional(),
   decided_by: id.optional().describe("Who approved or denied it."),

@@ -110,7 +110,7 @@ export async function receivePublicRequest(
       actionName: action.name,
       input,
       origin: "public_request",
-      correlationId: requestId,
+      trace: { requestId },
       deduplication: deduplicationFor(idempotencyKey, text),
       beforeInsert: async (transaction) => {
         if (!(await takeFromDailyQuota(transaction, `requests ${action.id}`, settings.publicDailyLimit)))

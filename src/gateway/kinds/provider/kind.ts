@@ -1,4 +1,5 @@
 import type { Json } from "../../../core/json.ts";
+import { traceHeaders } from "../../base/trace.ts";
 import type { NotReady, PlatformDefinition, PlatformKind } from "../../catalog/action-kind.ts";
 import type { Attempt, JobToRun, Reauthorize } from "../../catalog/executor.ts";
 import type { Services } from "../../services/services.ts";
@@ -54,7 +55,14 @@ async function execute(
   if (!account) throw new Error("A provider's job has no account.");
   const credentials: Json = JSON.parse(services.vault.open(account.sealed_credentials, account.id));
   const signal = AbortSignal.timeout(services.settings.deliveryTimeoutMs);
-  const call = { credentials, tool, input: JSON.parse(job.input), signal, reauthorize };
+  const call = {
+    credentials,
+    tool,
+    input: JSON.parse(job.input),
+    traceHeaders: traceHeaders(job),
+    signal,
+    reauthorize,
+  };
   const attempt = await providerOf(account.provider).call(call, services);
   return "error" in attempt ? { ...attempt, error: withoutSecrets(attempt.error, credentials) } : attempt;
 }

@@ -142,7 +142,11 @@ export const mcp: Provider<Credentials> = {
     return listed;
   },
 
-  async call({ credentials: account, tool, input, signal: deadline, reauthorize }, services): Promise<Attempt> {
+  async call(
+    { credentials: given, tool, input, traceHeaders, signal: deadline, reauthorize },
+    services,
+  ): Promise<Attempt> {
+    const account = { ...given, headers: { ...traceHeaders, ...given.headers } };
     let hasBegun = false;
     try {
       return await connected(account, services, deadline, async (client, signal) => {

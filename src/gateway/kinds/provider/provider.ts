@@ -16,6 +16,8 @@ export interface ProviderCall<Credentials> {
   readonly credentials: Credentials;
   readonly tool: string;
   readonly input: JsonObject;
+  /** The headers that pass on the request id and the trace context. */
+  readonly traceHeaders: Readonly<Record<string, string>>;
   /** Aborts when the call's time is up. */
   readonly signal: AbortSignal;
   /**

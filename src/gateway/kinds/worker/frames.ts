@@ -1,8 +1,8 @@
 import { nestsDeeperThan } from "../../../core/json.ts";
-import { asOutput, MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
+import { asOutput, MAX_PAYLOAD_DEPTH, REFUSED, REFUSED_ERROR_NAME } from "../../../sdk/delivery.ts";
 import type { ClaimedJob, LeaseTerms, WorkerFrame } from "../../../sdk/wire/frames.ts";
 import type { Attempt } from "../../catalog/executor.ts";
-import { type JobRow, turnLinks } from "../../jobs/job.ts";
+import { type JobRow, traceLinks, turnLinks } from "../../jobs/job.ts";
 import type { Services } from "../../services/services.ts";
 
 type Report = Extract<WorkerFrame, { type: "job.report" }>;
@@ -27,6 +27,7 @@ export function claimedJob(services: Services, job: JobRow): ClaimedJob {
     lease_token: job.lease_token ?? "",
     claim_attempt: job.attempt,
     ...turnLinks(job),
+    ...traceLinks(job),
     ...leaseTerms(services),
   };
 }
@@ -41,6 +42,12 @@ export function attemptFromReport({ status, result, error_type, error_message }:
     };
   }
   const wasCancelled = status === "cancelled" || error_type === "Cancelled";
+  if (error_type === REFUSED_ERROR_NAME)
+    return {
+      outcome: "not_sent",
+      errorType: wasCancelled ? "cancelled" : REFUSED,
+      error: error_message || "The worker refused the job.",
+    };
   return {
     outcome: "unconfirmed",
     errorType: wasCancelled ? "cancelled" : error_type || "worker_error",

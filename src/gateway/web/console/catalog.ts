@@ -107,7 +107,7 @@ function inputFromJson(text: string): JsonObject {
 }
 
 async function tryAction(request: PageRequest, gateway: Gateway): Promise<View | Response> {
-  const { caller, query, form, requestId } = request;
+  const { caller, query, form, trace } = request;
   const actionName = query.get("name") ?? "";
   try {
     const json = form.get("json");
@@ -118,7 +118,7 @@ async function tryAction(request: PageRequest, gateway: Gateway): Promise<View |
     // A form that is sent twice unchanged runs once.
     const deduplication = byKey(sha256(JSON.stringify([form.get("attempt") ?? randomUUID(), input])));
     const { job } = await gateway.pipeline.run(
-      { caller, actionName, input, deduplication, origin: "direct_action_invoke", correlationId: requestId },
+      { caller, actionName, input, deduplication, origin: "direct_action_invoke", trace },
       WAIT_MS,
     );
     return redirectTo(linkTo("call", { id: job.id }));

@@ -51,6 +51,8 @@ async function jobView(request: PageRequest, { database }: Gateway): Promise<Vie
       ["Finished", finished_at && time(finished_at)],
       ["Attempts", job.attempt > 1 && String(job.attempt)],
       ["Job", html`<code>${id}</code>`],
+      ["Request", job.request_id ? html`<code>${job.request_id}</code>` : undefined],
+      ["Trace", job.traceparent ? html`<code>${job.traceparent}</code>` : undefined],
       ["Delivery", delivery_id && html`<code>${delivery_id}</code>`],
     ])}</section>
     ${outcome === "unknown" && resolveForm(request, job)}`;

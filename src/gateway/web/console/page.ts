@@ -1,13 +1,14 @@
 import type * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
 import type { ApiError } from "../../base/errors.ts";
+import type { Trace } from "../../base/trace.ts";
 import { validate } from "../../base/validation.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 
 export interface PageRequest {
   readonly caller: Caller;
-  readonly requestId: string;
+  readonly trace: Trace;
   readonly query: URLSearchParams;
   readonly form: URLSearchParams;
   /** The hidden control that every form which posts must hold. */

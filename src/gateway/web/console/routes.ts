@@ -66,7 +66,7 @@ async function servePage(
   const request = {
     caller,
     query,
-    requestId: trace.requestId,
+    trace,
     form: page.method === "POST" ? await sessionForm(context, gateway, session) : new URLSearchParams(),
     formToken: html`<input type="hidden" name="${FORM_TOKEN}" value="${formTokenOf(session)}">`,
   };

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "hono";
+import { type Trace, validTraceparent } from "../../base/trace.ts";
 import type { Services } from "../../services/services.ts";
 import type { HonoEnv } from "./responses.ts";
 
-export interface RequestTrace {
-  readonly requestId: string;
+export interface RequestTrace extends Trace {
   /** The handler sets this once it has authenticated the caller. */
   principalId?: string;
 }
@@ -19,7 +19,10 @@ export function instrumented(
     const started = performance.now();
     const { headers, method } = context.env.incoming;
     const given = String(headers["x-request-id"] ?? "");
-    const trace: RequestTrace = { requestId: /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID() };
+    const trace: RequestTrace = {
+      requestId: /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID(),
+      traceparent: validTraceparent(headers.traceparent),
+    };
     const response = await handle(context, trace);
     // The log gets the route's pattern and never the URL, which can hold a key or a person's text.
     const fields = { method, route: pattern, status: response.status };
@@ -29,6 +32,7 @@ export function instrumented(
       ...fields,
       ms: Math.round(milliseconds),
       request_id: trace.requestId,
+      traceparent: trace.traceparent,
       principal_id: trace.principalId,
     });
     return response;

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
+import type { Trace } from "../../base/trace.ts";
 import type { Gateway } from "./gateway.ts";
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathNames<Rest> : never;
 
 export interface RouteRequest<Path = string, Query = unknown, Body = unknown, Headers = unknown> {
   readonly caller: Caller;
-  readonly requestId: string;
+  readonly trace: Trace;
   readonly params: Readonly<Record<PathNames<Path>, string>>;
   readonly query: Query;
   readonly body: Body;

@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import type { statelessHandler } from "../../../transport/stateless-http.ts";
 import type { Caller } from "../../access/callers.ts";
 import { forbidden } from "../../base/errors.ts";
+import type { Trace } from "../../base/trace.ts";
 import { parseJson, readText } from "../http/body.ts";
 import type { Gateway } from "../http/gateway.ts";
 import { Cancellations } from "./cancellations.ts";
@@ -11,10 +12,10 @@ import { GatewayTools } from "./toolbox.ts";
 /** Serves /mcp to a caller whose key has been checked. */
 export function mcpEndpoint(
   gateway: Gateway,
-): (context: Context<{ Bindings: HttpBindings }>, caller: Caller) => Promise<Response> {
+): (context: Context<{ Bindings: HttpBindings }>, caller: Caller, trace: Trace) => Promise<Response> {
   let handler: Promise<ReturnType<typeof statelessHandler>> | undefined;
   const cancellations = new Cancellations();
-  return async ({ req, env: { incoming, outgoing } }, caller) => {
+  return async ({ req, env: { incoming, outgoing } }, caller, trace) => {
     const { origin } = incoming.headers;
     const own = [gateway.settings.publicUrl, req.url].flatMap((url) => (url ? [new URL(url).origin] : []));
     if (origin !== undefined && !own.includes(origin)) throw forbidden("Pages of other origins cannot use /mcp.");
@@ -24,7 +25,7 @@ export function mcpEndpoint(
     return (await handler)(
       new Request(req.url, { method: req.method, headers: req.raw.headers }),
       body,
-      new GatewayTools(gateway, caller, hasGivenUp),
+      new GatewayTools(gateway, caller, trace, hasGivenUp),
     );
   };
 }

@@ -9,6 +9,7 @@ import { toolCall } from "../../agents/tool-calls.ts";
 import { toolResultOf } from "../../agents/tool-results.ts";
 import { asApiError, badField, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
+import { type Trace, validTraceparent } from "../../base/trace.ts";
 import { checkStorable, validate, validateField } from "../../base/validation.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import { lacksAccount } from "../../catalog/action-kind.ts";
@@ -81,12 +82,14 @@ export class GatewayTools implements Toolbox {
     "Each tool runs an action on this gateway. If a result says that its outcome is unknown, do not repeat the call.";
   readonly #gateway: Gateway;
   readonly #caller: Caller;
+  readonly #trace: Trace;
   readonly #hasGivenUp: () => boolean;
 
   /** `hasGivenUp` tells whether the client has stopped waiting for the answer. */
-  constructor(gateway: Gateway, caller: Caller, hasGivenUp: () => boolean) {
+  constructor(gateway: Gateway, caller: Caller, trace: Trace, hasGivenUp: () => boolean) {
     this.#gateway = gateway;
     this.#caller = caller;
+    this.#trace = trace;
     this.#hasGivenUp = hasGivenUp;
   }
 
@@ -163,7 +166,9 @@ export class GatewayTools implements Toolbox {
     const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = validateField(meta, named, "_meta");
     if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
     const deduplication = byKey(key) ?? keylessDeduplicationFor(action);
-    const request = { actionName: action.name, input, deduplication, owesResult: deduplication !== undefined };
+    // MCP carries a call's own trace context in `_meta`.
+    const trace = { ...this.#trace, traceparent: validTraceparent(given.traceparent) ?? this.#trace.traceparent };
+    const request = { actionName: action.name, input, trace, deduplication, owesResult: deduplication !== undefined };
     if (!sessionId && this.#caller.kind !== "agent")
       return { ...request, caller: this.#caller, origin: "direct_action_invoke" };
     const inTurn = turnId && key ? { id: key, deduplication: { by: "tool_call" } as const } : { id: newId("call") };

@@ -64,7 +64,7 @@ export const actionRoutes = [
     headers: idempotencyHeader,
     reply: invokeResult,
     isPending: ({ status }) => status === "active",
-    handle: async ({ caller, params, body, headers, requestId }, { pipeline }) => {
+    handle: async ({ caller, params, body, headers, trace }, { pipeline }) => {
       const call: Call = {
         caller,
         actionName: params.action_name,
@@ -72,7 +72,7 @@ export const actionRoutes = [
         accountId: body.account_id,
         origin: "direct_action_invoke",
         deduplication: byKey(headers["Idempotency-Key"]),
-        correlationId: requestId,
+        trace,
       };
       if (body.dry_run) {
         await pipeline.dryRun(call);

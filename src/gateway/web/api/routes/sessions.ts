@@ -111,14 +111,14 @@ export const sessionRoutes = [
     body: wire.toolCall,
     reply: wire.toolResult,
     isPending: ({ status }) => status === "active",
-    handle: async ({ caller, params, body, requestId }, gateway) => {
+    handle: async ({ caller, params, body, trace }, gateway) => {
       const request = {
         id: body.id,
         actionName: body.name,
         input: body.input,
         sessionId: params.id,
         turnId: params.turn_id,
-        correlationId: requestId,
+        trace,
       };
       const call = await toolCall(gateway, caller, { ...request, deduplication: { by: "tool_call" } });
       return toolResultOf(gateway, (await gateway.pipeline.run(call, body.timeout_seconds * 1000)).job);
