@@ -1,8 +1,11 @@
 import { basePathOf, decodePath, isSitePath, linkTo } from "../format/paths.ts";
 
-/** These only say who is asking or where they came from, so the page is the same without them. */
+/**
+ * These only say who is asking or where they came from, so the page is the same without them. A short `sid`, or a `ref`
+ * with a digit, may well name a story or a product.
+ */
 const TRACKING_PARAMETER =
-  /^(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|ref|sid|session_?id|phpsessid|jsessionid|replytocom|share)$/i;
+  /^(?:(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|replytocom|share)(?:=.*)?|(?:sid|session_?id)=.{16,}|ref=\D*)$/i;
 const INDEX_FILE = /(?<=\/)index\.html?$/i;
 
 /** The part of the web that a crawl keeps to: one origin, and the path that the user gave. */
@@ -25,7 +28,7 @@ export class Area {
     url.hash = "";
     url.pathname = url.pathname.replace(/;jsessionid=[^/]*/i, "");
     const parameters = url.search.slice(1).split("&");
-    url.search = parameters.filter((pair) => pair && !TRACKING_PARAMETER.test(pair.replace(/=.*/s, ""))).join("&");
+    url.search = parameters.filter((pair) => pair && !TRACKING_PARAMETER.test(pair)).join("&");
     return isSitePath(decodePath(url.pathname)) ? url : undefined;
   }
 

@@ -13,6 +13,8 @@ export interface CrawlState {
   readonly passStartedAt?: number;
   /** When a pass last ended. */
   readonly finishedAt?: number;
+  /** The value of --max-pages, if that stopped the last pass. */
+  readonly stoppedAtPages?: number;
   readonly survey?: Survey;
   /** How many pages that survey saw. */
   readonly surveyed?: number;
@@ -21,14 +23,14 @@ export interface CrawlState {
 /** The most that all sites take together. The sites that were used longest ago go first. */
 const MAX_CACHE_BYTES = 512 * 1024 * 1024;
 /** Another version converts pages differently, so it has a cache of its own. */
-const FORMAT = `1 ${VERSION}`;
+const FORMAT = `2 ${VERSION}`;
 const STATE_FILE = "state.json";
 const PAGE_FILE = /^[0-9a-f]{32}\.json$/;
 const FILES_AT_ONCE = 50;
 
 /** A cache only saves time, so a crawl goes on if its folder cannot be read or written. */
 function ignoreFileFault(error: unknown): undefined {
-  if (!errorCode(error) && !(error instanceof SyntaxError)) throw error;
+  if (!errorCode(error)) throw error;
   return undefined;
 }
 
@@ -119,9 +121,12 @@ export class CrawlCache {
     }
   }
 
+  /** A file's first line is a checksum of its second, so one that is damaged in any way counts as absent. */
   async #read<T>(name: string, parse: (text: string) => T): Promise<T | undefined> {
     const folder = await this.#folder;
-    return folder === undefined ? undefined : readFile(join(folder, name), "utf8").then(parse).catch(ignoreFileFault);
+    const stored = folder && (await readFile(join(folder, name), "utf8").catch(ignoreFileFault));
+    const [checksum, text = ""] = stored?.split("\n", 2) ?? [];
+    return checksum === hashOf(text) ? parse(text) : undefined;
   }
 
   /** A file appears whole or not at all, so several servers can share a crawl, and one that is killed harms nothing. */
@@ -129,12 +134,16 @@ export class CrawlCache {
     const folder = await this.#folder;
     if (!folder) return;
     const partial = join(folder, `${randomUUID()}.partial`);
-    await writeFile(partial, text, { mode: 0o600 })
+    await writeFile(partial, `${hashOf(text)}\n${text}`, { mode: 0o600 })
       .then(() => rename(partial, join(folder, name)))
       .catch(ignoreFileFault);
   }
 }
 
+function hashOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}
+
 function fileOf(key: string): string {
-  return `${createHash("sha256").update(key).digest("hex").slice(0, 32)}.json`;
+  return `${hashOf(key)}.json`;
 }

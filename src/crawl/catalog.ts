@@ -14,8 +14,9 @@ import { searcherInMemory } from "../search/in-memory.ts";
 import type { SearchDocument } from "../search/layout/document.ts";
 import type { Searcher } from "../search/query/searcher.ts";
 import { Indexer } from "../search/write/indexer.ts";
+import { keyOf } from "./area.ts";
 import type { Crawl } from "./crawl.ts";
-import type { CrawledPage } from "./record.ts";
+import type { CrawledPage, CrawlRecord } from "./record.ts";
 
 /** The pages that a crawl had at one moment. */
 interface Snapshot {
@@ -49,11 +50,11 @@ export class CrawledSite {
   }
 
   /** What one tool call uses. It hands `note` a sentence on how much of the site an answer covers. */
-  catalog({ failure: absence, hasFallback }: Absence, note: (text: string) => void): PageCatalog {
+  catalog({ failure: absence, hasFallback }: Absence, askedAt: number, note: (text: string) => void): PageCatalog {
     const crawled = async (): Promise<Snapshot> => {
-      await this.#crawl.advance().catch((error) => this.#explain(absence, error));
+      await this.#crawl.advance(askedAt).catch((error) => this.#explain(absence, error));
       const snapshot = this.#current();
-      if (snapshot.pages.length === 0 && !this.#crawl.isRunning) await this.#readStart(absence);
+      if (snapshot.pages.length === 0 && !this.#crawl.isRunning) await this.#explainEmptyPass(absence);
       note(this.#coverageNote(snapshot));
       return snapshot;
     };
@@ -80,22 +81,46 @@ export class CrawledSite {
     return this.#crawl.read(this.#crawl.start).catch((error) => this.#explain(absence, error));
   }
 
+  /** Says why a pass found no page. It has just asked for the first one, and to ask again could take as long. */
+  async #explainEmptyPass(absence: Failure): Promise<void> {
+    const outcome = this.#crawl.pages.records.get(keyOf(this.#crawl.start))?.outcome;
+    if (outcome?.kind === "no_page") this.#explain(absence, new Failure(outcome.problem));
+    await this.#readStart(absence);
+  }
+
   async #find(given: string): Promise<{ url: string; section?: string }> {
     const { area } = this.#crawl;
     const { paths, section } = parsePageAddress(given, [area.address]);
-    // Links in copies begin with the base path and hits do not, so a known page decides. Otherwise the base is dropped.
     const query = /^[^#?]*(\?[^#]*)/.exec(given.trim())?.[1] ?? "";
     const candidates = paths.filter((path) => !/[?#]/.test(path)).map((path) => decodePath(path) + query);
+    // Links in copies begin with the base path and hits do not, so a known page decides, and failing that the host.
     const known = new Set(this.#current().pages.map(({ url }) => url));
-    return { url: candidates.find((url) => known.has(url)) ?? candidates.at(-1) ?? given, section };
+    const knownUrl = candidates.find((url) => known.has(url));
+    const [withBase = given, withoutBase = given] = [candidates[0], candidates.at(-1)];
+    if (knownUrl || withBase === withoutBase) return { url: knownUrl ?? withBase, section };
+    const isOnlyWithBase = (await this.#isMissing(withoutBase)) && !(await this.#isMissing(withBase));
+    return { url: isOnlyWithBase ? withBase : withoutBase, section };
+  }
+
+  async #isMissing(pageUrl: string): Promise<boolean> {
+    try {
+      await this.#read(pageUrl);
+      return false;
+    } catch (error) {
+      if (error instanceof Failure && error.problems[0]?.code === "unknown_page") return true;
+      throw error;
+    }
+  }
+
+  #recordOf(pageUrl: string): CrawlRecord | undefined {
+    const records = [...this.#crawl.pages.records.values()];
+    return records.find(({ outcome }) => outcome.kind === "page" && outcome.page.url === pageUrl);
   }
 
   #read(pageUrl: string): Promise<CrawledPage> {
-    const { area, pages } = this.#crawl;
+    const { area } = this.#crawl;
     // A page is asked for as it was linked, since a host may serve /a/index.html and not /a/.
-    const record = [...pages.records.values()].find(
-      ({ outcome }) => outcome.kind === "page" && outcome.page.url === pageUrl,
-    );
+    const record = this.#recordOf(pageUrl);
     const url = record ? new URL(record.address) : area.addressOf(pageUrl);
     if (url && area.holds(url)) return this.#crawl.read(url);
     throw new Failure({
@@ -108,7 +133,10 @@ export class CrawledSite {
   /** Some hosts answer every unknown address with their home page, which must not pass for the page that was meant. */
   async #refuseIfFallback({ url, title, markdown }: Page): Promise<void> {
     const home = await this.#crawl.read(this.#crawl.start).catch(() => undefined);
-    if (!home || home.page.url === url || home.page.title !== title || home.page.markdown !== markdown) return;
+    if (!home || home.page.url === url) return;
+    // A page with no title is named after its address, so equal bodies may give different copies.
+    const hasSameBody = this.#recordOf(url)?.hash === this.#recordOf(home.page.url)?.hash;
+    if (!hasSameBody && (home.page.title !== title || home.page.markdown !== markdown)) return;
     const message = `The host answers ${mention(url)} with its fallback page, which is the home page.`;
     throw new Failure({ code: "fallback_page", message, hint: "Use search or list_pages." });
   }
@@ -168,18 +196,24 @@ export class CrawledSite {
     return countOccurrences(problems.map(({ code }) => UNREAD[code] ?? "failed"));
   }
 
+  #progress(): string {
+    const { pass, isRunning, maxPages, pages } = this.#crawl;
+    if (!pass) return "The first search or list_pages starts the crawl.";
+    if (isRunning && pages.state.finishedAt)
+      return `They are being checked for changes${pages.state.stoppedAtPages ? ", and the site has more than --max-pages" : ""}.`;
+    if (isRunning) return `The crawl goes on, with ${pass.waiting} more found so far. Ask again later to cover more.`;
+    if (!pass.stoppedBy) return "The crawl is complete.";
+    const limit = pass.stoppedBy === "pages" ? `--max-pages (${maxPages})` : "its limit on size";
+    return `It stopped at ${limit}, with at least ${pass.waiting} more left.`;
+  }
+
   #coverageNote({ pages }: Snapshot): string {
-    const { pass, isRunning, maxPages } = this.#crawl;
-    const sentences = [`The site has no agent files, so this comes from a crawl of ${count(pages.length, "page")}.`];
-    if (!pass) sentences.push("The first search or list_pages starts the crawl.");
-    else if (isRunning && this.#crawl.pages.state.finishedAt) sentences.push("They are being checked for changes.");
-    else if (isRunning)
-      sentences.push(`The crawl goes on, with ${pass.waiting} more found so far. Ask again later to cover more.`);
-    else if (pass.stoppedBy === "pages")
-      sentences.push(`It stopped at --max-pages (${maxPages}), with at least ${pass.waiting} more left.`);
-    else if (pass.stoppedBy)
-      sentences.push(`It stopped at its limit on size, with at least ${pass.waiting} more left.`);
-    else sentences.push("The crawl is complete.");
+    const { pass, isRunning, delayMs } = this.#crawl;
+    const sentences = [
+      `The site has no agent files, so this comes from a crawl of ${count(pages.length, "page")}.`,
+      this.#progress(),
+    ];
+    if (isRunning && delayMs >= 1000) sentences.push(`The site asks for ${delayMs / 1000} s between requests.`);
     const unread = [...this.#unread()].map(([reason, amount]) => `${amount} ${reason}`);
     if (pass?.trapsAvoided) unread.push(`${pass.trapsAvoided} that seemed to be calendars or repeats`);
     if (unread.length > 0) sentences.push(`Not read: ${unread.join(", ")}.`);

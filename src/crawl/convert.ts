@@ -10,9 +10,9 @@ import { pdfConverter } from "../publisher/convert/pdf/converter.ts";
 import { addressOf } from "../publisher/html/links.ts";
 import { descendants } from "../publisher/html/tree.ts";
 import { forbidsIndexing } from "../publisher/input/front-matter.ts";
-import type { Page } from "../publisher/site/site.ts";
 import { type Sample, sampleOf } from "../publisher/sources/html-folder/survey.ts";
 import type { Area } from "./area.ts";
+import { barrierIn, controlsIn } from "./barriers.ts";
 import { type CrawlRecord, noPage, type Outcome } from "./record.ts";
 import * as refusals from "./refusals.ts";
 import type { Resources } from "./resources.ts";
@@ -26,12 +26,6 @@ export interface Converted extends Pick<CrawlRecord, "links" | "outcome"> {
 }
 
 const MAX_LINKS = 5000;
-/** A page with less text than this is only its form or its notice. */
-const SHORT_COPY_LENGTH = 600;
-const SIGN_IN_TITLE =
-  /\b(?:sign|log)[ -]?[io]n\b|anmeld|connexion|iniciar sesi|entrar|acced[ei]|inloggen|ログイン|登录|로그인|вход/i;
-const ASKS_FOR_SCRIPT =
-  /(?:enable|requires?|needs?|turn on|without) javascript|javascript (?:is |must be )?(?:required|enabled|disabled)/i;
 
 function mimeTypeOf({ answer }: Visit): MIMEType {
   try {
@@ -45,17 +39,6 @@ function mimeTypeOf({ answer }: Visit): MIMEType {
 function robotsHeaderOf({ answer }: Visit): string {
   const header = answer.headers["x-robots-tag"] ?? "";
   return header.replace(/\b(?!foyer|max-|unavailable_)[\w-]+:(?:(?![\w-]+:).)*/gi, "");
-}
-
-/** Whether a copy is only a form or a notice that stands where the page would be. */
-function barrierIn({ title, markdown }: Page, hasPasswordField: boolean, url: URL): Failure | undefined {
-  const text = markdown.replace(/\]\([^)]*\)/g, "]");
-  if (text.length > SHORT_COPY_LENGTH) return undefined;
-  if (ASKS_FOR_SCRIPT.test(text) && text.length < SHORT_COPY_LENGTH / 2) return refusals.drawnByScript(url);
-  const isSignIn = hasPasswordField
-    ? SIGN_IN_TITLE.test(text) || /password/i.test(text)
-    : /^(?:please )?(?:sign|log)[ -]?in\W*$/i.test(title);
-  return isSignIn ? refusals.signInWall(url) : undefined;
 }
 
 /** Turns a host's answers into pages, with the converters of `foyer index`. */
@@ -104,13 +87,11 @@ export class PageConverter {
     const links = /\b(?:nofollow|none)\b/i.test(rules) ? [] : this.#linksIn(elements, base);
     if (forbidsIndexing(rules) && !parsed.head.refreshTo) return { links, outcome: noPage(refusals.noindex(url)) };
 
-    const hasPasswordField = elements.some(
-      ({ name, attribs }) => name === "input" && attribs.type?.toLowerCase() === "password",
-    );
+    const controls = controlsIn(elements);
     const sample = sampleOf(parsed, this.#area.pageUrlOf(url));
     await this.#resources.loadFor(elements, base);
     const conversion = this.#convertParsed(parsed, path, surveyWith(sample));
-    const barrier = conversion.kind === "page" ? barrierIn(conversion.page, hasPasswordField, url) : undefined;
+    const barrier = conversion.kind === "page" ? barrierIn(conversion.page, controls, url) : undefined;
     if (barrier) return { links: [], outcome: noPage(barrier) };
     return { links, sample, outcome: this.#outcomeOf(conversion, parsed, url) };
   }

@@ -30,6 +30,8 @@ const PASS_AGAIN_MS = 10 * 60_000;
 const DAY_MS = 24 * 60 * 60_000;
 /** How long a search waits for a pass, by what the cache had. The rest of its ten seconds is for indexing. */
 const WAIT_MS = { nothing: 6000, somePages: 2000, recentPass: 300 };
+/** Looking for agent files on a slow host takes time too, so the wait also ends this long after the call began. */
+const LONGEST_CALL_MS = 7000;
 
 /** Reads a site that publishes no agent files: single pages on request, and the whole of it in the background. */
 export class Crawl {
@@ -70,6 +72,11 @@ export class Crawl {
     );
   }
 
+  /** The crawl delay that the site asks for. */
+  get delayMs(): number {
+    return this.#visitor.gate.delayMs;
+  }
+
   get start(): URL {
     const { address, start } = this.#options;
     return new URL(start === address ? `${address}/` : start);
@@ -96,13 +103,14 @@ export class Crawl {
     return this.#running;
   }
 
-  /** Like `complete`, but it waits only as long as a search can. */
-  async advance(): Promise<void> {
+  /** Like `complete`, but it waits only as long as a search that began at `askedAt` can. */
+  async advance(askedAt: number): Promise<void> {
     const running = this.complete();
     // A fault that comes after this call has been answered is met again by the next pass.
     running.catch(() => {});
     await this.#cacheRead;
-    await Promise.race([running, sleep(Math.max(0, this.#answerBy - Date.now()), undefined, { ref: false })]);
+    const waitMs = Math.min(this.#answerBy, askedAt + LONGEST_CALL_MS) - Date.now();
+    await Promise.race([running, sleep(Math.max(0, waitMs), undefined, { ref: false })]);
     await this.pages.survey();
   }
 
@@ -130,16 +138,18 @@ export class Crawl {
 
   async #runPass(): Promise<void> {
     const now = Date.now();
-    const { passStartedAt = 0, finishedAt = 0, surveyed = 0 } = this.pages.state;
+    const { passStartedAt = 0, surveyed = 0, stoppedAtPages = Infinity } = this.pages.state;
+    // A crawl that stopped at a lower --max-pages is not finished under this one.
+    const finishedAt = stoppedAtPages < this.maxPages ? undefined : this.pages.state.finishedAt;
     const isResumed = now - passStartedAt < DAY_MS;
     const cached = isResumed && surveyed > 0 ? "somePages" : "nothing";
-    this.#answerBy = now + WAIT_MS[now - finishedAt < DAY_MS ? "recentPass" : cached];
+    this.#answerBy = now + WAIT_MS[now - (finishedAt ?? 0) < DAY_MS ? "recentPass" : cached];
     this.#cacheRead ??= this.#readCache();
     await this.#cacheRead;
     if (this.pass) this.#visitor.forgetRobots();
 
     const since = isResumed ? passStartedAt : now;
-    await this.pages.changeState({ passStartedAt: since });
+    await this.pages.changeState({ passStartedAt: since, finishedAt });
     const { headers = {}, onProgress, address } = this.#options;
     const pass = new Pass(this.area, this.#visitor, this.pages, {
       maxPages: this.maxPages,
@@ -155,7 +165,11 @@ export class Crawl {
     const hasPages = [...this.pages.records.values()].some(({ outcome }) => outcome.kind === "page");
     // A pass that found nothing is made again by the next search, since a wall or a fault may have gone.
     this.#finishedAt = hasPages ? Date.now() : 0;
-    await this.pages.changeState({ passStartedAt: undefined, finishedAt: hasPages ? Date.now() : undefined });
+    await this.pages.changeState({
+      passStartedAt: undefined,
+      finishedAt: hasPages ? Date.now() : undefined,
+      stoppedAtPages: pass.stoppedBy === "pages" ? this.maxPages : undefined,
+    });
     await pruned;
   }
 }

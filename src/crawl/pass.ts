@@ -70,7 +70,10 @@ export class Pass {
       for (let target = this.#next(running.size); target; target = this.#next(running.size)) start(this.#visit(target));
     };
     fillWorkers();
+    // Under a crawl delay only one request can start at once, and that should be for the first page.
+    if (this.#visitor.gate.delayMs > 0) await Promise.allSettled([...running].slice(0, 1));
     start(this.#addSitemaps());
+    fillWorkers();
     while (running.size > 0) {
       await Promise.race(running);
       fillWorkers();
@@ -103,19 +106,16 @@ export class Pass {
     this.#options.onProgress?.(this.visited, Math.min(this.visited + this.waiting, this.#options.maxPages));
   }
 
-  #follow({ outcome, links }: CrawlRecord, { url: from, distance, trail = { chain: 0, staleChain: 0 } }: Target): void {
-    if (outcome.kind === "redirect") {
-      const url = new URL(outcome.target);
-      this.#add({ url, distance: distance + 1, trail: this.#traps.trailTo(url, from, trail, false) });
-      return;
-    }
-    const markdown = outcome.kind === "page" ? outcome.page.markdown : "";
-    this.#characters += markdown.length;
-    const wasNew = this.#traps.note(from, markdown);
-    for (const link of links) {
-      const url = new URL(link);
-      const steps = url.search ? 1 + QUERY_DISTANCE : 1;
-      this.#add({ url, distance: distance + steps, trail: this.#traps.trailTo(url, from, trail, wasNew) });
+  #follow({ outcome, links }: CrawlRecord, { url: from, distance, trail }: Target): void {
+    const addresses = outcome.kind === "redirect" ? [outcome.target] : links;
+    if (outcome.kind === "page") this.#characters += outcome.page.markdown.length;
+    // A listing that is marked noindex has no copy, so its links show whether it leads anywhere new.
+    const text = outcome.kind === "page" ? outcome.page.markdown : addresses.join(" ");
+    const onward = this.#traps.note(from, text, trail);
+    for (const address of addresses) {
+      const url = new URL(address);
+      const steps = url.search && outcome.kind !== "redirect" ? 1 + QUERY_DISTANCE : 1;
+      this.#add({ url, distance: distance + steps, trail: onward });
     }
   }
 

@@ -14,6 +14,8 @@ const MAX_RESOURCES = 300;
 const MAX_SCRIPTS_PER_PAGE = 8;
 const MAX_IMPORTS_PER_SHEET = 20;
 const MAX_IMPORT_DEPTH = 2;
+/** Under a longer crawl delay, a page's stylesheets and scripts would keep its reader waiting for minutes. */
+const MAX_DELAY_MS = 1000;
 
 /**
  * Fetches the stylesheets and scripts that pages use, each once, since they decide what a visitor sees. Like a browser,
@@ -32,6 +34,7 @@ export class Resources implements SiteResources {
   }
 
   async loadFor(elements: readonly Element[], base: string): Promise<void> {
+    if (this.#visitor.gate.delayMs > MAX_DELAY_MS) return;
     const addresses = (wanted: readonly Element[], attribute: string): URL[] =>
       wanted.flatMap(({ attribs }) => (attribs[attribute] && this.#area.resolve(attribs[attribute], base)) || []);
     const sheets = addresses(elements.filter(isStylesheetLink), "href");

@@ -141,7 +141,6 @@ export class Visitor {
       throw refusals.forAnswer(url, answer) ?? refusals.unreachable(url, "it broke off");
     const robots = parseRobots(url.href, answer?.status === 200 ? new TextDecoder().decode(answer.body) : "");
     this.gate.delayMs = (robots.getCrawlDelay(ROBOT_NAME) ?? 0) * 1000;
-    this.gate.pause(this.gate.delayMs);
     return robots;
   }
 }

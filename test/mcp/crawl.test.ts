@@ -2,31 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { connect } from "../support/clients.ts";
 import { cacheEnv, FOYER, filesIn, folder, foyer } from "../support/command.ts";
 import { pdf, text } from "../support/pdf.ts";
 import { serve } from "../support/servers.ts";
-import { redirect, webPage, website } from "../support/websites.ts";
-
-async function open(url, { flags = [], env } = {}) {
-  const session = await connect(["--url", url, ...flags], { env });
-  const urls = async (query) => (await session.json("search", { query })).map((hit) => hit.url);
-  /** Starts the crawl, waits for its end, and lists its pages. */
-  const crawl = async () => {
-    await session.call("list_pages");
-    await expect.poll(async () => (await session.json("site_info")).coverage.crawling).toBe(false);
-    return (await session.json("list_pages", { limit: 2000 })).map((page) => page.url);
-  };
-  return { ...session, urls, crawl };
-}
-
-const slowly = (milliseconds, body) => async (response) => {
-  await sleep(milliseconds);
-  response.writeHead(200, { "content-type": "text/html" }).end(body);
-};
+import { answering, openCrawled as open, redirect, slowly, webPage, website } from "../support/websites.ts";
 
 describe("reading", () => {
   test("read_page fetches one page and its stylesheet, and only a search starts the crawl", async () => {
@@ -88,8 +70,6 @@ describe("reading", () => {
     expect(site.asked().sort()).toEqual(["/lid.html", "/menu.pdf", "/robots.txt"]);
   });
 
-  const answering = (status, headers, body) => (response) =>
-    response.writeHead(status, { "content-type": "text/html", ...headers }).end(body);
   test.each([
     ["drawn by a script", '<!doctype html><div id="root"></div><script src="/app.js"></script>'],
     [
@@ -158,7 +138,11 @@ describe("a good visitor", () => {
     expect(await error("read_page", { url: "/private/c" })).toContain("robots.txt");
     expect(await error("read_page", { url: "/meta" })).toContain("noindex");
     expect(site.asked().filter((url) => url.includes("private"))).toEqual([]);
-    const times = site.crawled().map(({ at }) => at);
+    // The delay is not known until robots.txt has come, so it holds from the first page on.
+    const times = site
+      .crawled()
+      .slice(1)
+      .map(({ at }) => at);
     expect(times.at(-1) - times[0]).toBeGreaterThanOrEqual((times.length - 1) * 300 - 50);
   });
 

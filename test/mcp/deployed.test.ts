@@ -135,7 +135,8 @@ describe("hosts", () => {
   });
 
   test.each([
-    [500, {}, 4],
+    // After four attempts, two further requests tell an outage from a host that answers 500 for a missing file.
+    [500, {}, 6],
     [401, {}, 1],
     [429, { "retry-after": "60" }, 1],
     [503, { "retry-after": new Date(Date.now() + 86_400_000).toUTCString() }, 1],
@@ -195,7 +196,12 @@ describe("hosts", () => {
     ["of the wrong shape", {}, '{"pages":1}', "damaged"],
     ["that is not UTF-8", {}, Buffer.from([0x5b, 0xff, 0x5d]), "not UTF-8"],
   ])("a file %s is an error result", async (_, headers, body, message) => {
-    const { error } = await open(await serve((_request, response) => response.writeHead(200, headers).end(body)));
+    const server = await serve(({ url }, response) =>
+      /\/(?:content|search)\.json$/.test(url)
+        ? response.writeHead(200, headers).end(body)
+        : response.writeHead(404).end(),
+    );
+    const { error } = await open(server);
     expect(await error("list_pages")).toContain(message);
   });
 

@@ -1,4 +1,7 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import { connect } from "./clients.ts";
 import { serve } from "./servers.ts";
 
 export function webPage(title, body = "", links = []) {
@@ -42,3 +45,24 @@ export async function website(pages) {
   const crawled = () => server.requests.filter(({ url }) => !/\/_mira\/|\/llms/.test(url));
   return { ...server, crawled, asked: () => crawled().map(({ url }) => url), mostAtOnce: () => mostAtOnce };
 }
+
+/** An MCP session on a site that has to be crawled. */
+export async function openCrawled(url, { flags = [], env } = {}) {
+  const session = await connect(["--url", url, ...flags], { env });
+  const urls = async (query) => (await session.json("search", { query })).map((hit) => hit.url);
+  /** Starts the crawl, waits for its end, and lists its pages. */
+  const crawl = async () => {
+    await session.call("list_pages");
+    await expect.poll(async () => (await session.json("site_info")).coverage.crawling).toBe(false);
+    return (await session.json("list_pages", { limit: 2000 })).map((page) => page.url);
+  };
+  return { ...session, urls, crawl };
+}
+
+export const slowly = (milliseconds, body) => async (response) => {
+  await sleep(milliseconds);
+  response.writeHead(200, { "content-type": "text/html" }).end(body);
+};
+
+export const answering = (status, headers, body) => (response) =>
+  response.writeHead(status, { "content-type": "text/html", ...headers }).end(body);

@@ -6,6 +6,7 @@ import { HttpClient } from "../../net/http-client.ts";
 import type { WebPages } from "../../reader/catalog.ts";
 import { FRESH_MS, siteRootOf, WebSource } from "../../reader/files/web-source.ts";
 import type { FileSource, SiteFiles } from "../../reader/source.ts";
+import { OddAnswers } from "./odd-answers.ts";
 
 export interface DeployedOptions {
   /** Sent with each request to the site's origin, and to no other. */
@@ -54,6 +55,7 @@ export function publishedSource(address: string, headers?: DeployedOptions["head
 class DeployedSource implements FileSource {
   readonly location: string;
   readonly #published: WebSource;
+  readonly #oddAnswers: OddAnswers;
   readonly #openCrawl: () => Promise<Crawl>;
   #crawl: Crawl | undefined;
   #crawled: Promise<CrawledSite> | undefined;
@@ -64,6 +66,7 @@ class DeployedSource implements FileSource {
     const fetcher = siteFetcher(address, options.headers);
     this.#published = new WebSource(address, fetcher);
     this.location = this.#published.location;
+    this.#oddAnswers = new OddAnswers(this.location, fetcher);
     this.#openCrawl = () => openCrawl(address, fetcher, options);
   }
 
@@ -71,6 +74,7 @@ class DeployedSource implements FileSource {
     // Agent files are not looked for during a crawl, since those requests would come on top of its limits.
     const isRecent = Date.now() - (this.#absence?.foundAt ?? 0) < FRESH_MS;
     const known = isRecent || this.#crawl?.isRunning ? this.#absence : undefined;
+    const askedAt = Date.now();
     const notes: string[] = [];
     const webPages = async (): Promise<WebPages> => {
       const site = await this.#crawledSite();
@@ -78,12 +82,17 @@ class DeployedSource implements FileSource {
         read: (path) => site.readLinked(path),
         catalog: (failure, hasFallback) => {
           this.#absence = known ?? { failure, hasFallback, foundAt: Date.now() };
-          return site.catalog(this.#absence, (note) => notes.splice(0, 1, note));
+          return site.catalog(this.#absence, askedAt, (note) => notes.splice(0, 1, note));
         },
       };
     };
     return this.#published.use((files) =>
-      answer({ ...files, notes, webPages, read: known ? async () => undefined : files.read }),
+      answer({
+        ...files,
+        notes,
+        webPages,
+        read: async (path) => (known ? undefined : this.#oddAnswers.read(files, path)),
+      }),
     );
   }
 

@@ -23,4 +23,6 @@ export async function runMcp(location: SiteLocations, flags: McpFlags, command: 
   if (process.stdin.isTTY)
     printMessage("Waiting for an MCP client on standard input. `foyer connect` prints the config for one.");
   await serveOnStdio(site, printMessage);
+  // A crawl would go on, and keep the process alive, after its client has left.
+  await site.close();
 }

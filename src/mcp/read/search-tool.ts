@@ -48,6 +48,11 @@ export function hitLimitOf(limit = DEFAULT_LIMIT): number {
   return clamp(limit, 1, 25);
 }
 
+/** The bytes that a search's hits and notes may take together. */
+export function answerBytesFor(hitLimit: number): number {
+  return ANSWER_BYTES * Math.max(1, hitLimit / DEFAULT_LIMIT);
+}
+
 export const search = defineTool({
   name: "search",
   description:
@@ -72,7 +77,7 @@ export const search = defineTool({
     const { hits } = result;
     const notes = notesOn(result);
     if (wordings.length > MAX_WORDINGS) notes.push(`Only the first ${MAX_WORDINGS} wordings were used.`);
-    const wanted = ANSWER_BYTES * Math.max(1, request.limit / DEFAULT_LIMIT) - byteLength(notes.join(" "));
+    const wanted = answerBytesFor(request.limit) - byteLength(notes.join(" "));
     const room = Math.min(budget, wanted);
     const { items } = paginate(fitHits(hits, room), {}, room, { noun: "hits", adviceIfCut: "" });
     if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);

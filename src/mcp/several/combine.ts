@@ -2,8 +2,9 @@ import type { JsonObject } from "../../core/json.ts";
 import { byteLength } from "../../core/text.ts";
 import type { ToolResult } from "../../core/tool.ts";
 import type { Hit } from "../../search/query/hits.ts";
+import { fitHits } from "../read/fit-hits.ts";
 import { paginate } from "../read/paging.ts";
-import { hitLimitOf, MAX_WORDINGS, wordingsOf } from "../read/search-tool.ts";
+import { answerBytesFor, hitLimitOf, MAX_WORDINGS, wordingsOf } from "../read/search-tool.ts";
 import { jsonOf, notesOn, type SiteAnswer } from "./ask-all.ts";
 import { mergeHits } from "./merge-hits.ts";
 
@@ -26,9 +27,12 @@ export const combineSearches: Combine = async (answers, input, budget) => {
     (jsonOf<Hit[]>(answer) ?? []).map((hit) => ({ site: answer.label.site, ...hit })),
   );
   const merged = await mergeHits(lists, wordingsOf(query, queries ?? []).slice(0, MAX_WORDINGS));
-  const hits = merged.slice(0, hitLimitOf(limit ?? undefined));
-  const notes = notesOn(answers, budget * NOTES_SHARE);
-  const { items } = paginate(hits, {}, budget - byteLength(notes.join("\n")), { noun: "hits", adviceIfCut: "" });
+  const hitLimit = hitLimitOf(limit ?? undefined);
+  const hits = merged.slice(0, hitLimit);
+  const answerBytes = Math.min(budget, answerBytesFor(hitLimit));
+  const notes = notesOn(answers, answerBytes * NOTES_SHARE);
+  const room = answerBytes - byteLength(notes.join("\n"));
+  const { items } = paginate(fitHits(hits, room), {}, room, { noun: "hits", adviceIfCut: "" });
   if (items.length < hits.length) notes.push(`Only the best ${items.length} of ${hits.length} hits fit.`);
   return { text: JSON.stringify(items), notes };
 };

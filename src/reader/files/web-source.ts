@@ -24,6 +24,20 @@ interface Fetched {
   readonly fetchedAt: number;
 }
 
+/** A host's answer with an error's status. */
+export class HostError extends Failure {
+  readonly status: number;
+
+  constructor(url: URL, status: number) {
+    const hint =
+      status === 401
+        ? "It is behind a sign-in. Its user can give a credential with --header, or renew the one given."
+        : "Try again later.";
+    super({ code: "host_error", message: `${url} answered HTTP ${status}.`, hint });
+    this.status = status;
+  }
+}
+
 function redirectFailure(url: URL, path: string, { headers }: FetchAnswer): Failure {
   const target =
     headers.location && URL.canParse(headers.location, url.href) ? new URL(headers.location, url).href : undefined;
@@ -150,14 +164,7 @@ export class WebSource implements FileSource {
     if (NOT_FOUND_STATUSES.includes(status) || (status >= 400 && isBotChallenge(answer)))
       return { file: undefined, etag: undefined, status, fetchedAt };
     if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
-    if (status >= 400)
-      throw failure(
-        "host_error",
-        `answered HTTP ${status}.`,
-        status === 401
-          ? "It is behind a sign-in. Its user can give a credential with --header, or renew the one given."
-          : "Try again later.",
-      );
+    if (status >= 400) throw new HostError(url, status);
     if (cut === "too_large") throw tooLarge(url.href);
     if (cut)
       throw failure(

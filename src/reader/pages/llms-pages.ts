@@ -207,9 +207,9 @@ export class LlmsPages implements PageCatalog {
     const texts: (PageText | undefined)[] = pages.map(({ text }) => text);
     const canFetch = ({ markdownPath, webPath, text }: LlmsPage): boolean =>
       text === undefined && (markdownPath ?? (this.#files.webPages && webPath)) !== undefined;
-    const queue = [...pages.entries()].filter(([, page]) => canFetch(page)).slice(0, FETCH_LIMITS.files);
+    const wanted = [...pages.entries()].filter(([, page]) => canFetch(page)).slice(0, FETCH_LIMITS.files);
     let size = 0;
-    const fetchNext = async (): Promise<void> => {
+    const fetchNext = async (queue: typeof wanted): Promise<void> => {
       for (let next = queue.shift(); next && size < FETCH_LIMITS.characters; next = queue.shift()) {
         const [index, page] = next;
         // A link that fails is skipped, and read_page reports why. A file that was too large still counts as
@@ -222,12 +222,19 @@ export class LlmsPages implements PageCatalog {
         size += copyIn(texts[index])?.length ?? 0;
       }
     };
+    // Web pages come second, since their stylesheets would come on top of the requests for Markdown.
+    const fetchAll = async (): Promise<void> => {
+      for (const kind of ["markdownPath", "webPath"] as const) {
+        const queue = wanted.filter(([, page]) => page[kind] !== undefined);
+        await Promise.all(Array.from({ length: FETCH_LIMITS.concurrency }, () => fetchNext(queue)));
+      }
+    };
     let timer: ReturnType<typeof setTimeout> | undefined;
     const deadline = new Promise((resolve) => {
       timer = setTimeout(resolve, FETCH_LIMITS.milliseconds);
     });
     // What is still on its way at the deadline is cached when it comes, and the next search has it.
-    await Promise.race([Promise.all(Array.from({ length: FETCH_LIMITS.concurrency }, fetchNext)), deadline]);
+    await Promise.race([fetchAll(), deadline]);
     clearTimeout(timer);
     return [...texts];
   }
