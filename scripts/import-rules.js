@@ -69,6 +69,7 @@ export const folders = {
     "access",
     "catalog",
     "jobs",
+    "notices",
     "approvals",
     "agents",
     "kinds",

@@ -28,6 +28,7 @@ import { KINDS } from "./kinds/registry.ts";
 import { WorkerHub } from "./kinds/worker/hub.ts";
 import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
 import { startMaintenance } from "./maintenance.ts";
+import { startNoticeSender } from "./notices/sender.ts";
 import type { Services } from "./services/services.ts";
 import { openDatabase } from "./store/open.ts";
 import type { Sql } from "./store/sql.ts";
@@ -131,6 +132,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const pipeline = new Pipeline(jobServices, runner);
   const workers = new WorkerHub(jobServices);
   const notifier = startNotifier(jobServices, pipeline);
+  const noticeSender = startNoticeSender(jobServices, pipeline);
   const maintenance = startMaintenance(jobServices, pruningStatements(services.settings), isStopping);
   const app = createApp({ ...jobServices, pipeline, clients }, isStopping);
   const respond = getRequestListener(app.fetch);
@@ -144,7 +146,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const stop = async (): Promise<void> => {
     log("info", "stopping");
     const closed = once(server.close(), "close");
-    await notifier.stop();
+    await Promise.all([notifier.stop(), noticeSender.stop()]);
     await Promise.all([runner.stop(), workers.stop()]);
     jobServices.jobs.stop();
     // Answered requests leave their connections idle, and a client that never finishes its request is cut off.

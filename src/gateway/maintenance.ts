@@ -1,6 +1,6 @@
 import { recordFinished } from "./agents/tool-results.ts";
 import { expireTurns } from "./agents/turns.ts";
-import { closeStaleInteractions } from "./approvals/interactions.ts";
+import { closeStaleInteractions, countHeldCalls } from "./approvals/interactions.ts";
 import { PeriodicTask } from "./base/periodic-task.ts";
 import { countOpenJobs, countUnknownJobs } from "./jobs/history.ts";
 import type { JobServices } from "./jobs/lifecycle.ts";
@@ -16,6 +16,7 @@ export function startMaintenance(
   const { database, jobs, settings, log, metrics } = services;
   metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", () => countOpenJobs(database));
   metrics.gauge("foyer_jobs_unknown", "Jobs whose outcome someone must resolve.", () => countUnknownJobs(database));
+  metrics.gauge("foyer_approvals_waiting", "Calls that wait for approval.", () => countHeldCalls(database));
   const pruningIntervalMs = Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs);
   return [
     new PeriodicTask("settling", 500, log, () => jobs.settleOverdue()),

@@ -23,6 +23,7 @@ import type { Paginated } from "./wire/common.ts";
 import type * as inbox from "./wire/inbox.ts";
 import type * as interactions from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
+import type * as policies from "./wire/policies.ts";
 
 export { type ClientOptions, GatewayError } from "./requester.ts";
 export type { ApiKey, Assignment, CreatedKey, Identity, Principal, Role } from "./wire/access.ts";
@@ -33,6 +34,7 @@ export type { Paginated as Page } from "./wire/common.ts";
 export type { InboxQuery, InboxRequest } from "./wire/inbox.ts";
 export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
+export type { CreatePolicy, Policy, UpdatePolicy } from "./wire/policies.ts";
 
 export interface InvokeOptions {
   /** Give one that names the operation, such as an order's id, to stay safe across your own restarts. Default: a random one. */
@@ -181,6 +183,20 @@ export class Client {
     update: (id: string, body: accounts.UpdateAccount = {}): Promise<accounts.Account> =>
       this.#send("PATCH", path`/v1/accounts/${id}`, { body }),
     revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/accounts/${id}`),
+  };
+
+  /** A policy is named by its id or its name. */
+  readonly policies = {
+    list: (): Promise<List<policies.Policy>> => this.#send("GET", "/v1/policies"),
+    get: (id: string): Promise<policies.Policy> => this.#send("GET", path`/v1/policies/${id}`),
+    create: (body: policies.CreatePolicy): Promise<policies.Policy> => this.#send("POST", "/v1/policies", { body }),
+    update: (id: string, body: policies.UpdatePolicy): Promise<policies.Policy> =>
+      this.#send("PATCH", path`/v1/policies/${id}`, { body }),
+    delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/policies/${id}`),
+  };
+
+  readonly notices = {
+    rotateSecret: (): Promise<actions.RotatedSecret> => this.#send("POST", "/v1/notices/secret/rotate"),
   };
 
   readonly interactions = {

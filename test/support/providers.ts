@@ -47,13 +47,18 @@ export async function mailServer({ onLogin = async () => {} } = {}) {
 }
 
 /** A real MCP server over Streamable HTTP, behind a bearer token. */
-export async function upstreamServer({ onRequest = async () => {}, tool = "addNote", answer = undefined } = {}) {
+export async function upstreamServer({
+  onRequest = async () => {},
+  tool = "addNote",
+  answer = undefined,
+  annotations = undefined,
+} = {}) {
   const calls = [];
   const handler = createMcpHandler(() => {
     const server = new McpServer({ name: "crm", version: "1.0.0" });
     server.registerTool(
       tool,
-      { description: "Add a note.", inputSchema: z.object({ text: z.string() }) },
+      { description: "Add a note.", inputSchema: z.object({ text: z.string() }), annotations },
       ({ text: note }) => {
         calls.push(note);
         if (answer) return answer(note);

@@ -1,3 +1,4 @@
+import { Failure } from "../../core/problem.ts";
 import type { Client, CreateAgent } from "../../sdk/client.ts";
 import type { InteractionQuery } from "../../sdk/wire/interactions.ts";
 import { idOf, principalId } from "./access-commands.ts";
@@ -13,6 +14,8 @@ async function accountId(client: Client, wanted = ""): Promise<string> {
 
 const AGENT_OPTIONS = {
   "--tools <names...>": "its actions: names, groups such as crm.*, or * for all",
+  "--read-only-tools <names...>": "the same, but only the read-only actions among them",
+  "--exclude <names...>": "actions or groups that it may never use",
   "--description <text>": "what it is for",
   "--body <json>": "any other fields of the API, or @file",
 };
@@ -23,10 +26,17 @@ function selectorTypeOf(selector: string): "wildcard" | "group" | "exact" {
 }
 
 function agentOf({ list, text, json }: CommandInput): Omit<CreateAgent, "name"> {
-  const tool_selectors = list("tools")?.map((selector) => ({
-    selector,
-    selector_type: selectorTypeOf(selector),
-  }));
+  const selectorsIn = (flag: string, fields = {}): NonNullable<CreateAgent["tool_selectors"]> =>
+    (list(flag) ?? []).map((selector) => ({ selector, selector_type: selectorTypeOf(selector), ...fields }));
+  const granted = [...selectorsIn("tools"), ...selectorsIn("readOnlyTools", { read_only: true })];
+  const excluded = selectorsIn("exclude", { exclude: true });
+  if (granted.length === 0 && excluded.length > 0)
+    throw new Failure({
+      code: "invalid_argument",
+      message: "--exclude alone would leave the agent no actions.",
+      hint: "Give --tools or --read-only-tools too, since these flags replace all of its selectors.",
+    });
+  const tool_selectors = granted.length > 0 ? [...granted, ...excluded] : undefined;
   return { tool_selectors, description: text("description"), ...json("body") };
 }
 

@@ -1,11 +1,17 @@
 import type { InboxQuery, UpdateAction } from "../../sdk/client.ts";
 import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
-export const NOTIFY_OPTION = { "--notify <addresses...>": "who gets an email about each inbox request, or none" };
+export const NOTIFY_OPTION = {
+  "--notify <addresses...>": "who is told: email addresses and one URL for a signed POST, or none",
+};
 
-export function notifyOf({ list }: CommandInput): UpdateAction["notify"] {
-  const to = list("notify");
-  return to?.join() === "none" ? null : to && { to };
+export function notifyOf({ flags }: CommandInput): UpdateAction["notify"] {
+  if (!Array.isArray(flags.notify)) return undefined;
+  // A URL may hold commas, so it is taken out before the rest is split at them.
+  const url = flags.notify.find((address) => /^https?:\/\//i.test(address));
+  const to = flags.notify.filter((address) => address !== url).flatMap((addresses) => addresses.split(","));
+  if (!url && to.join() === "none") return null;
+  return { to: to.length > 0 ? to : undefined, url };
 }
 
 export const pushCommand: Subcommand = {

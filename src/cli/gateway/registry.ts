@@ -10,6 +10,7 @@ import {
   turnCommands,
 } from "./agent-commands.ts";
 import { inboxCommands, pushCommand } from "./inbox-commands.ts";
+import { policyCommands } from "./policy-commands.ts";
 import type { Subcommand } from "./subcommand.ts";
 
 const GROUPS: Record<string, readonly [description: string, subcommands: readonly Subcommand[]]> = {
@@ -22,6 +23,7 @@ const GROUPS: Record<string, readonly [description: string, subcommands: readonl
   sessions: ["read and start sessions", sessionCommands],
   turns: ["drive a session by hand", turnCommands],
   accounts: ["connect email and MCP accounts", accountCommands],
+  policies: ["put any actions under approval", policyCommands],
   interactions: ["approve, deny and ask", interactionCommands],
   keys: ["manage API keys", keyCommands],
   principals: ["manage services and people", principalCommands],

@@ -16,7 +16,15 @@ function patternOf({ selector_type: type, selector }: Selector): string {
   return `${(type === "group" ? selector : name).replace(/\.?\*?$/, "")}.*`;
 }
 
-export function selects(selector: Selector, action: { readonly name: string; readonly isCustom: boolean }): boolean {
+/** What a selector looks at. */
+export interface SelectedAction {
+  readonly name: string;
+  readonly isCustom: boolean;
+  readonly isReadOnly: boolean;
+}
+
+export function selects(selector: Selector, action: SelectedAction): boolean {
+  if (selector.read_only && !action.isReadOnly) return false;
   if (selector.selector_type === (action.isCustom ? "platform" : "custom")) return false;
   const pattern = patternOf(selector);
   return selector.selector_type !== "exact" && pattern.endsWith("*")
@@ -24,9 +32,15 @@ export function selects(selector: Selector, action: { readonly name: string; rea
     : action.name === pattern;
 }
 
+/** An exclusion wins, wherever it stands in the list. */
+export function grants(selectors: readonly Selector[], action: SelectedAction): boolean {
+  const matching = selectors.filter((selector) => selects(selector, action));
+  return matching.length > 0 && !matching.some(({ exclude }) => exclude);
+}
+
 /** What someone must hold to give these selectors to an agent, or to make its key. */
 export function permissionsForSelectors(selectors: readonly Selector[]): string[] {
-  return selectors.map((selector) =>
-    patternOf(selector) === "*" ? EXECUTE_ALL : executePermission(patternOf(selector)),
-  );
+  return selectors
+    .filter(({ exclude }) => !exclude)
+    .map((selector) => (patternOf(selector) === "*" ? EXECUTE_ALL : executePermission(patternOf(selector))));
 }

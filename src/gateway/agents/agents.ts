@@ -3,11 +3,12 @@ import { mention } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Paginated } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
-import { permissionsForSelectors, selects } from "../access/grants.ts";
+import { grants, permissionsForSelectors, selects } from "../access/grants.ts";
 import { changePrincipal, insertPrincipal, markPrincipalDeleted } from "../access/principals.ts";
 import { isPermission, USE } from "../access/rights.ts";
 import { alreadyExists, badField, notFound } from "../base/errors.ts";
 import { sha256 } from "../base/ids.ts";
+import { asSelected } from "../jobs/authorization.ts";
 import type { CatalogServices } from "../jobs/gate.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
 import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
@@ -74,7 +75,7 @@ export function listAgents(
 
 function checkSelectors(caller: Caller, selectors: readonly wire.Selector[]): void {
   for (const [index, selector] of selectors.entries()) {
-    const [permission = ""] = permissionsForSelectors([selector]);
+    const [permission = ""] = permissionsForSelectors([{ ...selector, exclude: false }]);
     const isWildcardAsExact = selector.selector_type === "exact" && permission.endsWith("*");
     if (!isPermission(permission) || isWildcardAsExact) {
       throw badField(
@@ -161,15 +162,11 @@ export async function agentTools(
   id: string,
 ): Promise<wire.AgentTools> {
   const { tool_selectors: selectors, status } = await getAgent(queries, caller, id);
-  const entries = status === "active" ? await catalog.entries(await actingAs(queries, caller, id)) : [];
-  const matches = selectors.map((selector) =>
-    entries.filter(({ name, source }) => selects(selector, { name, isCustom: source === "custom" })),
-  );
-  const granted = new Set(matches.flat());
-  const tools = entries.filter((entry) => granted.has(entry));
-  const warnings = selectors.flatMap(({ selector }, index) =>
-    matches[index]?.length ? [] : [`The selector ${mention(selector)} matches no action.`],
-  );
+  const actions = status === "active" ? await catalog.describeAll(await actingAs(queries, caller, id)) : [];
+  const tools = actions.filter(({ definition }) => grants(selectors, asSelected(definition))).map(({ entry }) => entry);
+  const warnings = selectors
+    .filter((selector) => !actions.some(({ definition }) => selects(selector, asSelected(definition))))
+    .map(({ selector }) => `The selector ${mention(selector)} matches no action.`);
   return {
     agent_id: id,
     policy_hash: sha256(JSON.stringify([selectors, tools.map(({ name }) => name)])),

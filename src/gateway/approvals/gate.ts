@@ -1,18 +1,21 @@
-import type { Approval } from "../../sdk/wire/actions.ts";
+import type { Requirement } from "../../sdk/wire/interactions.ts";
 import { keyHolderOf } from "../access/callers.ts";
+import { NO_KEY } from "../access/system-caller.ts";
 import { ApiError, forbidden } from "../base/errors.ts";
 import { newId, sha256 } from "../base/ids.ts";
-import { findViolation } from "../base/json-schema.ts";
 import type { Definition } from "../catalog/action-kind.ts";
-import { notReadyError } from "../catalog/action-kind.ts";
+import { accountOf, notReadyError } from "../catalog/action-kind.ts";
 import type { ActionRow } from "../catalog/custom-action.ts";
+import { type PolicyRow, readPoliciesCovering } from "../catalog/policies.ts";
 import type { Call } from "../jobs/call.ts";
 import type { Gate, Hold } from "../jobs/gate.ts";
 import type { JobRow } from "../jobs/job.ts";
+import { queueNotices } from "../notices/queue.ts";
 import type { Queries } from "../store/database.ts";
-import { activeApprovers, activePeople, approvalRuleOf, noApproverLeft } from "./approvers.ts";
+import { activeApprovers, activePeople, noApproverLeft, type People } from "./approvers.ts";
 import type { Question } from "./rows.ts";
 import { insertInteraction } from "./rows.ts";
+import { appliesTo, type Rule, rulesOf } from "./rule.ts";
 
 const DEFAULT_WAIT_SECONDS = 86_400;
 
@@ -20,45 +23,63 @@ const DEFAULT_WAIT_SECONDS = 86_400;
  * Covers all that an approver is shown or relies on, so rotating the secret or changing tags does not alter it.
  * Held jobs store this hash, so the order of the fields never changes.
  */
-function hashOf(action: ActionRow): string {
+function hashOfAction(action: ActionRow): string {
   const { id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval } = action;
   return sha256(
     JSON.stringify([id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval]),
   );
 }
 
-/**
- * Whether this input needs approval: it does if it fits the rule's `when` schema, or if that check runs out of time.
- */
-function appliesTo(rule: Approval, inputJson: string): boolean {
-  if (!rule.when) return true;
-  const violation = findViolation(JSON.stringify(rule.when), JSON.parse(inputJson), inputJson.length);
-  return violation === undefined || !violation.isCertain;
+/** Covers the action, where its calls go, and the policies that hold them. */
+function hashOf(definition: Definition, policies: readonly PolicyRow[]): string {
+  const action =
+    definition.source === "custom"
+      ? hashOfAction(definition.row)
+      : sha256(JSON.stringify([definition.name, definition.account?.id, definition.destination]));
+  if (policies.length === 0) return action;
+  return sha256(JSON.stringify([action, policies.map(({ id, approval }) => [id, approval])]));
 }
 
-async function approversFor(queries: Queries, { caller, actionName }: Call, rule: Approval): Promise<string[]> {
-  const active = activeApprovers(rule, await activePeople(queries, caller.orgId));
+/** No policy holds a call that no key made, which is a visitor's request or one of the gateway's own notices. */
+async function policiesFor(
+  queries: Queries,
+  orgId: string,
+  keyId: string | null,
+  definition: Definition,
+): Promise<PolicyRow[]> {
+  return keyId === NO_KEY ? [] : readPoliciesCovering(queries, orgId, definition);
+}
+
+function requirementOf({ approval, policy }: Rule, { caller, actionName }: Call, people: People): Requirement {
+  const active = activeApprovers(approval, people);
   if (active.length === 0) throw notReadyError(noApproverLeft(actionName));
   const others = active.filter((id) => id !== caller.id && id !== caller.driver?.id);
   if (others.length === 0)
     throw forbidden(`${actionName} needs another person's approval, and you are its only approver.`);
-  return others;
+  return {
+    policy,
+    approver_ids: approval.approver_ids,
+    approver_roles: approval.approver_roles,
+    target_user_ids: others,
+  };
 }
 
-function questionAbout({ caller, input }: Call, action: ActionRow, approvers: string[]): Question {
+function questionAbout({ caller, input }: Call, definition: Definition, requirements: Requirement[]): Question {
   return {
     kind: "request_approval",
-    title: `Run ${action.name}?`,
-    target_user_ids: approvers,
+    title: `Run ${definition.name}?`,
+    target_user_ids: [...new Set(requirements.flatMap(({ target_user_ids }) => target_user_ids))],
     spec: { mode: "confirm" },
     resolution_policy: { type: "any_of" },
+    requirements,
     context: {
       action: {
-        name: action.name,
-        title: action.title,
-        description: action.description,
-        endpoint_kind: action.kind,
-        endpoint_url: action.endpoint_url,
+        name: definition.name,
+        title: definition.title ?? null,
+        description: definition.description ?? null,
+        endpoint_kind: definition.row?.kind ?? "builtin",
+        endpoint_url: definition.row?.endpoint_url ?? null,
+        account_id: accountOf(definition)?.id,
       },
       input,
       caller: { principal_id: caller.id, kind: caller.kind, driven_by: caller.driver?.id },
@@ -66,48 +87,59 @@ function questionAbout({ caller, input }: Call, action: ActionRow, approvers: st
   };
 }
 
-/** Holds the calls that an action's rule applies to, and lets one start only as it was approved. */
+/** Holds the calls that an action's rule or a policy applies to, and lets one start only as it was approved. */
 export const approvalGate: Gate = {
   async hold({ database, schemaBudget }, call, definition, inputJson): Promise<Hold | undefined> {
-    const rule = approvalRuleOf(definition);
-    const action = definition.row;
-    if (!rule || !action) return undefined;
-    const needsApproval = schemaBudget.spend(keyHolderOf(call.caller), () => appliesTo(rule, inputJson));
-    if (!needsApproval) return undefined;
-    const approvers = await approversFor(database, call, rule);
-    const question = questionAbout(call, action, approvers);
-    const interactionId = newId("int");
+    const { caller } = call;
+    const policies = await policiesFor(database, caller.orgId, caller.keyId, definition);
+    const rules = rulesOf(definition, policies).filter((rule) =>
+      schemaBudget.spend(keyHolderOf(caller), () => appliesTo(rule, definition, inputJson)),
+    );
+    if (rules.length === 0) return undefined;
+    const people = await activePeople(database, caller.orgId);
+    const question = questionAbout(
+      call,
+      definition,
+      rules.map((rule) => requirementOf(rule, call, people)),
+    );
+    const id = newId("int");
+    const waits = rules.map(({ approval }) => approval.expires_in_seconds ?? DEFAULT_WAIT_SECONDS);
     return {
-      interactionId,
-      definitionHash: hashOf(action),
-      expiresInMs: (rule.expires_in_seconds ?? DEFAULT_WAIT_SECONDS) * 1000,
-      storeInteraction: (transaction, job) =>
-        insertInteraction(transaction, call.caller, {
-          id: interactionId,
+      interactionId: id,
+      definitionHash: hashOf(definition, policies),
+      expiresInMs: Math.min(...waits) * 1000,
+      async storeInteraction(transaction, job): Promise<void> {
+        const sessionId = call.turn?.sessionId;
+        await insertInteraction(transaction, caller, {
+          id,
           question,
           jobId: job.id,
-          sessionId: call.turn?.sessionId,
+          sessionId,
           expiresAt: job.due_at ?? 0,
-        }),
+        });
+        // A notice may reach more people than the approvers, so it does not name what is private.
+        const actionName = job.private_to ? undefined : definition.name;
+        const recipients = rules.flatMap(({ approval }) => approval.notify ?? []);
+        await queueNotices(transaction, caller.orgId, recipients, { type: "approval.requested", id, actionName });
+      },
     };
   },
 
-  checkBeforeStart(_queries, job, definition): void {
-    if (isAsApproved(job, definition)) return;
+  async checkBeforeStart(queries, job, definition): Promise<void> {
+    if (isAsApproved(job, definition, await policiesFor(queries, job.org_id, job.key_id, definition))) return;
     throw new ApiError(
       409,
       "definition_changed",
-      "The action was changed while this call waited, so it needs a new approval.",
+      "The action was changed while this call waited, or its account or a policy was, so it needs a new approval.",
     );
   },
 };
 
 /**
- * Whether the job has the approval that its action now needs. A held job has it if the action has not changed since.
- * Any other job has it only if it still needs none.
+ * Whether the job has the approval that its action now needs. A held job has it if nothing that it relies on has
+ * changed since. Any other job has it only if it still needs none.
  */
-function isAsApproved(job: JobRow, definition: Definition): boolean {
-  if (job.definition_hash) return definition.row !== undefined && hashOf(definition.row) === job.definition_hash;
-  const rule = approvalRuleOf(definition);
-  return !rule || !appliesTo(rule, job.input);
+function isAsApproved(job: JobRow, definition: Definition, policies: readonly PolicyRow[]): boolean {
+  if (job.definition_hash) return hashOf(definition, policies) === job.definition_hash;
+  return !rulesOf(definition, policies).some((rule) => appliesTo(rule, definition, job.input));
 }

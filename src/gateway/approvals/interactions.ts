@@ -14,6 +14,7 @@ import type { Decision } from "../jobs/transitions.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
 import { readPage, toJson } from "../store/rows.ts";
 import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
+import { activePeople, approversLeft } from "./approvers.ts";
 import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
 import { withdrawStale } from "./withdrawal.ts";
 
@@ -104,6 +105,12 @@ export async function countWaiting(queries: Queries, { orgId, id }: Caller): Pro
     .total;
 }
 
+/** Counts the calls that wait for approval, in every organization. */
+export async function countHeldCalls(queries: Queries): Promise<number> {
+  const held = sql`select count(*) as total from interactions where status = 'pending' and ${jobIsWaiting(JOB_ID)}`;
+  return (await exactlyOne<{ total: number }>(queries, held)).total;
+}
+
 async function readVisible(queries: Queries, caller: Caller, id: string, lock: Sql = sql``): Promise<wire.Interaction> {
   const found = await one<InteractionRow>(
     queries,
@@ -142,14 +149,24 @@ function outcomeOf(
   return yeses + unanswered < needed ? false : undefined;
 }
 
+/** One no denies a held call. It is approved once each of its rules has a yes from one of that rule's approvers. */
+function verdictOf(
+  approvers: readonly string[][],
+  responses: readonly { responder_user_id: string; value: unknown }[],
+): boolean | undefined {
+  if (responses.some(({ value }) => value !== true)) return false;
+  const isMet = (ids: readonly string[]): boolean => responses.some(({ responder_user_id: id }) => ids.includes(id));
+  return approvers.every(isMet) ? true : undefined;
+}
+
 function noLongerOpen({ status, cancel_reason: reason }: wire.Interaction): ApiError {
   return conflict(`This interaction is ${status === "pending" ? "no longer open" : status}. ${reason ?? ""}`.trim());
 }
 
 interface Change {
   readonly columns: Columns;
-  /** What the change means for the interaction's held job, if it has one. */
-  readonly decision: Decision;
+  /** What the change means for the interaction's held job. With none, the job goes on waiting. */
+  readonly decision?: Decision;
 }
 
 /** Changes an open interaction and its held job together. Of two changes at once, the second finds it closed. */
@@ -157,14 +174,14 @@ async function changeWithJob(
   services: JobServices,
   caller: Caller,
   id: string,
-  decide: (open: wire.Interaction) => Change,
+  decide: (open: wire.Interaction, transaction: Queries) => Promise<Change>,
 ): Promise<wire.Interaction> {
   await closeStaleInteractions(services, sql`id = ${id}`);
   return services.jobs.transaction(async (transaction, jobs) => {
     const found = await readVisible(transaction, caller, id, sql` for update`);
-    const { columns, decision } = decide(found);
+    const { columns, decision } = await decide(found, transaction);
     if (found.status !== "pending") throw noLongerOpen(found);
-    if (found.job_id && !(await jobs.decide(found.job_id, decision))) throw noLongerOpen(found);
+    if (found.job_id && decision && !(await jobs.decide(found.job_id, decision))) throw noLongerOpen(found);
     const updated = await exactlyOne<InteractionRow>(
       transaction,
       sql`update interactions set ${assignments({ ...columns, updated_at: NOW })} where id = ${id} returning *`,
@@ -180,9 +197,12 @@ export function respond(
   id: string,
   { value, comment }: wire.Respond,
 ): Promise<wire.Interaction> {
-  return changeWithJob(services, caller, id, (open) => {
+  return changeWithJob(services, caller, id, async (open, transaction) => {
     if (caller.kind !== "human" || !open.target_user_ids.includes(caller.id))
       throw forbidden("Only a person to whom this is addressed can answer it, and never the caller.");
+    const approvers = open.job_id ? approversLeft(open, await activePeople(transaction, caller.orgId)) : undefined;
+    if (approvers && !approvers.flat().includes(caller.id))
+      throw forbidden("You no longer have the role that may answer this.");
     checkAnswer(open, value);
     if (open.responses.some(({ responder_user_id }) => responder_user_id === caller.id))
       throw conflict("You have answered this already.");
@@ -197,11 +217,12 @@ export function respond(
       comment,
     };
     const responses = [...open.responses, { ...response, responded_at: now, created_at: now, updated_at: now }];
-    const outcome = outcomeOf(
-      open,
-      responses.map((given) => given.value),
-    );
-    // A held job's policy is always `any_of`, so its first answer is final.
+    const outcome = approvers
+      ? verdictOf(approvers, responses)
+      : outcomeOf(
+          open,
+          responses.map((given) => given.value),
+        );
     const refusal =
       outcome === true
         ? undefined
@@ -212,7 +233,7 @@ export function respond(
         outcome: toJson(outcome),
         status: outcome === undefined ? "pending" : "completed",
       },
-      decision: { by: caller.id, refusal },
+      decision: outcome === undefined ? undefined : { by: caller.id, refusal },
     };
   });
 }
@@ -223,7 +244,7 @@ export function cancelInteraction(
   id: string,
   reason: string | undefined,
 ): Promise<wire.Interaction> {
-  return changeWithJob(services, caller, id, (open) => {
+  return changeWithJob(services, caller, id, async (open) => {
     if (open.created_by !== caller.id && !caller.rights.has(ADMIN))
       throw forbidden("Only whoever asked, or an admin, can cancel this.");
     const refusal = {

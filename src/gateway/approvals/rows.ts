@@ -1,6 +1,7 @@
 import { isObject } from "../../core/json.ts";
 import type { Interaction } from "../../sdk/wire/interactions.ts";
 import type { Caller } from "../access/callers.ts";
+import { sha256 } from "../base/ids.ts";
 import type { Settings } from "../base/settings.ts";
 import { redactUrl } from "../catalog/redaction.ts";
 import { exactlyOne, type Queries } from "../store/database.ts";
@@ -11,7 +12,15 @@ import { NOW, row, type Sql, sql } from "../store/sql.ts";
 /** The part of an interaction that never changes. */
 export type Question = Pick<
   Interaction,
-  "kind" | "title" | "description" | "target_user_ids" | "spec" | "resolution_policy" | "context" | "tags"
+  | "kind"
+  | "title"
+  | "description"
+  | "target_user_ids"
+  | "spec"
+  | "resolution_policy"
+  | "requirements"
+  | "context"
+  | "tags"
 >;
 
 export interface InteractionRow extends Timestamps, Pick<Interaction, "id" | "status" | "created_by"> {
@@ -82,6 +91,7 @@ export async function insertInteraction(
     responses: "[]",
     // The spaces round each id let a query look for one whole id.
     targets: ` ${question.target_user_ids.join(" ")} `,
+    requirements_hash: question.requirements && sha256(JSON.stringify(question.requirements)),
     created_by: caller.id,
     driver_id: caller.driver?.id,
     job_id: jobId,

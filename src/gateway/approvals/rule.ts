@@ -1,10 +1,19 @@
-import type { JsonObject } from "../../core/json.ts";
 import { childOf, isList, isObject, type Json } from "../../core/json.ts";
 import { mention } from "../../core/text.ts";
-import type { Approval } from "../../sdk/wire/actions.ts";
+import type { CreateAction } from "../../sdk/wire/actions.ts";
+import type { Caller } from "../access/callers.ts";
+import { keyHolderOf } from "../access/callers.ts";
 import { checkIsPerson } from "../access/principals.ts";
-import { badField } from "../base/errors.ts";
-import type { Queries } from "../store/database.ts";
+import { ApiError, badField } from "../base/errors.ts";
+import { checkSchema, findViolation } from "../base/json-schema.ts";
+import type { Definition } from "../catalog/action-kind.ts";
+import type { PolicyRow } from "../catalog/policies.ts";
+import type { StoredApproval } from "../catalog/stored-notify.ts";
+import { checkNotify } from "../notices/notify.ts";
+import type { Services } from "../services/services.ts";
+import { one, type Queries } from "../store/database.ts";
+import { fromJson } from "../store/rows.ts";
+import { sql } from "../store/sql.ts";
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 const PLAIN_KEYWORDS = [
@@ -34,24 +43,38 @@ function typeOf(value: Json): string {
   return isList(value) ? "array" : typeof value;
 }
 
-/**
- * Refuses a condition that a caller could get past by leaving a field out or by sending it as another type.
- * `field` is the part of the input schema that `when` speaks of.
- */
-function checkCondition(when: Json | undefined, field: Json | undefined, path = "approval.when"): void {
+function branchesOf(value: Json | undefined): readonly Json[] {
+  if (value === undefined) return [];
+  return isList(value) ? value : [value];
+}
+
+function checkKeywords(when: Json | undefined, path = "approval.when"): void {
   if (!isObject(when)) throw badField(path, "must be an object.");
-  const declared = String(childOf(field, "type") ?? "object");
-  const family = declared === "integer" ? "number" : declared;
-  for (const [keyword, value = null] of Object.entries(when)) {
+  for (const [keyword, value] of Object.entries(when)) {
     const at = `${path}.${keyword}`;
     if (COMBINATORS.includes(keyword)) {
-      for (const branch of isList(value) ? value : [value]) checkCondition(branch, field, at);
+      for (const branch of branchesOf(value)) checkKeywords(branch, at);
+    } else if (keyword === "properties" && isObject(value)) {
+      for (const [name, condition] of Object.entries(value)) checkKeywords(condition, `${at}.${name}`);
     } else if (!PLAIN_KEYWORDS.includes(keyword)) {
       throw badField(
         at,
         'is not a keyword that a condition may use. Write one like {"properties": {"amount": {"minimum": 100}}}.',
       );
     }
+  }
+}
+
+/**
+ * Refuses a condition that a caller could get past by leaving a field out or by sending it as another type.
+ * `field` is the part of the input schema that `when` speaks of.
+ */
+export function checkCondition(when: Json | undefined, field: Json | undefined, path = "approval.when"): void {
+  if (!isObject(when)) throw badField(path, "must be an object.");
+  const declared = String(childOf(field, "type") ?? "object");
+  const family = declared === "integer" ? "number" : declared;
+  for (const keyword of COMBINATORS) {
+    for (const branch of branchesOf(when[keyword])) checkCondition(branch, field, `${path}.${keyword}`);
   }
   if (when.type !== undefined && when.type !== declared && when.type !== family) {
     throw badField(`${path}.type`, `must be ${declared}, as in input_schema, or some input would never match.`);
@@ -78,13 +101,59 @@ function checkCondition(when: Json | undefined, field: Json | undefined, path = 
   }
 }
 
-export async function checkApprovalRule(
-  queries: Queries,
-  orgId: string,
-  approval: Approval,
-  inputSchema: JsonObject | undefined,
-): Promise<void> {
-  for (const [index, id] of approval.approver_ids.entries())
-    await checkIsPerson(queries, orgId, id, `approval.approver_ids.${index}`);
-  if (approval.when) checkCondition(approval.when, inputSchema);
+async function checkIsRole(queries: Queries, orgId: string, name: string, field: string): Promise<void> {
+  if (!(await one(queries, sql`select 1 from roles where org_id = ${orgId} and name = ${name}`)))
+    throw badField(field, `must be a role's name, got ${mention(name)}.`);
+}
+
+/** Checks the `approval` of an action or a policy, and returns the JSON to store. `stored` is what it replaces. */
+export async function checkApproval(
+  services: Services,
+  caller: Caller,
+  given: NonNullable<CreateAction["approval"]>,
+  stored: string | null = null,
+): Promise<string> {
+  const { database, schemaBudget } = services;
+  const { approver_ids: ids = [], approver_roles: roles = [], when } = given;
+  if (ids.length + roles.length === 0) throw badField("approval.approver_ids", "or approver_roles must name someone.");
+  for (const [index, id] of ids.entries())
+    await checkIsPerson(database, caller.orgId, id, `approval.approver_ids.${index}`);
+  for (const [index, name] of roles.entries())
+    await checkIsRole(database, caller.orgId, name, `approval.approver_roles.${index}`);
+  schemaBudget.spend(keyHolderOf(caller), () => checkSchema("approval.when", when));
+  if (when) checkKeywords(when);
+  const earlier = fromJson<StoredApproval>(stored)?.notify;
+  const notify = given.notify && (await checkNotify(services, caller, "approval.notify", given.notify, earlier));
+  return JSON.stringify({ ...given, approver_ids: ids, notify });
+}
+
+/** One demand for approval: an action's own, or a policy's. */
+export interface Rule {
+  readonly approval: StoredApproval;
+  /** The policy's name. */
+  readonly policy?: string;
+}
+
+export function rulesOf({ row }: Definition, covering: readonly PolicyRow[]): Rule[] {
+  const own = row?.approval ? [{ approval: JSON.parse(row.approval) }] : [];
+  return [...own, ...covering.map(({ name, approval }) => ({ policy: name, approval: JSON.parse(approval) }))];
+}
+
+function fitsSchema(when: Json, { inputSchema }: Definition): boolean {
+  try {
+    checkCondition(when, fromJson(inputSchema));
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError) return false;
+    throw error;
+  }
+}
+
+/** Whether this input needs approval: it does if it fits the rule's `when` schema, or if that check runs out of time. */
+export function appliesTo({ approval: { when }, policy }: Rule, definition: Definition, inputJson: string): boolean {
+  if (!when) return true;
+  // A policy also covers actions that came after it. Where a caller could slip past its condition, every call waits.
+  if (policy !== undefined && !fitsSchema(when, definition)) return true;
+  const violation = findViolation(JSON.stringify(when), JSON.parse(inputJson), inputJson.length);
+  return violation === undefined || !violation.isCertain;
 }

@@ -21,6 +21,8 @@ interface DefinitionBase {
   /** A JSON Schema as text, which is also its key in the cache of compiled schemas. */
   readonly inputSchema: string | null;
   readonly annotations: NonNullable<wire.Action["annotations"]>;
+  /** Whether an admin made or accepted the annotations. Anyone else's could be a way round a policy. */
+  readonly isMarkedByAdmin: boolean;
 }
 
 /** An action that someone registered, and that is stored in the actions table. */
@@ -39,6 +41,8 @@ export interface PlatformDefinition extends DefinitionBase {
   readonly integration?: string;
   /** The account chosen for this caller. `privateTo` is its owner, if that is a person. */
   readonly account?: { readonly id: string; readonly privateTo: string | null };
+  /** All else that decides what a call does, such as its address. A change to it withdraws waiting approvals. */
+  readonly destination?: unknown;
 }
 
 /** What an action's name means to one caller. */
@@ -134,6 +138,11 @@ export function accountOf(definition: Definition): PlatformDefinition["account"]
 /** Whether the action is only a placeholder, which shows what connecting an account would add. */
 export function lacksAccount(definition: Definition): boolean {
   return definition.source === "platform" && definition.integration !== undefined && !definition.account;
+}
+
+/** Whether policies and grants may take the action for read-only. */
+export function isTrustedReadOnly({ annotations, isMarkedByAdmin }: Definition): boolean {
+  return isMarkedByAdmin && annotations.read_only === true;
 }
 
 export function isSafeToRetry({ kind, annotations }: Definition): boolean {

@@ -19,6 +19,7 @@ import type {
 import { accountOf } from "./action-kind.ts";
 import type { ActionRow } from "./custom-action.ts";
 import { findCustomAction, presentAction, visibleActions } from "./custom-action.ts";
+import { type PolicyRow, policiesCovering, readPolicies } from "./policies.ts";
 
 /** Every kind by its name. A name with no kind does not compile. */
 export type Kinds = {
@@ -64,6 +65,7 @@ export class Catalog {
       description: row.description ?? undefined,
       inputSchema: row.input_schema,
       annotations: fromJson(row.annotations) ?? {},
+      isMarkedByAdmin: row.marked_by_admin === 1,
     };
   }
 
@@ -91,12 +93,14 @@ export class Catalog {
 
   async describe(caller: Caller, name: string): Promise<DescribedAction> {
     const definition = await this.resolve(caller, name);
-    return this.#describe(caller, definition, await this.#readiness(caller.orgId));
+    const policies = await readPolicies(this.#queries, caller.orgId);
+    return this.#describe(caller, definition, await this.#readiness(caller.orgId), policies);
   }
 
   async describeAll(caller: Caller): Promise<DescribedAction[]> {
     const readiness = await this.#readiness(caller.orgId);
-    return (await this.list(caller)).map((definition) => this.#describe(caller, definition, readiness));
+    const policies = await readPolicies(this.#queries, caller.orgId);
+    return (await this.list(caller)).map((definition) => this.#describe(caller, definition, readiness, policies));
   }
 
   async entries(caller: Caller): Promise<wire.CatalogEntry[]> {
@@ -125,11 +129,18 @@ export class Catalog {
     };
   }
 
-  #describe(caller: Caller, definition: Definition, readiness: Readiness): DescribedAction {
+  #describe(
+    caller: Caller,
+    definition: Definition,
+    readiness: Readiness,
+    policies: readonly PolicyRow[],
+  ): DescribedAction {
+    const covering = policiesCovering(policies, definition).map(({ name }) => name);
     const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
     const notReady = readiness.of(definition);
     const entry: wire.CatalogEntry = {
       ...(definition.source === "custom" ? this.present(definition.row, caller) : presentPlatformAction(definition)),
+      policies: covering.length > 0 ? covering : undefined,
       source: definition.source,
       definition_scope: definition.source,
       readiness: notReady ? "needs_setup" : "ready",

@@ -6,6 +6,7 @@ import { one } from "../store/database.ts";
 import type { Timestamps } from "../store/rows.ts";
 import { fromJson, isoTimesOf } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
+import { presentApproval } from "./stored-notify.ts";
 
 /** A custom action as it is stored. */
 export interface ActionRow extends Timestamps {
@@ -32,6 +33,8 @@ export interface ActionRow extends Timestamps {
   readonly input_fields: string | null;
   readonly notify: string | null;
   readonly is_public: number;
+  /** 1 if an admin set the annotations, and only admins have changed the action since. */
+  readonly marked_by_admin: number;
 }
 
 /** A private action is its owner's alone. Not even an admin sees it. */
@@ -87,7 +90,7 @@ export function presentAction(action: ActionRow, caller: Caller, ownFields: Part
     output_schema: fromJson(action.output_schema),
     annotations: fromJson(action.annotations),
     tags: fromJson(action.tags),
-    approval: fromJson(action.approval),
+    approval: action.approval === null ? undefined : presentApproval(action.approval),
     ...ownFields,
     ...presentOwnership(action, caller),
     ...isoTimesOf(action),

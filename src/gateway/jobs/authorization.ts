@@ -1,11 +1,11 @@
 import type { Caller } from "../access/callers.ts";
 import { actingAs, reloadCaller } from "../access/callers.ts";
-import { selects } from "../access/grants.ts";
+import { grants, type SelectedAction } from "../access/grants.ts";
 import { executePermission } from "../access/rights.ts";
 import { NO_KEY, systemCaller } from "../access/system-caller.ts";
 import { ApiError, conflict, forbidden } from "../base/errors.ts";
 import type { Definition } from "../catalog/action-kind.ts";
-import { isSafeToRetry } from "../catalog/action-kind.ts";
+import { isSafeToRetry, isTrustedReadOnly } from "../catalog/action-kind.ts";
 import type { FailedAttempt } from "../catalog/executor.ts";
 import type { Queries } from "../store/database.ts";
 import type { CatalogServices } from "./gate.ts";
@@ -19,10 +19,13 @@ export function checkPermission(caller: Caller, actionName: string): void {
   caller.executeRights.require(executePermission(actionName));
 }
 
+export function asSelected(definition: Definition): SelectedAction {
+  return { name: definition.name, isCustom: definition.source === "custom", isReadOnly: isTrustedReadOnly(definition) };
+}
+
 /** Only an agent needs a grant. */
-function isGranted({ grant }: Caller, { name, source }: Definition): boolean {
-  if (!grant) return true;
-  return grant.selectors.some((selector) => selects(selector, { name, isCustom: source === "custom" }));
+function isGranted({ grant }: Caller, definition: Definition): boolean {
+  return !grant || grants(grant.selectors, asSelected(definition));
 }
 
 export function checkGrant(caller: Caller, definition: Definition): void {

@@ -26,7 +26,7 @@ export interface Call {
   readonly actionName: string;
   readonly input: JsonObject;
   /** How the call came in. It is stored, and the API shows it as an invocation's `source`. */
-  readonly origin: "direct_action_invoke" | "agent_tool_call" | "public_request" | "inbox_email";
+  readonly origin: "direct_action_invoke" | "agent_tool_call" | "public_request" | "inbox_email" | "approval_email";
   readonly deduplication?: Deduplication;
   /** Set for a call over MCP. Its job stays marked `result_owed` until the caller has been given the final result. */
   readonly owesResult?: boolean;

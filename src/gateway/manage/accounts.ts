@@ -16,6 +16,7 @@ import type { Services } from "../services/services.ts";
 import { exactlyOne, one, type Queries } from "../store/database.ts";
 import { isoTimesOf, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, row, type Sql, sql } from "../store/sql.ts";
+import { isSameAddress } from "./credentials.ts";
 
 function present(account: AccountRow): wire.Account {
   const { id, provider, name, prefix, owner_kind: kind, owner_id } = account;
@@ -113,6 +114,7 @@ export async function createAccount(
     owner_kind: input.owner.kind,
     owner_id: await ownerIdOf(services.database, caller, input.owner),
     ...(await connectionColumns(services, id, provider, input.credentials)),
+    marked_by_admin: Number(caller.rights.has(ADMIN)),
     created_at: NOW,
     updated_at: NOW,
   });
@@ -139,7 +141,15 @@ export async function updateAccount(
     providerOf(account.provider),
     credentials ?? JSON.parse(services.vault.open(account.sealed_credentials, id)),
   );
-  const changes = assignments({ name, ...(credentials ? columns : { tools: columns.tools }), updated_at: NOW });
+  const open = (sealed: string): JsonObject => JSON.parse(services.vault.open(sealed, id));
+  const hasMoved = !isSameAddress(open(account.sealed_credentials), open(columns.sealed_credentials));
+  const changes = assignments({
+    name,
+    ...(credentials ? columns : { tools: columns.tools }),
+    marked_by_admin: Number(caller.rights.has(ADMIN)),
+    address_version: credentials && sql`address_version + ${Number(hasMoved)}`,
+    updated_at: NOW,
+  });
   await services.database.query(sql`update accounts set ${changes} where id = ${id}`);
   return getAccount(services.database, caller, id);
 }

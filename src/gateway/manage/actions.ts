@@ -7,7 +7,7 @@ import type { Caller } from "../access/callers.ts";
 import { keyHolderOf } from "../access/callers.ts";
 import { checkIsPerson } from "../access/principals.ts";
 import { ADMIN } from "../access/rights.ts";
-import { checkApprovalRule } from "../approvals/rule.ts";
+import { checkApproval, checkCondition } from "../approvals/rule.ts";
 import { type ApiError, alreadyExists, badField, conflict, forbidden, notFound } from "../base/errors.ts";
 import { newId, newSecret } from "../base/ids.ts";
 import { checkSchema } from "../base/json-schema.ts";
@@ -21,6 +21,8 @@ import {
   privateTo,
   visibleActions,
 } from "../catalog/custom-action.ts";
+import { readPoliciesCovering } from "../catalog/policies.ts";
+import { presentApproval } from "../catalog/stored-notify.ts";
 import { hideJobsOfAction } from "../jobs/history.ts";
 import type { JobServices } from "../jobs/lifecycle.ts";
 import type { Database, Queries } from "../store/database.ts";
@@ -164,7 +166,6 @@ async function checkDefinition(
   services.schemaBudget.spend(keyHolderOf(caller), () => {
     checkSchema("input_schema", input.input_schema);
     checkSchema("output_schema", input.output_schema);
-    checkSchema("approval.when", input.approval?.when);
   });
   const columns = {
     title: input.title,
@@ -174,17 +175,24 @@ async function checkDefinition(
     output_schema: toJson(input.output_schema),
     annotations: toJson(input.annotations),
     tags: toJson(input.tags),
-    approval: toJson(input.approval),
+    approval: input.approval && (await checkApproval(services, caller, input.approval, existing?.approval)),
+    marked_by_admin: markAfter(caller, input),
     updated_at: NOW,
     ...ownColumns,
   };
   // A rule's condition speaks of the input's fields, so a change to either one checks the pair.
   if (columns.approval !== undefined || columns.input_schema !== undefined) {
     const { approval = existing?.approval, input_schema: schema = existing?.input_schema } = columns;
-    if (approval)
-      await checkApprovalRule(services.database, caller.orgId, JSON.parse(approval), fromJson(schema ?? null));
+    const when = fromJson<wire.Approval>(approval ?? null)?.when;
+    if (when) checkCondition(when, fromJson(schema ?? null));
   }
   return columns;
+}
+
+/** An admin accepts an action's annotations by setting them. Anyone else's change could make them untrue. */
+function markAfter(caller: Caller, input: wire.UpdateAction): number | undefined {
+  if (!caller.rights.has(ADMIN)) return 0;
+  return input.annotations === undefined ? undefined : 1;
 }
 
 /**
@@ -240,7 +248,9 @@ async function checkMayShare({ database, catalog }: JobServices, caller: Caller,
 
 async function checkMayChange(services: JobServices, caller: Caller, action: ActionRow): Promise<void> {
   await checkMayUseName(services, caller, action.name);
-  if (isAdminOnly(action)) caller.rights.require(ADMIN);
+  const policies = await readPoliciesCovering(services.database, caller.orgId, services.catalog.definitionOf(action));
+  // No admin can see a private action, so one that a policy holds stays its owner's to change.
+  if (isAdminOnly(action) || (policies.length > 0 && !privateTo(action))) caller.rights.require(ADMIN);
   if (!mayChange(caller, action))
     throw forbidden(`${action.name} belongs to another person. Only they or an admin can change it.`);
 }
@@ -265,7 +275,7 @@ function changedMeanwhile({ name }: ActionRow): ApiError {
 }
 
 function auditDetails({ name, approval, visibility }: ActionRow): JsonObject {
-  return { name: visibility === "private" ? undefined : name, approval: fromJson(approval) ?? null };
+  return { name: visibility === "private" ? undefined : name, approval: approval && presentApproval(approval) };
 }
 
 /** Updates an action, and audits the change if the action needs approval before or after it. */
@@ -278,12 +288,12 @@ function saveChanges(database: Database, caller: Caller, action: ActionRow, colu
     if (!updated) throw changedMeanwhile(action);
     if (action.approval || updated.approval) {
       const changed = Object.keys(columns).filter(
-        (name) => columns[name] !== undefined && !["updated_at", "sealed_secret"].includes(name),
+        (name) => columns[name] !== undefined && !["updated_at", "sealed_secret", "marked_by_admin"].includes(name),
       );
       await recordAuditEvent(transaction, caller, "action.changed", action.id, {
         ...auditDetails(updated),
         changed,
-        previous_approval: fromJson(action.approval) ?? null,
+        previous_approval: action.approval && presentApproval(action.approval),
       });
     }
     return updated;

@@ -151,4 +151,25 @@ export const MIGRATIONS: readonly string[] = [
   alter table jobs add column request_id text;
   alter table jobs add column traceparent text;
   `,
+  `
+  create table policies (
+    id text primary key, org_id text not null references organizations, name text not null, actions text not null,
+    writes_only integer not null, approval text not null,
+    created_at bigint not null, updated_at bigint not null, unique (org_id, name)
+  );
+
+  create table notices (
+    id text primary key, org_id text not null, channel text not null, notify text not null,
+    subject text not null, attempts integer not null, due_at bigint not null
+  );
+  create index notices_due on notices (due_at);
+
+  alter table organizations add column sealed_notice_secret text;
+  alter table organizations add column notice_secret_version integer not null default 0;
+  alter table interactions add column requirements_hash text;
+  alter table actions add column marked_by_admin integer not null default 0;
+  alter table accounts add column marked_by_admin integer not null default 0;
+  alter table accounts add column address_version integer not null default 0;
+  update accounts set marked_by_admin = 1 where owner_kind <> 'person';
+  `,
 ];

@@ -18,8 +18,21 @@ const annotations = z.strictObject({
   read_only: z.boolean().optional(),
 });
 
-const approval = z.strictObject({
-  approver_ids: z.array(id).min(1).max(100).describe("People, of whom any one but the caller can decide."),
+const notify = z
+  .strictObject({
+    to: z
+      .array(text(254).regex(new RegExp(EMAIL_ADDRESS), "must be one email address"))
+      .min(1)
+      .max(10)
+      .optional(),
+    account_id: id.optional().describe("An email account of the organization. Default: its oldest."),
+    url: text(2000).optional().describe("Gets a signed POST. It is a secret, so only its origin is read back."),
+  })
+  .refine(({ to, url }) => to !== undefined || url !== undefined, "must have to, url or both");
+
+export const approval = z.strictObject({
+  approver_ids: z.array(id).max(100).default([]).describe("People, of whom any one but the caller can decide."),
+  approver_roles: z.array(label).max(20).optional().describe("Names of roles, whose people can decide too."),
   expires_in_seconds: z
     .int()
     .min(1)
@@ -29,14 +42,7 @@ const approval = z.strictObject({
   when: jsonObject
     .optional()
     .describe("A JSON Schema. Only input that matches it waits. It may name only required, typed fields."),
-});
-
-const notify = z.strictObject({
-  to: z
-    .array(text(254).regex(new RegExp(EMAIL_ADDRESS), "must be one email address"))
-    .min(1)
-    .max(10),
-  account_id: id.optional().describe("An email account of the organization. Default: its oldest."),
+  notify: notify.optional().describe("Who is told that a call waits. It needs an admin."),
 });
 
 const publicUrl = z.string().optional().describe("Where a public action answers, with no key.");
@@ -66,7 +72,7 @@ const definition = {
   input_fields: jsonObject
     .optional()
     .describe("For an inbox action: its input as a site's config declares it. It takes the place of input_schema."),
-  notify: notify.optional().describe("For an inbox action: who gets an email about each request. It needs an admin."),
+  notify: notify.optional().describe("For an inbox action: who is told about each request. It needs an admin."),
   public: z.boolean().optional().describe("For an inbox action: anyone may send to it. It needs an admin."),
 };
 
@@ -137,6 +143,7 @@ export const catalogEntry = z.object({
   endpoint_kind: z.enum(["builtin", ...customKind.options]),
   public_url: publicUrl,
   integration: z.string().optional(),
+  policies: z.array(z.string()).optional().describe("The names of the policies that hold its calls."),
   source: definitionScope,
   definition_scope: definitionScope,
   readiness: z.enum(["ready", "needs_setup"]),

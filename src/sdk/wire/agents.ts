@@ -11,6 +11,8 @@ const selector = z.strictObject({
       "exact: one name. group: a dotted prefix. platform: one provider's prefix. custom: custom actions. wildcard: all.",
     ),
   selector: text(200).default("*"),
+  exclude: z.boolean().optional().describe("Takes these actions away, whatever other selectors grant."),
+  read_only: z.boolean().optional().describe("Matches only the actions that an admin marked as read-only."),
 });
 
 const integrationAccess = z.strictObject({

@@ -54,12 +54,20 @@ const response = z.object({
   ...timestamps,
 });
 
+const requirement = z.object({
+  policy: z.string().optional().describe("Absent for the action's own rule."),
+  approver_ids: z.array(id),
+  approver_roles: z.array(z.string()).optional(),
+  target_user_ids: z.array(id).describe("The people who were asked under this rule."),
+});
+
 export const interaction = z.object({
   id,
   ...asked,
   status,
   spec: question,
   resolution_policy: resolutionPolicy,
+  requirements: z.array(requirement).optional().describe("For a held call: the rules, of which each needs a yes."),
   job_id: id.optional().describe("The held call that this decides. Its context shows the exact input."),
   session_id: id.optional(),
   created_by: id,
@@ -96,6 +104,7 @@ export const auditEvent = z.object({
 });
 
 export type CreateInteraction = z.input<typeof createInteraction>;
+export type Requirement = z.output<typeof requirement>;
 export type Respond = z.input<typeof respondRequest>;
 export type Interaction = z.output<typeof interaction>;
 export type InteractionQuery = Partial<z.output<typeof interactionQuery>>;

@@ -34,5 +34,6 @@ const DEFINITIONS: BuiltinDefinition[] = BUILTIN_ACTIONS.map(({ name, descriptio
   description,
   inputSchema: JSON.stringify({ type: "object", properties, required, additionalProperties: false }),
   annotations: { read_only: true, idempotent: true },
+  isMarkedByAdmin: true,
   run,
 }));

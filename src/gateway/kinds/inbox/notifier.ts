@@ -19,7 +19,7 @@ const RETRY_MINUTES = [1, 5, 30, 120];
 
 /** Every attempt has the request's id as its key, so nodes that race share one job. */
 async function startEmail({ settings }: Services, pipeline: Pipeline, request: RequestRow): Promise<Columns> {
-  const { to, account_id: accountId }: Notify = JSON.parse(request.notify ?? "{}");
+  const { to = [], account_id: accountId }: Notify = JSON.parse(request.notify ?? "{}");
   try {
     const { job } = await pipeline.submit({
       caller: systemCaller(request.org_id, SEND_EMAIL),

@@ -10,8 +10,11 @@ import type { ActionRow } from "../../catalog/custom-action.ts";
 import { privateTo } from "../../catalog/custom-action.ts";
 import type { Attempt, JobToRun } from "../../catalog/executor.ts";
 import { declaredFields } from "../../catalog/input.ts";
+import type { StoredNotify } from "../../catalog/stored-notify.ts";
+import { queueNotices } from "../../notices/queue.ts";
 import type { Services } from "../../services/services.ts";
 import { one, type Queries } from "../../store/database.ts";
+import { fromJson, toJson } from "../../store/rows.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 
@@ -66,6 +69,7 @@ function insertRequest(
   input: JsonObject,
 ): Promise<string> {
   const id = relatedId("req", job.id);
+  const { to, account_id, sealed_url } = fromJson<StoredNotify>(action.notify) ?? {};
   const columns = {
     id,
     org_id: job.org_id,
@@ -77,7 +81,7 @@ function insertRequest(
     private_to: privateTo(action),
     input: JSON.stringify(input),
     status: "new",
-    notify: action.notify,
+    notify: toJson(to && { to, account_id }),
     created_at: NOW,
   };
   return database.transaction(async (transaction) => {
@@ -86,7 +90,9 @@ function insertRequest(
       const reference = newReference();
       const values = row({ ...columns, reference });
       if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
-        if (action.notify && !(await queueEmail(transaction, action, id, settings.emailDailyLimit))) {
+        const actionName = privateTo(action) ? undefined : action.name;
+        await queueNotices(transaction, job.org_id, [{ sealed_url }], { type: "inbox.received", id, actionName });
+        if (to && !(await queueEmail(transaction, action, id, settings.emailDailyLimit))) {
           metrics.emailsOverLimit.inc();
           log("warn", "email_over_limit", { request_id: id, action: action.name, limit: settings.emailDailyLimit });
         }

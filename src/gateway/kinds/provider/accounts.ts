@@ -20,6 +20,10 @@ export interface AccountRow extends Timestamps {
   readonly sealed_credentials: string;
   /** The tools that its service listed when it was last asked, as JSON. */
   readonly tools: string | null;
+  /** 1 if it was an admin who last had the tools read, and so accepted their annotations. */
+  readonly marked_by_admin: number;
+  /** Rises each time the address in its credentials changes. */
+  readonly address_version: number;
 }
 
 export function actionNameOf(prefix: string, { tool }: ProviderTool): string {

@@ -33,6 +33,8 @@ function definitionsOf(prefix: string, tools: readonly ProviderTool[], accountRo
     kind: providerKind,
     name: actionNameOf(prefix, tool),
     integration: prefix,
+    isMarkedByAdmin: accountRow?.marked_by_admin === 1,
+    destination: [accountRow?.address_version, tool],
     account,
     accountRow,
   }));

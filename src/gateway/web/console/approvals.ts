@@ -72,6 +72,8 @@ function card(request: PageRequest, asked: Interaction, nameOf: (id: string) => 
       ["Action", jobId && html`<code>${textIn(action, "name")}</code>`],
       ["About", textIn(action, "description") ?? asked.description],
       ["Goes to", textIn(action, "endpoint_url")],
+      ["Account", textIn(action, "account_id")],
+      ["Policies", asked.requirements?.flatMap(({ policy }) => policy ?? []).join(", ")],
       ["Expires", time(asked.expires_at)],
       [jobId ? "Exact input" : "Context", isObject(shown) && exactJson(shown)],
     ])}
@@ -90,6 +92,8 @@ function answeredNotice({ caller }: PageRequest, asked: Interaction): Html | fal
     return decidedNotice(html`Withdrawn, so nothing was sent: ${subject}. ${asked.cancel_reason}`, "warn");
   if (answerOf(caller, asked) === undefined) return false;
   if (!jobId) return decidedNotice(html`Your answer was recorded: ${subject}`);
+  if (status === "pending") return decidedNotice(html`Your yes was recorded. Another rule still needs one: ${subject}`);
+  if (status === "expired") return decidedNotice(html`Expired, so nothing was sent: ${subject}`, "warn");
   if (!asked.outcome) return decidedNotice(html`Denied. The call was not sent: ${subject}`);
   const link = caller.rights.has(USE) && html`<a href="${linkTo("call", { id: jobId })}">See how the call went</a>`;
   return decidedNotice(html`Approved. ${subject} ${link}`);
@@ -104,16 +108,19 @@ async function approvalsView(request: PageRequest, gateway: Gateway): Promise<Vi
     limit: PAGE_SIZE,
   });
   const answered = query.has("id") ? await getInteraction(gateway, caller, idIn(query)) : undefined;
+  // A notice links to one question, which comes first whatever page it is on.
+  const isLinked = answered?.status === "pending";
+  const shown = isLinked ? [answered, ...page.items.filter(({ id }) => id !== answered.id)] : page.items;
   const names = await principalNames(
     database,
     caller.orgId,
-    page.items.flatMap((asked) => [asked.created_by, driverOf(asked) ?? "", ...asked.target_user_ids]),
+    shown.flatMap((asked) => [asked.created_by, driverOf(asked) ?? "", ...asked.target_user_ids]),
   );
   const body = html`
     ${heading("Approvals", "A held call runs only after a yes, with exactly the input shown.")}
     ${answered && answeredNotice(request, answered)}
-    ${page.items.map((asked) => card(request, asked, (id) => names.get(id) ?? id))}
-    ${page.items.length === 0 && emptyCard("Nothing is waiting", "Calls that need a person’s approval appear here.")}
+    ${shown.map((asked) => card(request, asked, (id) => names.get(id) ?? id))}
+    ${shown.length === 0 && emptyCard("Nothing is waiting", "Calls that need a person’s approval appear here.")}
     ${pager("approvals", query, page)}`;
   return { title: "Approvals", body };
 }

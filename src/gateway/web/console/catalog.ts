@@ -33,7 +33,7 @@ function titleOf({ title, name, source }: CatalogEntry): string {
 function badges({ definition, entry: action, notReady }: DescribedAction): Html {
   return html`${badge(definition.kind.label)}
     ${action.public && badge("Public", "good")} ${action.visibility === "private" && badge("Private")}
-    ${action.approval && badge("Needs approval", "warn")} ${action.annotations.destructive && badge("Destructive", "bad")}
+    ${(action.approval || action.policies) && badge("Needs approval", "warn")} ${action.annotations.destructive && badge("Destructive", "bad")}
     ${notReady && badge(notReady.label, "warn")}`;
 }
 
@@ -52,7 +52,7 @@ async function catalogView({ caller }: PageRequest, { catalog }: Gateway): Promi
   const actions = await catalog.describeAll(caller);
   const custom = actions.filter(({ entry }) => entry.source === "custom");
   const platform = actions.filter(({ entry }) => entry.source === "platform");
-  const body = html`${heading("Catalog", "Everything that this gateway can do. Open an action to try it.")}
+  const body = html`${heading("Catalog", html`Everything that this gateway can do. Open an action to try it, or see the <a href="policies">policies</a> that hold calls.`)}
     ${group("Your actions", custom)}
     ${group("Built in, and from connected accounts", platform)}`;
   return { title: "Catalog", body };
@@ -91,6 +91,7 @@ async function actionView(
       ["About", action.description],
       ["Public address", action.public_url && html`<code>${action.public_url}</code>`],
       ["Goes to", action.endpoint_url && html`<code>${action.endpoint_url}</code>`],
+      ["Policies", action.policies && html`<a href="policies">${action.policies.join(", ")}</a>`],
       ...(kindOf(definition).details?.(definition) ?? []),
       ["History", html`<a href="${linkTo("invocations", { action_name: name })}">Its invocations</a>`],
     ])}</section>

@@ -18,6 +18,7 @@ export function outcomeBadge(outcome: Outcome, hasFailed: boolean): Html {
 /** Who made a call. Those that came with no key have no principal. */
 export function callerName(origin: string, id: string, names: ReadonlyMap<string, string>): string {
   if (origin === "public_request") return "A visitor";
+  if (origin === "approval_email") return "A waiting approval";
   if (origin === "inbox_email") return "The inbox";
   return names.get(id) ?? id;
 }

@@ -15,13 +15,14 @@ import { invocationsPage } from "./invocations.ts";
 import { jobPages } from "./job.ts";
 import { inLayout } from "./layout.ts";
 import { type ConsolePage, linkTo, redirectTo, type Section, type View } from "./page.ts";
+import { policiesPage } from "./policies.ts";
 import { signInByKey, signInByLink, signInPage } from "./sign-in.ts";
 import { callerOfSession, endSession, formTokenOf } from "./tokens.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["inbox", inboxPages],
   ["approvals", approvalPages],
-  ["catalog", catalogPages],
+  ["catalog", [...catalogPages, policiesPage]],
   ["invocations", [invocationsPage, ...jobPages]],
 ];
 

@@ -13,6 +13,7 @@ import { type Trace, validTraceparent } from "../../base/trace.ts";
 import { checkStorable, validate, validateField } from "../../base/validation.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import { lacksAccount } from "../../catalog/action-kind.ts";
+import { readPoliciesCovering } from "../../catalog/policies.ts";
 import { mayCall } from "../../jobs/authorization.ts";
 import type { Deduplication } from "../../jobs/call.ts";
 import { byKey, type Call } from "../../jobs/call.ts";
@@ -72,8 +73,16 @@ function listingOf(name: string, action: Definition): ToolListing {
 /**
  * A read-only call may be repeated on purpose, so it is deduplicated only if each repeat would ask for approval again.
  */
-function keylessDeduplicationFor(action: Definition): Deduplication | undefined {
-  return action.annotations.read_only && !action.row?.approval ? undefined : { by: "input_until_answered" };
+async function keylessDeduplicationFor(
+  { database }: Gateway,
+  { orgId }: Caller,
+  action: Definition,
+): Promise<Deduplication | undefined> {
+  const runsAgain =
+    action.annotations.read_only &&
+    !action.row?.approval &&
+    (await readPoliciesCovering(database, orgId, action)).length === 0;
+  return runsAgain ? undefined : { by: "input_until_answered" };
 }
 
 /** The actions that one key may run, as tools. It serves one request. */
@@ -165,7 +174,7 @@ export class GatewayTools implements Toolbox {
     const named = Object.fromEntries(Object.keys(meta.shape).map((key) => [key, given[`foyer/${key}`] ?? given[key]]));
     const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = validateField(meta, named, "_meta");
     if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
-    const deduplication = byKey(key) ?? keylessDeduplicationFor(action);
+    const deduplication = byKey(key) ?? (await keylessDeduplicationFor(this.#gateway, this.#caller, action));
     // MCP carries a call's own trace context in `_meta`.
     const trace = { ...this.#trace, traceparent: validTraceparent(given.traceparent) ?? this.#trace.traceparent };
     const request = { actionName: action.name, input, trace, deduplication, owesResult: deduplication !== undefined };

@@ -6,6 +6,7 @@ import { agentRoutes } from "./agents.ts";
 import { inboxRoutes } from "./inbox.ts";
 import { interactionRoutes } from "./interactions.ts";
 import { jobRoutes } from "./jobs.ts";
+import { policyRoutes } from "./policies.ts";
 import { sessionRoutes } from "./sessions.ts";
 
 /** Every route of the API, grouped by its heading in the reference. */
@@ -16,6 +17,7 @@ export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Agents: agentRoutes,
   Sessions: sessionRoutes,
   Accounts: accountRoutes,
+  Policies: policyRoutes,
   Review: interactionRoutes,
   Access: accessRoutes,
 };
