@@ -178,7 +178,7 @@ onEachStore((store) => {
 
     expect((await postJson(`${restarted.url}/public/default/book`, { name: "@everyone" })).status).toBeLessThan(300);
     await expect.poll(() => [chat.requests.length, mail.mails.length], PATIENCE).toEqual([3, 2]);
-    expect(JSON.parse(chat.requests[2].body)).toMatchObject({ type: "inbox.received", action_name: "book" });
+    expect(JSON.parse(chat.requests[2].body).parameters).toMatchObject({ type: "inbox.received", action_name: "book" });
     expect(chat.requests.map((request) => request.body).join()).not.toMatch(/channel|everyone/);
     const seen = [
       created,

@@ -50,7 +50,7 @@ async function addOrganization(transaction: Queries, name: string, key?: string)
   const organization = { id, name, slug: slug ?? `org-${id.slice(-6)}` };
   const made = await one(
     transaction,
-    sql`insert into organizations values (${id}, ${name}, ${organization.slug}, now_ms()) on conflict do nothing returning id`,
+    sql`insert into organizations (id, name, slug, created_at) values (${id}, ${name}, ${organization.slug}, now_ms()) on conflict do nothing returning id`,
   );
   if (!made)
     throw new Failure({

@@ -32,7 +32,9 @@ async function post(services: Services, notice: NoticeRow, subject: Subject): Pr
   const { sealed_url: sealedUrl = "" }: StoredNotify = JSON.parse(notice.notify);
   const { summary, link } = wordsAbout(subject, services.url);
   const { type, id, actionName } = subject;
-  const body = JSON.stringify({ type, id, action_name: actionName, url: link, text: `${summary}: ${link}` });
+  // A chat shows `text`. With `parameters`, a receiver checks and reads a notice as it does a delivery.
+  const parameters = { type, id, action_name: actionName, url: link };
+  const body = JSON.stringify({ text: `${summary}: ${link}`, parameters });
   const { signing_secret: secret, secret_version: version } = await noticeSecret(services, notice.org_id);
   const result = await services.http.request({
     method: "POST",
