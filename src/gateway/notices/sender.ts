@@ -1,7 +1,7 @@
 import { systemCaller } from "../access/system-caller.ts";
 import { ApiError } from "../base/errors.ts";
 import { PeriodicTask } from "../base/periodic-task.ts";
-import { signedHeaders } from "../base/signing.ts";
+import { mobiusHeaders } from "../base/signatures.ts";
 import type { StoredNotify } from "../catalog/stored-notify.ts";
 import type { Pipeline } from "../jobs/pipeline.ts";
 import type { Services } from "../services/services.ts";
@@ -36,10 +36,14 @@ async function post(services: Services, notice: NoticeRow, subject: Subject): Pr
   const parameters = { type, id, action_name: actionName, url: link };
   const body = JSON.stringify({ text: `${summary}: ${link}`, parameters });
   const { signing_secret: secret, secret_version: version } = await noticeSecret(services, notice.org_id);
+  const timestamp = String(Math.floor(Date.now() / 1000));
   const result = await services.http.request({
     method: "POST",
     url: new URL(services.vault.open(sealedUrl, notice.org_id)),
-    headers: { "content-type": "application/json", ...signedHeaders(secret, version, notice.id, body) },
+    headers: {
+      "content-type": "application/json",
+      ...mobiusHeaders(secret, version, { id: notice.id, timestamp, body }),
+    },
     body,
     maxBytes: 65_536,
     timeoutMs: TIMEOUT_MS,

@@ -1,6 +1,7 @@
 import { isObject } from "../../../core/json.ts";
 import * as delivery from "../../../sdk/delivery.ts";
 import { validateContext } from "../../agents/context.ts";
+import { mobiusHeaders, standardWebhooksHeaders } from "../../base/signatures.ts";
 import { traceHeaders } from "../../base/trace.ts";
 import type { CustomDefinition } from "../../catalog/action-kind.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
@@ -16,7 +17,6 @@ import {
 } from "../../catalog/http-attempt.ts";
 import { deliveryId, turnLinks } from "../../jobs/job.ts";
 import type { Services } from "../../services/services.ts";
-import { mobiusHeaders, standardWebhooksHeaders } from "./signatures.ts";
 
 /** The stored input is already JSON, so it is put in as text. The key `mobius` is part of the API's format. */
 function bodyOf(job: JobToRun, action: ActionRow): string {

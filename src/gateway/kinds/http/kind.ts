@@ -1,12 +1,12 @@
 import type * as wire from "../../../sdk/wire/actions.ts";
 import { checkEndpoint } from "../../base/endpoints.ts";
 import { badField } from "../../base/errors.ts";
+import { standardWebhooksSecret } from "../../base/signatures.ts";
 import type { CustomKind } from "../../catalog/action-kind.ts";
 import { mayChange } from "../../catalog/custom-action.ts";
 import { redactUrl } from "../../catalog/redaction.ts";
 import type { Columns } from "../../store/sql.ts";
 import { deliver } from "./delivery.ts";
-import { standardWebhooksSecret } from "./signatures.ts";
 
 /** Actions that the gateway delivers to an endpoint, as a signed POST. */
 export const httpKind: CustomKind = {

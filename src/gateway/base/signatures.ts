@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { HEADERS, SECRET_PREFIX, signedPrefix } from "../../../sdk/delivery.ts";
+import { HEADERS, SECRET_PREFIX, signedPrefix } from "../../sdk/delivery.ts";
 
 export interface Signable {
   readonly id: string;
