@@ -164,8 +164,8 @@ export const MIGRATIONS: readonly string[] = [
   );
   create index notices_due on notices (due_at);
 
-  alter table organizations add column sealed_notice_secret text;
-  alter table organizations add column notice_secret_version integer not null default 0;
+  create table notice_secrets (org_id text primary key references organizations, sealed text not null, version integer not null);
+
   alter table interactions add column requirements_hash text;
   alter table actions add column marked_by_admin integer not null default 0;
   alter table accounts add column marked_by_admin integer not null default 0;
