@@ -6,7 +6,8 @@ import { basePathOf, decodePath, isSitePath, linkTo } from "../format/paths.ts";
  */
 const TRACKING_PARAMETER =
   /^(?:(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|replytocom|share)(?:=.*)?|(?:sid|session_?id)=.{16,}|ref=\D*)$/i;
-const INDEX_FILE = /(?<=\/)index\.html?$/i;
+/** Its case counts, since a manual may have both index.html and Index.html. */
+const INDEX_FILE = /(?<=\/)index\.html?$/;
 
 /** The part of the web that a crawl keeps to: one origin, and the path that the user gave. */
 export class Area {

@@ -204,3 +204,8 @@ test("a default search of several sites stays within 5 KB", async () => {
   expect(JSON.parse(text).length).toBeGreaterThan(5);
   expect(Buffer.byteLength(text + note)).toBeLessThanOrEqual(5000);
 });
+
+test("Index.html is a page of its own", async () => {
+  const site = await website({ "/": webPage("Home", "", ["Index.html"]), "/Index.html": webPage("Index") });
+  expect(await (await open(site.url)).crawl()).toEqual(["/", "/Index.html"]);
+});
