@@ -33,14 +33,14 @@ export const folders = {
     app: ["core", "format", "net", "transport", "sdk", "publisher", "reader", "actions", "crawl", "mcp", "gateway"],
     cli: ["core", "format", "transport", "sdk", "publisher", "actions", "gateway", "app"],
   },
-  "src/core": layers(FILES, "fields"),
+  "src/core": layers(FILES, ["fields", "openapi"]),
   "src/search": layers(["analysis", "layout"], "organize", ["write", "query"]),
   "src/reader": layers("catalog.ts", "source.ts", "files", ["pages", "entries"]),
   "src/browser": layers("confirm"),
   "src/handler": layers(FILES, "functions"),
   "src/sdk": layers("wire"),
   "src/mcp": layers("read", FILES, "several"),
-  "src/app": layers(["sources", "push"], ["check", "dev"]),
+  "src/app": layers(["sources", "push", "bridge"], ["check", "dev"]),
   "src/cli": layers("base", ["site", "gateway"]),
 
   "src/publisher": layers(
@@ -77,6 +77,7 @@ export const folders = {
     "web",
   ),
   "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),
+  "src/gateway/kinds/provider": layers(["provider.ts", "secrets.ts"], "openapi"),
   "src/gateway/web": layers("http", "pages", "api", "console", "mcp", "public"),
   "src/gateway/web/api": layers("routes"),
 };
@@ -100,6 +101,7 @@ export const portablePackages = [
   "@orama/stemmers",
   "fastest-levenshtein",
   "ipaddr.js",
+  "js-yaml",
   "lru-cache",
   "porter2",
   "zod",

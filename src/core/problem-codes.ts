@@ -154,6 +154,7 @@ export const PROBLEM_CODES = {
     organization_exists: "The gateway already has an organization of that name.",
     unknown_organization: "The gateway has no such organization.",
     gateway_error: "The gateway refused a command's request, or could not be reached.",
+    bridge_failed: "The bridge's MCP server did not start, or has no tool that can be served.",
   },
 } as const;
 

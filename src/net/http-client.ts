@@ -5,7 +5,8 @@ import { VERSION } from "../core/version.ts";
 import { decompress } from "./decompress.ts";
 import { type AddressPolicy, AddressRefused } from "./guard.ts";
 
-export interface HttpRequest extends FetchRequest {
+export interface HttpRequest extends Omit<FetchRequest, "method"> {
+  readonly method: string;
   /**
    * Opens a connection for this request alone. If the host closed a reused connection at the same moment, we could not
    * tell whether the request had arrived.

@@ -27,7 +27,7 @@ import type * as policies from "./wire/policies.ts";
 
 export { type ClientOptions, GatewayError } from "./requester.ts";
 export type { ApiKey, Assignment, CreatedKey, Identity, Principal, Role } from "./wire/access.ts";
-export type { Account } from "./wire/accounts.ts";
+export type { Account, AccountChanges } from "./wire/accounts.ts";
 export type { Action, CatalogEntry, CreateAction, CreatedAction, UpdateAction } from "./wire/actions.ts";
 export type { Agent, ContextItem, CreateAgent, Message, Session, ToolCall, ToolResult, Turn } from "./wire/agents.ts";
 export type { Paginated as Page } from "./wire/common.ts";
@@ -182,6 +182,8 @@ export class Client {
     create: (body: accounts.CreateAccount): Promise<accounts.Account> => this.#send("POST", "/v1/accounts", { body }),
     update: (id: string, body: accounts.UpdateAccount = {}): Promise<accounts.Account> =>
       this.#send("PATCH", path`/v1/accounts/${id}`, { body }),
+    /** Reads its tools again, and says what changed. */
+    refresh: (id: string): Promise<accounts.AccountChanges> => this.#send("POST", path`/v1/accounts/${id}/refresh`),
     revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/accounts/${id}`),
   };
 

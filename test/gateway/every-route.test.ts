@@ -116,6 +116,7 @@ function apiSteps(ids, credentials = {}) {
     ["GET /v1/accounts", USE],
     ["GET /v1/accounts/{id}", USE, [ids.account]],
     ["PATCH /v1/accounts/{id}", [BUILD, ADMIN], [ids.account], { name: "New" }],
+    ["POST /v1/accounts/{id}/refresh", [BUILD, ADMIN], [ids.account]],
     ["POST /v1/interactions", USE, [], { kind: "request_review", title: "New", target_user_ids: [ids.person] }],
     ["GET /v1/interactions", NONE],
     ["GET /v1/interactions/{id}", ADMIN, [ids.approval]],
@@ -165,6 +166,8 @@ function consoleSteps(ids) {
     ["GET policies", USE],
     ["GET action", USE, { name: ids.actionName }],
     ["POST action", [USE, EXECUTE], { name: ids.actionName }, { json: "{}" }],
+    ["GET accounts", USE],
+    ["POST accounts", [USE, BUILD, ADMIN], { id: ids.account }, {}],
     ["GET invocations", USE],
     ["GET call", USE, { id: ids.unknownJob }],
     ["POST call", ADMIN, { id: ids.unknownJob }, { outcome: "sent" }],
@@ -309,7 +312,10 @@ onEachStore((store) => {
 
     for (const { route, form, as } of steps) {
       const { status, location } = await as("owner");
-      expect([status, location?.startsWith("sign-in") ?? false], route).toEqual([form ? 303 : 200, false]);
+      expect([status, location?.startsWith("sign-in") ?? false], route).toEqual([
+        form && route !== "POST accounts" ? 303 : 200,
+        false,
+      ]);
     }
   });
 

@@ -48,3 +48,11 @@ export function hostName(text: string): string {
     return new URL(url).hostname.replace(/^\[|\]$/g, "");
   throw new InvalidArgumentError("Give one name or IP address, with no scheme or port.");
 }
+
+/** Parses the part of an action's name that comes before its first dot. */
+export function prefixName(text: string): string {
+  if (/^[a-z][a-z0-9_-]{0,31}$/.test(text) && text !== "mobius") return text;
+  throw new InvalidArgumentError(
+    "Give up to 32 lowercase letters, digits, _ and -, starting with a letter. mobius is reserved.",
+  );
+}

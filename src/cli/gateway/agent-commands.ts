@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import type { Client, CreateAgent } from "../../sdk/client.ts";
 import type { InteractionQuery } from "../../sdk/wire/interactions.ts";
@@ -137,7 +138,15 @@ export const turnCommands: Subcommand[] = [
   },
 ];
 
-const CREDENTIALS_OPTION = { "--credentials <json>": "as JSON, or as @file to keep them out of the shell's history" };
+const CREDENTIALS_OPTION = {
+  "--credentials <json>": "as JSON, or as @file to keep them out of the shell's history",
+  "--document <file>": "for openapi: a JSON or YAML file to send as the credentials' document",
+};
+
+function credentialsOf({ json, file }: CommandInput): JsonObject {
+  const document = file("document");
+  return document === undefined ? json("credentials") : { ...json("credentials"), document };
+}
 
 export const accountCommands: Subcommand[] = [
   {
@@ -148,14 +157,19 @@ export const accountCommands: Subcommand[] = [
   },
   {
     usage: "create <provider> <name>",
-    description: "connect an email or mcp account, for the organization unless told otherwise",
+    description: "connect an email, mcp or openapi account, for the organization unless told otherwise",
     options: {
       ...CREDENTIALS_OPTION,
-      "--prefix <prefix>": "for mcp: what its tools' names begin with",
+      "--prefix <prefix>": "for mcp and openapi: what its tools' names begin with",
       "--mine": "for you alone",
       "--agent <agent>": "for this agent",
     },
-    run: async (client, { args: [provider = "", name = ""], json, text, flags }) => {
+    run: async (client, input) => {
+      const {
+        args: [provider = "", name = ""],
+        text,
+        flags,
+      } = input;
       const owner = text("agent")
         ? ({ kind: "agent", id: await agentId(client, text("agent")) } as const)
         : ({ kind: flags.mine ? "person" : "organization" } as const);
@@ -164,7 +178,7 @@ export const accountCommands: Subcommand[] = [
         name,
         owner,
         prefix: text("prefix"),
-        credentials: json("credentials"),
+        credentials: credentialsOf(input),
       });
     },
   },
@@ -172,8 +186,28 @@ export const accountCommands: Subcommand[] = [
     usage: "update <account>",
     description: "read its tools again, and replace its credentials if given",
     options: CREDENTIALS_OPTION,
-    run: async (client, { args, json }) =>
-      client.accounts.update(await accountId(client, args[0]), { credentials: json("credentials") }),
+    run: async (client, input) =>
+      client.accounts.update(await accountId(client, input.args[0]), { credentials: credentialsOf(input) }),
+  },
+  {
+    usage: "refresh <account>",
+    description: "read its tools again, and list what changed",
+    columns: ["change", "action"],
+    run: async (client, { args, flags }) => {
+      const changes = await client.accounts.refresh(await accountId(client, args[0]));
+      const kinds = ["added", "removed", "changed"] as const;
+      return flags.json
+        ? changes
+        : { items: kinds.flatMap((change) => changes[change].map((action) => ({ change, action }))) };
+    },
+  },
+  {
+    usage: "skipped <account>",
+    description: "list the operations of its API that are not actions, and why",
+    columns: ["operation", "reason"],
+    run: async (client, { args }) => ({
+      items: (await client.accounts.get(await accountId(client, args[0]))).skipped ?? [],
+    }),
   },
   {
     usage: "revoke <account>",

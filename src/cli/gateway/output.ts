@@ -30,7 +30,7 @@ function printRecord(record: JsonObject): void {
 
 function printList(items: readonly Json[], columns: readonly string[]): void {
   const header = columns.map((name) => name.toUpperCase());
-  const maxWidth = (name: string): number => (name.endsWith("_url") ? 2000 : 70);
+  const maxWidth = (name: string): number => (name.endsWith("_url") || ["action", "reason"].includes(name) ? 2000 : 70);
   const rows = items.map((item) => columns.map((name) => shorten(cell(childOf(item, name)), maxWidth(name))));
   printResult(table([header, ...rows]));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { databaseOption, duration, webAddress, wholeNumber } from "../base/values.ts";
+import { databaseOption, duration, prefixName, webAddress, wholeNumber } from "../base/values.ts";
 import { keyCommands, principalCommands, roleCommands } from "./access-commands.ts";
 import { actionCommands, auditCommands, jobCommands, workerCommands } from "./action-commands.ts";
 import {
@@ -22,7 +22,7 @@ const GROUPS: Record<string, readonly [description: string, subcommands: readonl
   agents: ["manage agents and their grants", agentCommands],
   sessions: ["read and start sessions", sessionCommands],
   turns: ["drive a session by hand", turnCommands],
-  accounts: ["connect email and MCP accounts", accountCommands],
+  accounts: ["connect email accounts, MCP servers and REST APIs", accountCommands],
   policies: ["put any actions under approval", policyCommands],
   interactions: ["approve, deny and ask", interactionCommands],
   keys: ["manage API keys", keyCommands],
@@ -78,6 +78,14 @@ export function addGatewayCommands(program: Command): void {
       command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runSubcommand(subcommand, command));
     }
   }
+
+  gateway
+    .command("bridge <command...>")
+    .description("register a stdio MCP server's tools as actions, and serve them. Put -- before the command")
+    .requiredOption("--prefix <name>", "its tools are called <name>.<tool>", prefixName)
+    .option("--concurrency <n>", "calls at once", wholeNumber(1, 1000), 1)
+    .option("--timeout <time>", "how long a tool has to answer (default: 2m)", duration("6h"))
+    .action(async (words, flags, command) => (await import("./bridge.ts")).runBridge(words, flags, command));
 
   const admin = gateway.command("admin").description("work on the database directly, with no key");
   for (const [task, argument, description] of [

@@ -2,15 +2,19 @@ import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { Json } from "../../core/json.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
-import { Client, GatewayError } from "../../sdk/client.ts";
+import { Client, type ClientOptions, GatewayError } from "../../sdk/client.ts";
 import { printResult } from "../base/terminal.ts";
 import { printReply } from "./output.ts";
 import type { CommandInput, Subcommand } from "./subcommand.ts";
 
+function readUtf8(file: string): string {
+  return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+}
+
 /** Parses JSON that is given in place, or as `@file`. */
 function parseJsonArgument(argument: string): unknown {
   if (!argument.startsWith("@")) return JSON.parse(argument);
-  return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(argument.slice(1))));
+  return JSON.parse(readUtf8(argument.slice(1)));
 }
 
 function commandInputOf(command: Command): CommandInput {
@@ -21,6 +25,14 @@ function commandInputOf(command: Command): CommandInput {
     flags,
     text,
     list: (flag) => (Array.isArray(flags[flag]) ? flags[flag].flatMap((item) => item.split(",")) : undefined),
+    file: (flag) => {
+      const path = text(flag);
+      try {
+        return path === undefined ? undefined : readUtf8(path);
+      } catch (error) {
+        return command.error(`error: --${flag} is not a UTF-8 file that can be read: ${messageOf(error)}`);
+      }
+    },
     json: (flag) => {
       const written = text(flag);
       if (!written) return written;
@@ -35,7 +47,8 @@ function commandInputOf(command: Command): CommandInput {
   };
 }
 
-export async function runSubcommand(subcommand: Subcommand, command: Command): Promise<void> {
+/** The gateway and the key that the environment names. */
+export function connectionOf(command: Command): ClientOptions {
   const { FOYER_URL, FOYER_API_KEY: apiKey } = process.env;
   const url = FOYER_URL || "http://127.0.0.1:8787";
   if (!apiKey)
@@ -44,9 +57,14 @@ export async function runSubcommand(subcommand: Subcommand, command: Command): P
     );
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
     command.error("error: FOYER_URL must be an address such as http://127.0.0.1:8787");
+  return { url, apiKey };
+}
+
+export async function runSubcommand(subcommand: Subcommand, command: Command): Promise<void> {
+  const connection = connectionOf(command);
   const input = commandInputOf(command);
   try {
-    const reply = (await subcommand.run(new Client({ url, apiKey, retries: 2 }), input)) as Json | undefined;
+    const reply = (await subcommand.run(new Client({ ...connection, retries: 2 }), input)) as Json | undefined;
     if (input.flags.json) printResult(JSON.stringify(reply ?? {}));
     else printReply(reply, subcommand.columns);
   } catch (error) {

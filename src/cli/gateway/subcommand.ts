@@ -6,6 +6,8 @@ export interface CommandInput {
   readonly flags: Readonly<Record<string, string | string[] | boolean | undefined>>;
   text(flag: string): string | undefined;
   list(flag: string): string[] | undefined;
+  /** The text of the file that the option names. */
+  file(flag: string): string | undefined;
   /** JSON given in place, or as @file. */
   json(flag: string): ReturnType<typeof JSON.parse>;
 }

@@ -8,8 +8,10 @@ import { badField } from "./errors.ts";
 
 /**
  * Refuses JSON that could not be stored and delivered unchanged: a number that has lost digits, or too deep a nesting.
+ * The field `except` is not checked.
  */
-export function checkStorable(value: unknown, path: string[] = []): void {
+export function checkStorable(value: unknown, path: string[] = [], except?: string): void {
+  if (except !== undefined && path.join(".") === except) return;
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     throw badField(
       shorten(path.join("."), 200) || "body",
@@ -20,7 +22,7 @@ export function checkStorable(value: unknown, path: string[] = []): void {
   if (path.length > MAX_PAYLOAD_DEPTH) throw badField(path[0] ?? "body", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
   for (const [key, child] of Object.entries(value)) {
     path.push(key);
-    checkStorable(child, path);
+    checkStorable(child, path, except);
     path.pop();
   }
 }

@@ -78,6 +78,8 @@ export interface ActionKind<Action> {
   readonly isAlwaysIdempotent?: boolean;
   /** Without this, its actions are always ready. */
   readiness?(queries: Queries, orgId: string): Promise<Readiness<Action>>;
+  /** Throws an ApiError for input that fits the schema, and still cannot be sent. It runs before a job is stored. */
+  checkInput?(definition: Action, input: JsonObject): void;
   /** Further labelled facts for the action's page in the console. */
   details?(definition: Action): [label: string, text: string][];
   /** For a kind whose output can hold more than text: how to give it to an MCP client. */

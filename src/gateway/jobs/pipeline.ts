@@ -70,6 +70,7 @@ export class Pipeline {
     const inputJson = JSON.stringify(call.input);
     if (definition.inputSchema)
       schemaBudget.spend(keyHolderOf(call.caller), () => checkInput(definition, call.input, inputJson.length));
+    kindOf(definition).checkInput?.(definition, call.input);
     return { call, definition, inputJson };
   }
 

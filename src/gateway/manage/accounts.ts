@@ -4,17 +4,18 @@ import { mention, shorten } from "../../core/text.ts";
 import type * as wire from "../../sdk/wire/accounts.ts";
 import type { Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
-import { badField, forbidden, notFound } from "../base/errors.ts";
+import { ApiError, badField, conflict, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { validateField } from "../base/validation.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { CatalogServices } from "../jobs/gate.ts";
 import type { AccountRow } from "../kinds/provider/accounts.ts";
-import { actionNameOf, providerOf, toolsOf } from "../kinds/provider/accounts.ts";
-import { couldNotConnect, type Provider, withoutSecrets } from "../kinds/provider/provider.ts";
+import { credentialsOf, providerOf, readAccounts, toolsOf } from "../kinds/provider/accounts.ts";
+import { actionNameOf, couldNotConnect, type Provider } from "../kinds/provider/provider.ts";
+import { withoutSecrets } from "../kinds/provider/secrets.ts";
 import type { Services } from "../services/services.ts";
 import { exactlyOne, one, type Queries } from "../store/database.ts";
-import { isoTimesOf, toJson } from "../store/rows.ts";
+import { fromJson, isoTimesOf, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { isSameAddress } from "./credentials.ts";
 
@@ -27,6 +28,7 @@ function present(account: AccountRow): wire.Account {
     prefix,
     owner: { kind, id: owner_id },
     actions: toolsOf(account).map((tool) => actionNameOf(prefix, tool)),
+    skipped: fromJson(account.skipped),
     ...isoTimesOf(account),
   };
 }
@@ -37,7 +39,7 @@ function visibleTo(caller: Caller, id?: string): Sql {
 }
 
 async function find(queries: Queries, caller: Caller, id: string): Promise<AccountRow> {
-  const account = await one<AccountRow>(queries, sql`select * from accounts where ${visibleTo(caller, id)}`);
+  const [account] = await readAccounts(queries, visibleTo(caller, id));
   if (!account) throw notFound("account", id);
   return account;
 }
@@ -47,24 +49,27 @@ export async function getAccount(queries: Queries, caller: Caller, id: string): 
 }
 
 export async function listAccounts(queries: Queries, caller: Caller): Promise<wire.Account[]> {
-  return (await queries.query<AccountRow>(sql`select * from accounts where ${visibleTo(caller)} order by id`)).map(
-    present,
-  );
+  return (await readAccounts(queries, visibleTo(caller))).map(present);
 }
 
 /** Checks credentials, asks the service for its tools where it has its own, and gives the columns to store. */
 async function connectionColumns(
   services: Services,
-  id: string,
+  { id, prefix }: Pick<AccountRow, "id" | "prefix">,
   provider: Provider,
   given: JsonObject,
-): Promise<{ sealed_credentials: string; tools: string | null }> {
+): Promise<Pick<AccountRow, "sealed_credentials" | "tools" | "skipped">> {
   const credentials = validateField(provider.credentials, given, "credentials");
   provider.checkAddress(credentials, services.policy);
-  const tools = await provider.listTools?.(credentials, services).catch((error) => {
+  const listing = await provider.listTools?.(credentials, services, prefix).catch((error) => {
+    if (error instanceof ApiError) throw error;
     throw badField("credentials", `do not work. ${shorten(withoutSecrets(couldNotConnect(error).error, given), 500)}`);
   });
-  return { sealed_credentials: services.vault.seal(JSON.stringify(credentials), id), tools: toJson(tools) ?? null };
+  return {
+    sealed_credentials: services.vault.seal(JSON.stringify(credentials), id),
+    tools: toJson(listing?.tools) ?? null,
+    skipped: toJson(listing?.skipped) ?? null,
+  };
 }
 
 function prefixOf(catalog: Catalog, { fixed }: Provider, given: string | undefined): string {
@@ -105,15 +110,16 @@ export async function createAccount(
 ): Promise<wire.Account> {
   const provider = providerOf(input.provider);
   const id = newId("acct");
+  const prefix = prefixOf(services.catalog, provider, input.prefix);
   const values = row({
     id,
     org_id: caller.orgId,
     provider: input.provider,
     name: input.name,
-    prefix: prefixOf(services.catalog, provider, input.prefix),
+    prefix,
     owner_kind: input.owner.kind,
     owner_id: await ownerIdOf(services.database, caller, input.owner),
-    ...(await connectionColumns(services, id, provider, input.credentials)),
+    ...(await connectionColumns(services, { id, prefix }, provider, input.credentials)),
     marked_by_admin: Number(caller.rights.has(ADMIN)),
     created_at: NOW,
     updated_at: NOW,
@@ -137,21 +143,49 @@ export async function updateAccount(
   const account = await findChangeable(services.database, caller, id);
   const columns = await connectionColumns(
     services,
-    id,
+    account,
     providerOf(account.provider),
-    credentials ?? JSON.parse(services.vault.open(account.sealed_credentials, id)),
+    credentials ?? credentialsOf(services.vault, account),
   );
-  const open = (sealed: string): JsonObject => JSON.parse(services.vault.open(sealed, id));
-  const hasMoved = !isSameAddress(open(account.sealed_credentials), open(columns.sealed_credentials));
+  const hasMoved =
+    credentials &&
+    !isSameAddress(
+      credentialsOf(services.vault, account),
+      JSON.parse(services.vault.open(columns.sealed_credentials, id)),
+    );
   const changes = assignments({
     name,
-    ...(credentials ? columns : { tools: columns.tools }),
+    ...(credentials ? columns : { tools: columns.tools, skipped: columns.skipped }),
     marked_by_admin: Number(caller.rights.has(ADMIN)),
-    address_version: credentials && sql`address_version + ${Number(hasMoved)}`,
+    address_version: account.address_version + Number(hasMoved === true),
+    version: account.version + 1,
     updated_at: NOW,
   });
-  await services.database.query(sql`update accounts set ${changes} where id = ${id}`);
+  // Reading the tools takes time, and they must not be stored beside credentials that came meanwhile.
+  const updated = await one(
+    services.database,
+    sql`update accounts set ${changes} where id = ${id} and version = ${account.version} returning id`,
+  );
+  if (!updated) throw conflict(`${account.name} was changed or revoked just now. Read it, and try again.`);
   return getAccount(services.database, caller, id);
+}
+
+/** Each action of the account, with all that is stored of it. */
+function toolTexts(account: AccountRow): Map<string, string> {
+  return new Map(toolsOf(account).map((tool) => [actionNameOf(account.prefix, tool), JSON.stringify(tool)]));
+}
+
+/** Reads the service's tools again, and says how they differ. */
+export async function refreshAccount(services: Services, caller: Caller, id: string): Promise<wire.AccountChanges> {
+  const before = toolTexts(await findChangeable(services.database, caller, id));
+  const { skipped = [] } = await updateAccount(services, caller, id, {});
+  const after = toolTexts(await find(services.database, caller, id));
+  return {
+    added: [...after.keys()].filter((name) => !before.has(name)),
+    removed: [...before.keys()].filter((name) => !after.has(name)),
+    changed: [...after.keys()].filter((name) => before.has(name) && before.get(name) !== after.get(name)),
+    skipped,
+  };
 }
 
 export async function revokeAccount(queries: Queries, caller: Caller, id: string): Promise<void> {

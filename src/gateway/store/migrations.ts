@@ -172,4 +172,8 @@ export const MIGRATIONS: readonly string[] = [
   alter table accounts add column address_version integer not null default 0;
   update accounts set marked_by_admin = 1 where owner_kind <> 'person';
   `,
+  `
+  alter table accounts add column version integer not null default 0;
+  alter table accounts add column skipped text;
+  `,
 ];

@@ -14,7 +14,11 @@ const MIN_KEY_LENGTH = 32;
 export class Vault {
   readonly #key: Buffer;
   /** Every delivery opens its action's secret. A new secret has a new sealed text, so no entry goes stale. */
-  readonly #opened = new LRUCache<string, { ownerId: string; secret: string }>({ max: 1000 });
+  readonly #opened = new LRUCache<string, { ownerId: string; secret: string }>({
+    max: 1000,
+    maxEntrySize: 64 * 1024,
+    sizeCalculation: (_opened, sealed) => sealed.length,
+  });
 
   constructor(secretKey: string, salt: string) {
     this.#key = scryptSync(secretKey, salt, 32);

@@ -9,7 +9,7 @@ import { validate } from "../base/validation.ts";
 import { operationRoutes } from "./api/operations.ts";
 import { ROUTES } from "./api/routes/registry.ts";
 import { consoleRoutes } from "./console/routes.ts";
-import { parseJsonBody, readText } from "./http/body.ts";
+import { readJsonBody } from "./http/body.ts";
 import type { Gateway } from "./http/gateway.ts";
 import { instrumented } from "./http/instrumented.ts";
 import { RateLimit } from "./http/rate-limit.ts";
@@ -42,7 +42,7 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
       params: req.param(),
       query: route.query && validate(route.query, query, "query"),
       headers: route.headers && validate(route.headers, headers, "headers"),
-      body: route.body && validate(route.body, parseJsonBody(await readText(incoming)), "body"),
+      body: route.body && validate(route.body, await readJsonBody(incoming, route.largeBody), "body"),
     };
     const reply = await route.handle(request, gateway);
     if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheckWorkers);

@@ -1,9 +1,9 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure, type SourceLocation } from "../../core/problem.ts";
 import { lineAt } from "../../core/text.ts";
+import { parseYaml } from "../../core/yaml.ts";
 import { jsonObjectEnd, parseJson } from "./json.ts";
 import { parseToml } from "./toml.ts";
-import { parseYaml } from "./yaml.ts";
 
 /** The file of a page, an entry or a template, split into its front matter (`meta`) and its body. */
 export interface SourceDocument {

@@ -1,7 +1,7 @@
 import { COLLECTION_STYLE, EVENT_ID, type Event, parseEvents, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
 import type { Problem } from "../../core/problem.ts";
 import { lineAt, mention } from "../../core/text.ts";
-import { parseYaml } from "./yaml.ts";
+import { parseYaml } from "../../core/yaml.ts";
 
 // Finds valid YAML that says something other than what its author most likely meant.
 

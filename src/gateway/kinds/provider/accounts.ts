@@ -1,11 +1,14 @@
+import { LRUCache } from "lru-cache";
+import type { JsonObject } from "../../../core/json.ts";
 import { suggest } from "../../../core/suggest.ts";
 import { mention } from "../../../core/text.ts";
 import type { Caller } from "../../access/callers.ts";
 import { ApiError, badField } from "../../base/errors.ts";
-import type { Queries } from "../../store/database.ts";
+import { one, type Queries } from "../../store/database.ts";
 import type { Timestamps } from "../../store/rows.ts";
 import { fromJson } from "../../store/rows.ts";
-import { list, matching, sql } from "../../store/sql.ts";
+import { list, matching, type Sql, sql } from "../../store/sql.ts";
+import type { Vault } from "../../store/vault.ts";
 import type { Provider, ProviderTool } from "./provider.ts";
 import { PROVIDERS } from "./registry.ts";
 
@@ -17,6 +20,10 @@ export interface AccountRow extends Timestamps {
   readonly prefix: string;
   readonly owner_kind: "organization" | "person" | "agent";
   readonly owner_id: string | null;
+  /** Rises with every change to the row. */
+  readonly version: number;
+  /** The operations that could not be made tools, as JSON. */
+  readonly skipped: string | null;
   readonly sealed_credentials: string;
   /** The tools that its service listed when it was last asked, as JSON. */
   readonly tools: string | null;
@@ -26,12 +33,49 @@ export interface AccountRow extends Timestamps {
   readonly address_version: number;
 }
 
-export function actionNameOf(prefix: string, { tool }: ProviderTool): string {
-  return `${prefix}.${tool.replace(/[^\w.-]/g, "_")}`.slice(0, 128);
+/** An API's tools can be megabytes, so a row is read and parsed once for each version of it. */
+const knownRows = new LRUCache<string, AccountRow>({
+  max: 10_000,
+  maxSize: 256 * 1024 * 1024,
+  sizeCalculation: (account) => account.sealed_credentials.length + (account.tools?.length ?? 0),
+});
+const parsedTools = new WeakMap<AccountRow, readonly ProviderTool[]>();
+const openedCredentials = new WeakMap<AccountRow, JsonObject>();
+
+type AccountVersion = Pick<AccountRow, "id" | "version" | "updated_at">;
+
+function cacheKey({ id, version, updated_at }: AccountVersion): string {
+  return `${id} ${version} ${updated_at}`;
+}
+
+/** The accounts that match, oldest first. The database says each time which there are, and in which version. */
+export async function readAccounts(queries: Queries, where: Sql): Promise<AccountRow[]> {
+  const versions = await queries.query<AccountVersion>(
+    sql`select id, version, updated_at from accounts where ${where} order by id`,
+  );
+  const accounts: AccountRow[] = [];
+  for (const version of versions) {
+    const account =
+      knownRows.get(cacheKey(version)) ??
+      (await one<AccountRow>(queries, sql`select * from accounts where id = ${version.id}`));
+    if (!account) continue;
+    knownRows.set(cacheKey(account), account);
+    accounts.push(account);
+  }
+  return accounts;
 }
 
 export function toolsOf(account: AccountRow): readonly ProviderTool[] {
-  return PROVIDERS.get(account.provider)?.fixed?.tools ?? fromJson(account.tools) ?? [];
+  const tools =
+    PROVIDERS.get(account.provider)?.fixed?.tools ?? parsedTools.get(account) ?? fromJson(account.tools) ?? [];
+  parsedTools.set(account, tools);
+  return tools;
+}
+
+export function credentialsOf(vault: Vault, account: AccountRow): JsonObject {
+  const credentials = openedCredentials.get(account) ?? JSON.parse(vault.open(account.sealed_credentials, account.id));
+  openedCredentials.set(account, credentials);
+  return credentials;
 }
 
 export function providerOf(name: string): Provider {
@@ -63,7 +107,7 @@ export async function usableAccounts(queries: Queries, caller: Caller, prefix?: 
     { org_id: caller.orgId, prefix },
     sql`owner_id is null or owner_id in ${list([caller.id, personId])}`,
   );
-  const accounts = await queries.query<AccountRow>(sql`select * from accounts where ${where} order by id`);
+  const accounts = await readAccounts(queries, where);
   return accounts.filter((account) => mayUse(caller, account)).sort((a, b) => rankOf(a, caller) - rankOf(b, caller));
 }
 

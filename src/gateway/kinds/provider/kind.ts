@@ -1,4 +1,3 @@
-import type { Json } from "../../../core/json.ts";
 import { traceHeaders } from "../../base/trace.ts";
 import type { NotReady, PlatformDefinition, PlatformKind } from "../../catalog/action-kind.ts";
 import type { Attempt, JobToRun, Reauthorize } from "../../catalog/executor.ts";
@@ -6,15 +5,14 @@ import type { Services } from "../../services/services.ts";
 import { one } from "../../store/database.ts";
 import { sql } from "../../store/sql.ts";
 import type { AccountRow } from "./accounts.ts";
-import { actionNameOf, chooseAccount, providerOf, toolsOf, usableAccounts } from "./accounts.ts";
-import type { ProviderTool } from "./provider.ts";
-import { withoutSecrets } from "./provider.ts";
+import { chooseAccount, credentialsOf, providerOf, readAccounts, toolsOf, usableAccounts } from "./accounts.ts";
+import { actionNameOf, type ProviderTool } from "./provider.ts";
 import { PROVIDERS } from "./registry.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { toToolContent } from "./tool-content.ts";
 
 interface ProviderDefinition extends PlatformDefinition {
-  /** The action's name at the provider. */
-  readonly tool: string;
+  readonly tool: ProviderTool;
   readonly accountRow?: AccountRow;
 }
 
@@ -29,6 +27,7 @@ function definitionsOf(prefix: string, tools: readonly ProviderTool[], accountRo
   };
   return tools.map((tool) => ({
     ...tool,
+    tool,
     source: "platform",
     kind: providerKind,
     name: actionNameOf(prefix, tool),
@@ -55,7 +54,7 @@ async function execute(
   reauthorize: Reauthorize,
 ): Promise<Attempt> {
   if (!account) throw new Error("A provider's job has no account.");
-  const credentials: Json = JSON.parse(services.vault.open(account.sealed_credentials, account.id));
+  const credentials = credentialsOf(services.vault, account);
   const signal = AbortSignal.timeout(services.settings.deliveryTimeoutMs);
   const call = {
     credentials,
@@ -88,10 +87,20 @@ export const providerKind: PlatformKind<ProviderDefinition> = {
   toToolContent,
   reservedNames: FIXED_TOOLS.flatMap(({ prefix, tools }) => tools.map((tool) => actionNameOf(prefix, tool))),
 
+  checkInput({ accountRow, tool }, input): void {
+    if (accountRow) providerOf(accountRow.provider).checkInput?.(tool, input);
+  },
+
+  details({ accountRow, tool }): [string, string][] {
+    if (!accountRow) return [];
+    return [["Account", accountRow.name], ...(providerOf(accountRow.provider).details?.(tool) ?? [])];
+  },
+
   async find(queries, caller, name, accountId): Promise<ProviderDefinition | undefined> {
     const account = await chooseAccount(queries, caller, prefixOf(name), accountId);
-    const definitions = account ? definitionsOf(account.prefix, toolsOf(account), account) : placeholders();
-    return definitions.find((definition) => definition.name === name);
+    if (!account) return placeholders().find((definition) => definition.name === name);
+    const tool = toolsOf(account).find((each) => actionNameOf(account.prefix, each) === name);
+    return tool && definitionsOf(account.prefix, [tool], account)[0];
   },
 
   async list(queries, caller): Promise<ProviderDefinition[]> {
@@ -113,8 +122,9 @@ export const providerKind: PlatformKind<ProviderDefinition> = {
   },
 
   async isOthersName(queries, caller, name): Promise<boolean> {
-    const accounts = await queries.query<AccountRow>(
-      sql`select * from accounts where org_id = ${caller.orgId} and prefix = ${prefixOf(name)} and owner_id <> ${caller.id}`,
+    const accounts = await readAccounts(
+      queries,
+      sql`org_id = ${caller.orgId} and prefix = ${prefixOf(name)} and owner_id <> ${caller.id}`,
     );
     return accounts.some((account) => toolsOf(account).some((tool) => actionNameOf(account.prefix, tool) === name));
   },

@@ -1,18 +1,19 @@
-import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
+import type { Client, Tool } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { quoteLargeNumbers } from "../../../core/exact-numbers.ts";
-import { isObject, type JsonObject, nestsDeeperThan } from "../../../core/json.ts";
+import { type JsonObject, nestsDeeperThan } from "../../../core/json.ts";
 import { messageOf } from "../../../core/problem.ts";
 import { shorten } from "../../../core/text.ts";
 import { VERSION } from "../../../core/version.ts";
 import { ResponseTooLarge } from "../../../net/http-client.ts";
 import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
 import { text } from "../../../sdk/wire/common.ts";
+import { errorTextOf, outputOf } from "../../../transport/tool-output.ts";
 import { checkEndpoint } from "../../base/endpoints.ts";
 import { checkSchema } from "../../base/json-schema.ts";
 import type { Attempt } from "../../catalog/executor.ts";
 import type { Services } from "../../services/services.ts";
-import { couldNotConnect, type Provider, type ProviderTool } from "./provider.ts";
+import { couldNotConnect, type Listing, type Provider, type ProviderTool } from "./provider.ts";
 
 const MAX_TOOLS = 300;
 const LISTING_TIMEOUT_MS = 20_000;
@@ -81,15 +82,6 @@ async function connected<T>(
   }
 }
 
-/**
- * Structured content replaces a result's text blocks. If there is also an image or a resource, the blocks are kept too.
- */
-function outputOf({ content, structuredContent }: CallToolResult): JsonObject {
-  const blocks = content as JsonObject[];
-  if (!isObject(structuredContent)) return { content: blocks };
-  return blocks.every(({ type }) => type === "text") ? structuredContent : { content: blocks, ...structuredContent };
-}
-
 async function failureOfCall(error: unknown): Promise<Attempt> {
   const { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } = await import("@modelcontextprotocol/client");
   const reason = messageOf(error);
@@ -127,7 +119,7 @@ export const mcp: Provider<Credentials> = {
   credentials,
   checkAddress: ({ url }, policy) => checkEndpoint("credentials.url", url, policy),
 
-  async listTools(account, services): Promise<ProviderTool[]> {
+  async listTools(account, services): Promise<Listing> {
     const deadline = AbortSignal.timeout(LISTING_TIMEOUT_MS);
     const { tools } = await connected(account, services, deadline, (client, signal) =>
       client.listTools(undefined, { signal }),
@@ -139,7 +131,7 @@ export const mcp: Provider<Credentials> = {
       // Each schema is compiled, and other requests get their turn between them.
       await new Promise(setImmediate);
     }
-    return listed;
+    return { tools: listed };
   },
 
   async call(
@@ -154,12 +146,10 @@ export const mcp: Provider<Credentials> = {
         if (refusal) return refusal;
         hasBegun = true;
         const result = await client.callTool(
-          { name: tool, arguments: input },
+          { name: tool.tool, arguments: input },
           { signal, timeout: services.settings.deliveryTimeoutMs },
         );
-        const words = result.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
-        if (result.isError)
-          return { outcome: "unconfirmed", errorType: "tool_error", error: words || "The tool reported an error." };
+        if (result.isError) return { outcome: "unconfirmed", errorType: "tool_error", error: errorTextOf(result) };
         const output = outputOf(result);
         return nestsDeeperThan(output, MAX_PAYLOAD_DEPTH)
           ? { outcome: "sent", errorType: "invalid_response", error: "The result nests too deep." }

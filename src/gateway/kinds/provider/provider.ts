@@ -1,7 +1,8 @@
 import type * as z from "zod";
-import { childOf, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import type { JsonObject } from "../../../core/json.ts";
 import { messageOf } from "../../../core/problem.ts";
 import { type AddressPolicy, AddressRefused } from "../../../net/guard.ts";
+import type { SkippedOperation } from "../../../sdk/wire/accounts.ts";
 import { ALLOW_PRIVATE_HINT } from "../../base/endpoints.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import type { Attempt, FailedAttempt, Reauthorize } from "../../catalog/executor.ts";
@@ -12,9 +13,20 @@ export interface ProviderTool extends Pick<Definition, "title" | "description" |
   readonly tool: string;
 }
 
-export interface ProviderCall<Credentials> {
+export function actionNameOf(prefix: string, { tool }: ProviderTool): string {
+  return `${prefix}.${tool.replace(/[^\w.-]/g, "_")}`.slice(0, 128);
+}
+
+/** What a service offers. A provider may add fields to its tools, which are stored and come back in each call. */
+export interface Listing<Tool = ProviderTool> {
+  readonly tools: readonly Tool[];
+  /** What could not be made a tool, and why. */
+  readonly skipped?: readonly SkippedOperation[];
+}
+
+export interface ProviderCall<Credentials, Tool = ProviderTool> {
   readonly credentials: Credentials;
-  readonly tool: string;
+  readonly tool: Tool;
   readonly input: JsonObject;
   /** The headers that pass on the request id and the trace context. */
   readonly traceHeaders: Readonly<Record<string, string>>;
@@ -28,15 +40,19 @@ export interface ProviderCall<Credentials> {
 }
 
 /** A kind of outside service. A new one is a file that exports one of these, and a line in `registry.ts`. */
-export interface Provider<Credentials = unknown> {
+export interface Provider<Credentials = unknown, Tool extends ProviderTool = ProviderTool> {
   readonly credentials: z.ZodType<Credentials>;
   /** The tools and their prefix, if they are the same for every account. */
   readonly fixed?: { readonly prefix: string; readonly tools: readonly ProviderTool[] };
   /** Refuses an address that is plainly private. Where a name leads is checked on each connection. */
   checkAddress(credentials: Credentials, policy: AddressPolicy): void;
-  /** Asks the service for its tools, where they are not fixed. */
-  listTools?(credentials: Credentials, services: Services): Promise<ProviderTool[]>;
-  call(call: ProviderCall<Credentials>, services: Services): Promise<Attempt>;
+  /** Asks the service for its tools, where they are not fixed. An ApiError goes to the caller as it is. */
+  listTools?(credentials: Credentials, services: Services, prefix: string): Promise<Listing<Tool>>;
+  /** Throws an ApiError for input that fits the tool's schema, and still cannot be sent. */
+  checkInput?(tool: Tool, input: JsonObject): void;
+  /** Labelled facts for the tool's page in the console. */
+  details?(tool: Tool): [label: string, text: string][];
+  call(call: ProviderCall<Credentials, Tool>, services: Services): Promise<Attempt>;
 }
 
 /** The attempt to record for a failure that came before anything with an effect was sent. */
@@ -54,18 +70,4 @@ export function couldNotConnect(error: unknown): FailedAttempt {
         errorType: "unreachable",
         error: `The account's server could not be used (${messageOf(cause)}).`,
       };
-}
-
-/** Removes credentials from an error message, since a server may quote what it was sent. */
-export function withoutSecrets(message: string, credentials: Json): string {
-  const headers = childOf(credentials, "headers");
-  const secrets = [
-    childOf(credentials, "password"),
-    childOf(credentials, "token"),
-    ...Object.values(isObject(headers) ? headers : {}),
-  ];
-  return secrets.reduce<string>(
-    (text, secret) => (typeof secret === "string" && secret.length > 3 ? text.replaceAll(secret, "[secret]") : text),
-    message,
-  );
 }

@@ -52,7 +52,7 @@ async function catalogView({ caller }: PageRequest, { catalog }: Gateway): Promi
   const actions = await catalog.describeAll(caller);
   const custom = actions.filter(({ entry }) => entry.source === "custom");
   const platform = actions.filter(({ entry }) => entry.source === "platform");
-  const body = html`${heading("Catalog", html`Everything that this gateway can do. Open an action to try it, or see the <a href="policies">policies</a> that hold calls.`)}
+  const body = html`${heading("Catalog", html`Everything that this gateway can do. Open an action to try it, or see the <a href="policies">policies</a> that hold calls and the connected <a href="accounts">accounts</a>.`)}
     ${group("Your actions", custom)}
     ${group("Built in, and from connected accounts", platform)}`;
   return { title: "Catalog", body };

@@ -7,6 +7,7 @@ import { instrumented, type RequestTrace } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
 import type { HonoEnv } from "../http/responses.ts";
 import { pageResponse } from "../pages/document.ts";
+import { accountPages } from "./accounts.ts";
 import { approvalPages } from "./approvals.ts";
 import { catalogPages } from "./catalog.ts";
 import { browserAddress, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
@@ -22,7 +23,7 @@ import { callerOfSession, endSession, formTokenOf } from "./tokens.ts";
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["inbox", inboxPages],
   ["approvals", approvalPages],
-  ["catalog", [...catalogPages, policiesPage]],
+  ["catalog", [...catalogPages, policiesPage, ...accountPages]],
   ["invocations", [invocationsPage, ...jobPages]],
 ];
 

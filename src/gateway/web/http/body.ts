@@ -3,6 +3,7 @@ import type { Json } from "../../../core/json.ts";
 import { MAX_PAYLOAD_BYTES } from "../../../sdk/delivery.ts";
 import { ApiError, badField } from "../../base/errors.ts";
 import { checkStorable } from "../../base/validation.ts";
+import type { Route } from "./route.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -45,8 +46,8 @@ export function parseJson(text: string): Json {
   }
 }
 
-export function parseJsonBody(text: string): Json {
-  const json = parseJson(text);
-  checkStorable(json);
+export async function readJsonBody(request: IncomingMessage, large: Route["largeBody"]): Promise<Json> {
+  const json = parseJson(await readText(request, large?.maxBytes));
+  checkStorable(json, [], large?.documentField);
   return json;
 }

@@ -29,6 +29,8 @@ export interface Route<
   readonly permissions: readonly string[];
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
+  /** For a body that can hold a whole document, in a field that the handler checks. */
+  readonly largeBody?: { readonly maxBytes: number; readonly documentField: string };
   readonly headers?: z.ZodType<Headers>;
   /** The shape of the reply. A route with none answers 204. */
   readonly reply?: z.ZodType<Reply>;

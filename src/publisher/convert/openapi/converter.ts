@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { type Json, nestsDeeperThan } from "../../../core/json.ts";
+import { isOpenApi, readApi } from "../../../core/openapi/api.ts";
+import { References } from "../../../core/openapi/references.ts";
 import { Failure, messageOf } from "../../../core/problem.ts";
 import { mention, oneLine } from "../../../core/text.ts";
+import { parseYaml } from "../../../core/yaml.ts";
 import { MAX_NESTING } from "../../../format/limits.ts";
 import { asBuffer, decodeText } from "../../input/text.ts";
-import { parseYaml } from "../../input/yaml.ts";
 import { escapeInline } from "../../markdown/syntax.ts";
 import { type LinkedContext, type LinkedConversion, type LinkedConverter, sitePathOf } from "../common/linked.ts";
-import { isOpenApi, readApi } from "./api.ts";
-import { References } from "./references.ts";
 import { apiBlocks } from "./to-markdown.ts";
 
 interface ParsedOpenApi {

@@ -1,10 +1,10 @@
 import { isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { entriesOf, listOf, textOf } from "../../../core/openapi/api.ts";
+import { nameOfReference, type References, referenceOf } from "../../../core/openapi/references.ts";
 import { oneLine } from "../../../core/text.ts";
 import { slugOf } from "../../../format/sections.ts";
 import { codeSpan, escapeInline } from "../../markdown/syntax.ts";
-import { entriesOf, listOf, textOf } from "./api.ts";
 import { blockDescription, inlineDescription } from "./descriptions.ts";
-import { nameOfReference, type References, referenceOf } from "./references.ts";
 
 /** The keywords that are shown with their values, and the words for them. */
 const VALUE_KEYWORDS = Object.entries({

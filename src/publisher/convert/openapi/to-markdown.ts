@@ -1,9 +1,17 @@
 import type { JsonObject } from "../../../core/json.ts";
+import {
+  type Api,
+  type Content,
+  entriesOf,
+  listOf,
+  type Operation,
+  type Parameter,
+  textOf,
+} from "../../../core/openapi/api.ts";
+import type { References } from "../../../core/openapi/references.ts";
 import { oneLine } from "../../../core/text.ts";
 import { codeBlock, escapeInline } from "../../markdown/syntax.ts";
-import { type Api, type Content, entriesOf, listOf, type Operation, type Parameter, textOf } from "./api.ts";
 import { blockDescription, inlineDescription } from "./descriptions.ts";
-import type { References } from "./references.ts";
 import { literal, SchemaWriter } from "./schemas.ts";
 
 const SCHEME_KEYS = ["type", "scheme", "bearerFormat", "in", "name", "openIdConnectUrl"];

@@ -4,6 +4,9 @@ import { BUILD, USE } from "../../../access/rights.ts";
 import * as accounts from "../../../manage/accounts.ts";
 import { route } from "../../http/route.ts";
 
+/** A document that is given as text grows, since JSON escapes its quotes and line breaks. */
+const WITH_DOCUMENT = { maxBytes: wire.MAX_DOCUMENT_BYTES * 1.5, documentField: "credentials.document" };
+
 export const accountRoutes = [
   route({
     method: "POST",
@@ -11,6 +14,7 @@ export const accountRoutes = [
     summary: "Connect an account: your own or, as an admin, the organization's or an agent's",
     permissions: [BUILD],
     body: wire.createAccount,
+    largeBody: WITH_DOCUMENT,
     reply: wire.account,
     status: 201,
     handle: ({ caller, body }, gateway) => accounts.createAccount(gateway, caller, body),
@@ -37,8 +41,17 @@ export const accountRoutes = [
     summary: "Change an account, and read its tools again",
     permissions: [BUILD],
     body: wire.updateAccount,
+    largeBody: WITH_DOCUMENT,
     reply: wire.account,
     handle: ({ caller, params, body }, gateway) => accounts.updateAccount(gateway, caller, params.id, body),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/accounts/{id}/refresh",
+    summary: "Read an account's tools again, and list what changed",
+    permissions: [BUILD],
+    reply: wire.accountChanges,
+    handle: ({ caller, params }, gateway) => accounts.refreshAccount(gateway, caller, params.id),
   }),
   route({
     method: "DELETE",

@@ -9,9 +9,8 @@ import {
   type ScalarTagDefinition,
   YAMLException,
 } from "js-yaml";
-import type { Json } from "../../core/json.ts";
-import { Failure, messageOf } from "../../core/problem.ts";
-import { MAX_NESTING } from "../../format/limits.ts";
+import { type Json, MAX_NESTING } from "./json.ts";
+import { Failure, messageOf } from "./problem.ts";
 
 /** A postcode such as 01234, a phone number, a long id and `.inf` stay text, since no JSON number says the same. */
 function exactOnly(tag: ScalarTagDefinition<number>): ScalarTagDefinition<number> {

@@ -1,4 +1,4 @@
-import { childOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { childOf, isList, isObject, type Json, type JsonObject } from "../json.ts";
 
 /** Says which document an address in the document `from` means, or nothing if it must not be read. */
 export type Locate = (address: string, from: string) => string | undefined;

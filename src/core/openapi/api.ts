@@ -1,5 +1,5 @@
-import { isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import type { References } from "./references.ts";
+import { isList, isObject, type Json, type JsonObject } from "../json.ts";
+import { type References, referenceOf } from "./references.ts";
 
 // Reads OpenAPI 2, 3.0 and 3.1 into one shape. Schemas stay as they were written, with their references.
 
@@ -33,6 +33,8 @@ export interface Operation {
   readonly responses: readonly ApiResponse[];
   /** The requests that the API may send back. */
   readonly callbacks: readonly Operation[];
+  /** The references to its parameters or its body that led nowhere. */
+  readonly unresolved: readonly string[];
 }
 
 export interface Parameter {
@@ -44,6 +46,9 @@ export interface Parameter {
   readonly description: string;
   readonly schema: Json | undefined;
   readonly example: Json | undefined;
+  /** How a list or an object is written, if the document says: one of version 3's styles, `tabDelimited` or `json`. */
+  readonly style?: string;
+  readonly explode?: boolean;
 }
 
 export interface Content {
@@ -66,6 +71,13 @@ export interface ApiResponse {
 }
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+/** Version 2's `collectionFormat` as a style. Its `csv` and `multi` are the default style of their place. */
+const STYLES_OF_VERSION_2: Readonly<Record<string, string>> = {
+  ssv: "spaceDelimited",
+  pipes: "pipeDelimited",
+  tsv: "tabDelimited",
+};
 
 export function textOf(value: Json | undefined): string {
   return typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
@@ -175,6 +187,10 @@ class ApiReader {
       body: operation.requestBody ? this.#body(operation.requestBody) : this.#bodyOfVersion2(inBody, operation),
       responses: responses.map(([status, response]) => this.#response(status, this.#resolve(response), operation)),
       callbacks: callbacks.flatMap(([, callback]) => this.#operations(callback, true)),
+      unresolved: [
+        ...[...listOf(item.parameters), ...listOf(operation.parameters)].filter((each) => !this.#resolve(each).name),
+        ...(this.#resolve(operation.requestBody).content ? [] : [operation.requestBody]),
+      ].flatMap((value) => referenceOf(value) ?? []),
     };
   }
 
@@ -189,7 +205,15 @@ class ApiReader {
       // In version 2, a parameter is its own schema.
       schema: parameter.schema ?? this.#contents(parameter.content)[0]?.schema ?? inlineSchema,
       example: this.#example(parameter),
+      ...this.#styleOf(parameter),
     };
+  }
+
+  #styleOf({ style, explode, content, collectionFormat }: JsonObject): Pick<Parameter, "style" | "explode"> {
+    if (this.#document.swagger)
+      return { style: STYLES_OF_VERSION_2[textOf(collectionFormat)], explode: collectionFormat === "multi" };
+    if (this.#contents(content)[0]?.mediaType.includes("json")) return { style: "json" };
+    return { style: textOf(style) || undefined, explode: typeof explode === "boolean" ? explode : undefined };
   }
 
   #example({ example, examples }: JsonObject): Json | undefined {
