@@ -6,13 +6,13 @@ import { STOP_WORDS } from "../../dist/search/query/stop-words.js";
 import { installPeer, requirePeer } from "../support/peers.js";
 import { markdownFiles } from "./data.js";
 
-/** BM25 with the fields, k1 and b that Foyer gives a page, and its stemmer and stop words. */
+/** BM25 with the fields, k1, b, stemmer and stop words of Foyer. Counting headings twice, as Foyer does, only lowers it. */
 export function plainBm25(documents) {
   const termsOf = (text) =>
     (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stem);
   const postings = new Map();
-  const lengths = documents.map(({ title, description = "", headings = "", text }, number) => {
-    const terms = termsOf(`${title} ${title} ${description} ${headings} ${text}`);
+  const lengths = documents.map(({ title, description = "", text }, number) => {
+    const terms = termsOf(`${title} ${title} ${description} ${text}`);
     for (const term of terms) {
       if (!postings.has(term)) postings.set(term, new Map());
       postings.get(term).set(number, (postings.get(term).get(number) ?? 0) + 1);
