@@ -24,6 +24,8 @@ export const OUTCOME_HEADER = "foyer-outcome";
 export const REFUSED = "refused";
 /** A worker says the same by an error of this name, which no error of another library is likely to have. */
 export const REFUSED_ERROR_NAME = "FoyerRefused";
+/** A worker that passed the call on, and got no answer, reports an error of this name. The outcome is `unknown`. */
+export const NO_ANSWER_ERROR_NAME = "FoyerNoAnswer";
 
 /** The signature covers this, then the exact bytes of the body. */
 export function signedPrefix(deliveryId: string, timestamp: string): string {

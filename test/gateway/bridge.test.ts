@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { FOYER, folder, foyer, REPOSITORY } from "../support/command.ts";
-import { gatewayOn, onEachStore } from "../support/gateway.ts";
+import { agentOn, gatewayOn, onEachStore } from "../support/gateway.ts";
 
 const SERVER = [process.execPath, join(REPOSITORY, "test/support/stdio-server.js")];
 const BRIDGE = ["gateway", "bridge", "--prefix", "notes", "--"];
@@ -45,7 +45,7 @@ onEachStore((store) => {
     expect(JSON.stringify(output)).not.toContain(gateway.key);
 
     writeFileSync(extra, "later");
-    expect(await call("crash")).toMatchObject({ status: "failed", outcome: "unconfirmed" });
+    expect(await call("crash")).toMatchObject({ outcome: "unknown", error_type: "no_answer" });
     await untilServed(gateway, "notes.later");
     const { pid } = (await call("about")).output;
     expect(pid).not.toBe(output.pid);
@@ -71,6 +71,22 @@ onEachStore((store) => {
 
     await startBridge(gateway, await gateway.member("Worker"));
     expect((await gateway.invoke("notes.addnote", { text: "Hi" })).body.status).toBe("completed");
+  }, 90_000);
+
+  test("a server's own read-only hint exempts it from a policy only once an admin accepts it", async () => {
+    const gateway = await gatewayOn(store);
+    const member = await gateway.member(["mobius.resource.build", "mobius.resource.use", "mobius.job.execute"]);
+    await startBridge(gateway, member);
+    const approval = { approver_roles: ["Owner"] };
+    await gateway.post("/v1/policies", { name: "writes", actions: ["notes.*"], writes_only: true, approval });
+    const agent = await agentOn(gateway);
+    expect((await agent.invoke("notes.about")).status).toBe(202);
+    await gateway.ok("PATCH", "/v1/actions/notes.about", { annotations: { read_only: true } });
+    expect((await agent.invoke("notes.about")).body.status).toBe("completed");
+
+    const held = (await agent.invoke("notes.addnote", { text: "Hi" })).body;
+    await gateway.post(`/v1/interactions/${held.interaction_id}/respond`, { value: true });
+    await expect.poll(async () => (await gateway.get(`/v1/jobs/${held.job_id}`)).status).toBe("completed");
   }, 90_000);
 });
 

@@ -201,6 +201,27 @@ onEachStore((store) => {
     expect((await gateway.invoke("shop.b")).status).toBe(200);
   });
 
+  test("a policy holds an API's writes, and a changed operation withdraws its approval", async () => {
+    const { gateway, api, account, credentials } = await connected(store);
+    const approval = { approver_roles: ["Owner"] };
+    await gateway.post("/v1/policies", { name: "writes", actions: ["pets.*"], writes_only: true, approval });
+    const agent = await agentOn(gateway);
+    expect((await agent.invoke("pets.pets_list")).status).toBe(200);
+    expect((await agent.invoke("pets.removePet", { id: ".." })).status).toBe(400);
+    const [kept, moved] = [
+      (await agent.invoke("pets.addPet", { body: { name: "Rex" } })).body,
+      (await agent.invoke("pets.removePet", { id: "7" })).body,
+    ];
+    const paths = { "/pets": PETS.paths["/pets"], "/owners/{id}": PETS.paths["/pets/{id}"] };
+    const changed = { ...credentials, document: { ...PETS, paths } };
+    await gateway.ok("PATCH", `/v1/accounts/${account.id}`, { credentials: changed });
+    const outcomeOf = async ({ job_id }) => (await gateway.get(`/v1/jobs/${job_id}`)).outcome;
+    await expect.poll(() => outcomeOf(moved), { timeout: 20_000 }).toBe("not_sent");
+    await gateway.post(`/v1/interactions/${kept.interaction_id}/respond`, { value: true });
+    await expect.poll(() => outcomeOf(kept)).toBe("sent");
+    expect(api.requests.map(({ method }) => method)).toEqual(["GET", "POST"]);
+  });
+
   test("OpenAPI 2 in a YAML file, and only", async () => {
     const [gateway, api] = [await gatewayOn(store), await serve()];
     const yaml = `\ufeffswagger: "2.0"

@@ -60,7 +60,7 @@ async function save(client: Client, name: string, changes: UpdateAction, exists:
     else
       await client.actions.create({ ...(changes as object), name, endpoint_kind: "worker", owner: { kind: "team" } });
   } catch (error) {
-    if (!(error instanceof GatewayError && error.details.field === "input_schema")) throw error;
+    if (!(error instanceof GatewayError && String(error.details.field).startsWith("input_schema"))) throw error;
     // A schema that the gateway cannot check is left to the server that wrote it.
     await save(client, name, { ...changes, input_schema: { type: "object" } }, exists);
   }

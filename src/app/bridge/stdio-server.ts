@@ -1,9 +1,10 @@
-import { Client, type Tool } from "@modelcontextprotocol/client";
+import { Client, SdkError, SdkErrorCode, type Tool } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { JsonObject } from "../../core/json.ts";
 import { messageOf } from "../../core/problem.ts";
 import { VERSION } from "../../core/version.ts";
 import { backoffMs, sleep } from "../../sdk/backoff.ts";
+import { NO_ANSWER_ERROR_NAME } from "../../sdk/delivery.ts";
 import { type JobContext, RefusedError } from "../../sdk/worker.ts";
 import { errorTextOf, outputOf } from "../../transport/tool-output.ts";
 
@@ -25,6 +26,18 @@ export interface StdioServerOptions {
 /** Its name becomes the job's `error_type`, which is the same as through an MCP account. */
 class ToolError extends Error {
   override readonly name = "tool_error";
+}
+
+class NoAnswer extends Error {
+  override readonly name = NO_ANSWER_ERROR_NAME;
+}
+
+function failureOfCall(error: unknown): Error {
+  const isUnanswered =
+    error instanceof SdkError && [SdkErrorCode.ConnectionClosed, SdkErrorCode.RequestTimeout].includes(error.code);
+  return isUnanswered
+    ? new NoAnswer(`The call left, and no answer came (${messageOf(error)}).`)
+    : new ToolError(`The call failed (${messageOf(error)}).`);
 }
 
 /** An MCP server in a child process, which is started again whenever it ends. */
@@ -72,10 +85,12 @@ export class StdioServer {
 
   async callTool(name: string, input: JsonObject, { signal, traceparent }: JobContext): Promise<JsonObject> {
     const client = await this.#running();
-    const result = await client.callTool(
-      { name, arguments: input, ...(traceparent && { _meta: { traceparent } }) },
-      { signal, timeout: this.#options.timeoutMs },
-    );
+    const result = await client
+      .callTool(
+        { name, arguments: input, ...(traceparent && { _meta: { traceparent } }) },
+        { signal, timeout: this.#options.timeoutMs },
+      )
+      .catch((error) => Promise.reject(failureOfCall(error)));
     if (result.isError) throw new ToolError(errorTextOf(result));
     return outputOf(result);
   }

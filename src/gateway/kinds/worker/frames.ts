@@ -1,5 +1,11 @@
 import { nestsDeeperThan } from "../../../core/json.ts";
-import { asOutput, MAX_PAYLOAD_DEPTH, REFUSED, REFUSED_ERROR_NAME } from "../../../sdk/delivery.ts";
+import {
+  asOutput,
+  MAX_PAYLOAD_DEPTH,
+  NO_ANSWER_ERROR_NAME,
+  REFUSED,
+  REFUSED_ERROR_NAME,
+} from "../../../sdk/delivery.ts";
 import type { ClaimedJob, LeaseTerms, WorkerFrame } from "../../../sdk/wire/frames.ts";
 import type { Attempt } from "../../catalog/executor.ts";
 import { type JobRow, traceLinks, turnLinks } from "../../jobs/job.ts";
@@ -42,6 +48,8 @@ export function attemptFromReport({ status, result, error_type, error_message }:
     };
   }
   const wasCancelled = status === "cancelled" || error_type === "Cancelled";
+  if (error_type === NO_ANSWER_ERROR_NAME && !wasCancelled)
+    return { outcome: "unknown", errorType: "no_answer", error: error_message || "The worker got no answer." };
   if (error_type === REFUSED_ERROR_NAME)
     return {
       outcome: "not_sent",
