@@ -74,6 +74,7 @@ export const folders = {
     "agents",
     "kinds",
     "manage",
+    "configuration",
     "web",
   ),
   "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),

@@ -153,6 +153,7 @@ export const PROBLEM_CODES = {
     secret_key: "The key that encrypts the gateway's secrets is missing or wrong.",
     organization_exists: "The gateway already has an organization of that name.",
     unknown_organization: "The gateway has no such organization.",
+    invalid_configuration: "The file given to `foyer gateway apply` cannot be read as a JSON object.",
     gateway_error: "The gateway refused a command's request, or could not be reached.",
     bridge_failed: "The bridge's MCP server did not start, or has no tool that can be served.",
   },

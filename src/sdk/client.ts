@@ -15,11 +15,13 @@
 import type { JsonObject } from "../core/json.ts";
 import { backoffMs, sleep } from "./backoff.ts";
 import { type ClientOptions, Requester } from "./requester.ts";
+import { variablesIn } from "./variables.ts";
 import type * as access from "./wire/access.ts";
 import type * as accounts from "./wire/accounts.ts";
 import type * as actions from "./wire/actions.ts";
 import type * as agents from "./wire/agents.ts";
 import type { Paginated } from "./wire/common.ts";
+import type { Applied, Configuration } from "./wire/configuration.ts";
 import type * as inbox from "./wire/inbox.ts";
 import type * as interactions from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
@@ -31,6 +33,7 @@ export type { Account, AccountChanges } from "./wire/accounts.ts";
 export type { Action, CatalogEntry, CreateAction, CreatedAction, UpdateAction } from "./wire/actions.ts";
 export type { Agent, ContextItem, CreateAgent, Message, Session, ToolCall, ToolResult, Turn } from "./wire/agents.ts";
 export type { Paginated as Page } from "./wire/common.ts";
+export type { Applied, Change, Configuration } from "./wire/configuration.ts";
 export type { InboxQuery, InboxRequest } from "./wire/inbox.ts";
 export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
@@ -47,6 +50,15 @@ export interface InvokeOptions {
   /** A W3C Trace Context, which is stored on the job and passed on. */
   readonly traceparent?: string;
   readonly signal?: AbortSignal;
+}
+
+export interface ApplyOptions {
+  /** Where the values of variables come from, such as `process.env`. Only those that the file uses are sent. */
+  readonly variables?: Readonly<Record<string, string | undefined>>;
+  /** Checks everything and lists the changes, but keeps none. */
+  readonly dryRun?: boolean;
+  /** Deletes what a section of the file lacks. */
+  readonly prune?: boolean;
 }
 
 type PageQuery = { readonly cursor?: string; readonly limit?: number };
@@ -195,6 +207,15 @@ export class Client {
     update: (id: string, body: policies.UpdatePolicy): Promise<policies.Policy> =>
       this.#send("PATCH", path`/v1/policies/${id}`, { body }),
     delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/policies/${id}`),
+  };
+
+  readonly configuration = {
+    export: (): Promise<Configuration> => this.#send("GET", "/v1/configuration"),
+    apply: (file: Configuration, { variables = {}, dryRun, prune }: ApplyOptions = {}): Promise<Applied> => {
+      const used = Object.fromEntries(variablesIn(file).map((name) => [name, variables[name]]));
+      const query = { dry_run: dryRun, prune };
+      return this.#send("POST", "/v1/configuration/apply", { query, body: { ...file, variables: used } });
+    },
   };
 
   readonly notices = {

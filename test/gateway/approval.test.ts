@@ -148,7 +148,8 @@ onEachStore((store) => {
         /^approval\./,
       );
     await gateway.ok("PATCH", "/v1/actions/refund", { approval: null });
-    expect((await gateway.get("/v1/audit-events")).items).toMatchObject([
+    const events = (await gateway.get("/v1/audit-events?limit=100")).items;
+    expect(events.filter(({ type }) => ["action.changed", "key.created_for_person"].includes(type))).toMatchObject([
       { type: "action.changed", details: { approval: null, previous_approval: approval } },
       { type: "key.created_for_person", details: { person_id: ben.id } },
       { type: "key.created_for_person", details: { person_id: ana.id } },

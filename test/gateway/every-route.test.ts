@@ -128,6 +128,8 @@ function apiSteps(ids, credentials = {}) {
     ["PATCH /v1/policies/{id}", ADMIN, [ids.policy], { writes_only: true }],
     ["DELETE /v1/policies/{id}", ADMIN, [ids.policy]],
     ["POST /v1/notices/secret/rotate", ADMIN],
+    ["GET /v1/configuration", [ADMIN, BUILD]],
+    ["POST /v1/configuration/apply", [ADMIN, BUILD], [], { roles: [{ name: "applied" }] }],
     ["GET /v1/audit-events", ADMIN],
     ["POST /v1/api-keys", ADMIN, [], { name: "new", principal_id: ids.principal }],
     ["GET /v1/api-keys", NONE],

@@ -113,9 +113,9 @@ onEachStore((store) => {
     expect((await (await gateway.otherOrganization()).send("DELETE", `/v1/inbox/${reference}`)).status).toBe(404);
     await gateway.ok("DELETE", `/v1/inbox/${reference}`);
     expect(await copies()).toEqual([]);
-    expect((await gateway.get("/v1/audit-events")).items).toMatchObject([
-      { type: "inbox.deleted", details: { reference } },
-    ]);
+    expect((await gateway.get("/v1/audit-events")).items.filter(({ type }) => type.startsWith("inbox."))).toMatchObject(
+      [{ type: "inbox.deleted", details: { reference } }],
+    );
 
     await gateway.ok("DELETE", "/v1/actions/book_table");
     await inDatabase(gateway.database, "update jobs set finished_at = 1");

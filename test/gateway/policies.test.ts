@@ -30,7 +30,7 @@ async function withApprovers(store) {
     expect.poll(() => gateway.get(`/v1/jobs/${job_id}`), PATIENCE).toMatchObject(expected);
   const connect = (who, prefix, { credentials }, owner = undefined) =>
     who.post("/v1/accounts", { provider: "mcp", name: prefix, prefix, credentials, owner });
-  return { gateway, ana: await reviewer(), reviewer, policy, answer, ends, connect };
+  return { gateway, role, ana: await reviewer(), reviewer, policy, answer, ends, connect };
 }
 
 onEachStore((store) => {
@@ -122,7 +122,7 @@ onEachStore((store) => {
   });
 
   test("a new address, operation or policy, or a lost role, withdraws a waiting call, and a refresh does not", async () => {
-    const { gateway, ana, reviewer, policy, answer, ends, connect } = await withApprovers(store);
+    const { gateway, role, ana, reviewer, policy, answer, ends, connect } = await withApprovers(store);
     await policy("crm", ["crm.*"]);
     const annotations = {};
     const [first, second] = [await upstreamServer(), await upstreamServer({ annotations })];
@@ -145,6 +145,7 @@ onEachStore((store) => {
       expect((await answer(ana, held)).status).toBe(409);
       await ends(held, { outcome: "not_sent", error_type: "definition_changed" });
     }
+    expect((await gateway.send("DELETE", `/v1/roles/${role.id}`)).status).toBe(409);
     const ben = await reviewer();
     const held = await hold();
     await ana.loseRole();

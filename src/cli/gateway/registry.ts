@@ -9,6 +9,7 @@ import {
   sessionCommands,
   turnCommands,
 } from "./agent-commands.ts";
+import { configurationCommands } from "./configuration-commands.ts";
 import { inboxCommands, pushCommand } from "./inbox-commands.ts";
 import { policyCommands } from "./policy-commands.ts";
 import type { Subcommand } from "./subcommand.ts";
@@ -31,6 +32,14 @@ const GROUPS: Record<string, readonly [description: string, subcommands: readonl
 };
 
 const JSON_OPTION = ["--json", "print the reply as one line of JSON"] as const;
+
+function addSubcommands(group: Command, subcommands: readonly Subcommand[]): void {
+  for (const subcommand of subcommands) {
+    const command = group.command(subcommand.usage).description(subcommand.description);
+    for (const [flags, about] of Object.entries(subcommand.options ?? {})) command.option(flags, about);
+    command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runSubcommand(subcommand, command));
+  }
+}
 
 export function addGatewayCommands(program: Command): void {
   program
@@ -71,13 +80,9 @@ export function addGatewayCommands(program: Command): void {
     .command("gateway")
     .description("manage a running gateway, found by FOYER_URL and FOYER_API_KEY");
   for (const [noun, [description, subcommands]] of Object.entries(GROUPS)) {
-    const group = gateway.command(noun).description(description);
-    for (const subcommand of subcommands) {
-      const command = group.command(subcommand.usage).description(subcommand.description);
-      for (const [flags, about] of Object.entries(subcommand.options ?? {})) command.option(flags, about);
-      command.option(...JSON_OPTION).action(async () => (await import("./run.ts")).runSubcommand(subcommand, command));
-    }
+    addSubcommands(gateway.command(noun).description(description), subcommands);
   }
+  addSubcommands(gateway, configurationCommands);
 
   gateway
     .command("bridge <command...>")

@@ -66,6 +66,7 @@ export async function runSubcommand(subcommand: Subcommand, command: Command): P
   try {
     const reply = (await subcommand.run(new Client({ ...connection, retries: 2 }), input)) as Json | undefined;
     if (input.flags.json) printResult(JSON.stringify(reply ?? {}));
+    else if (subcommand.print) await subcommand.print(reply);
     else printReply(reply, subcommand.columns);
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;

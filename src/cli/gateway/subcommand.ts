@@ -21,6 +21,8 @@ export interface Subcommand {
   /** For a list: the fields that its table shows. */
   readonly columns?: readonly string[];
   run(client: Client, input: CommandInput): Promise<unknown>;
+  /** Prints the reply for people, in place of a table. */
+  print?(reply: unknown): Promise<void>;
 }
 
 export const PAGE_OPTIONS = {

@@ -14,14 +14,22 @@ interface EventRow extends Omit<AuditEvent, "details" | "created_at"> {
   created_at: number;
 }
 
-/** Audits a change that could get round an approval. Call it in the change's own transaction. */
+/** Each request has a `Caller` of its own, so this tells whether a request has left an event. */
+const audited = new WeakSet<object>();
+
+export function hasLeftEvent(caller: Caller): boolean {
+  return audited.has(caller);
+}
+
+/** Call this in the change's own transaction. */
 export async function recordAuditEvent(
   transaction: Queries,
-  caller: Caller,
+  caller: Pick<Caller, "orgId" | "id">,
   type: string,
   subjectId: string,
   details: JsonObject,
 ): Promise<void> {
+  audited.add(caller);
   const event = { id: newId("evt"), org_id: caller.orgId, type, actor_principal_id: caller.id, subject_id: subjectId };
   await transaction.query(
     sql`insert into audit_events ${row({ ...event, details: JSON.stringify(details), created_at: NOW })}`,

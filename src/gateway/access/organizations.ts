@@ -6,6 +6,7 @@ import { newId } from "../base/ids.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
 import { sql } from "../store/sql.ts";
 import { insertAssignment } from "./assignments.ts";
+import { recordAuditEvent } from "./audit-events.ts";
 import type { Caller } from "./callers.ts";
 import { insertKey } from "./keys.ts";
 import { getPrincipal, insertPrincipal } from "./principals.ts";
@@ -93,7 +94,12 @@ export function newOwnerKey(database: Database, slug: string): Promise<OwnerKey>
       sql`select id, name, slug from organizations order by id`,
     );
     const organization = all.find((known) => known.slug === slug || known.id === slug);
-    if (organization) return addOwnerKey(transaction, { ...organization });
+    if (organization) {
+      const made = await addOwnerKey(transaction, { ...organization });
+      const owner = { orgId: organization.id, id: made.principal_id };
+      await recordAuditEvent(transaction, owner, "key.created_by_operator", made.principal_id, {});
+      return made;
+    }
     const hint = suggest(
       slug,
       all.map((known) => known.slug),

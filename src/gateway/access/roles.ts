@@ -109,11 +109,22 @@ export async function updateRole(
   });
 }
 
+/** A rule names a role by its name, so a later role of that name would take over its approvals. */
+async function checkNamesNoApprovers(queries: Queries, orgId: string, id: string): Promise<void> {
+  const role = await getRole(queries, orgId, { id });
+  const rules = await queries.query<{ name: string; approval: string }>(sql`
+    select name, approval from policies where org_id = ${orgId} union all
+    select name, approval from actions where org_id = ${orgId} and approval is not null and visibility = 'organization'`);
+  const rule = rules.find(({ approval }) => JSON.parse(approval).approver_roles?.includes(role.name));
+  if (rule) throw conflict(`This role approves for ${mention(rule.name)}. Name other approvers there first.`);
+}
+
 export function deleteRole(database: Database, caller: Caller, id: string): Promise<void> {
   return database.transaction(async (transaction) => {
     await checkEditable(transaction, caller, id);
     const capped = await one<{ name: string }>(transaction, sql`select name from api_keys where scope_role_id = ${id}`);
     if (capped) throw conflict(`This role caps the key ${mention(capped.name)}. Revoke that key first.`);
+    await checkNamesNoApprovers(transaction, caller.orgId, id);
     await transaction.query(sql`delete from roles where id = ${id}`);
   });
 }

@@ -8,10 +8,10 @@ import { badField } from "./errors.ts";
 
 /**
  * Refuses JSON that could not be stored and delivered unchanged: a number that has lost digits, or too deep a nesting.
- * The field `except` is not checked.
+ * A field whose path ends with `except` is not checked.
  */
 export function checkStorable(value: unknown, path: string[] = [], except?: string): void {
-  if (except !== undefined && path.join(".") === except) return;
+  if (except !== undefined && `.${path.join(".")}`.endsWith(`.${except}`)) return;
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     throw badField(
       shorten(path.join("."), 200) || "body",

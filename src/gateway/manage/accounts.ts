@@ -53,7 +53,7 @@ export async function listAccounts(queries: Queries, caller: Caller): Promise<wi
 }
 
 /** Checks credentials, asks the service for its tools where it has its own, and gives the columns to store. */
-async function connectionColumns(
+export async function connectionColumns(
   services: Services,
   { id, prefix }: Pick<AccountRow, "id" | "prefix">,
   provider: Provider,
@@ -70,6 +70,12 @@ async function connectionColumns(
     tools: toJson(listing?.tools) ?? null,
     skipped: toJson(listing?.skipped) ?? null,
   };
+}
+
+/** What `connectionColumns` gave, for a caller that must use the network before it begins to write. */
+export interface Connection {
+  readonly id: string;
+  readonly columns: Awaited<ReturnType<typeof connectionColumns>>;
 }
 
 function prefixOf(catalog: Catalog, { fixed }: Provider, given: string | undefined): string {
@@ -107,9 +113,10 @@ export async function createAccount(
   services: CatalogServices,
   caller: Caller,
   input: z.output<typeof wire.createAccount>,
+  connection?: Connection,
 ): Promise<wire.Account> {
   const provider = providerOf(input.provider);
-  const id = newId("acct");
+  const id = connection?.id ?? newId("acct");
   const prefix = prefixOf(services.catalog, provider, input.prefix);
   const values = row({
     id,
@@ -119,7 +126,7 @@ export async function createAccount(
     prefix,
     owner_kind: input.owner.kind,
     owner_id: await ownerIdOf(services.database, caller, input.owner),
-    ...(await connectionColumns(services, { id, prefix }, provider, input.credentials)),
+    ...(connection?.columns ?? (await connectionColumns(services, { id, prefix }, provider, input.credentials))),
     marked_by_admin: Number(caller.rights.has(ADMIN)),
     created_at: NOW,
     updated_at: NOW,
@@ -139,9 +146,10 @@ export async function updateAccount(
   caller: Caller,
   id: string,
   { name, credentials }: wire.UpdateAccount,
+  connection?: Connection,
 ): Promise<wire.Account> {
   const account = await findChangeable(services.database, caller, id);
-  const columns = await connectionColumns(
+  const columns = connection?.columns ?? await connectionColumns(
     services,
     account,
     providerOf(account.provider),

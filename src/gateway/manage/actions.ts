@@ -22,6 +22,7 @@ import {
   visibleActions,
 } from "../catalog/custom-action.ts";
 import { readPoliciesCovering } from "../catalog/policies.ts";
+import { redactUrl } from "../catalog/redaction.ts";
 import { presentApproval } from "../catalog/stored-notify.ts";
 import { hideJobsOfAction } from "../jobs/history.ts";
 import type { JobServices } from "../jobs/lifecycle.ts";
@@ -293,6 +294,7 @@ function saveChanges(database: Database, caller: Caller, action: ActionRow, colu
       await recordAuditEvent(transaction, caller, "action.changed", action.id, {
         ...auditDetails(updated),
         changed,
+        endpoint_url: privateTo(updated) ? undefined : updated.endpoint_url && redactUrl(updated.endpoint_url),
         previous_approval: action.approval && presentApproval(action.approval),
       });
     }

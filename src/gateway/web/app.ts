@@ -6,6 +6,7 @@ import { ANNOUNCEMENTS } from "../base/announcements.ts";
 import { ApiError, asApiError } from "../base/errors.ts";
 import type { Trace } from "../base/trace.ts";
 import { validate } from "../base/validation.ts";
+import { handleAudited } from "./api/audited.ts";
 import { operationRoutes } from "./api/operations.ts";
 import { ROUTES } from "./api/routes/registry.ts";
 import { consoleRoutes } from "./console/routes.ts";
@@ -44,7 +45,7 @@ function handlerFor(route: Route, gateway: Gateway): Handler {
       headers: route.headers && validate(route.headers, headers, "headers"),
       body: route.body && validate(route.body, await readJsonBody(incoming, route.largeBody), "body"),
     };
-    const reply = await route.handle(request, gateway);
+    const reply = await handleAudited(route, request, gateway);
     if (affectsWorkers) gateway.database.announce(ANNOUNCEMENTS.recheckWorkers);
     const body = route.reply ? reply : undefined;
     return jsonResponse(statusOf(route, reply), body, { "x-request-id": trace.requestId });

@@ -5,7 +5,7 @@ import * as accounts from "../../../manage/accounts.ts";
 import { route } from "../../http/route.ts";
 
 /** A document that is given as text grows, since JSON escapes its quotes and line breaks. */
-const WITH_DOCUMENT = { maxBytes: wire.MAX_DOCUMENT_BYTES * 1.5, documentField: "credentials.document" };
+export const WITH_DOCUMENT = { maxBytes: wire.MAX_DOCUMENT_BYTES * 1.5, documentField: "credentials.document" };
 
 export const accountRoutes = [
   route({

@@ -3,6 +3,7 @@ import { accessRoutes } from "./access.ts";
 import { accountRoutes } from "./accounts.ts";
 import { actionRoutes } from "./actions.ts";
 import { agentRoutes } from "./agents.ts";
+import { configurationRoutes } from "./configuration.ts";
 import { inboxRoutes } from "./inbox.ts";
 import { interactionRoutes } from "./interactions.ts";
 import { jobRoutes } from "./jobs.ts";
@@ -20,4 +21,5 @@ export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Policies: policyRoutes,
   Review: interactionRoutes,
   Access: accessRoutes,
+  Configuration: configurationRoutes,
 };
