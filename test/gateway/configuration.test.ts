@@ -157,11 +157,22 @@ onEachStore((store) => {
       info: { title: "Notes", version: "1", description: variable("HOME").repeat(200_000), "x-limit": 2 ** 63 },
       paths: { "/notes": { get: { operationId: "list" } }, [path]: { delete: { operationId: "clear" } } },
     });
-    const credentials = { url: api.url, document: documentWith("/drafts"), headers: { Authorization: "token api-secret" } };
+    const credentials = {
+      url: api.url,
+      document: documentWith("/drafts"),
+      headers: { Authorization: "token api-secret" },
+    };
     await gateway.post("/v1/accounts", { provider: "openapi", name: "Notes", prefix: "notes", credentials });
-    await gateway.post("/v1/policies", { name: "p", actions: ["notes.*"], writes_only: true, approval: { approver_roles: ["Owner"] } });
+    await gateway.post("/v1/policies", {
+      name: "p",
+      actions: ["notes.*"],
+      writes_only: true,
+      approval: { approver_roles: ["Owner"] },
+    });
     const file = await gateway.get("/v1/configuration");
-    expect(file.accounts[0].credentials.headers).toEqual({ Authorization: variable("ACCOUNT_NOTES_HEADERS_AUTHORIZATION") });
+    expect(file.accounts[0].credentials.headers).toEqual({
+      Authorization: variable("ACCOUNT_NOTES_HEADERS_AUTHORIZATION"),
+    });
     const variables = { ACCOUNT_NOTES_HEADERS_AUTHORIZATION: "token api-secret" };
     await copy.post("/v1/configuration/apply", { ...file, variables });
     expect((await apply(copy, file)).body.changes).toEqual([]);
@@ -173,7 +184,9 @@ onEachStore((store) => {
     await copy.post("/v1/configuration/apply", file);
     expect((await copy.get(`/v1/interactions/${held.body.interaction_id}`)).status).toBe("cancelled");
     expect((await caller.invoke("notes.list")).body.status).toBe("completed");
-    expect(api.requests.map(({ method, headers }) => [method, headers.authorization])).toEqual([["GET", "token api-secret"]]);
+    expect(api.requests.map(({ method, headers }) => [method, headers.authorization])).toEqual([
+      ["GET", "token api-secret"],
+    ]);
   });
 
   test("two applies at once make one account", async () => {

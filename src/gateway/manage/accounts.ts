@@ -149,12 +149,14 @@ export async function updateAccount(
   connection?: Connection,
 ): Promise<wire.Account> {
   const account = await findChangeable(services.database, caller, id);
-  const columns = connection?.columns ?? await connectionColumns(
-    services,
-    account,
-    providerOf(account.provider),
-    credentials ?? credentialsOf(services.vault, account),
-  );
+  const columns =
+    connection?.columns ??
+    (await connectionColumns(
+      services,
+      account,
+      providerOf(account.provider),
+      credentials ?? credentialsOf(services.vault, account),
+    ));
   const hasMoved =
     credentials &&
     !isSameAddress(

@@ -1,9 +1,9 @@
-import { WITH_DOCUMENT } from "./accounts.ts";
 import * as wire from "../../../../sdk/wire/configuration.ts";
 import { ADMIN, BUILD } from "../../../access/rights.ts";
 import { applyConfiguration } from "../../../configuration/apply.ts";
 import { exportConfiguration } from "../../../configuration/export.ts";
 import { route } from "../../http/route.ts";
+import { WITH_DOCUMENT } from "./accounts.ts";
 
 export const configurationRoutes = [
   route({
