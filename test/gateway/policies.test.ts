@@ -1,3 +1,4 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, test } from "vitest";
 import { verifyDelivery } from "../../src/sdk/receiver.ts";
 import { foyer } from "../support/command.ts";
@@ -216,6 +217,21 @@ onEachStore((store) => {
     expect((await ana.send("POST", "/v1/actions", notifying)).status).toBe(403);
     expect((await gateway.get("/v1/policies")).items).toEqual([]);
   });
+});
+
+test("over MCP, a repeat of a read-only call that a policy holds joins it, and asks nobody again", async () => {
+  const { gateway, ana, policy, answer } = await withApprovers("sqlite");
+  await policy("clock", ["time.now"]);
+  const client = new Client({ name: "test", version: "1" });
+  const requestInit = { headers: { authorization: `Bearer ${gateway.key}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${gateway.url}/mcp`), { requestInit }));
+  const call = () => client.callTool({ name: "time_now", arguments: {} });
+  await call();
+  const [{ id }] = (await ana.get("/v1/interactions")).items;
+  await answer(ana, { interaction_id: id });
+  expect(JSON.stringify(await call())).toContain("weekday");
+  expect((await ana.get("/v1/interactions")).items).toHaveLength(1);
+  await client.close();
 });
 
 test("a notice's address passes the guard", async () => {

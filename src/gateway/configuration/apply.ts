@@ -243,8 +243,10 @@ export async function applyConfiguration(
     }
   }
   let changes: wire.Change[] = [];
+  // A dry run must not log the end of jobs that go on waiting.
+  const log = options.dry_run ? (): void => {} : services.log;
   try {
-    await atomically(services, async (scoped) => {
+    await atomically({ ...services, log }, async (scoped) => {
       await checkStillAsRead(scoped, caller, snapshot);
       const application = new Application(scoped, caller, snapshot);
       await application.run(file, wanted, options.prune);
