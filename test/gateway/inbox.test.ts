@@ -187,7 +187,11 @@ onEachStore((store) => {
     expect((await command("list", "--search", "vegan")).stdout.trim().split("\n").slice(1)).toEqual([
       expect.stringContaining(reference),
     ]);
+    await command("mark", reference, "declined", "--message", "We are closed.");
+    await command("mark", reference, "declined");
+    expect(await gateway.requests("status=declined")).toMatchObject([{ reference, message: "We are closed." }]);
     await command("mark", reference.toLowerCase(), "done");
+    expect((await gateway.get(`/v1/inbox/${reference}`)).message).toBeUndefined();
     expect(await gateway.requests("status=done")).toMatchObject([{ reference }]);
     await command("delete", reference);
     expect(await command("show", reference)).toMatchObject({

@@ -1,5 +1,8 @@
 import type { InboxQuery, UpdateAction } from "../../sdk/client.ts";
+import type { RequestStatus } from "../../sdk/wire/inbox.ts";
 import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
+
+const STATUSES = "new, confirmed, declined, cancelled, done or spam";
 
 export const NOTIFY_OPTION = {
   "--notify <addresses...>": "who is told: email addresses and one URL for a signed POST, or none",
@@ -34,7 +37,7 @@ export const inboxCommands: Subcommand[] = [
     description: "list requests, newest first",
     options: {
       "--action <name>": "only this action",
-      "--status <status>": "new or done",
+      "--status <status>": STATUSES,
       "--search <text>": "only those that hold this text",
       ...PAGE_OPTIONS,
     },
@@ -54,9 +57,10 @@ export const inboxCommands: Subcommand[] = [
   },
   {
     usage: "mark <reference> <status>",
-    description: "mark a request as done or new",
-    run: (client, { args: [reference = "", status] }) =>
-      client.inbox.update(reference, { status: status as "new" | "done" }),
+    description: `mark a request as ${STATUSES}`,
+    options: { "--message <text>": "words for the guest" },
+    run: (client, { args: [reference = "", status], text }) =>
+      client.inbox.update(reference, { status: status as RequestStatus, message: text("message") }),
   },
   {
     usage: "delete <reference>",

@@ -176,4 +176,7 @@ export const MIGRATIONS: readonly string[] = [
   alter table accounts add column version integer not null default 0;
   alter table accounts add column skipped text;
   `,
+  `
+  alter table inbox_requests add column message text;
+  `,
 ];

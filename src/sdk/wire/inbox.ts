@@ -1,7 +1,10 @@
 import * as z from "zod";
 import { id, jsonObject, pageQuery, text, timestamp } from "./common.ts";
 
-const status = z.enum(["new", "done"]);
+export const REQUEST_STATUSES = ["new", "confirmed", "declined", "cancelled", "done", "spam"] as const;
+
+const status = z.enum(REQUEST_STATUSES);
+const message = text(2000).describe("The owner's words for the guest, which go with the status.");
 const reference = z.string().describe("What the sender was told, such as K7QF-2M9X.");
 
 export const receipt = z.object({ status: z.literal("received"), reference });
@@ -13,6 +16,7 @@ export const inboxRequest = z.object({
   title: z.string().describe("The action's title when the request came."),
   input: jsonObject,
   status,
+  message: message.optional(),
   source: z.string().describe("public_request, direct_action_invoke or agent_tool_call."),
   job_id: id,
   email_status: z
@@ -30,8 +34,9 @@ export const inboxFilter = z.strictObject({
 });
 
 export const inboxQuery = inboxFilter.extend(pageQuery);
-export const updateRequest = z.strictObject({ status });
+export const updateRequest = z.strictObject({ status, message: message.optional() });
 
+export type RequestStatus = z.output<typeof status>;
 export type Receipt = z.output<typeof receipt>;
 export type InboxRequest = z.output<typeof inboxRequest>;
 export type InboxFilter = z.output<typeof inboxFilter>;

@@ -17,6 +17,7 @@ export interface RequestRow
   readonly org_id: string;
   readonly private_to: string | null;
   readonly input: string;
+  readonly message: string | null;
   /** Who the action was set to email when the request came. */
   readonly notify: string | null;
   readonly email_status: NonNullable<InboxRequest["email_status"]> | null;
@@ -37,6 +38,7 @@ function present(found: RequestRow): InboxRequest {
     title: found.title,
     input: JSON.parse(found.input),
     status: found.status,
+    message: found.message ?? undefined,
     source: found.source,
     job_id: found.job_id,
     email_status: found.is_limit_notice ? "over_limit" : (found.email_status ?? undefined),
@@ -80,15 +82,18 @@ export async function getRequest(queries: Queries, caller: Caller, id: string): 
   return found;
 }
 
+/** A message belongs to its status, so a change of status with no message removes the old one. */
 export async function markRequest(
   queries: Queries,
   caller: Caller,
   id: string,
-  { status }: UpdateRequest,
+  { status, message }: UpdateRequest,
 ): Promise<InboxRequest> {
+  const kept = sql`case when status = ${status} then message end`;
+  const words = message === undefined ? kept : message.trim() || null;
   const marked = await one<RequestRow>(
     queries,
-    sql`update inbox_requests set status = ${status} where ${named(caller, id)} returning *`,
+    sql`update inbox_requests set status = ${status}, message = ${words} where ${named(caller, id)} returning *`,
   );
   if (!marked) throw notFound("request", id);
   return present(marked);

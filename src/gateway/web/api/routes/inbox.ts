@@ -25,7 +25,7 @@ export const inboxRoutes = [
   route({
     method: "PATCH",
     path: "/v1/inbox/{id}",
-    summary: "Mark a request as done or new",
+    summary: "Set a request's status, with an optional message for the guest",
     permissions: [USE, BUILD],
     body: wire.updateRequest,
     reply: wire.inboxRequest,
