@@ -29,7 +29,7 @@ export const folders = {
     crawl: ["core", "format", "net", "search", "publisher", "reader"],
     mcp: ["core", "format", "search", "reader", "actions"],
     handler: ["core", "format", "transport", "reader", "actions", "mcp"],
-    gateway: ["core", "net", "transport", "sdk"],
+    gateway: ["core", "net", "search", "transport", "sdk"],
     app: ["core", "format", "net", "transport", "sdk", "publisher", "reader", "actions", "crawl", "mcp", "gateway"],
     cli: ["core", "format", "transport", "sdk", "publisher", "actions", "gateway", "app"],
   },

@@ -1,4 +1,5 @@
 // Keyed, signed invocations with full durability, beside a pass-through proxy and a durable DBOS step.
+// Given the path of Gitea's OpenAPI document, it measures a large catalog instead.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -11,12 +12,18 @@ import { Client } from "../../dist/sdk/client.js";
 import { startPostgres } from "../../scripts/postgres.js";
 import { installPeer } from "../support/peers.js";
 import { median, percentile, printMachine, printTable } from "../support/report.js";
+import { measureCatalog } from "./catalog.js";
 
-const { values: flags } = parseArgs({
+const {
+  values: flags,
+  positionals: [giteaDocument],
+} = parseArgs({
+  allowPositionals: true,
   options: {
     seconds: { type: "string", default: "3" },
     rounds: { type: "string", default: "3" },
     calls: { type: "string", default: "200000" },
+    tuning: { type: "boolean", default: false },
   },
 });
 const apiKey = `mbx_${randomUUID()}`;
@@ -126,25 +133,40 @@ async function watchMemory(url) {
   printTable(rows);
 }
 
-installPeer("@dbos-inc/dbos-sdk", "5.3.0");
-const postgres = await startPostgres();
+async function measureThroughput(endpoint) {
+  installPeer("@dbos-inc/dbos-sdk", "5.3.0");
+  const postgres = await startPostgres();
+  try {
+    const targets = {
+      "Pass-through proxy": await start("bench/gateway/servers.js", "proxy", endpoint),
+      "Foyer, SQLite": await startGateway(join(scratch, "gateway.db"), endpoint),
+      ...(postgres && {
+        "DBOS, PostgreSQL": await start("bench/gateway/servers.js", "dbos", endpoint, `${postgres.url}/postgres`),
+        "Foyer, PostgreSQL": await startGateway(`${postgres.url}/postgres`, endpoint),
+      }),
+    };
+    printMachine();
+    if (!postgres) console.log("PostgreSQL is not installed, so its rows are missing.\n");
+    for (const url of Object.values(targets)) await load(url, 64, (ms) => ms > 3000);
+    for (const connections of [1, 64]) await compare(targets, connections);
+    if (flags.calls > 0) await watchMemory(targets["Foyer, SQLite"]);
+  } finally {
+    stopChildren();
+    postgres?.stop();
+  }
+}
+
+function stopChildren() {
+  for (const child of children) child.kill("SIGKILL");
+}
+
 try {
   const endpoint = await start("bench/gateway/servers.js", "endpoint");
-  const targets = {
-    "Pass-through proxy": await start("bench/gateway/servers.js", "proxy", endpoint),
-    "Foyer, SQLite": await startGateway(join(scratch, "gateway.db"), endpoint),
-    ...(postgres && {
-      "DBOS, PostgreSQL": await start("bench/gateway/servers.js", "dbos", endpoint, `${postgres.url}/postgres`),
-      "Foyer, PostgreSQL": await startGateway(`${postgres.url}/postgres`, endpoint),
-    }),
-  };
-  printMachine();
-  if (!postgres) console.log("PostgreSQL is not installed, so its rows are missing.\n");
-  for (const url of Object.values(targets)) await load(url, 64, (ms) => ms > 3000);
-  for (const connections of [1, 64]) await compare(targets, connections);
-  if (flags.calls > 0) await watchMemory(targets["Foyer, SQLite"]);
+  if (giteaDocument) {
+    const url = await startGateway(join(scratch, "gateway.db"), endpoint);
+    await measureCatalog({ url, apiKey, endpoint, giteaDocument, isTuning: flags.tuning });
+  } else await measureThroughput(endpoint);
 } finally {
-  for (const child of children) child.kill("SIGKILL");
-  postgres?.stop();
+  stopChildren();
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -79,14 +79,22 @@ export class Catalog {
     return definition;
   }
 
-  /** Every action that the caller can see, in order of name. */
-  async list(caller: Caller): Promise<Definition[]> {
+  /**
+   * Every action that the caller can see, in order of name. With a `stem` of letters, digits, `-` and `_`, only those
+   * whose names begin with it, where `_` stands for any character.
+   */
+  async list(caller: Caller, stem = ""): Promise<Definition[]> {
+    const start = new RegExp(`^${stem.replaceAll("_", ".")}`);
     const byName = new Map<string, Definition>();
     // Those that `resolve` would find first are set last.
     for (const kind of this.platformKinds.toReversed()) {
-      for (const definition of await kind.list(this.#queries, caller)) byName.set(definition.name, definition);
+      for (const definition of await kind.list(this.#queries, caller)) {
+        if (start.test(definition.name)) byName.set(definition.name, definition);
+      }
     }
-    const rows = await this.#queries.query<ActionRow>(sql`select * from actions where ${visibleActions(caller)}`);
+    const rows = await this.#queries.query<ActionRow>(
+      sql`select * from actions where name like ${`${stem}%`} and ${visibleActions(caller)}`,
+    );
     for (const row of rows) byName.set(row.name, this.definitionOf(row));
     return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
   }

@@ -39,6 +39,16 @@ function definitionsOf(prefix: string, tools: readonly ProviderTool[], accountRo
   }));
 }
 
+const knownDefinitions = new WeakMap<AccountRow, readonly ProviderDefinition[]>();
+
+/** Made once for each version of an account. If two tools come to one name, `find` takes the first, so it comes last. */
+function listedDefinitionsOf(account: AccountRow): readonly ProviderDefinition[] {
+  const definitions =
+    knownDefinitions.get(account) ?? definitionsOf(account.prefix, toolsOf(account), account).reverse();
+  knownDefinitions.set(account, definitions);
+  return definitions;
+}
+
 /** Tools that are the same for every account are listed even with none, as needing setup. */
 const FIXED_TOOLS = [...PROVIDERS.values()].flatMap(({ fixed }) => fixed ?? []);
 
@@ -108,11 +118,7 @@ export const providerKind: PlatformKind<ProviderDefinition> = {
     for (const account of await usableAccounts(queries, caller)) {
       if (!bestByPrefix.has(account.prefix)) bestByPrefix.set(account.prefix, account);
     }
-    // If two tools come to one name, `find` takes the first, so that one must come last here.
-    const connected = [...bestByPrefix].flatMap(([prefix, account]) =>
-      definitionsOf(prefix, toolsOf(account), account).reverse(),
-    );
-    return [...placeholders(), ...connected];
+    return placeholders().concat(...[...bestByPrefix.values()].map(listedDefinitionsOf));
   },
 
   async isSharedName(queries, caller, name): Promise<boolean> {

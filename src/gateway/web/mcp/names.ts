@@ -18,3 +18,9 @@ export function byToolName<Action extends { readonly name: string }>(actions: re
     }),
   );
 }
+
+/** How the name of a tool's action begins, with `_` for a dot too. There is none for text that is no tool's name. */
+export function stemOf(toolName: string): string | undefined {
+  if (toolName.length > MAX_NAME_LENGTH || !/^[\w-]+$/.test(toolName)) return undefined;
+  return toolName.replace(/_[\da-f]{8}$/, "").replace(/^_(?=\d)/, "");
+}

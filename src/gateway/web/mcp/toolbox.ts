@@ -22,7 +22,7 @@ import type { JobRow } from "../../jobs/job.ts";
 import { markResultGiven } from "../../jobs/keyless-repeats.ts";
 import type { Gateway } from "../http/gateway.ts";
 import { listedSchema } from "./listed-schema.ts";
-import { byToolName } from "./names.ts";
+import { byToolName, stemOf } from "./names.ts";
 import { toolResultFor } from "./results.ts";
 
 /** This must stay under the 60 seconds after which clients give up. */
@@ -38,7 +38,7 @@ const meta = z.object({
 
 const jobResultInput = z.strictObject({ job_id: id });
 
-const JOB_RESULT_TOOL: ToolListing = {
+export const JOB_RESULT_TOOL: ToolListing = {
   name: "foyer_job_result",
   description:
     "Get the result of an earlier call that was still running or waiting for approval. It waits up to 50 seconds, and never starts anything.",
@@ -51,7 +51,7 @@ const JOB_RESULT_TOOL: ToolListing = {
   annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
 };
 
-function listingOf(name: string, action: Definition): ToolListing {
+export function listingOf(name: string, action: Definition): ToolListing {
   const { read_only: readOnly = false, idempotent = false, destructive } = action.annotations;
   const description = shorten(action.description ?? action.title ?? `Runs ${action.name}.`, 1900);
   return {
@@ -103,38 +103,38 @@ export class GatewayTools implements Toolbox {
   }
 
   async listTools(): Promise<ToolListing[]> {
-    const actions = await this.#actions().catch((error) => Promise.reject(asApiError(error, this.#gateway.log)));
+    const actions = await this.actions().catch((error) => Promise.reject(asApiError(error, this.#gateway.log)));
     const listings = [...actions].map(([name, action]) => listingOf(name, action));
     return actions.size === 0 || actions.has(JOB_RESULT_TOOL.name) ? listings : [...listings, JOB_RESULT_TOOL];
   }
 
   async callTool(name: string, input: JsonObject, { meta: given = {} }: CallContext = {}): Promise<ToolResult> {
     try {
-      const actions = await this.#actions();
-      const action = actions.get(name);
-      if (action) return await this.#runAction(action, input, given, !actions.has(JOB_RESULT_TOOL.name));
-      if (name === JOB_RESULT_TOOL.name) return await this.#jobResult(input);
+      const action = await this.#actionOf(name);
+      if (action) return await this.#runAction(action, input, given);
+      if (name === JOB_RESULT_TOOL.name) return await this.jobResult(input);
+      const actions = await this.actions();
       return {
         isError: true,
         text: `There is no tool ${mention(name)} for this key. ${suggest(name, [...actions.keys()])}`,
       };
     } catch (error) {
-      return { isError: true, text: asApiError(error, this.#gateway.log).message };
+      return this.refusal(error);
     }
   }
 
-  async #runAction(
-    action: Definition,
-    input: JsonObject,
-    given: JsonObject,
-    hasResultTool: boolean,
-  ): Promise<ToolResult> {
+  refusal(error: unknown): ToolResult {
+    return { isError: true, text: asApiError(error, this.#gateway.log).message };
+  }
+
+  async #runAction(action: Definition, input: JsonObject, given: JsonObject): Promise<ToolResult> {
     checkStorable(input, ["input"]);
     const call = await this.#callOf(action, input, given);
     const { job, joined } = await this.#gateway.pipeline.submit(call);
     // The first answer says at once that a person is needed.
     const approvalWaitMs = joined ? APPROVAL_WAIT_MS : 0;
     const latest = await this.#gateway.jobs.wait(job, job.state === "waiting" ? approvalWaitMs : WAIT_MS);
+    const hasResultTool = latest.finished_at === null && !(await this.#actionOf(JOB_RESULT_TOOL.name));
     const advice = [
       hasResultTool ? `Call ${JOB_RESULT_TOOL.name} with that job's id to wait for it.` : "Try again later.",
       call.deduplication
@@ -147,7 +147,7 @@ export class GatewayTools implements Toolbox {
     return { ...result, notes: [remark, ...(result.notes ?? [])] };
   }
 
-  async #jobResult(input: JsonObject): Promise<ToolResult> {
+  async jobResult(input: JsonObject): Promise<ToolResult> {
     const { job_id: jobId } = validate(jobResultInput, input, "body");
     const job = await findJob(this.#gateway.database, this.#caller, jobId);
     if ((job.driver_id ?? job.caller_id) !== this.#caller.id) throw notFound("job", jobId);
@@ -163,8 +163,15 @@ export class GatewayTools implements Toolbox {
     return result;
   }
 
-  async #actions(): Promise<Map<string, Definition>> {
-    const catalog = byToolName(await this.#gateway.catalog.list(this.#caller));
+  /** Reads only the actions that could have this tool name, or clash with one that has. */
+  async #actionOf(toolName: string): Promise<Definition | undefined> {
+    const stem = stemOf(toolName);
+    return stem === undefined ? undefined : (await this.actions(stem)).get(toolName);
+  }
+
+  /** The actions that are offered, by tool name. `stem` is as the catalog's `list` takes it. */
+  async actions(stem?: string): Promise<Map<string, Definition>> {
+    const catalog = byToolName(await this.#gateway.catalog.list(this.#caller, stem));
     // An action with no account is not offered. A worker's is, since its worker may be back in a moment.
     const isOffered = (action: Definition): boolean => !lacksAccount(action) && mayCall(this.#caller, action);
     return new Map([...catalog].filter(([, action]) => isOffered(action)));
