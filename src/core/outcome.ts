@@ -6,3 +6,6 @@
  * - `unknown`: the request left and no answer came.
  */
 export type Outcome = "not_sent" | "sent" | "unconfirmed" | "unknown";
+
+/** With the value `refused` on a 4xx answer, an endpoint says that it certainly did nothing. */
+export const OUTCOME_HEADER = "foyer-outcome";

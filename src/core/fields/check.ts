@@ -1,6 +1,7 @@
 import { childOf, isList, type Json, type JsonObject } from "../json.ts";
 import { suggest } from "../suggest.ts";
 import { count, mention, shorten } from "../text.ts";
+import { asOfToday, closureOn, isOnStep, isOnWeekdays, timesOf, weekdayNamed } from "./calendar.ts";
 import { type Field, isListType, valueType } from "./types.ts";
 
 export interface FieldFault {
@@ -8,6 +9,17 @@ export interface FieldFault {
   readonly kind: "missing" | "invalid" | "undeclared";
   /** A sentence that names the field. */
   readonly message: string;
+}
+
+function brokenCalendarRule(field: Field, value: string): string | undefined {
+  const { weekdays, closed = [], step } = field;
+  if (weekdays && !isOnWeekdays(value, weekdays)) return `on one of ${weekdays.map(weekdayNamed).join(", ")}`;
+  const closure = closureOn(value, closed);
+  if (closure) return `a day that is not closed (closed: ${closure.replace("/", " to ")})`;
+  if (!step || isOnStep(value, field, step)) return undefined;
+  const times = timesOf(field, step);
+  const nearest = [times.findLast((time) => time < value), times.find((time) => time > value)].filter(Boolean);
+  return `in steps of ${count(step, "minute")}, such as ${nearest.join(" or ")}`;
 }
 
 /** Returns the first rule that a single value breaks, worded to follow "must be". */
@@ -23,7 +35,7 @@ function brokenRule(field: Field, value: Json): string | undefined {
   if (field.max !== undefined && rank(value) > rank(field.max)) {
     return numeric ? `at most ${field.max}` : `${field.max} or earlier`;
   }
-  return undefined;
+  return brokenCalendarRule(field, String(value));
 }
 
 function errorMessageFor(field: Field, value: Json): string | undefined {
@@ -49,7 +61,7 @@ export function checkDeclared(fields: readonly Field[], values: JsonObject): Fie
       const message = `${field.name} is required, and must be ${expected}.`;
       return field.optional ? [] : [{ field: field.name, kind: "missing", message }];
     }
-    const message = errorMessageFor(field, value);
+    const message = errorMessageFor(asOfToday(field), value);
     return message ? [{ field: field.name, kind: "invalid", message }] : [];
   });
 }

@@ -1,6 +1,7 @@
 import { isList, isObject, type Json, type JsonObject, withoutKeys } from "../json.ts";
 import { suggest } from "../suggest.ts";
 import { mention } from "../text.ts";
+import { daysFromToday, readDateRange, weekdayNamed } from "./calendar.ts";
 import { type Field, isListType, TYPE_NAMES, type TypeName, valueType } from "./types.ts";
 
 export interface DeclarationFault {
@@ -13,6 +14,8 @@ export interface DeclarationFault {
 type OptionError = Omit<DeclarationFault, "path">;
 type OptionCheck = (value: Json, type: TypeName) => OptionError | undefined;
 
+const MAX_CLOSURES = 500;
+
 function notForType(type: TypeName, hint: string): OptionError {
   return { message: `does not apply to the type ${type}.`, hint };
 }
@@ -21,6 +24,11 @@ const checkBound: OptionCheck = (value, type) => {
   const { rank, accepts, expected } = valueType(type);
   if (!rank) return notForType(type, "It bounds numbers, dates and times. Text takes max_length.");
   if (accepts(value)) return undefined;
+  if (type === "date") {
+    if (daysFromToday(value) !== undefined) return undefined;
+    const hint = 'Write a date, "today", or a number of days from it, such as "today+90".';
+    return { message: `must be ${expected}, got ${mention(value)}.`, hint };
+  }
   return { message: `must be ${expected}, got ${mention(value)}.`, hint: "Write it as a value of the field." };
 };
 
@@ -50,6 +58,24 @@ const OPTION_CHECKS: Record<string, OptionCheck> = {
     if (Number.isSafeInteger(value) && Number(value) > 0) return undefined;
     return { message: `must be a whole number above 0, got ${mention(value)}.`, hint: "Write it without quotes." };
   },
+  weekdays: (value, type) => {
+    if (type !== "date") return notForType(type, "It is for a date.");
+    if (isList(value) && value.length > 0 && value.every(weekdayNamed)) return undefined;
+    return { message: "must be a list of days of the week.", hint: 'Write their English names, as in ["Fri", "Sat"].' };
+  },
+  closed: (value, type) => {
+    if (type !== "date") return notForType(type, "It is for a date.");
+    const hint = 'Write real dates or ranges, as in ["2027-12-25", "2027-08-01/2027-08-15"].';
+    if (!isList(value) || value.length > MAX_CLOSURES)
+      return { message: `must be a list of up to ${MAX_CLOSURES} dates.`, hint };
+    const stray = value.find((item) => !readDateRange(item));
+    return stray === undefined ? undefined : { message: `has ${mention(stray)}, which is no date or range.`, hint };
+  },
+  step: (value, type) => {
+    if (type !== "time") return notForType(type, "It is for a time.");
+    if (Number.isInteger(value) && Number(value) > 0 && Number(value) <= 1440) return undefined;
+    return { message: `must be from 1 to 1440 minutes, got ${mention(value)}.`, hint: "Write it without quotes." };
+  },
 };
 
 function checkOption(option: string, value: Json, type: TypeName): OptionError | undefined {
@@ -60,7 +86,8 @@ function checkOption(option: string, value: Json, type: TypeName): OptionError |
 function hasEmptyRange({ type, min, max }: Field): boolean {
   const { rank } = valueType(type);
   if (!rank || min === undefined || max === undefined) return false;
-  return rank(min) > rank(max);
+  // A fixed date has no number of days, and a relative one has no rank, so a mixed pair is never empty.
+  return rank(min) > rank(max) || Number(daysFromToday(min)) > Number(daysFromToday(max));
 }
 
 function readField(name: string, declared: Json | undefined): Field | DeclarationFault[] {
@@ -116,7 +143,7 @@ export function plainTypes(fields: readonly Field[]): Record<string, string> {
 
 /** Returns the full declaration of each field that has options, or undefined if none has. */
 export function fieldDetails(fields: readonly Field[]): JsonObject | undefined {
-  const detailed = fields.flatMap(({ name, type, optional, ...details }) =>
+  const detailed = fields.flatMap(({ name, type, optional, timeZone: _timeZone, ...details }) =>
     Object.keys(details).length > 0 ? [[name, { type, optional, ...details }] as const] : [],
   );
   return detailed.length > 0 ? Object.fromEntries(detailed) : undefined;

@@ -1,5 +1,28 @@
 import type { JsonObject } from "../json.ts";
+import { count } from "../text.ts";
+import { daysFromToday, weekdayNamed } from "./calendar.ts";
 import { type Field, isListType, valueType } from "./types.ts";
+
+function boundInWords(bound: string, { timeZone = "UTC" }: Field): string {
+  const days = daysFromToday(bound);
+  if (days === undefined) return bound;
+  const offset = days === 0 ? "" : `${count(Math.abs(days), "day")} ${days > 0 ? "after" : "before"} `;
+  return `${offset}today (${timeZone})`;
+}
+
+/** A field's description, and then its rules for a date or a time, which JSON Schema cannot state. */
+export function describeField(field: Field): string {
+  const { description, min, max, weekdays, closed = [], step } = field;
+  const sentences = [
+    description,
+    typeof min === "string" && `Earliest: ${boundInWords(min, field)}.`,
+    typeof max === "string" && `Latest: ${boundInWords(max, field)}.`,
+    weekdays && `Days: ${weekdays.map(weekdayNamed).join(", ")}.`,
+    closed.length > 0 && `Closed: ${closed.join(", ").replaceAll("/", " to ")}.`,
+    step && `In steps of ${count(step, "minute")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
 
 function fieldSchema(field: Field): JsonObject {
   const { min, max } = field;
@@ -9,11 +32,7 @@ function fieldSchema(field: Field): JsonObject {
     ...(typeof min === "number" && { minimum: min }),
     ...(typeof max === "number" && { maximum: max }),
   };
-  // JSON Schema cannot bound a date or a time, so the description does.
-  const sentences = field.description ? [field.description] : [];
-  if (typeof min === "string") sentences.push(`Earliest: ${min}.`);
-  if (typeof max === "string") sentences.push(`Latest: ${max}.`);
-  const description = sentences.join(" ");
+  const description = describeField(field);
   const isListField = isListType(field.type);
   return {
     ...(isListField ? { type: "array", items: value } : value),

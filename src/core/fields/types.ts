@@ -10,6 +10,14 @@ export interface Field {
   readonly max?: number | string;
   /** Characters of a text, or items of a list. */
   readonly max_length?: number;
+  /** The days of the week that a date may fall on. */
+  readonly weekdays?: readonly string[];
+  /** Dates, and ranges of dates, that are refused. */
+  readonly closed?: readonly string[];
+  /** The minutes between the times that are taken. */
+  readonly step?: number;
+  /** The zone whose date is "today". It comes from the action, and is not an option of the field. */
+  readonly timeZone?: string;
 }
 
 interface ValueType {

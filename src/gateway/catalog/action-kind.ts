@@ -100,6 +100,8 @@ export interface CustomKind extends ActionKind<CustomDefinition> {
   presentOwnFields?(action: ActionRow, caller: Caller): Partial<wire.Action>;
   /** Other forms of a new signing secret, which are shown once beside it. */
   presentSecret?(action: ActionRow, secret: string): Partial<wire.RotatedSecret>;
+  /** Brings what the kind has stored for an action up to date, in the transaction that changes the action. */
+  onChanged?(transaction: Queries, before: ActionRow, after: ActionRow): Promise<void>;
   /** Hides whatever the kind has stored for an action that has just become private. */
   onMadePrivate?(queries: Queries, action: ActionRow): Promise<void>;
 }

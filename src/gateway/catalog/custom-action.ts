@@ -31,6 +31,8 @@ export interface ActionRow extends Timestamps {
   readonly standard_webhooks: number;
   readonly approval: string | null;
   readonly input_fields: string | null;
+  readonly time_zone: string | null;
+  readonly capacity: string | null;
   readonly notify: string | null;
   readonly is_public: number;
   /** 1 if an admin set the annotations, and only admins have changed the action since. */

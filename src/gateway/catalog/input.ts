@@ -1,15 +1,27 @@
 import { checkFields } from "../../core/fields/check.ts";
 import { readFields } from "../../core/fields/declare.ts";
+import { type Rules, underRules } from "../../core/fields/rules.ts";
 import type { Field } from "../../core/fields/types.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { shorten } from "../../core/text.ts";
 import { ApiError } from "../base/errors.ts";
 import { findViolation } from "../base/json-schema.ts";
+import { fromJson } from "../store/rows.ts";
 import type { Definition } from "./action-kind.ts";
+import type { ActionRow } from "./custom-action.ts";
+
+export function rulesOf(action: ActionRow): Rules {
+  return { time_zone: action.time_zone ?? undefined, capacity: fromJson(action.capacity) };
+}
+
+export function fieldsOf(action: ActionRow): Field[] | undefined {
+  if (!action.input_fields) return undefined;
+  return underRules(readFields(JSON.parse(action.input_fields)).fields, rulesOf(action));
+}
 
 /** The action's `input_fields`, if its input was declared in a site's field types and not as a JSON Schema. */
 export function declaredFields({ row }: Definition): Field[] | undefined {
-  return row?.input_fields ? readFields(JSON.parse(row.input_fields)).fields : undefined;
+  return row && fieldsOf(row);
 }
 
 /**

@@ -26,7 +26,7 @@ import { redactUrl } from "../catalog/redaction.ts";
 import { presentApproval } from "../catalog/stored-notify.ts";
 import { hideJobsOfAction } from "../jobs/history.ts";
 import type { JobServices } from "../jobs/lifecycle.ts";
-import type { Database, Queries } from "../store/database.ts";
+import type { Queries } from "../store/database.ts";
 import { one } from "../store/database.ts";
 import { fromJson, toJson } from "../store/rows.ts";
 import type { Columns } from "../store/sql.ts";
@@ -78,13 +78,13 @@ export async function updateAction(
   name: string,
   input: wire.UpdateAction,
 ): Promise<wire.Action> {
-  const { database, catalog } = services;
+  const { catalog } = services;
   const action = await findChangeable(services, caller, name);
   const columns = await checkDefinition(services, caller, catalog.kinds[action.kind], input, action);
   const approval = input.approval === undefined ? action.approval : input.approval;
   if (input.public ?? action.is_public)
     checkMayBePublic(input.public ? "public" : "approval", action.visibility, approval !== null);
-  return catalog.present(await saveChanges(database, caller, action, columns), caller);
+  return catalog.present(await saveChanges(services, caller, action, columns), caller);
 }
 
 export async function deleteAction(services: JobServices, caller: Caller, name: string): Promise<void> {
@@ -104,7 +104,7 @@ export async function rotateSecret(services: JobServices, caller: Caller, name: 
   if (!kind.hasSigningSecret)
     throw badField("action_name", `${mention(name)} is of kind ${action.kind}, which has no signing secret.`);
   const secret = newSecret(SECRET_PREFIX);
-  const updated = await saveChanges(services.database, caller, action, {
+  const updated = await saveChanges(services, caller, action, {
     sealed_secret: services.vault.seal(secret, action.id),
     secret_version: sql`secret_version + 1`,
     updated_at: NOW,
@@ -141,7 +141,7 @@ export async function changeOwnership(
   if ((othersWillSee || othersWillChange) && !input.confirm_audience_expansion)
     throw badField("confirm_audience_expansion", "must be true, because this lets others see or change the action.");
 
-  const updated = await saveChanges(database, caller, action, { ...next, updated_at: NOW });
+  const updated = await saveChanges(services, caller, action, { ...next, updated_at: NOW });
   // Its past jobs become private with it, and sharing it again does not reveal them.
   if (privateTo(updated)) {
     await catalog.kinds[action.kind].onMadePrivate?.(database, updated);
@@ -280,13 +280,19 @@ function auditDetails({ name, approval, visibility }: ActionRow): JsonObject {
 }
 
 /** Updates an action, and audits the change if the action needs approval before or after it. */
-function saveChanges(database: Database, caller: Caller, action: ActionRow, columns: Columns): Promise<ActionRow> {
+function saveChanges(
+  { database, catalog }: JobServices,
+  caller: Caller,
+  action: ActionRow,
+  columns: Columns,
+): Promise<ActionRow> {
   return database.transaction(async (transaction) => {
     const updated = await one<ActionRow>(
       transaction,
       sql`update actions set ${assignments(columns)} where ${isStillAsChecked(action)} returning *`,
     );
     if (!updated) throw changedMeanwhile(action);
+    await catalog.kinds[action.kind].onChanged?.(transaction, action, updated);
     if (action.approval || updated.approval) {
       const changed = Object.keys(columns).filter(
         (name) => columns[name] !== undefined && !["updated_at", "sealed_secret", "marked_by_admin"].includes(name),

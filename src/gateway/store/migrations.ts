@@ -179,4 +179,12 @@ export const MIGRATIONS: readonly string[] = [
   `
   alter table inbox_requests add column message text;
   `,
+  `
+  alter table actions add column time_zone text;
+  alter table actions add column capacity text;
+  alter table inbox_requests add column slot text;
+  alter table inbox_requests add column slot_date text;
+  alter table inbox_requests add column seats integer;
+  create index inbox_by_slot on inbox_requests (action_id, slot_date);
+  `,
 ];

@@ -45,6 +45,12 @@ export const approval = z.strictObject({
   notify: notify.optional().describe("Who is told that a call waits. It needs an admin."),
 });
 
+const capacity = z.strictObject({
+  per: z.array(z.string()).max(100).readonly().describe("The fields that make a slot, such as a date and a time."),
+  sum: z.string().optional().describe("The field that says how many seats a request takes. Default: one each."),
+  max: z.int().describe("The seats of each slot."),
+});
+
 const publicUrl = z.string().optional().describe("Where a public action answers, with no key.");
 
 const timeoutSeconds = z
@@ -72,6 +78,8 @@ const definition = {
   input_fields: jsonObject
     .optional()
     .describe("For an inbox action: its input as a site's config declares it. It takes the place of input_schema."),
+  time_zone: label.optional().describe("For an inbox action: the IANA zone whose date is today. Default: UTC."),
+  capacity: capacity.optional().describe("For an inbox action with input_fields: how many seats each slot has."),
   notify: notify.optional().describe("For an inbox action: who is told about each request. It needs an admin."),
   public: z.boolean().optional().describe("For an inbox action: anyone may send to it. It needs an admin."),
 };
@@ -96,6 +104,8 @@ export const updateAction = z.strictObject({
   annotations: annotations.nullish(),
   approval: approval.nullish(),
   input_fields: jsonObject.nullish(),
+  time_zone: label.nullish(),
+  capacity: capacity.nullish(),
   notify: notify.nullish(),
 });
 

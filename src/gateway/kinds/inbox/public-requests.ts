@@ -18,7 +18,9 @@ import type { Services } from "../../services/services.ts";
 import { exactlyOne, one, type Queries } from "../../store/database.ts";
 import { fromJson } from "../../store/rows.ts";
 import { sql } from "../../store/sql.ts";
+import { checkRoom, SLOT_FULL, slotFull } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
+import { scheduleOf } from "./free-slots.ts";
 import { storeRequest } from "./storing.ts";
 
 export const PUBLIC_PATH = "/public/{organization}/{action_name}";
@@ -71,15 +73,30 @@ export interface PublicRequest {
   readonly requestId: string;
 }
 
+/** Throws the 409 if an attempt at the job failed because its slot was full. */
+async function refuseIfFull(
+  { database }: JobServices,
+  job: JobRow,
+  action: ActionRow,
+  errorType: string | null,
+): Promise<void> {
+  const schedule = errorType === SLOT_FULL && scheduleOf(action);
+  if (schedule) throw await slotFull(database, schedule, JSON.parse(job.input));
+}
+
 /**
  * A long outage can end a job as unknown, and every repeat joins that job. The inbox keeps one request for each job, so
  * storing it again settles the matter.
  */
 async function referenceOf(services: JobServices, job: JobRow, action: ActionRow): Promise<Json | undefined> {
   const stored = fromJson<JsonObject>(job.output)?.reference;
+  if (job.outcome === "not_sent") await refuseIfFull(services, job, action, job.error_type);
   if (stored || job.finished_at === null || job.outcome === "not_sent") return stored;
   const attempt = await storeRequest(services, job, services.catalog.definitionOf(action));
-  if (!("output" in attempt)) return undefined;
+  if (!("output" in attempt)) {
+    await refuseIfFull(services, job, action, attempt.errorType);
+    return undefined;
+  }
   await services.jobs.recordLateSuccess(job, attempt);
   return attempt.output.reference;
 }
@@ -113,6 +130,9 @@ export async function receivePublicRequest(
       trace: { requestId },
       deduplication: deduplicationFor(idempotencyKey, text),
       beforeInsert: async (transaction) => {
+        // Storing decides who gets the seats. This only spares a job, and the day's limit, when the slot is already full.
+        const schedule = scheduleOf(action);
+        if (schedule) await checkRoom(transaction, schedule, input);
         if (!(await takeFromDailyQuota(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
           throw dailyLimitReached();
       },

@@ -3,7 +3,7 @@ import { withoutNulls } from "../../../core/fields/check.ts";
 import { labelOf } from "../../../core/fields/form.ts";
 import { type JsonObject, withoutKeys } from "../../../core/json.ts";
 import { ANNOUNCEMENTS } from "../../base/announcements.ts";
-import { DatabaseUnavailable } from "../../base/errors.ts";
+import { ApiError, DatabaseUnavailable } from "../../base/errors.ts";
 import { relatedId, sha256 } from "../../base/ids.ts";
 import type { CustomDefinition, Definition } from "../../catalog/action-kind.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
@@ -16,6 +16,7 @@ import type { Services } from "../../services/services.ts";
 import { one, type Queries } from "../../store/database.ts";
 import { fromJson, toJson } from "../../store/rows.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
+import { takeSeats } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 
 /** There are no vowels, which could spell words, and no two characters that look alike. */
@@ -90,6 +91,7 @@ function insertRequest(
       const reference = newReference();
       const values = row({ ...columns, reference });
       if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
+        await takeSeats(transaction, id);
         const actionName = privateTo(action) ? undefined : action.name;
         await queueNotices(transaction, job.org_id, [{ sealed_url }], { type: "inbox.received", id, actionName });
         if (to && !(await queueEmail(transaction, action, id, settings.emailDailyLimit))) {
@@ -115,6 +117,7 @@ export async function storeRequest(services: Services, job: JobToRun, definition
     if (action.notify) services.database.announce(ANNOUNCEMENTS.emailQueued);
     return { outcome: "sent", output: { reference } };
   } catch (error) {
+    if (error instanceof ApiError) return { outcome: "not_sent", errorType: error.code, error: error.message };
     if (!(error instanceof DatabaseUnavailable)) throw error;
     return { outcome: "unknown", errorType: error.code, error: "The database did not answer.", isRetryable: true };
   }
