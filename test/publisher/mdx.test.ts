@@ -29,7 +29,9 @@ test("components wrap their children on the page, and become Markdown in the cop
       "A literal \\{brace} and `<Nothing {x}>`.",
     ].join("\n"),
   });
-  expect(report.warnings).toEqual([]);
+  expect(report.warnings).toMatchObject([
+    { code: "unknown_name", file: "components/List.mira", message: "There is no site, so this shows nothing." },
+  ]);
   const html = files["index.html"];
   expect(html).toContain('<p>Use <em>fresh</em> water, <em class="badge">always!</em>.</p>');
   expect(html.match(/<blockquote class="tip">/g)).toHaveLength(2);

@@ -1,5 +1,7 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { built, errorsOf, page } from "../support/command.ts";
+import { built, errorsOf, folder, foyer, page } from "../support/command.ts";
 
 const DATA = {
   text: `<b>"T&J's"</b>`,
@@ -33,7 +35,11 @@ test("the template language prints, branches and loops as Mira's does", async ()
     "routes/index.mira": page({ title: "Cases" }, `<template>${markup.join("\n")}</template>`),
   });
   expect([...files["index.html"].matchAll(/«(.*)»/g)].map(([, text]) => text)).toEqual(Object.values(cases));
-  expect(report.warnings).toMatchObject([{ code: "unsafe_html", file: "routes/index.mira", line: 5 }]);
+  expect(report.warnings).toMatchObject([
+    { code: "unknown_name", message: expect.stringContaining("data.d.missing") },
+    { code: "unknown_name", message: expect.stringContaining("data.d.constructor") },
+    { code: "unsafe_html", file: "routes/index.mira", line: 5 },
+  ]);
 });
 
 test("every malformed tag is reported with its line", async () => {
@@ -151,4 +157,59 @@ test("an example's style stays an example, and markup outside <template> is a wa
   expect(files["index.md"]).toContain("<style>p{display:none}</style><template>a</template>");
   expect(files["index.html"]).not.toContain("@layer page");
   expect(report.warnings).toMatchObject([{ code: "outside_template", file: "routes/a.mira", line: 3 }]);
+});
+
+test("the starter keeps a price's cents, and a list of days with a comma", async () => {
+  const root = join(folder(), "site");
+  await foyer(["new", root]);
+  const read = (file) => readFileSync(join(root, file), "utf8");
+  const edit = (file, from, to) => writeFileSync(join(root, file), read(file).replace(from, to));
+  edit("content/services/tune-up.md", "price: 35", "price: 37.50");
+  edit("data/hours.yaml", "Tuesday to Friday", "Monday, Friday");
+  const { stdout } = await foyer(["build", "--root", root, "--json"]);
+  expect(JSON.parse(stdout).report.warnings.filter(({ file }) => file !== "mira.config.json")).toEqual([]);
+  expect(read("dist/index.html")).toContain("<td>Monday, Friday</td>");
+  for (const file of ["dist/index.html", "dist/services/tune-up/index.html"]) expect(read(file)).toContain("€37.50<");
+});
+
+test("money adds a missing zero and changes nothing else, and a comma inside braces is reported", async () => {
+  const { files, report } = await built({
+    "data/prices.yaml": "[37.50, 35, 0.5, 1.999, -2.10, ask us]",
+    "data/hours.yaml": '- { days: Monday, Friday, opens: "08:00" }',
+    "routes/index.mira": "{#each data.prices as price}{{ money price }};{/each}",
+  });
+  expect(files["index.html"]).toContain("37.50;35;0.50;1.999;-2.10;ask us;");
+  expect(report.warnings).toContainEqual(
+    expect.objectContaining({ file: "data/hours.yaml", line: 1, message: expect.stringContaining('"Friday"') }),
+  );
+});
+
+test("a mistyped name is reported, in a template or in its data, and an optional field is not", async () => {
+  const { report } = await built({
+    "data/hours.json": [
+      { days: "Monday", opens: "8", closes: "5", note: "Busy", vegan: true },
+      { days: "Friday", open: "9", closes: "5" },
+    ],
+    "content/menu/soup.md": page({ title: "Soup", price: 4, origin: "Here" }, "Hot"),
+    "content/menu/tea.md": page({ title: "Tea", price: 2 }, "Hot"),
+    "routes/menu/[slug].mira":
+      "{{ entry.cost }}\n{{ entry.origin }}{{ entry.next.title }}{#if entry.sale}!{/if}<slot />",
+    "layouts/default.mira": "{{ page.subtitle }}{{ entry.author }}<slot />",
+    "routes/index.mira": [
+      "{#each data.hours as row}{{ row.note }}{#if row.holiday}{{ row.holiday }}{/if}",
+      "{{ row.opens }}",
+      "{{ row.clsoes }}",
+      "{#if row.vegen}V{/if}",
+      "{{ rwo.days }}{/each}",
+      "{{ site.titel }}",
+    ].join("\n"),
+  });
+  expect(report.warnings.map(({ file, line, message, hint }) => `${file}:${line} ${message} ${hint}`).sort()).toEqual([
+    expect.stringMatching(/^routes.index.mira:2 An item of data.hours has "open" and no "opens"/),
+    expect.stringMatching(/^routes.index.mira:3 There is no row.clsoes.*Did you mean "closes"/),
+    expect.stringMatching(/^routes.index.mira:4 .*"vegan" and no "vegen"/),
+    expect.stringMatching(/^routes.index.mira:5 There is no rwo,.*"row"/),
+    expect.stringMatching(/^routes.index.mira:6 There is no site.titel.*Did you mean "title"/),
+    expect.stringMatching(/^routes.menu..slug..mira:1 There is no entry.cost.*"price"/),
+  ]);
 });

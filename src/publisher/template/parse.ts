@@ -9,7 +9,7 @@ export type ValuePath = readonly string[];
 
 export type TemplateNode = { readonly line: number } & (
   | { readonly kind: "text"; readonly text: string }
-  | { readonly kind: "print"; readonly path: ValuePath; readonly unsafe: boolean }
+  | { readonly kind: "print"; readonly path: ValuePath; readonly unsafe: boolean; readonly money: boolean }
   | { readonly kind: "slot" }
   | Block
 );
@@ -34,7 +34,7 @@ export interface Template {
 const NAME = String.raw`[\p{L}\p{M}\p{N}_-]+`;
 const PATH = String.raw`${NAME}(?:\.${NAME})*`;
 const TAGS = {
-  print: String.raw`\{\{\s*(?:(unsafe)\s+)?(${PATH})\s*\}\}`,
+  print: String.raw`\{\{\s*(?:(unsafe|money)\s+)?(${PATH})\s*\}\}`,
   if: String.raw`\{#if\s+(?:(!)\s*)?(${PATH})\s*\}`,
   each: String.raw`\{#each\s+(${PATH})\s+as\s+(${NAME})\s*\}`,
   else: String.raw`\{:else\s*\}`,
@@ -144,8 +144,8 @@ export function parseTemplate({ file, body, bodyLine }: SourceDocument): Templat
     const block = open.at(-1);
     switch (tag.kind) {
       case "print":
-        add({ kind: "print", path: second.split("."), unsafe: first !== "", line });
-        if (first) {
+        add({ kind: "print", path: second.split("."), unsafe: first === "unsafe", money: first === "money", line });
+        if (first === "unsafe") {
           const message = `${written} prints HTML unescaped.`;
           warnings.push({
             code: "unsafe_html",

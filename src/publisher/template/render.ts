@@ -1,4 +1,4 @@
-import { childOf, isList, type Json, type JsonObject } from "../../core/json.ts";
+import { childOf, isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { lineCounter } from "../../core/text.ts";
 import { escapeHtml } from "../html/tags.ts";
@@ -9,10 +9,20 @@ export const SLOT = "\0";
 
 export const MAX_OUTPUT_LENGTH = 64 * 1024 * 1024;
 
+export type ReadingNode = TemplateNode & { readonly path: ValuePath };
+
+/** The objects in which a tag looked for one step of its path. In a loop, there is one for each item. */
+export interface Lookup {
+  readonly having: Set<JsonObject>;
+  readonly lacking: Set<JsonObject>;
+}
+
 export interface RenderedTemplate {
   readonly html: string;
   /** The path in the scope that each tag read. */
   readonly reads: ReadonlyMap<TemplateNode, ValuePath>;
+  /** For each tag, a lookup for each step of its path. A step that met no object has none. */
+  readonly lookups: ReadonlyMap<ReadingNode, readonly (Lookup | undefined)[]>;
   /** What wrote each part of the HTML, in order. */
   readonly parts: readonly { readonly start: number; readonly node: TemplateNode }[];
   /** The template's line that wrote this part of the HTML. Offsets must be asked for in rising order. */
@@ -26,18 +36,38 @@ function isTruthy(value: Json | undefined): boolean {
   return isList(value) ? value.length > 0 : Boolean(value);
 }
 
+/** A number forgets its final zeros, so an amount of 37.50 has to be given them again. */
+function withCents(amount: number): string {
+  return String(amount).replace(/\.\d$/, "$&0");
+}
+
+function printed(value: Json, isMoney: boolean): string {
+  if (typeof value === "string") return value.replaceAll(SLOT, "");
+  return isMoney && typeof value === "number" ? withCents(value) : JSON.stringify(value);
+}
+
 export function renderTemplate(template: Template, scope: JsonObject): RenderedTemplate {
   let html = "";
   const reads = new Map<TemplateNode, ValuePath>();
   const written: { start: number; node: TemplateNode }[] = [];
+  const lookups = new Map<ReadingNode, (Lookup | undefined)[]>();
 
-  const read = (node: TemplateNode & { path: ValuePath }, bindings: Bindings): Json | undefined => {
+  const lookUp = (node: ReadingNode, index: number, holder: Json | undefined): Json | undefined => {
+    const step = node.path[index] ?? "";
+    if (!isObject(holder)) return step === "length" && isList(holder) ? holder.length : childOf(holder, step);
+    const steps = lookups.get(node) ?? [];
+    lookups.set(node, steps);
+    steps[index] ??= { having: new Set(), lacking: new Set() };
+    steps[index][Object.hasOwn(holder, step) ? "having" : "lacking"].add(holder);
+    return childOf(holder, step);
+  };
+  const read = (node: ReadingNode, bindings: Bindings): Json | undefined => {
     const [name = "", ...steps] = node.path;
     const bound = bindings.get(name);
     if (!reads.has(node)) reads.set(node, [...(bound?.origin ?? [name]), ...steps]);
     return steps.reduce(
-      (value, step) => (step === "length" && isList(value) ? value.length : childOf(value, step)),
-      bound ? bound.value : childOf(scope, name),
+      (value, _step, index) => lookUp(node, index + 1, value),
+      bound ? bound.value : lookUp(node, 0, scope),
     );
   };
   const write = (node: TemplateNode, text: string): void => {
@@ -55,8 +85,7 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
       else if (node.kind === "if") {
         renderAll(isTruthy(read(node, bindings)) === node.negated ? (node.otherwise ?? []) : node.body, bindings);
       } else if (node.kind === "print") {
-        const value = read(node, bindings) ?? "";
-        const text = typeof value === "string" ? value.replaceAll(SLOT, "") : JSON.stringify(value);
+        const text = printed(read(node, bindings) ?? "", node.money);
         write(node, node.unsafe ? text : escapeHtml(text));
       } else {
         const list = read(node, bindings);
@@ -75,6 +104,7 @@ export function renderTemplate(template: Template, scope: JsonObject): RenderedT
   return {
     html,
     reads,
+    lookups,
     parts: written,
     lineAt: (offset) => {
       while ((written[current + 1]?.start ?? Number.POSITIVE_INFINITY) <= offset) current++;

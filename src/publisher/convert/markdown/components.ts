@@ -5,6 +5,7 @@ import type { HtmlAndCopy } from "../../markdown/render.ts";
 import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
 import type { Resolver } from "../../markup/resolver.ts";
 import { withoutHidden } from "../../styles/hidden-ranges.ts";
+import { mistypedNames } from "../../template/mistyped-names.ts";
 import type { Template } from "../../template/parse.ts";
 import { MAX_OUTPUT_LENGTH, renderTemplate, SLOT } from "../../template/render.ts";
 import { findTemplate, type Templates, templateNames } from "../../template/templates.ts";
@@ -84,7 +85,7 @@ export function applyComponents(
     const resolver = resolverFor(template.file);
     const rendered = renderTemplate(template, { props: use.props });
     const html = resolveMarkup(rendered.html, resolver, rendered.lineAt).trim();
-    resolver.log.warnings.push(...template.warnings);
+    resolver.log.warnings.push(...template.warnings, ...mistypedNames(template, rendered));
     if (use.hasChildren && !html.includes(SLOT)) {
       const message = `<${use.name}> has no <slot />, so what stands inside it is not shown.`;
       resolver.log.warnings.push({

@@ -1,11 +1,11 @@
-import { childOf, isObject, type JsonObject } from "../../../core/json.ts";
+import { childOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { Failure } from "../../../core/problem.ts";
-import { suggest } from "../../../core/suggest.ts";
 import { emptyRenderLog } from "../../markup/render-log.ts";
 import { resolveCss, resolveMarkup } from "../../markup/resolve-tags.ts";
 import { type LinkContext, Resolver } from "../../markup/resolver.ts";
 import type { AppliedSheet } from "../../styles/cascade.ts";
 import { hiddenRanges } from "../../styles/hidden-ranges.ts";
+import { mistypedNames } from "../../template/mistyped-names.ts";
 import type { Template } from "../../template/parse.ts";
 import { type RenderedTemplate, renderTemplate } from "../../template/render.ts";
 import { fileOf, type PagePlan } from "./plan.ts";
@@ -38,15 +38,15 @@ export function fillTemplate(
 ): FilledTemplate {
   const rendered = renderTemplate(template, scope);
   const log = emptyRenderLog();
-  for (const { root, name, line, known } of unknownNames(rendered, scope)) {
-    const brokenFile = root === "data" ? context.brokenData.get(name) : undefined;
-    if (brokenFile) {
-      const message = `It shows ${brokenFile}, which is broken.`;
-      throw new Failure({ code: "broken_dependency", file: fileOf(plan), message, hint: "Fix that file." });
-    }
-    const message = `There is no ${root}.${name}, so this shows nothing.`;
-    log.warnings.push({ code: "unknown_name", file: template.file, line, message, hint: suggest(name, known) });
+  for (const [root, name = ""] of rendered.reads.values()) {
+    const brokenFile = root === "data" && !childOf(scope.data, name) && context.brokenData.get(name);
+    if (!brokenFile) continue;
+    const message = `It shows ${brokenFile}, which is broken.`;
+    throw new Failure({ code: "broken_dependency", file: fileOf(plan), message, hint: "Fix that file." });
   }
+  // A layout serves other collections too, so only a route must fit its own.
+  const entries = template === plan.template && plan.collection && childOf(scope.collections, plan.collection.name);
+  log.warnings.push(...mistypedNames(template, rendered, isList(entries) ? () => fieldsOf(entries) : undefined));
 
   const resolver = new Resolver(context, template.file, plan.url, log);
   const html = resolveMarkup(rendered.html, resolver, rendered.lineAt);
@@ -56,16 +56,13 @@ export function fillTemplate(
   return { html, css, resolver, visibleParts: (sheets) => visiblePartsOf(rendered, sheets) };
 }
 
-/** Finds each `data.x` and `collections.x` that a template read and the scope lacks. */
-function unknownNames(
-  { reads }: RenderedTemplate,
-  scope: JsonObject,
-): { root: string; name: string; line: number; known: string[] }[] {
-  return [...reads].flatMap(([{ line }, [root, name]]) => {
-    if ((root !== "data" && root !== "collections") || !name) return [];
-    const members = childOf(scope, root);
-    return isObject(members) && !Object.hasOwn(members, name) ? { root, name, line, known: Object.keys(members) } : [];
-  });
+const knownFields = new WeakMap<readonly Json[], ReadonlySet<string>>();
+
+/** Every field that any of the entries has. It is found once, though each entry's page may ask. */
+function fieldsOf(entries: readonly Json[]): ReadonlySet<string> {
+  const fields = knownFields.get(entries) ?? new Set(entries.filter(isObject).flatMap((entry) => Object.keys(entry)));
+  knownFields.set(entries, fields);
+  return fields;
 }
 
 function visiblePartsOf({ html, parts, reads }: RenderedTemplate, sheets: readonly AppliedSheet[]): VisibleParts {
