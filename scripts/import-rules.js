@@ -73,13 +73,14 @@ export const folders = {
     "approvals",
     "agents",
     "kinds",
+    "oauth",
     "manage",
     "configuration",
     "web",
   ),
   "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),
   "src/gateway/kinds/provider": layers(["provider.ts", "secrets.ts"], "openapi"),
-  "src/gateway/web": layers("http", "pages", "api", "console", "mcp", "public"),
+  "src/gateway/web": layers("http", "pages", "api", "console", "mcp", "oauth", "public"),
   "src/gateway/web/api": layers("routes"),
 };
 

@@ -5,6 +5,8 @@ import { HttpClient } from "../net/http-client.ts";
 import { listen } from "../net/listen.ts";
 import { auditEventPruning } from "./access/audit-events.ts";
 import { authenticate } from "./access/callers.ts";
+import { CONSOLE_TOKEN_PRUNING, issueToken } from "./access/console-tokens.ts";
+import { EXPIRED_KEY_PRUNING } from "./access/keys.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
 import { sessionPruning } from "./agents/sessions.ts";
 import { cancelledTurnGate } from "./agents/turns.ts";
@@ -29,12 +31,13 @@ import { WorkerHub } from "./kinds/worker/hub.ts";
 import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
 import { startMaintenance } from "./maintenance.ts";
 import { startNoticeSender } from "./notices/sender.ts";
+import { CLIENT_PRUNING } from "./oauth/clients.ts";
+import { OAUTH_TOKEN_PRUNING } from "./oauth/connections.ts";
 import type { Services } from "./services/services.ts";
 import { openDatabase } from "./store/open.ts";
 import type { Sql } from "./store/sql.ts";
 import { openVault } from "./store/vault.ts";
 import { createApp } from "./web/app.ts";
-import { CONSOLE_TOKEN_PRUNING, issueToken } from "./web/console/tokens.ts";
 import { ClientAddresses } from "./web/http/client-addresses.ts";
 import { GatewayRequest } from "./web/http/request.ts";
 
@@ -85,6 +88,9 @@ function pruningStatements(settings: Settings): Sql[] {
     DAILY_COUNT_PRUNING,
     WORKER_PRUNING,
     CONSOLE_TOKEN_PRUNING,
+    EXPIRED_KEY_PRUNING,
+    OAUTH_TOKEN_PRUNING,
+    CLIENT_PRUNING,
   ];
 }
 

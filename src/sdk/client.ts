@@ -26,6 +26,7 @@ import type * as inbox from "./wire/inbox.ts";
 import type * as interactions from "./wire/interactions.ts";
 import type * as jobs from "./wire/jobs.ts";
 import type * as policies from "./wire/policies.ts";
+import type * as signIn from "./wire/sign-in.ts";
 
 export { type ClientOptions, GatewayError } from "./requester.ts";
 export type { ApiKey, Assignment, CreatedKey, Identity, Principal, Role } from "./wire/access.ts";
@@ -38,6 +39,7 @@ export type { InboxQuery, InboxRequest } from "./wire/inbox.ts";
 export type { AuditEvent, Interaction } from "./wire/interactions.ts";
 export type { Invocation, InvokeResult, Job } from "./wire/jobs.ts";
 export type { CreatePolicy, Policy, UpdatePolicy } from "./wire/policies.ts";
+export type { OAuthSettings, SignInLink } from "./wire/sign-in.ts";
 
 export interface InvokeOptions {
   /** Give one that names the operation, such as an order's id, to stay safe across your own restarts. Default: a random one. */
@@ -250,7 +252,15 @@ export class Client {
     revoke: (id: string): Promise<void> => this.#send("DELETE", path`/v1/api-keys/${id}`),
   };
 
+  readonly oauth = {
+    settings: (): Promise<signIn.OAuthSettings> => this.#send("GET", "/v1/oauth/settings"),
+    update: (body: signIn.OAuthSettings): Promise<signIn.OAuthSettings> =>
+      this.#send("PATCH", "/v1/oauth/settings", { body }),
+  };
+
   readonly principals = {
+    createSignInLink: (id: string, body: signIn.CreateSignInLink = {}): Promise<signIn.SignInLink> =>
+      this.#send("POST", path`/v1/principals/${id}/sign-in-links`, { body }),
     list: (query?: { kind?: string; include_disabled?: boolean }): Promise<List<access.Principal>> =>
       this.#send("GET", "/v1/principals", { query }),
     create: (body: access.CreatePrincipal): Promise<access.Principal> => this.#send("POST", "/v1/principals", { body }),

@@ -1,7 +1,7 @@
 import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
-import type { Client } from "../../sdk/client.ts";
+import type { Client, OAuthSettings } from "../../sdk/client.ts";
 import type { CreateKey } from "../../sdk/wire/access.ts";
 import { PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
@@ -88,9 +88,29 @@ export const principalCommands: Subcommand[] = [
     },
   },
   {
+    usage: "link <name>",
+    description: "print a link that signs a person in to the console, once",
+    options: { "--minutes <n>": "how long the link lasts (default: 60)" },
+    run: async (client, { args: [person = ""], text }) =>
+      client.principals.createSignInLink(await principalId(client, person), {
+        expires_in_minutes: text("minutes") === undefined ? undefined : Number(text("minutes")),
+      }),
+  },
+  {
     usage: "delete <name>",
     description: "delete a principal, with its keys and private actions",
     run: async (client, { args: [principal = ""] }) => client.principals.delete(await principalId(client, principal)),
+  },
+];
+
+export const oauthCommands: Subcommand[] = [
+  {
+    usage: "registration [setting]",
+    description: "show or set which new assistants people may connect: open, documents_only or off",
+    run: (client, { args: [setting] }) =>
+      setting
+        ? client.oauth.update({ registration: setting as OAuthSettings["registration"] })
+        : client.oauth.settings(),
   },
 ];
 

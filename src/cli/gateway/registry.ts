@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { databaseOption, duration, prefixName, webAddress, wholeNumber } from "../base/values.ts";
-import { keyCommands, principalCommands, roleCommands } from "./access-commands.ts";
+import { keyCommands, oauthCommands, principalCommands, roleCommands } from "./access-commands.ts";
 import { actionCommands, auditCommands, jobCommands, workerCommands } from "./action-commands.ts";
 import {
   accountCommands,
@@ -28,6 +28,7 @@ const GROUPS: Record<string, readonly [description: string, subcommands: readonl
   interactions: ["approve, deny and ask", interactionCommands],
   keys: ["manage API keys", keyCommands],
   principals: ["manage services and people", principalCommands],
+  oauth: ["limit which assistants may sign in", oauthCommands],
   roles: ["manage roles", roleCommands],
 };
 

@@ -29,6 +29,8 @@ export interface Caller {
   readonly grant?: Grant;
   /** The principal who drives this agent, which means that they call as the agent with their own API key. */
   readonly driver?: Pick<Caller, "id" | "kind">;
+  /** The assistant that calls for the person, with an OAuth token. */
+  readonly client?: { readonly id: string; readonly name: string };
 }
 
 export interface GrantColumns {
@@ -49,6 +51,8 @@ interface CallerRow extends GrantColumns {
   for_team: number;
   action_names: string | null;
   last_used_at: number | null;
+  client_id: string | null;
+  client_name: string | null;
   permissions: string | null;
   /** The permissions of the role that the key is limited to, as JSON. */
   cap: string | null;
@@ -60,7 +64,7 @@ const LAST_USED_PRECISION_MS = 60_000;
 function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
   return database.query(sql`
     select k.id as key_id, k.org_id, k.for_team, k.action_names, k.last_used_at, p.id, p.kind, p.owner_id,
-      p.tool_selectors, p.integration_access, r.permissions, cap.permissions as cap
+      k.client_id, k.client_name, p.tool_selectors, p.integration_access, r.permissions, cap.permissions as cap
     from api_keys k
     join principals p on p.id = k.principal_id
     left join roles cap on cap.id = k.scope_role_id
@@ -73,8 +77,11 @@ function readCaller(database: Queries, key: Sql): Promise<CallerRow[]> {
 function callerOf(rows: readonly CallerRow[]): Caller | undefined {
   const [first] = rows;
   if (!first) return undefined;
+  const client = first.client_id === null ? undefined : { id: first.client_id, name: first.client_name ?? "" };
+  // An assistant only runs actions, whatever else its person may do.
+  const ceiling = client && [EXECUTE_ALL];
   const capped = (permissions: string[]): Rights =>
-    new Rights(permissions).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
+    new Rights(permissions).cappedBy(ceiling).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
   const rights = capped(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
   const isAgent = first.kind === "agent";
   return {
@@ -87,6 +94,7 @@ function callerOf(rows: readonly CallerRow[]): Caller | undefined {
     rights,
     executeRights: isAgent ? capped([EXECUTE_ALL]) : rights,
     grant: isAgent ? grantOf(first) : undefined,
+    client,
   };
 }
 
@@ -104,11 +112,14 @@ export async function authenticate(database: Queries, key: string | undefined): 
       "unauthorized",
       "This API key is unknown, revoked or expired, or its principal is disabled.",
     );
-  if (Date.now() - (rows[0]?.last_used_at ?? 0) > LAST_USED_PRECISION_MS) {
-    // The time of last use is only a convenience, so no request waits for it or fails over it.
-    database.query(sql`update api_keys set last_used_at = now_ms() where id = ${caller.keyId}`).catch(() => {});
-  }
+  noteUse(database, caller.keyId, rows[0]?.last_used_at ?? null);
   return caller;
+}
+
+/** The time of a key's last use is only a convenience, so no request waits for it or fails over it. */
+export function noteUse(database: Queries, keyId: string, lastUsedAt: number | null): void {
+  if (Date.now() - (lastUsedAt ?? 0) <= LAST_USED_PRECISION_MS) return;
+  database.query(sql`update api_keys set last_used_at = now_ms() where id = ${keyId}`).catch(() => {});
 }
 
 /** Reads a key's caller again, with its current rights. It returns nothing if the key no longer works. */

@@ -3,6 +3,7 @@ import type { Paginated } from "../../sdk/wire/common.ts";
 import { ApiError, alreadyExists, badField, notFound } from "../base/errors.ts";
 import { newId, newSecret, sha256 } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
+import { oneBatchOf } from "../store/pruning.ts";
 import { fromJson, isoTime, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { insertAssignment, rightsOf } from "./assignments.ts";
@@ -19,6 +20,7 @@ interface KeyRow extends Timestamps, Pick<wire.ApiKey, "id" | "name" | "key_pref
   expires_at: number | null;
   last_used_at: number | null;
   tags: string | null;
+  purpose: NonNullable<wire.ApiKey["purpose"]> | null;
 }
 
 function present(key: KeyRow): wire.ApiKey {
@@ -33,8 +35,14 @@ function present(key: KeyRow): wire.ApiKey {
     expires_at: isoTime(key.expires_at),
     last_used_at: isoTime(key.last_used_at),
     tags: fromJson(key.tags),
+    purpose: key.purpose ?? undefined,
     ...isoTimesOf(key),
   };
+}
+
+interface KeyOptions extends Pick<wire.ApiKey, "purpose">, Pick<Caller, "client"> {
+  readonly key?: string;
+  readonly forTeam?: boolean;
 }
 
 /** Only a hash is stored. Keys are long and random, so a fast hash is enough. */
@@ -42,7 +50,7 @@ export async function insertKey(
   queries: Queries,
   orgId: string,
   input: wire.CreateKey & { principal_id: string },
-  { key = newSecret("mbx_"), forTeam = false }: { key?: string; forTeam?: boolean } = {},
+  { key = newSecret("mbx_"), forTeam = false, purpose, client }: KeyOptions = {},
 ): Promise<wire.CreatedKey> {
   const values = row({
     id: newId("key"),
@@ -52,6 +60,9 @@ export async function insertKey(
     scope_role_id: input.scope_role_id,
     org_role: input.role,
     for_team: Number(forTeam),
+    purpose,
+    client_id: client?.id,
+    client_name: client?.name,
     hash: sha256(key),
     key_prefix: key.slice(0, Math.min(8, key.length / 3)),
     action_names: toJson(input.action_names),
@@ -162,3 +173,6 @@ export function revokeKey(database: Database, caller: Caller, id: string): Promi
     if (key.org_role) await markPrincipalDeleted(transaction, key.principal_id);
   });
 }
+
+/** The keys that the gateway made for itself go when they expire. Those that people made stay until they are revoked. */
+export const EXPIRED_KEY_PRUNING = sql`delete from api_keys where ${oneBatchOf("api_keys", sql`purpose is not null and expires_at < now_ms()`)}`;

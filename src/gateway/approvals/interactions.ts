@@ -198,7 +198,7 @@ export function respond(
   { value, comment }: wire.Respond,
 ): Promise<wire.Interaction> {
   return changeWithJob(services, caller, id, async (open, transaction) => {
-    if (caller.kind !== "human" || !open.target_user_ids.includes(caller.id))
+    if (caller.kind !== "human" || caller.client || !open.target_user_ids.includes(caller.id))
       throw forbidden("Only a person to whom this is addressed can answer it, and never the caller.");
     const approvers = open.job_id ? approversLeft(open, await activePeople(transaction, caller.orgId)) : undefined;
     if (approvers && !approvers.flat().includes(caller.id))

@@ -47,6 +47,8 @@ function draftJob({ call, definition, inputJson, hold }: AdmittedCall, startsNow
     caller_id: caller.id,
     caller_kind: caller.kind,
     key_id: caller.keyId,
+    client_id: caller.client?.id ?? null,
+    client_name: caller.client?.name ?? null,
     driver_id: caller.driver?.id ?? null,
     origin: call.origin,
     correlation_id: call.correlationId ?? call.trace?.requestId ?? null,

@@ -20,6 +20,8 @@ export interface JobRow extends JobToRun {
   readonly private_to: string | null;
   /** The API key that made the call. */
   readonly key_id: string | null;
+  readonly client_id: string | null;
+  readonly client_name: string | null;
   readonly correlation_id: string | null;
   readonly idempotency_key: string | null;
   /** A job is `waiting` only while it is held for approval. `transitions.ts` has every change of state. */
@@ -139,6 +141,7 @@ function sharedFields(job: JobRow): wire.JobFacts {
     // Only a signed delivery has a secret.
     delivery_id: job.secret_version === null ? undefined : deliveryId(job),
     agent_id: job.caller_kind === "agent" ? job.caller_id : undefined,
+    client: job.client_id === null ? undefined : { id: job.client_id, name: job.client_name ?? "" },
     driven_by: job.driver_id ?? undefined,
     ...turnLinks(job),
     ...traceLinks(job),

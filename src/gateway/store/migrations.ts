@@ -187,4 +187,29 @@ export const MIGRATIONS: readonly string[] = [
   alter table inbox_requests add column seats integer;
   create index inbox_by_slot on inbox_requests (action_id, slot_date);
   `,
+  `
+  alter table organizations add column oauth_registration text not null default 'open';
+  alter table api_keys add column purpose text;
+  alter table api_keys add column client_id text;
+  alter table api_keys add column client_name text;
+  alter table jobs add column client_id text;
+  alter table jobs add column client_name text;
+
+  create table oauth_clients (
+    id text primary key, name text not null, redirect_uris text not null, secret_hash text,
+    was_used integer not null default 0, expires_at bigint not null
+  );
+
+  create table oauth_connections (
+    key_id text primary key references api_keys on delete cascade, agent_id text,
+    audience text not null, redirect_uri text not null, code_challenge text not null
+  );
+
+  create table oauth_tokens (
+    hash text primary key, kind text not null, key_id text not null references api_keys on delete cascade,
+    was_used integer not null default 0, expires_at bigint not null
+  );
+  create index oauth_tokens_by_key on oauth_tokens (key_id);
+  create index oauth_tokens_by_expiry on oauth_tokens (expires_at);
+  `,
 ];

@@ -17,9 +17,16 @@ import { RateLimit } from "./http/rate-limit.ts";
 import { errorResponse, type HonoEnv, jsonResponse } from "./http/responses.ts";
 import { type Route, routerPath } from "./http/route.ts";
 import { mcpEndpoint } from "./mcp/endpoint.ts";
+import { byTokenOrKey } from "./oauth/bearer.ts";
+import { oauthRoutes } from "./oauth/routes.ts";
 import { publicRoutes } from "./public/routes.ts";
 
 type Handler = (context: Context<HonoEnv>, caller: Caller, trace: Trace) => Promise<Response>;
+
+/** Finds the caller behind a request's bearer token, or refuses with a 401. */
+type Identify = (gateway: Gateway, bearer: string | undefined, requestUrl: string) => Promise<Caller>;
+
+const byApiKey: Identify = ({ database }, bearer) => authenticate(database, bearer);
 
 function statusOf(route: Route, reply: unknown): number {
   if (!route.reply) return 204;
@@ -61,10 +68,11 @@ function authenticated(
   rateLimit: RateLimit,
   pattern: string,
   handle: Handler,
+  identify: Identify = byApiKey,
 ): (context: Context<HonoEnv>) => Promise<Response> {
   return instrumented(gateway, pattern, async (context, trace) => {
     try {
-      const caller = await authenticate(gateway.database, bearerToken(context.env.incoming.headers.authorization));
+      const caller = await identify(gateway, bearerToken(context.env.incoming.headers.authorization), context.req.url);
       trace.principalId = caller.id;
       rateLimit.take(caller.keyId);
       return await handle(context, caller, trace);
@@ -84,7 +92,12 @@ export function createApp(gateway: Gateway, isStopping: () => boolean): Hono<Hon
       authenticated(gateway, rateLimit, route.path, handlerFor(route, gateway)),
     );
   }
-  app.on(["GET", "POST", "DELETE"], "/mcp", authenticated(gateway, rateLimit, "/mcp", mcpEndpoint(gateway)));
+  app.on(
+    ["GET", "POST", "DELETE"],
+    "/mcp",
+    authenticated(gateway, rateLimit, "/mcp", mcpEndpoint(gateway), byTokenOrKey),
+  );
+  app.route("/", oauthRoutes(gateway));
   app.route("/", consoleRoutes(gateway, rateLimit));
   app.route("/", publicRoutes(gateway));
   app.route("/", operationRoutes(gateway, isStopping));

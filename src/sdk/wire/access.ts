@@ -25,6 +25,10 @@ export const apiKey = z.object({
   id,
   name: label,
   key_prefix: z.string(),
+  purpose: z
+    .enum(["assistant", "sign_in_link"])
+    .optional()
+    .describe("Set if the key stands for a connected assistant or a sign-in link. Nobody has its secret."),
   principal_id: id,
   scope_role_id: id.optional(),
   org_role: z.string().optional(),

@@ -34,6 +34,10 @@ export const invokeResult = z.object({
 const facts = z.object({
   action_name: z.string(),
   actor_principal_id: id,
+  client: z
+    .object({ id: z.string(), name: z.string() })
+    .optional()
+    .describe("The assistant that made the call for its person, by OAuth."),
   agent_id: id.optional(),
   driven_by: id.optional().describe("Whose key made an agent's call, if not the agent's own."),
   session_id: id.optional(),

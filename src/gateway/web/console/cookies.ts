@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import { generateCookie, getCookie } from "hono/cookie";
+import { LIFETIME_MS } from "../../access/console-tokens.ts";
 import { forbidden } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import { readText } from "../http/body.ts";
 import type { HonoEnv } from "../http/responses.ts";
-import { LIFETIME_MS } from "./tokens.ts";
 
 const COOKIE = "foyer_console";
 

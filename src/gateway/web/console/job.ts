@@ -43,6 +43,7 @@ async function jobView(request: PageRequest, { database }: Gateway): Promise<Vie
       ["Output", output && exactJson(output)],
       ["In the inbox", reference && html`<a href="${linkTo("request", { id: reference })}">${reference}</a>`],
       ["Called by", callerName(job.origin, job.caller_id, names)],
+      ["Assistant", job.client_name ?? undefined],
       ["On behalf of", names.get(job.driver_id ?? "")],
       ["Decided by", names.get(job.decided_by ?? "")],
       ["Resolved by", names.get(job.resolved_by ?? "")],

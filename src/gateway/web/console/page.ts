@@ -9,6 +9,7 @@ import type { Html } from "../pages/document.ts";
 export interface PageRequest {
   readonly caller: Caller;
   readonly trace: Trace;
+  readonly url: string;
   readonly query: URLSearchParams;
   readonly form: URLSearchParams;
   /** The hidden control that every form which posts must hold. */
@@ -23,7 +24,7 @@ export interface View {
   readonly error?: ApiError;
 }
 
-export type Section = "inbox" | "approvals" | "catalog" | "invocations";
+export type Section = "inbox" | "approvals" | "catalog" | "invocations" | "assistants";
 
 /** Every page lies directly under /console/ and links relatively, so the console also works under a proxy's path. */
 export interface ConsolePage {

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { timingSafeEqual } from "hono/utils/buffer";
+import { callerOfSession, endSession, formTokenOf } from "../../access/console-tokens.ts";
 import { type ApiError, asApiError, forbidden } from "../../base/errors.ts";
 import type { Gateway } from "../http/gateway.ts";
 import { instrumented, type RequestTrace } from "../http/instrumented.ts";
@@ -9,7 +10,9 @@ import type { HonoEnv } from "../http/responses.ts";
 import { pageResponse } from "../pages/document.ts";
 import { accountPages } from "./accounts.ts";
 import { approvalPages } from "./approvals.ts";
+import { assistantPages } from "./assistants.ts";
 import { catalogPages } from "./catalog.ts";
+import { consentPages } from "./consent.ts";
 import { browserAddress, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
 import { inboxPages } from "./inbox.ts";
 import { invocationsPage } from "./invocations.ts";
@@ -17,14 +20,14 @@ import { jobPages } from "./job.ts";
 import { inLayout } from "./layout.ts";
 import { type ConsolePage, linkTo, redirectTo, type Section, type View } from "./page.ts";
 import { policiesPage } from "./policies.ts";
-import { signInByKey, signInByLink, signInPage } from "./sign-in.ts";
-import { callerOfSession, endSession, formTokenOf } from "./tokens.ts";
+import { signInByKey, signInByLink, signInPage, welcomePage } from "./sign-in.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["inbox", inboxPages],
   ["approvals", approvalPages],
   ["catalog", [...catalogPages, policiesPage, ...accountPages]],
   ["invocations", [invocationsPage, ...jobPages]],
+  ["assistants", [...assistantPages, ...consentPages]],
 ];
 
 const FORM_TOKEN = "csrf";
@@ -67,6 +70,7 @@ async function servePage(
   keyLimit.take(caller.keyId);
   const request = {
     caller,
+    url: context.req.url,
     query,
     trace,
     form: page.method === "POST" ? await sessionForm(context, gateway, session) : new URLSearchParams(),
@@ -116,6 +120,7 @@ export function consoleRoutes(gateway: Gateway, keyLimit: RateLimit): Hono<HonoE
   const attempts = new RateLimit(SIGN_INS_A_MINUTE, "client");
   add({ method: "GET", name: "sign-in" }, (context) => signInPage(context), plainRefusal);
   add({ method: "POST", name: "sign-in" }, (context) => signInByKey(context, gateway, attempts), signInPage);
+  add({ method: "GET", name: "welcome" }, welcomePage, plainRefusal);
   add({ method: "GET", name: "enter" }, (context) => signInByLink(context, gateway), signInPage);
   add({ method: "POST", name: "sign-out" }, (context) => signOut(context, gateway), plainRefusal);
   for (const [section, pages] of SECTIONS)

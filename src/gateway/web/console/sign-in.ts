@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { authenticate, type Caller } from "../../access/callers.ts";
+import { callerOfSession, issueToken, redeemLink } from "../../access/console-tokens.ts";
 import { USE } from "../../access/rights.ts";
 import { ApiError, forbidden } from "../../base/errors.ts";
 import type { Gateway } from "../http/gateway.ts";
@@ -10,7 +11,6 @@ import { pageResponse } from "../pages/document.ts";
 import { BRAND } from "./components.ts";
 import { browserAddress, canKeepSession, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
 import { linkTo, redirectTo } from "./page.ts";
-import { callerOfSession, issueToken, redeemLink } from "./tokens.ts";
 
 /** Anyone can send this form, so it is read only as far as a key needs. */
 const MAX_FORM_BYTES = 16 * 1024;
@@ -33,13 +33,29 @@ export function signInPage(context: Context<HonoEnv>, error?: ApiError): Promise
         ${error && html`<p class="notice bad" role="alert">${error.message}</p>`}
         <div class="field">
           <label for="key">API key</label>
-          <p class="hint" id="key-hint">The gateway printed the owner’s key when it first started. An admin can make one for you.</p>
+          <p class="hint" id="key-hint">The gateway printed the owner’s key when it first started. An owner can give you a key, or a sign-in link.</p>
           <input id="key" name="key" type="password" autocomplete="current-password" aria-describedby="key-hint" required autofocus>
         </div>
         <button class="primary">Sign in</button>
       </form>
     </main>`,
     error,
+  );
+}
+
+/** Where a person's sign-in link leads. It takes a press, so that a mail scanner or a chat's preview does not use it up. */
+export function welcomePage({ req }: Context<HonoEnv>): Promise<Response> {
+  return pageResponse(
+    "Sign in · Foyer",
+    html`<main class="sheet">
+      ${BRAND}
+      <h1>Welcome</h1>
+      <form action="enter">
+        <input type="hidden" name="token" value="${req.query("token")}">
+        <p>This link works once, and signs in this browser for 12 hours.</p>
+        <button class="primary">Sign in</button>
+      </form>
+    </main>`,
   );
 }
 

@@ -4,7 +4,7 @@ import { suggest } from "../../../core/suggest.ts";
 import { mention, shorten } from "../../../core/text.ts";
 import type { CallContext, Toolbox, ToolListing, ToolResult } from "../../../core/tool.ts";
 import { id, text } from "../../../sdk/wire/common.ts";
-import type { Caller } from "../../access/callers.ts";
+import { type Caller, keyHolderOf } from "../../access/callers.ts";
 import { toolCall } from "../../agents/tool-calls.ts";
 import { toolResultOf } from "../../agents/tool-results.ts";
 import { asApiError, badField, notFound } from "../../base/errors.ts";
@@ -150,7 +150,12 @@ export class GatewayTools implements Toolbox {
   async jobResult(input: JsonObject): Promise<ToolResult> {
     const { job_id: jobId } = validate(jobResultInput, input, "body");
     const job = await findJob(this.#gateway.database, this.#caller, jobId);
-    if ((job.driver_id ?? job.caller_id) !== this.#caller.id) throw notFound("job", jobId);
+    if ((job.driver_id ?? job.caller_id) !== keyHolderOf(this.#caller)) throw notFound("job", jobId);
+    if (this.#caller.client && job.key_id !== this.#caller.keyId) {
+      // An assistant may have joined another of its person's calls, but only one of an action that it was given.
+      const actions = [...(await this.#actions()).values()];
+      if (!actions.some(({ name }) => name === job.action_name)) throw notFound("job", jobId);
+    }
     return this.#give(
       await this.#gateway.jobs.wait(job, WAIT_MS),
       `Call ${JOB_RESULT_TOOL.name} again to go on waiting.`,
@@ -180,6 +185,7 @@ export class GatewayTools implements Toolbox {
   async #callOf(action: Definition, input: JsonObject, given: JsonObject): Promise<Call> {
     const named = Object.fromEntries(Object.keys(meta.shape).map((key) => [key, given[`foyer/${key}`] ?? given[key]]));
     const { session_id: sessionId, turn_id: turnId, idempotency_key: key } = validateField(meta, named, "_meta");
+    if (sessionId && this.#caller.client) throw badField("_meta.session_id", "needs an API key, and not a token.");
     if (turnId && !sessionId) throw badField("_meta.session_id", "is required with turn_id.");
     const deduplication = byKey(key) ?? (await keylessDeduplicationFor(this.#gateway, this.#caller, action));
     // MCP carries a call's own trace context in `_meta`.

@@ -28,6 +28,11 @@ const HEADERS = {
   ].join("; "),
 };
 
+/** For a page whose form ends in a redirect to another site. Browsers hold each step of that to `form-action`. */
+export const LEAVING_FORM_HEADERS = {
+  "content-security-policy": HEADERS["content-security-policy"].replace("form-action 'self'; ", ""),
+};
+
 /** A whole page that loads nothing else. */
 export async function pageResponse(
   title: string,

@@ -27,6 +27,7 @@ pre { margin: 0; padding: 0.75rem 1rem; border-radius: 8px; background: var(--su
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .soft, .hint { color: var(--soft); font-weight: 400; }
 .hint { font-size: 0.875rem; }
+.field.scrolling { max-height: 16rem; overflow-y: auto; }
 .field .hint { margin-bottom: 0.125rem; }
 .eyebrow { color: var(--soft); font-size: 0.875rem; }
 .unseen, .skip:not(:focus) { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }

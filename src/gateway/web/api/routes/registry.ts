@@ -9,6 +9,7 @@ import { interactionRoutes } from "./interactions.ts";
 import { jobRoutes } from "./jobs.ts";
 import { policyRoutes } from "./policies.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { signInRoutes } from "./sign-in.ts";
 
 /** Every route of the API, grouped by its heading in the reference. */
 export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
@@ -22,4 +23,5 @@ export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Review: interactionRoutes,
   Access: accessRoutes,
   Configuration: configurationRoutes,
+  "Sign-in": signInRoutes,
 };

@@ -1,7 +1,7 @@
-import { type Caller, reloadCaller } from "../../access/callers.ts";
-import { newSecret, sha256 } from "../../base/ids.ts";
-import { one, type Queries } from "../../store/database.ts";
-import { sql } from "../../store/sql.ts";
+import { newSecret, sha256 } from "../base/ids.ts";
+import { one, type Queries } from "../store/database.ts";
+import { sql } from "../store/sql.ts";
+import { type Caller, reloadCaller } from "./callers.ts";
 
 // A token stands for a key, and only its hash is stored. The key's rights are read anew on each request.
 
@@ -10,10 +10,15 @@ const MAX_PER_KEY = 20;
 
 type Kind = keyof typeof LIFETIME_MS;
 
-export async function issueToken(queries: Queries, kind: Kind, { keyId }: Caller): Promise<string> {
+export async function issueToken(
+  queries: Queries,
+  kind: Kind,
+  { keyId }: Pick<Caller, "keyId">,
+  lifetimeMs = LIFETIME_MS[kind],
+): Promise<string> {
   const token = newSecret("");
   await queries.query(
-    sql`insert into console_tokens values (${sha256(token)}, ${kind}, ${keyId}, now_ms() + ${LIFETIME_MS[kind]})`,
+    sql`insert into console_tokens values (${sha256(token)}, ${kind}, ${keyId}, now_ms() + ${lifetimeMs})`,
   );
   const ofKey = sql`key_id = ${keyId} and kind = ${kind}`;
   await queries.query(sql`
