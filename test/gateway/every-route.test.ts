@@ -138,6 +138,9 @@ function apiSteps(ids, credentials = {}) {
     ["GET /v1/principals", ADMIN],
     ["GET /v1/principals/{id}", ADMIN, [ids.principal]],
     ["PATCH /v1/principals/{id}", ADMIN, [ids.principal], { name: "New" }],
+    ["POST /v1/principals/{id}/sign-in-links", [OWN, ADMIN], [ids.person], {}],
+    ["GET /v1/oauth/settings", ADMIN],
+    ["PATCH /v1/oauth/settings", OWN, [], { registration: "off" }],
     ["POST /v1/roles", ADMIN, [], { name: "new", permissions: [] }],
     ["GET /v1/roles", ADMIN],
     ["GET /v1/roles/{id}", ADMIN, [ids.role]],
@@ -190,6 +193,9 @@ const OPEN_PAGES = {
   "GET /console": "/console",
   "GET /console/": "/console/",
   "GET /console/sign-in": "/console/sign-in",
+  "GET /console/welcome": "/console/welcome",
+  "GET /.well-known/oauth-authorization-server": "/.well-known/oauth-authorization-server",
+  "GET /.well-known/oauth-protected-resource/mcp": "/.well-known/oauth-protected-resource/mcp",
 };
 
 /** People who each hold every permission but one, and one who holds none. */
@@ -233,6 +239,9 @@ test("every route that the gateway serves is in the walks below", async () => {
     ...consoleSteps({}).map(([route]) => route.replace(" ", " /console/")),
     ...Object.keys(OPEN_PAGES),
     ...["POST /console/sign-in", "GET /console/enter", "POST /console/sign-out"],
+    // oauth.test.ts tries these as a stranger, as another person and as another client.
+    ...["GET /console/authorize", "POST /console/authorize", "GET /console/assistants", "POST /console/disconnect"],
+    ...["POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke"],
     ...["GET /mcp", "POST /mcp", "DELETE /mcp", PUBLIC_ROUTE.replace("POST", "ALL")],
   ];
   expect(served.sort()).toEqual([...documented, ...others].sort());

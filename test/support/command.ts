@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
+import { afterUse } from "./cleanup.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const FOYER = join(REPOSITORY, "dist/cli/main.js");
@@ -22,7 +23,7 @@ export function save(root, files) {
 
 export function folder(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "foyer-test-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  afterUse(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   save(root, files);
   return root;
 }

@@ -2,9 +2,10 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
-import { describe, expect, inject, onTestFinished } from "vitest";
+import { describe, expect, inject } from "vitest";
 import { openDatabase } from "../../src/gateway/store/open.ts";
 import { Sql } from "../../src/gateway/store/sql.ts";
+import { afterUse } from "./cleanup.ts";
 import { FOYER, folder, foyer } from "./command.ts";
 import { serve } from "./servers.ts";
 
@@ -91,7 +92,7 @@ export async function startNode(
   const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] });
   const exited = once(child, "close");
   const kill = (signal = "SIGKILL") => child.kill(signal) && exited;
-  onTestFinished(() => kill());
+  afterUse(() => kill());
   const output = { stdout: "", stderr: "" };
   child.stderr?.on("data", (chunk) => {
     output.stderr += chunk;

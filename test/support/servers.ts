@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { afterUse } from "./cleanup.ts";
 
 /** A loopback server that records each request before `respond` sees it. */
 export async function serve(respond = (_request, response) => response.end('{"reference":"R-1"}')) {
@@ -23,7 +23,7 @@ export async function serve(respond = (_request, response) => response.end('{"re
     server.closeAllConnections();
     server.close();
   };
-  onTestFinished(close);
+  afterUse(close);
   const { port } = server.address();
   return { url: `http://127.0.0.1:${port}`, port, requests, close, connections: () => connections };
 }

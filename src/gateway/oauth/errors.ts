@@ -1,4 +1,3 @@
-import type { JsonObject } from "../../core/json.ts";
 import { ApiError } from "../base/errors.ts";
 
 /** A refusal with one of OAuth's own codes. */
@@ -9,7 +8,7 @@ export class OAuthError extends ApiError {
 }
 
 /** Any refusal in OAuth's words. A description may hold only printable ASCII, with no quote or backslash. */
-export function oauthFieldsOf(error: ApiError): JsonObject & { error: string; error_description: string } {
+export function oauthFieldsOf(error: ApiError): { error: string; error_description: string } {
   const general = error.status === 429 || error.status >= 500 ? "temporarily_unavailable" : "invalid_request";
   return {
     error: error instanceof OAuthError ? error.code : general,

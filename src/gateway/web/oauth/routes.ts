@@ -8,7 +8,7 @@ import { OAuthError, oauthFieldsOf } from "../../oauth/errors.ts";
 import { optional, required } from "../../oauth/parameters.ts";
 import { offeredRegistration } from "../../oauth/registration.ts";
 import { checkTokenRequest, redeem, revoke } from "../../oauth/tokens.ts";
-import { parseJsonBody, readText } from "../http/body.ts";
+import { parseJson, readText } from "../http/body.ts";
 import type { Gateway } from "../http/gateway.ts";
 import { instrumented } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
@@ -72,7 +72,7 @@ export function oauthRoutes(gateway: Gateway): Hono<HonoEnv> {
     const body = await readText(incoming, MAX_BODY_BYTES);
     if (!(await offeredRegistration(database)).dynamic)
       throw new OAuthError("access_denied", "An owner has turned off registration.", 403);
-    return registerClient(database, parseJsonBody(body));
+    return registerClient(database, parseJson(body));
   });
   add("POST", "/oauth/token", 200, async ({ env: { incoming } }, issuer) => {
     const { clientId, form } = await readClientForm(gateway, incoming);
