@@ -251,6 +251,8 @@ onEachStore((store) => {
   test("no route of the API serves a stranger, a member without its permission, or another organization", async () => {
     const { gateway, ids, credentials } = await furnished(store);
     const [members, outsider] = [await membersLacking(gateway), await gateway.otherOrganization()];
+    // The walk sets this too, and must then change no row that was there before it.
+    await outsider.ok("PATCH", "/v1/oauth/settings", { registration: "off" });
     const steps = apiSteps(ids, credentials).map(([route, needs, values = [], body]) => {
       const [method, pattern] = route.split(" ");
       const rest = [...values];

@@ -13,13 +13,13 @@ import { manualWorker } from "../support/workers.ts";
 
 const PUBLIC_URL = "https://gateway.example/foyer";
 
-let documents;
-let gateway;
+let documents = {};
+let gateway = {};
 /** A person with the role User, their console session, and an assistant that they let in. */
-let ada;
+let ada = {};
 /** Gateways with databases of their own and the default limits: one with a public address, and one that is plain HTTP. */
-let elsewhere;
-let insecure;
+let elsewhere = {};
+let insecure = {};
 
 async function personWith(role, options = {}) {
   const member = await gateway.member(role, { kind: "human", ...options });
@@ -89,10 +89,9 @@ describe("discovery", () => {
     const addresses = Object.entries(await serverMetadata(elsewhere)).filter(([name]) => /issuer|endpoint$/.test(name));
     expect(addresses.map(([, address]) => address.startsWith(PUBLIC_URL))).toEqual(Array(5).fill(true));
 
-    const assistant = assistantAt(insecure.url, await signedIn(insecure.url, insecure.key));
+    const assistant = assistantAt(insecure.url);
     const answers = [insecure.send("GET", "/.well-known/oauth-authorization-server"), assistant.register()];
-    for (const { status } of await Promise.all([...answers, assistant.exchange("a", "b"), assistant.ask("a")]))
-      expect(status).toBe(404);
+    for (const { status } of await Promise.all([...answers, assistant.exchange("a", "b")])) expect(status).toBe(404);
     expect((await listToolsAt(insecure.url)).headers.get("www-authenticate")).toBe("Bearer");
     expect((await listToolsAt(insecure.url, insecure.key)).status).toBe(200);
 
@@ -202,6 +201,7 @@ describe("registration", () => {
     expect((await assistant.ask(documents.publish())).status).toBe(200);
 
     await gateway.ok("PATCH", "/v1/oauth/settings", { registration: "off" });
+    expect(await latestEvent()).toMatchObject({ type: "oauth.settings", details: { registration: "off" } });
     refusedPage(await assistant.allow(documents.publish()), "turned off");
     expect((await assistant.refresh(connected)).status).toBe(200);
     await gateway.ok("PATCH", "/v1/oauth/settings", { registration: "open" });

@@ -1,6 +1,6 @@
 import { beforeAll, onTestFinished } from "vitest";
 
-let sharedCleanups;
+let sharedCleanups: (() => unknown)[] | undefined;
 
 /** Undoes something when its test ends or, if `setUpOnce` made it, after the last test that shares it. */
 export function afterUse(cleanUp) {
