@@ -56,6 +56,7 @@ function providerFor(name, redirectUrl, clientMetadataUrl) {
 onEachStore((store) => {
   browserTest(
     "each official client signs in by both kinds of registration, calls, refreshes and is cut off",
+    { timeout: 240_000 },
     async () => {
       const documents = await documentHost();
       const { nodes, url } = await deployment(store, documents.env);
@@ -77,10 +78,13 @@ onEachStore((store) => {
           const authProvider = providerFor(name, `${callback.url}/callback`, documentId);
           const { kept } = authProvider;
           const Transport = kind === "v1" ? TransportV1 : StreamableHTTPClientTransport;
-          const newTransport = () => new Transport(new URL(`${url}/mcp`), { authProvider });
+          const isSearch = way === "document";
+          const address = `${url}/mcp${isSearch ? "?tools=search" : ""}`;
+          const newTransport = () => new Transport(new URL(address), { authProvider });
 
           const refused = newTransport();
           await expect(officialClient(kind).connect(refused), name).rejects.toThrow();
+          expect(kept.signInUrl.searchParams.get("resource")).toBe(address);
           await page.goto(kept.signInUrl.href);
           if (!isSignedIn) {
             await page.getByLabel("API key").fill(person.key);
@@ -99,10 +103,16 @@ onEachStore((store) => {
           const client = officialClient(kind);
           await client.connect(newTransport());
           onTestFinished(() => client.close());
-          const call = async (text) =>
-            (await client.callTool({ name: "text_sha256", arguments: { text } })).content[0].text;
+          const call = async (text) => {
+            const direct = { name: "text_sha256", arguments: { text } };
+            return (
+              await client.callTool(
+                isSearch ? { name: "foyer_call_tool", arguments: { name: direct.name, input: { text } } } : direct,
+              )
+            ).content[0].text;
+          };
           expect((await client.listTools()).tools.map((tool) => tool.name)).toEqual([
-            "text_sha256",
+            ...(isSearch ? ["foyer_find_tools", "foyer_call_tool"] : ["text_sha256"]),
             "foyer_job_result",
           ]);
           expect(await call("abc")).toContain("ba7816bf");

@@ -53,7 +53,7 @@ const command = (...args) =>
 
 /** Expects a page that refuses, and sends the browser nowhere. It gives the query of the link back, if there is one. */
 function refusedPage({ status, location, text }, words) {
-  expect([status >= 400, location], words).toEqual([true, null]);
+  expect([status >= 400 && status < 500, location], words).toEqual([true, null]);
   expect(text).toContain(words);
   const link = /<a href="([^"]+)">Return to/.exec(text)?.[1].replaceAll("&amp;", "&");
   return link && Object.fromEntries(new URL(link).searchParams);
@@ -428,6 +428,14 @@ describe("a token", () => {
       { headers: { cookie: ada.session.cookie, "mcp-session-id": access_token } },
     ])
       expect((await listToolsAt(gateway.url, undefined, request)).status).toBe(401);
+  });
+
+  test("that is valid gets a 403 where it is not allowed, and a malformed authorization request gets a 400", async () => {
+    const agent = await agentOn(gateway);
+    const { client_id, access_token } = await ada.assistant.connect({ access: agent.id });
+    await gateway.ok("PATCH", `/v1/agents/${agent.id}`, { status: "inactive" });
+    expect(await statusAtMcp(access_token)).toBe(403);
+    expect((await ada.assistant.ask(client_id, { response_type: undefined })).status).toBe(400);
   });
 
   test("works only at /mcp", async () => {

@@ -153,7 +153,7 @@ export class GatewayTools implements Toolbox {
     if ((job.driver_id ?? job.caller_id) !== keyHolderOf(this.#caller)) throw notFound("job", jobId);
     if (this.#caller.client && job.key_id !== this.#caller.keyId) {
       // An assistant may have joined another of its person's calls, but only one of an action that it was given.
-      const actions = [...(await this.#actions()).values()];
+      const actions = [...(await this.actions()).values()];
       if (!actions.some(({ name }) => name === job.action_name)) throw notFound("job", jobId);
     }
     return this.#give(
