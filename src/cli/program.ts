@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 import { TARGET_NAMES } from "../format/targets.ts";
 import { resolveHeaders, withHeaderOption } from "./base/headers.ts";
-import { hostName, webAddress, wholeNumber } from "./base/values.ts";
+import { gatewayMcpAddress, hostName, webAddress, wholeNumber } from "./base/values.ts";
 import { addGatewayCommands } from "./gateway/registry.ts";
 import { CLIENT_NAMES } from "./site/clients.ts";
 import { locationsOf, locationsOrProject, maxPagesOption, typedSitesOf, withSiteOptions } from "./site/site-options.ts";
@@ -116,7 +116,16 @@ export function createProgram(): Command {
   withSiteOptions(program.command("connect").description("print the config to paste into an MCP client"))
     .addOption(new Option("--client <name>", "the client to write it for").choices(CLIENT_NAMES).default("generic"))
     .option("--stdio", "run Foyer on this machine, even if the site has an MCP address of its own")
-    .action(async (flags, command) => (await import("./site/connect.ts")).runConnect(typedSitesOf(command), flags));
+    .addOption(
+      new Option("--gateway <url>", "a gateway, in place of a site; end it in ?tools=search for a large catalog")
+        .argParser(gatewayMcpAddress)
+        .conflicts(["root", "dir", "url", "stdio", "maxPages"]),
+    )
+    .action(async (flags, command) =>
+      flags.gateway
+        ? (await import("./site/connect-gateway.ts")).runConnectGateway(flags.gateway, flags.client)
+        : (await import("./site/connect.ts")).runConnect(typedSitesOf(command), flags),
+    );
 
   withHeaderOption(program.command("check <url>"))
     .description("find what is wrong with a deployed site, for agents; it sends no action")

@@ -56,3 +56,12 @@ export function prefixName(text: string): string {
     "Give up to 32 lowercase letters, digits, _ and -, starting with a letter. mobius is reserved.",
   );
 }
+
+/** Parses a gateway's address, with or without its /mcp, into the address of its MCP endpoint. */
+export function gatewayMcpAddress(text: string): URL {
+  const query = /\?tools=search$/.exec(text)?.[0] ?? "";
+  const base = webAddress(text.slice(0, text.length - query.length));
+  const address = new URL(base + query);
+  address.pathname = address.pathname.replace(/\/(?:mcp)?$/, "").concat("/mcp");
+  return address;
+}
