@@ -238,6 +238,7 @@ test("every route that the gateway serves is in the walks below", async () => {
   const others = [
     ...consoleSteps({}).map(([route]) => route.replace(" ", " /console/")),
     ...Object.keys(OPEN_PAGES),
+    "GET /console/my-calls",
     ...["POST /console/sign-in", "GET /console/enter", "POST /console/sign-out"],
     // oauth.test.ts tries these as a stranger, as another person and as another client.
     ...["GET /console/authorize", "POST /console/authorize", "GET /console/assistants", "POST /console/disconnect"],
@@ -245,6 +246,36 @@ test("every route that the gateway serves is in the walks below", async () => {
     ...["GET /mcp", "POST /mcp", "DELETE /mcp", PUBLIC_ROUTE.replace("POST", "ALL")],
   ];
   expect(served.sort()).toEqual([...documented, ...others].sort());
+});
+
+test("each route's example at /docs works", async () => {
+  const { gateway, ids } = await furnished("sqlite");
+  const { paths } = await gateway.get("/openapi.json");
+  const exampleOf = (route) => {
+    const [method, pattern] = route.split(" ");
+    const { requestBody } = paths[pattern][method.toLowerCase()];
+    const example = requestBody?.content["application/json"].example;
+    expect(example === undefined, `${route} has an example if it has a body`).toBe(requestBody === undefined);
+    return example && JSON.stringify(example).replace(/<(\w+) id>/g, (_text, name) => ids[name]);
+  };
+  for (const [route, , values = []] of apiSteps(ids)) {
+    const [method, pattern] = route.split(" ");
+    const rest = [...values];
+    const { parameters } = paths[pattern][method.toLowerCase()];
+    const path = pattern.replace(/\{(\w+)\}/g, (_text, name) => {
+      const own = rest.shift();
+      return parameters.find((parameter) => parameter.name === name).example ?? own;
+    });
+    // The example's action is read only once it has been made.
+    if (route === "GET /v1/catalog/actions/{action_name}") continue;
+    const { status, body } = await gateway.send(method, path, exampleOf(route));
+    const answer = `${route}: ${JSON.stringify(body)}`;
+    expect.soft(status, answer).toBeLessThan(300);
+    // A call that fails is answered with 200 too.
+    expect.soft([undefined, "cancelled"], answer).toContain(body.error_type);
+  }
+  await gateway.post("/v1/actions", { ...JSON.parse(exampleOf("POST /v1/actions")), public: true });
+  await gateway.ok("POST", "/public/default/book_table", exampleOf(PUBLIC_ROUTE));
 });
 
 onEachStore((store) => {

@@ -5,6 +5,7 @@ import { receipt } from "../../../sdk/wire/inbox.ts";
 import { PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
 import type { Route } from "../http/route.ts";
 import { idempotencyHeader } from "../http/route.ts";
+import { EXAMPLE_ACTION, EXAMPLE_INPUT } from "./routes/actions.ts";
 import { ROUTES } from "./routes/registry.ts";
 
 function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
@@ -35,11 +36,12 @@ function pathParameters(path: string): object[] {
     in: "path",
     required: true,
     schema: { type: "string" },
+    example: name === "action_name" ? EXAMPLE_ACTION.name : undefined,
   }));
 }
 
-function json(schema: object): object {
-  return { "application/json": { schema } };
+function json(schema: object, example?: object): object {
+  return { "application/json": { schema, example } };
 }
 
 function operation(route: Route, tag: string): object {
@@ -51,7 +53,10 @@ function operation(route: Route, tag: string): object {
     summary,
     description: permissions.length > 0 ? `Needs \`${permissions.join("` and `")}\`.` : undefined,
     parameters: [...pathParameters(path), ...parameters(query, "query"), ...parameters(headers, "header")],
-    requestBody: body && { required: !body.safeParse({}).success, content: json(schemaOf(body, "input")) },
+    requestBody: body && {
+      required: !body.safeParse({}).success,
+      content: json(schemaOf(body, "input"), route.example),
+    },
     responses: {
       [content ? status : 204]: { description: "Done.", content },
       ...(route.isPending && { 202: { description: "Accepted, and still going.", content } }),
@@ -61,7 +66,7 @@ function operation(route: Route, tag: string): object {
 }
 
 function publicOperation(): object {
-  const input = { schema: { type: "object" } };
+  const input = { schema: { type: "object" }, example: EXAMPLE_INPUT };
   const page = { "text/html": { schema: { type: "string" } } };
   return {
     tags: ["Inbox"],
@@ -96,7 +101,8 @@ export function openApiDocument(): object {
     info: {
       title: "Foyer gateway",
       version: VERSION,
-      description: "Workers connect by WebSocket at `/v1/workers/socket`.",
+      description:
+        "Press Authorize and give an API key to try a route. In an example, replace what stands in angle brackets. Workers connect by WebSocket at `/v1/workers/socket`.",
     },
     // The address is relative, so that it holds behind a proxy and under a path.
     servers: [{ url: "." }],

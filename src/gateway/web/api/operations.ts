@@ -13,6 +13,7 @@ const DOCS_PAGE = `<!doctype html>
 <title>Foyer gateway API</title>
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="docs/swagger-ui.css">
+<nav class="swagger-ui"><p class="wrapper"><a href="console/">Open the console</a></p></nav>
 <div id="reference"></div>
 <script src="docs/swagger-ui-bundle.js"></script>
 <script src="docs/start.js"></script>

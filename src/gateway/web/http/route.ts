@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { JsonObject } from "../../../core/json.ts";
 import type { Caller } from "../../access/callers.ts";
 import type { Trace } from "../../base/trace.ts";
 import type { Gateway } from "./gateway.ts";
@@ -29,6 +30,8 @@ export interface Route<
   readonly permissions: readonly string[];
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
+  /** The body that /docs fills in. It must work as it is, once each `<agent id>` or the like is replaced. */
+  readonly example?: JsonObject;
   /** For a body that can hold a whole document, in a field that the handler checks. */
   readonly largeBody?: { readonly maxBytes: number; readonly documentField: string };
   readonly headers?: z.ZodType<Headers>;

@@ -8,6 +8,19 @@ import { withPublicUrl } from "../../../kinds/inbox/public-requests.ts";
 import * as custom from "../../../manage/actions.ts";
 import { idempotencyHeader, route } from "../../http/route.ts";
 
+/** The action that the examples at /docs make and then use. An inbox action needs no endpoint, so it runs anywhere. */
+export const EXAMPLE_ACTION = {
+  name: "book_table",
+  endpoint_kind: "inbox",
+  description: "Request a table.",
+  input_schema: {
+    type: "object",
+    properties: { name: { type: "string" }, party_size: { type: "integer", minimum: 1 } },
+    required: ["name", "party_size"],
+  },
+};
+export const EXAMPLE_INPUT = { name: "Guest", party_size: 2 };
+
 export const actionRoutes = [
   route({
     method: "POST",
@@ -15,6 +28,7 @@ export const actionRoutes = [
     summary: "Register an action",
     permissions: [BUILD],
     body: wire.createAction,
+    example: EXAMPLE_ACTION,
     reply: wire.createdAction,
     status: 201,
     handle: async ({ caller, body }, gateway) =>
@@ -26,6 +40,7 @@ export const actionRoutes = [
     summary: "Change an action",
     permissions: [BUILD],
     body: wire.updateAction,
+    example: { title: "Book a table" },
     reply: wire.action,
     handle: async ({ caller, params, body }, gateway) =>
       withPublicUrl(gateway, caller, await custom.updateAction(gateway, caller, params.action_name, body)),
@@ -51,6 +66,7 @@ export const actionRoutes = [
     summary: "Share an action, hand it over or make it private",
     permissions: [BUILD],
     body: wire.changeOwnership,
+    example: { visibility: "organization", confirm_audience_expansion: true },
     reply: wire.ownership,
     handle: ({ caller, params, body }, gateway) => custom.changeOwnership(gateway, caller, params.id, body),
   }),
@@ -61,6 +77,7 @@ export const actionRoutes = [
     // The permission depends on the action's name, so the pipeline checks it.
     permissions: [],
     body: invokeRequest,
+    example: { input: EXAMPLE_INPUT },
     headers: idempotencyHeader,
     reply: invokeResult,
     isPending: ({ status }) => status === "active",

@@ -21,6 +21,7 @@ export const configurationRoutes = [
     permissions: [ADMIN, BUILD],
     query: wire.applyQuery,
     body: wire.applyRequest,
+    example: { actions: [{ name: "leave_feedback", endpoint_kind: "inbox" }] },
     largeBody: WITH_DOCUMENT,
     reply: wire.applied,
     handle: ({ caller, body, query }, gateway) => applyConfiguration(gateway, caller, body, query),

@@ -28,6 +28,7 @@ export const inboxRoutes = [
     summary: "Set a request's status, with an optional message for the guest",
     permissions: [USE, BUILD],
     body: wire.updateRequest,
+    example: { status: "done" },
     reply: wire.inboxRequest,
     handle: ({ caller, params, body }, { database }) => inbox.markRequest(database, caller, params.id, body),
   }),

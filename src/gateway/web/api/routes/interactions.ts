@@ -14,6 +14,7 @@ export const interactionRoutes = [
     summary: "Ask people something. The answer authorizes nothing",
     permissions: [USE],
     body: wire.createInteraction,
+    example: { kind: "request_approval", title: "Open on Sunday?", target_user_ids: ["<person id>"] },
     reply: wire.interaction,
     status: 201,
     handle: ({ caller, body }, { database }) => interactions.createInteraction(database, caller, body),
@@ -41,6 +42,7 @@ export const interactionRoutes = [
     summary: "Answer an interaction that is addressed to you",
     permissions: [],
     body: wire.respondRequest,
+    example: { value: true },
     reply: wire.interaction,
     handle: ({ caller, params, body }, gateway) => interactions.respond(gateway, caller, params.id, body),
   }),
@@ -50,6 +52,7 @@ export const interactionRoutes = [
     summary: "Withdraw an interaction",
     permissions: [],
     body: cancelRequest,
+    example: { reason: "No longer needed." },
     reply: wire.interaction,
     handle: ({ caller, params, body }, gateway) =>
       interactions.cancelInteraction(gateway, caller, params.id, body.reason),

@@ -25,6 +25,7 @@ export const sessionRoutes = [
     summary: "Start a session with an agent",
     permissions: [],
     body: wire.createSession,
+    example: { agent_id: "<agent id>" },
     reply: wire.session,
     status: 201,
     handle: ({ caller, body }, { database }) => sessions.createSession(database, caller, body.agent_id),
@@ -62,6 +63,7 @@ export const sessionRoutes = [
     summary: "Replace the active window with a summary",
     permissions: [],
     body: wire.compactRequest,
+    example: { summary: "The guest wants a table for two." },
     reply: wire.session,
     handle: async ({ caller, params, body }, gateway) =>
       sessions.compactSession(
@@ -77,6 +79,7 @@ export const sessionRoutes = [
     summary: "Open a turn",
     permissions: [],
     body: wire.startTurn,
+    example: { content: "What time is it?" },
     reply: wire.startedTurn,
     status: 202,
     handle: async ({ caller, params, body }, gateway) =>
@@ -109,6 +112,7 @@ export const sessionRoutes = [
     summary: "Run an action as the session's agent",
     permissions: [],
     body: wire.toolCall,
+    example: { id: "call_1", name: "time.now", input: {} },
     reply: wire.toolResult,
     isPending: ({ status }) => status === "active",
     handle: async ({ caller, params, body, trace }, gateway) => {
@@ -130,6 +134,7 @@ export const sessionRoutes = [
     summary: "End a turn",
     permissions: [],
     body: wire.completeTurn,
+    example: { content: "It is noon." },
     reply: wire.turn,
     handle: async ({ caller, params, body }, gateway) =>
       turns.endTurn(
@@ -146,6 +151,7 @@ export const sessionRoutes = [
     summary: "Cancel a turn and its open calls",
     permissions: [],
     body: cancelRequest,
+    example: { reason: "The guest left." },
     reply: wire.turn,
     handle: async ({ caller, params, body }, gateway) => {
       const turn = await turns.endTurn(
