@@ -43,6 +43,16 @@ export function listJobs(
   return readPage(queries, "jobs", where, query, presentJob);
 }
 
+/** The caller's own jobs, and those of the agents that they drove. */
+export function listOwnJobs(
+  queries: Queries,
+  { orgId, id }: Caller,
+  page: { cursor?: string; limit: number },
+): Promise<Paginated<JobRow>> {
+  const where = matching({ org_id: orgId }, sql`caller_id = ${id} or driver_id = ${id}`, sql`kept_as <> 'audit'`);
+  return readPage(queries, "jobs", where, page, (job: JobRow) => job);
+}
+
 export type InvocationFilter = Omit<z.output<typeof wire.invocationQuery>, "cursor" | "limit">;
 
 function invocationsWhere(caller: Caller, query: InvocationFilter): Sql {

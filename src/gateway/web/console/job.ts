@@ -1,16 +1,15 @@
 import { html } from "hono/html";
-import { labelOf } from "../../../core/fields/form.ts";
 import { resolveRequest } from "../../../sdk/wire/jobs.ts";
 import { principalNames } from "../../access/principals.ts";
-import { ADMIN } from "../../access/rights.ts";
+import { ADMIN, USE } from "../../access/rights.ts";
 import { isOwnJob, resolveJob } from "../../jobs/control.ts";
 import { findJobOrAuditRecord } from "../../jobs/history.ts";
 import { type JobRow, presentJob } from "../../jobs/job.ts";
 import { referenceForJob } from "../../kinds/inbox/requests.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
-import { badge, exactJson, facts, heading, time } from "./components.ts";
-import { callerName, outcomeBadge } from "./outcomes.ts";
+import { exactJson, facts, heading, time } from "./components.ts";
+import { callerName, jobBadge } from "./outcomes.ts";
 import { type ConsolePage, idIn, linkTo, type PageRequest, redirectTo, type View, valuesOf } from "./page.ts";
 
 function resolveForm({ caller, formToken }: PageRequest, job: JobRow): Html {
@@ -32,16 +31,19 @@ async function jobView(request: PageRequest, { database }: Gateway): Promise<Vie
   const { id, input, output, error, outcome, created_at, finished_at, delivery_id } = presentJob(job);
   const people = [job.caller_id, job.driver_id, job.decided_by, job.resolved_by].filter((person) => person !== null);
   const names = await principalNames(database, job.org_id, people);
-  const status = outcome
-    ? outcomeBadge(outcome, job.state === "failed")
-    : badge(job.state === "waiting" ? "Waiting for approval" : labelOf(job.state), "warn");
   const reference = await referenceForJob(database, job.id);
-  const body = html`${heading(job.action_name, status, !outcome && html`<a class="button" href="${linkTo("call", { id })}">Refresh</a>`)}
+  const body = html`${heading(job.action_name, jobBadge(job), !outcome && html`<a class="button" href="${linkTo("call", { id })}">Refresh</a>`)}
     ${error && html`<p class="notice ${outcome === "unknown" ? "warn" : "bad"}">${error}</p>`}
     <section class="card stack">${facts([
       ["Input", exactJson(input)],
       ["Output", output && exactJson(output)],
-      ["In the inbox", reference && html`<a href="${linkTo("request", { id: reference })}">${reference}</a>`],
+      [
+        "In the inbox",
+        reference &&
+          (request.caller.rights.has(USE)
+            ? html`<a href="${linkTo("request", { id: reference })}">${reference}</a>`
+            : reference),
+      ],
       ["Called by", callerName(job.origin, job.caller_id, names)],
       ["Assistant", job.client_name ?? undefined],
       ["On behalf of", names.get(job.driver_id ?? "")],

@@ -23,8 +23,8 @@ export async function inLayout(
     mayRead ? countNewRequests(queries, caller) : 0,
   ]);
   const waiting: Partial<Record<Section, number>> = mayRead
-    ? { inbox, approvals, catalog: 0, invocations: 0, assistants: 0 }
-    : { approvals, assistants: 0 };
+    ? { inbox, approvals, "my-calls": 0, catalog: 0, invocations: 0, assistants: 0 }
+    : { approvals, "my-calls": 0, assistants: 0 };
   const links = Object.entries(waiting).map(([section, total]) => {
     const tone = section === "inbox" ? "good" : "warn";
     const counter = total > 0 && badge(total > 99 ? "99+" : total, tone);

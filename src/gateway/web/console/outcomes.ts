@@ -1,4 +1,6 @@
+import { labelOf } from "../../../core/fields/form.ts";
 import type { Outcome } from "../../../core/outcome.ts";
+import { type JobRow, presentJob } from "../../jobs/job.ts";
 import type { Html } from "../pages/document.ts";
 import { badge } from "./components.ts";
 
@@ -13,6 +15,13 @@ export function outcomeBadge(outcome: Outcome, hasFailed: boolean): Html {
   if (outcome === "sent" && hasFailed) return badge("Sent, then failed", "bad");
   if (outcome === "unknown") return badge(OUTCOME_WORDS.unknown, "warn");
   return badge(OUTCOME_WORDS[outcome], hasFailed ? "bad" : "good");
+}
+
+/** How a job ended, or what it waits for. */
+export function jobBadge(job: JobRow): Html {
+  const { outcome } = presentJob(job);
+  if (outcome) return outcomeBadge(outcome, job.state === "failed");
+  return badge(job.state === "waiting" ? "Waiting for approval" : labelOf(job.state), "warn");
 }
 
 /** Who made a call. Those that came with no key have no principal. */

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
+import { USE } from "../../access/rights.ts";
 import type { ApiError } from "../../base/errors.ts";
 import type { Trace } from "../../base/trace.ts";
 import { validate } from "../../base/validation.ts";
@@ -24,7 +25,7 @@ export interface View {
   readonly error?: ApiError;
 }
 
-export type Section = "inbox" | "approvals" | "catalog" | "invocations" | "assistants";
+export type Section = "inbox" | "approvals" | "my-calls" | "catalog" | "invocations" | "assistants";
 
 /** Every page lies directly under /console/ and links relatively, so the console also works under a proxy's path. */
 export interface ConsolePage {
@@ -33,6 +34,11 @@ export interface ConsolePage {
   /** The same permissions as the API route that does the same thing. */
   readonly permissions: readonly string[];
   handle(request: PageRequest, gateway: Gateway): Promise<View | Response>;
+}
+
+/** The first page that a person may open. */
+export function homeOf({ rights }: Caller): Section {
+  return rights.has(USE) ? "inbox" : "approvals";
 }
 
 export const PAGE_SIZE = 25;

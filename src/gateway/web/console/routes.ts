@@ -1,6 +1,8 @@
 import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { timingSafeEqual } from "hono/utils/buffer";
+import { labelOf } from "../../../core/fields/form.ts";
+import type { Caller } from "../../access/callers.ts";
 import { callerOfSession, endSession, formTokenOf } from "../../access/console-tokens.ts";
 import { type ApiError, asApiError, forbidden } from "../../base/errors.ts";
 import type { Gateway } from "../http/gateway.ts";
@@ -18,13 +20,15 @@ import { inboxPages } from "./inbox.ts";
 import { invocationsPage } from "./invocations.ts";
 import { jobPages } from "./job.ts";
 import { inLayout } from "./layout.ts";
-import { type ConsolePage, linkTo, redirectTo, type Section, type View } from "./page.ts";
+import { myCallsPage } from "./my-calls.ts";
+import { type ConsolePage, homeOf, linkTo, redirectTo, type Section, type View } from "./page.ts";
 import { policiesPage } from "./policies.ts";
 import { signInByKey, signInByLink, signInPage, welcomePage } from "./sign-in.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["inbox", inboxPages],
   ["approvals", approvalPages],
+  ["my-calls", [myCallsPage]],
   ["catalog", [...catalogPages, policiesPage, ...accountPages]],
   ["invocations", [invocationsPage, ...jobPages]],
   ["assistants", [...assistantPages, ...consentPages]],
@@ -34,9 +38,16 @@ const FORM_TOKEN = "csrf";
 const SIGN_INS_A_MINUTE = 20;
 const ERROR_TITLES: Readonly<Record<number, string>> = { 403: "Not allowed", 404: "Not found" };
 
-function refusalView(error: ApiError, section: Section): View {
+/** The section's own page if the caller may open it, and otherwise their home. */
+function wayBack(caller: Caller, section: Section): Section {
+  const page = SECTIONS.flatMap(([, pages]) => pages).find(({ method, name }) => method === "GET" && name === section);
+  return page?.permissions.every((permission) => caller.rights.has(permission)) ? section : homeOf(caller);
+}
+
+/** With no section to go back to, its link leads to the console's start. */
+function refusalView(error: ApiError, section?: Section): View {
   const title = ERROR_TITLES[error.status] ?? "That did not work";
-  const body = html`<h1>${title}</h1><p class="notice bad" role="alert">${error.message}</p><p><a href="${section}">Back to the ${section}</a></p>`;
+  const body = html`<h1>${title}</h1><p class="notice bad" role="alert">${error.message}</p><p><a href="${section ?? "./"}">Back to ${section ? labelOf(section) : "the console"}</a></p>`;
   return { title, body, error };
 }
 
@@ -81,7 +92,7 @@ async function servePage(
     for (const permission of page.permissions) caller.rights.require(permission);
     answer = await page.handle(request, gateway);
   } catch (error) {
-    answer = refusalView(asApiError(error, gateway.log), section);
+    answer = refusalView(asApiError(error, gateway.log), wayBack(caller, section));
   }
   return answer instanceof Response ? answer : inLayout(gateway.database, request, section, answer);
 }
@@ -94,10 +105,14 @@ async function signOut(context: Context<HonoEnv>, gateway: Gateway): Promise<Res
   return redirectTo("sign-in", sessionCookie("", browserAddress(context, gateway.settings)));
 }
 
+async function goHome(context: Context<HonoEnv>, { database }: Gateway): Promise<Response> {
+  const session = sessionOf(context);
+  const caller = session && (await callerOfSession(database, session));
+  return redirectTo(caller ? homeOf(caller) : "sign-in");
+}
+
 export function consoleRoutes(gateway: Gateway, keyLimit: RateLimit): Hono<HonoEnv> {
-  const app = new Hono<HonoEnv>()
-    .get("/console", () => redirectTo("console/inbox"))
-    .get("/console/", () => redirectTo("inbox"));
+  const app = new Hono<HonoEnv>().get("/console", () => redirectTo("console/"));
   const add = (
     { method, name }: Pick<ConsolePage, "method" | "name">,
     handle: (context: Context<HonoEnv>, trace: RequestTrace) => Promise<Response>,
@@ -113,11 +128,12 @@ export function consoleRoutes(gateway: Gateway, keyLimit: RateLimit): Hono<HonoE
     );
   };
   const plainRefusal = (_context: Context<HonoEnv>, error: ApiError): Promise<Response> => {
-    const { title, body } = refusalView(error, "inbox");
+    const { title, body } = refusalView(error);
     return pageResponse(title, html`<main class="sheet">${body}</main>`, error);
   };
 
   const attempts = new RateLimit(SIGN_INS_A_MINUTE, "client");
+  add({ method: "GET", name: "" }, (context) => goHome(context, gateway), plainRefusal);
   add({ method: "GET", name: "sign-in" }, (context) => signInPage(context), plainRefusal);
   add({ method: "POST", name: "sign-in" }, (context) => signInByKey(context, gateway, attempts), signInPage);
   add({ method: "GET", name: "welcome" }, welcomePage, plainRefusal);

@@ -2,7 +2,6 @@ import type { Context } from "hono";
 import { html } from "hono/html";
 import { authenticate, type Caller } from "../../access/callers.ts";
 import { callerOfSession, issueToken, redeemLink } from "../../access/console-tokens.ts";
-import { USE } from "../../access/rights.ts";
 import { ApiError, forbidden } from "../../base/errors.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { RateLimit } from "../http/rate-limit.ts";
@@ -10,7 +9,7 @@ import type { HonoEnv } from "../http/responses.ts";
 import { pageResponse } from "../pages/document.ts";
 import { BRAND } from "./components.ts";
 import { browserAddress, canKeepSession, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
-import { linkTo, redirectTo } from "./page.ts";
+import { homeOf, linkTo, redirectTo } from "./page.ts";
 
 /** Anyone can send this form, so it is read only as far as a key needs. */
 const MAX_FORM_BYTES = 16 * 1024;
@@ -65,7 +64,7 @@ async function startSession(
   caller: Caller,
 ): Promise<Response> {
   const cookie = sessionCookie(await issueToken(database, "session", caller), browserAddress(context, settings));
-  return redirectTo(nextPage(context) ?? (caller.rights.has(USE) ? "inbox" : "approvals"), cookie);
+  return redirectTo(nextPage(context) ?? homeOf(caller), cookie);
 }
 
 export async function signInByKey(context: Context<HonoEnv>, gateway: Gateway, attempts: RateLimit): Promise<Response> {
@@ -81,7 +80,8 @@ export async function signInByKey(context: Context<HonoEnv>, gateway: Gateway, a
 export async function signInByLink(context: Context<HonoEnv>, gateway: Gateway): Promise<Response> {
   const caller = await redeemLink(gateway.database, context.req.query("token") ?? "");
   if (caller) return startSession(context, gateway, caller);
-  if (await callerOfSession(gateway.database, sessionOf(context) ?? "")) return redirectTo("inbox");
+  const signedIn = await callerOfSession(gateway.database, sessionOf(context) ?? "");
+  if (signedIn) return redirectTo(homeOf(signedIn));
   throw new ApiError(
     401,
     "unauthorized",

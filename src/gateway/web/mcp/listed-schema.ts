@@ -1,7 +1,7 @@
 import { canonicalJson, isList, type JsonObject, withoutKeys } from "../../../core/json.ts";
 import { quote, shorten } from "../../../core/text.ts";
 import type { ToolListing } from "../../../core/tool.ts";
-import { ANYTHING, bothOf, eitherOf, type Outline, outlineOf } from "./outline.ts";
+import { ANYTHING, bothOf, eitherOf, type Outline, outlineOf } from "../../catalog/outline.ts";
 
 // One schema that a client cannot use can hide its whole list of tools. So a listed schema has no reference, no format, no
 // list of types and no combinator at its root. It never refuses what the action accepts, and the action checks the rest.

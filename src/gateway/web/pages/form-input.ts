@@ -1,43 +1,85 @@
 import { type Field, isListType, type TypeName } from "../../../core/fields/types.ts";
-import { childOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { isList, type Json, type JsonObject } from "../../../core/json.ts";
 import { checkStorable } from "../../base/validation.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import { declaredFields } from "../../catalog/input.ts";
+import { ANYTHING, bothOf, eitherOf, type Outline, outlineOf } from "../../catalog/outline.ts";
 
-function typeOf(schema: Json | undefined): TypeName {
-  const declared = childOf(schema, "type") ?? typeof childOf(childOf(schema, "enum"), "0");
-  const type = isList(declared) ? declared[0] : declared;
-  if (type === "array") {
-    const item = typeOf(childOf(schema, "items"));
-    if (item === "number" || item === "integer") return "number[]";
-    return ["string", "date", "email"].includes(item) ? "string[]" : "object[]";
+/** A field of a form. `isNullIfBlank` is for one that the schema requires, and lets be null. */
+export interface FormField extends Field {
+  readonly isNullIfBlank?: boolean;
+}
+
+/** The forms that a value may take, each with no variants of its own. */
+function alternativesOf(outline: Outline): Outline[] {
+  const own = { ...outline, variants: [] };
+  if (outline.variants.length === 0) return [own];
+  return outline.variants.flatMap(alternativesOf).map((variant) => bothOf(own, variant));
+}
+
+/** The JSON types that an alternative declares, or else those that its other keywords imply. */
+function jsonTypesOf({ types, keywords, properties, items }: Outline): readonly string[] {
+  if (types) return types;
+  if (isList(keywords.enum)) return keywords.enum.map((choice) => (choice === null ? "null" : typeof choice));
+  if (properties.size > 0) return ["object"];
+  return items ? ["array"] : ["string"];
+}
+
+/** Null is left out, since a blank control stands for it. */
+function nonNullAlternativesOf(outline: Outline): Outline[] {
+  return alternativesOf(outline).filter((each) => jsonTypesOf(each).some((type) => type !== "null"));
+}
+
+function typeOf(outline: Outline): TypeName {
+  const alternatives = nonNullAlternativesOf(outline);
+  const types = new Set(alternatives.flatMap(jsonTypesOf).filter((type) => type !== "null"));
+  if (types.has("number")) types.delete("integer");
+  const [type] = types;
+  if (types.has("string") || type === undefined) {
+    const format = alternatives.length === 1 ? alternatives[0]?.keywords.format : undefined;
+    return format === "date" || format === "email" ? format : "string";
   }
-  if (type === "number" || type === "integer" || type === "boolean" || type === "object") return type;
-  const format = childOf(schema, "format");
-  return format === "date" || format === "email" ? format : "string";
+  // The control of an object takes any JSON.
+  if (types.size > 1) return "object";
+  if (type === "number" || type === "integer" || type === "boolean") return type;
+  if (type !== "array") return "object";
+  const item = typeOf(eitherOf(alternatives.map(({ items }) => items ?? ANYTHING)));
+  if (item === "number" || item === "integer") return "number[]";
+  return ["string", "date", "email"].includes(item) ? "string[]" : "object[]";
+}
+
+/** The values to choose from, if every alternative lists its own, and all are plain. */
+function choicesOf(outline: Outline): Json[] | undefined {
+  const lists = nonNullAlternativesOf(outline).map(({ items, keywords }) => (items ? choicesOf(items) : keywords.enum));
+  if (lists.length === 0 || !lists.every(isList)) return undefined;
+  const choices = [...new Set(lists.flat())].filter((choice) => choice !== null);
+  return choices.every((choice) => typeof choice !== "object") ? choices : undefined;
+}
+
+function fieldOf(name: string, outline: Outline, isRequired: boolean): FormField {
+  const alternatives = nonNullAlternativesOf(outline);
+  const { description, maxLength } = (alternatives.length === 1 ? (alternatives[0] ?? outline) : outline).keywords;
+  const isNullable = alternativesOf(outline).flatMap(jsonTypesOf).includes("null");
+  return {
+    name,
+    type: typeOf(outline),
+    optional: !isRequired || isNullable,
+    isNullIfBlank: isRequired && isNullable,
+    description: typeof description === "string" ? description : undefined,
+    enum: choicesOf(outline),
+    max_length: typeof maxLength === "number" ? maxLength : undefined,
+  };
 }
 
 /**
  * The controls of an action's form. Those of a JSON Schema are only the nearest fit: the schema still does the
  * checking.
  */
-export function formFields(definition: Definition): Field[] {
+export function formFields(definition: Definition): FormField[] {
   const declared = declaredFields(definition);
   if (declared) return declared;
-  const { properties, required }: JsonObject = JSON.parse(definition.inputSchema ?? "{}");
-  return Object.entries(isObject(properties) ? properties : {}).map(([name, schema]) => {
-    const choices = childOf(childOf(schema, "items") ?? schema, "enum");
-    const description = childOf(schema, "description");
-    const maxLength = childOf(schema, "maxLength");
-    return {
-      name,
-      type: typeOf(schema),
-      optional: !(isList(required) && required.includes(name)),
-      description: typeof description === "string" ? description : undefined,
-      enum: isList(choices) && choices.every((choice) => typeof choice !== "object") ? choices : undefined,
-      max_length: typeof maxLength === "number" ? maxLength : undefined,
-    };
-  });
+  const { properties, required } = outlineOf(JSON.parse(definition.inputSchema ?? "{}"));
+  return [...properties].map(([name, outline]) => fieldOf(name, outline, required.includes(name)));
 }
 
 /** Text that does not fit its type stays text, so that the check can name it. */
@@ -54,10 +96,13 @@ function converted(type: TypeName, text: string): Json {
   }
 }
 
-function fieldValue({ type, optional, enum: choices }: Field, sent: readonly string[]): Json | undefined {
+function fieldValue(
+  { type, optional, isNullIfBlank, enum: choices }: FormField,
+  sent: readonly string[],
+): Json | undefined {
   const texts = sent.filter((text) => text.trim() !== "");
   if (texts.length === 0) {
-    if (optional) return undefined;
+    if (optional) return isNullIfBlank ? null : undefined;
     // A browser sends nothing for a checkbox that is not ticked.
     if (type === "boolean") return false;
     return isListType(type) && choices ? [] : undefined;
@@ -73,7 +118,7 @@ function fieldValue({ type, optional, enum: choices }: Field, sent: readonly str
 }
 
 /** What an HTML form means, by the declared types. A name that is not declared is kept, for the check to judge. */
-export function inputFromForm(fields: readonly Field[], form: URLSearchParams): JsonObject {
+export function inputFromForm(fields: readonly FormField[], form: URLSearchParams): JsonObject {
   const sent = new Map<string, string[]>();
   for (const [name, text] of form) {
     const texts = sent.get(name) ?? [];

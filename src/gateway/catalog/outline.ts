@@ -1,4 +1,4 @@
-import { childOf, isList, isObject, type Json, type JsonObject, withoutKeys } from "../../../core/json.ts";
+import { childOf, isList, isObject, type Json, type JsonObject, withoutKeys } from "../../core/json.ts";
 
 const MAX_NODES = 2000;
 const MAX_DEPTH = 10;
