@@ -266,16 +266,14 @@ test("each route's example at /docs works", async () => {
       const own = rest.shift();
       return parameters.find((parameter) => parameter.name === name).example ?? own;
     });
-    // The example's action is read only once it has been made.
-    if (route === "GET /v1/catalog/actions/{action_name}") continue;
     const { status, body } = await gateway.send(method, path, exampleOf(route));
     const answer = `${route}: ${JSON.stringify(body)}`;
     expect.soft(status, answer).toBeLessThan(300);
     // A call that fails is answered with 200 too.
-    expect.soft([undefined, "cancelled"], answer).toContain(body.error_type);
+    if (/(?:invoke|tool-calls)$/.test(route)) expect.soft(body.status, answer).toBe("completed");
   }
-  await gateway.post("/v1/actions", { ...JSON.parse(exampleOf("POST /v1/actions")), public: true });
-  await gateway.ok("POST", "/public/default/book_table", exampleOf(PUBLIC_ROUTE));
+  await gateway.ok("PATCH", "/v1/actions/example_booking", { public: true });
+  await gateway.ok("POST", "/public/default/example_booking", exampleOf(PUBLIC_ROUTE));
 });
 
 onEachStore((store) => {

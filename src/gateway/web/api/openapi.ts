@@ -30,13 +30,14 @@ function parameters(schema: z.ZodType | undefined, location: "query" | "header")
   }));
 }
 
-function pathParameters(path: string): object[] {
+/** An example body is for the example action, so its route names that too. */
+function pathParameters(path: string, example: object | undefined): object[] {
   return [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
     required: true,
     schema: { type: "string" },
-    example: name === "action_name" ? EXAMPLE_ACTION.name : undefined,
+    example: example && name === "action_name" ? EXAMPLE_ACTION.name : undefined,
   }));
 }
 
@@ -52,7 +53,11 @@ function operation(route: Route, tag: string): object {
     operationId: `${method.toLowerCase()}${path.slice(3).replace(/\W+/g, "_").replace(/_$/, "")}`,
     summary,
     description: permissions.length > 0 ? `Needs \`${permissions.join("` and `")}\`.` : undefined,
-    parameters: [...pathParameters(path), ...parameters(query, "query"), ...parameters(headers, "header")],
+    parameters: [
+      ...pathParameters(path, route.example),
+      ...parameters(query, "query"),
+      ...parameters(headers, "header"),
+    ],
     requestBody: body && {
       required: !body.safeParse({}).success,
       content: json(schemaOf(body, "input"), route.example),
@@ -74,7 +79,7 @@ function publicOperation(): object {
     summary: "Send a request to a public inbox action, with no key",
     description: "The body is the action's input. JSON is answered with JSON, and a form with a page.",
     security: [],
-    parameters: [...pathParameters(PUBLIC_PATH), ...parameters(idempotencyHeader, "header")],
+    parameters: [...pathParameters(PUBLIC_PATH, EXAMPLE_INPUT), ...parameters(idempotencyHeader, "header")],
     requestBody: { required: true, content: { "application/json": input, "application/x-www-form-urlencoded": input } },
     responses: {
       200: {

@@ -115,7 +115,7 @@ export const accessRoutes = [
     summary: "Create a role",
     permissions: [ADMIN],
     body: wire.createRole,
-    example: { name: "Booker", permissions: ["actions.execute.book_table"] },
+    example: { name: "Booker", permissions: ["actions.execute.example_booking"] },
     reply: wire.role,
     status: 201,
     handle: ({ caller, body }, { database }) => roles.createRole(database, caller, body),

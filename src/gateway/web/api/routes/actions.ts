@@ -10,7 +10,7 @@ import { idempotencyHeader, route } from "../../http/route.ts";
 
 /** The action that the examples at /docs make and then use. An inbox action needs no endpoint, so it runs anywhere. */
 export const EXAMPLE_ACTION = {
-  name: "book_table",
+  name: "example_booking",
   endpoint_kind: "inbox",
   description: "Request a table.",
   input_schema: {

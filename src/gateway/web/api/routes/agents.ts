@@ -11,7 +11,7 @@ export const agentRoutes = [
     summary: "Create an agent",
     permissions: [BUILD],
     body: wire.createAgent,
-    example: { name: "Concierge", tool_selectors: [{ selector: "book_table" }, { selector: "time.now" }] },
+    example: { name: "Concierge", tool_selectors: [{ selector: "example_booking" }, { selector: "time.now" }] },
     reply: wire.agent,
     status: 201,
     handle: ({ caller, body }, { database }) => agents.createAgent(database, caller, body),
