@@ -1,13 +1,15 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
+import { FRIDAY } from "./support/bookings.ts";
 import { browserTest, openPage } from "./support/browser.ts";
 import { connect, officialClient, sessionOf, YES } from "./support/clients.ts";
 import { buildAt, folder, foyer, page as markdown, REPOSITORY, save } from "./support/command.ts";
 import { startDev } from "./support/dev.ts";
 import { gatewayOn, OWNER_KEY } from "./support/gateway.ts";
+import { postJson } from "./support/inbox.ts";
 import { mailServer } from "./support/providers.ts";
 import { serve } from "./support/servers.ts";
 import { BOOKING, bookTable, kettleSite } from "./support/sites.ts";
@@ -52,17 +54,37 @@ browserTest("a visitor with no script books on a new site, and the owner sees it
   await page.getByLabel("Name").fill("Zoë <b>山田</b>");
   await page.getByLabel("Email").fill("guest@example.test");
   await page.getByLabel("Service").selectOption("Tune-up");
-  await page.getByLabel("Date").fill("2027-03-05");
+  await page.getByLabel("Date").fill(FRIDAY);
+  await page.getByLabel("Time").fill("10:00");
   await page.getByRole("button", { name: "Send request" }).click();
   await page.waitForURL(/\/public\//);
 
   const { items } = await gateway.get("/v1/inbox");
   expect(items.map(({ input }) => input)).toEqual([
-    { name: "Zoë <b>山田</b>", email: "guest@example.test", service: "Tune-up", date: "2027-03-05" },
+    { name: "Zoë <b>山田</b>", email: "guest@example.test", service: "Tune-up", date: FRIDAY, time: "10:00" },
   ]);
   expect(await page.textContent("body")).toContain(items[0].reference);
   await page.goto(inbox);
   expect(await page.textContent("main")).toContain("Zoë <b>山田</b>");
+});
+
+test("a service added to a new site can be booked, a deleted one cannot, and its slots fill", async () => {
+  const root = await newSite();
+  const { site, gateway } = await startDev(root);
+  const entry = { description: "Trued.", price: 20, minutes: 30 };
+  save(root, {
+    "content/services/wheel.md": markdown({ title: "Wheel truing", ...entry }),
+    "content/services/paint.md": markdown({ title: "Paint job", ...entry, draft: true }),
+  });
+  rmSync(join(root, "content/services/tune-up.md"));
+  const choices = async () => (await (await fetch(`${site}book/`)).text()).match(/(?<=<option value=")[^"]+/g).sort();
+  await expect.poll(choices).toEqual(["Full service", "Puncture repair", "Wheel truing"]);
+  const { public_url: url } = await gateway.get("/v1/catalog/actions/book_visit");
+  const book = async (name, service) =>
+    (await postJson(url, { name, email: "guest@example.test", service, date: FRIDAY, time: "10:00" })).status;
+  expect(await book("A", "Tune-up")).toBe(400);
+  expect([await book("A", "Wheel truing"), await book("B", "Wheel truing")]).toEqual([200, 200]);
+  expect(await book("C", "Wheel truing")).toBe(409);
 });
 
 browserTest("a form sends every type of field as an agent would", async () => {
@@ -110,7 +132,7 @@ browserTest("a browser's agent fills the form in, and only the person sends it",
   const { site, gateway } = await startDev(await newSite());
   const { page } = await openPage({ args: ["--enable-features=WebMCP"] });
   await page.goto(`${site}book/`);
-  const input = { name: "Guest", email: "guest@example.test", service: "Tune-up", date: "2027-03-05" };
+  const input = { name: "Guest", email: "guest@example.test", service: "Tune-up", date: FRIDAY, time: "10:00" };
   const names = await page.evaluate(async (values) => {
     const tools = await document.modelContext.getTools();
     document.modelContext.executeTool(tools[0], values).catch(() => {});

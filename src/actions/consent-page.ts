@@ -85,15 +85,18 @@ function page(title: string, body: Markup): Markup {
 }
 
 export function questionPage(request: ActionRequest, repeatsUnknown: boolean): Markup {
-  const { action, site } = request;
+  const { action, site, cancels } = request;
   const { host, href } = new URL(action.endpoint);
   const values = sentValues(request.action, request.input);
   return page(
-    "Send this request?",
-    html`<p>Your agent wants to run <strong>${action.name}</strong>. Nothing has been sent for this call.</p>
+    cancels ? "Send this cancellation?" : "Send this request?",
+    html`<p>Your agent wants to ${cancels ? "cancel a request that was sent through" : "run"} <strong>${action.name}</strong>. Nothing has been sent for this call.</p>
 ${site !== undefined && html`<h2>The site is</h2><p>${readable(site)}</p>`}
-<h2>The site describes it as</h2>
-<blockquote>${readable(descriptionOf(action))}</blockquote>
+${
+  !cancels &&
+  html`<h2>The site describes it as</h2>
+<blockquote>${readable(descriptionOf(action))}</blockquote>`
+}
 <h2>It goes to</h2>
 <p><strong>${host}</strong></p>
 <p class="soft">${href}</p>

@@ -13,6 +13,20 @@ export interface ActionRequest {
   readonly identity: string;
   /** Whose action it is, where a server has several sites. */
   readonly site?: string;
+  /** Set if this does not run the action, but cancels a request that was sent through it. */
+  readonly cancels?: Cancellation;
+}
+
+export interface Cancellation {
+  readonly statusUrl: string;
+  /** The tool that the agent called to cancel it. */
+  readonly toolName: string;
+}
+
+export function prepareCancellation({ name }: Action, cancels: Cancellation): ActionRequest {
+  const endpoint = `${cancels.statusUrl}/cancel`;
+  const action = { name, description: "", fields: [], endpoint, confirm: true };
+  return { action, input: {}, body: "{}", identity: `cancel ${endpoint}`, cancels };
 }
 
 /** Checks the input. Returns the request, or a sentence for each thing that is wrong. */
@@ -48,7 +62,9 @@ export function summaryOf(request: ActionRequest, repeatsUnknown: boolean): stri
   const { action, input, site } = request;
   return [
     ...(site === undefined ? [] : [`Site: ${quote(site)}`]),
-    `The site describes ${action.name} as ${quote(descriptionOf(action))}`,
+    request.cancels
+      ? `Cancel a request that was sent through ${action.name}. Only the site's owner can undo this.`
+      : `The site describes ${action.name} as ${quote(descriptionOf(action))}`,
     `Send to: ${new URL(action.endpoint).href.replaceAll("](", "]%28")}`,
     ...sentValues(action, input).map(([name, value]) => `${shownName(name)}: ${quote(value)}`),
     ...(repeatsUnknown ? [REPEAT_WARNING] : []),

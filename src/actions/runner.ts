@@ -3,12 +3,14 @@ import { LRUCache } from "lru-cache";
 import { type JsonObject, withoutKeys } from "../core/json.ts";
 import type { CallContext, ToolResult } from "../core/tool.ts";
 import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
+import { isStatusUrlOf } from "../format/inbox-addresses.ts";
 import { type AddressPolicy, refusalByName } from "../net/guard.ts";
 import { HttpClient } from "../net/http-client.ts";
 import type { BrowserConsent } from "./browser-consent.ts";
 import type { BrowserVerdict } from "./browser-question.ts";
 import { Confirmations } from "./confirmations.ts";
-import { type ActionRequest, prepareRequest, summaryOf } from "./request.ts";
+import { readEndpoint } from "./read-endpoint.ts";
+import { type ActionRequest, type Cancellation, prepareCancellation, prepareRequest, summaryOf } from "./request.ts";
 import { notSent, refusedEndpoint, send } from "./send.ts";
 
 /** `auto` asks through the client where it can. `token` always uses the one-time confirmation, and `browser` a local page. */
@@ -94,21 +96,31 @@ export class ActionRunner {
     if (refusal) return refusedEndpoint(refusal);
     const request = prepareRequest(action, withoutKeys(args, [CONFIRM_ARGUMENT]));
     if (Array.isArray(request)) return notSent(`the input is not valid.\n${request.join("\n")}`);
-    if (this.needsConsent(action)) {
-      const stopped = await this.#seekConsent(
-        { ...request, site: this.#options.site },
-        args[CONFIRM_ARGUMENT],
-        context,
-      );
-      if (stopped) return stopped;
-    }
-    const { gaveUp = () => context.signal?.aborted === true } = context;
-    return gaveUp() ? notSent("the call was cancelled.") : this.#send(request, gaveUp);
+    return this.#sendIfAgreed(request, args[CONFIRM_ARGUMENT], context);
+  }
+
+  /** Cancels a request that was sent through the action. The person is asked even if the action itself does not ask. */
+  cancel(action: Action, cancellation: Cancellation, token: unknown, context: CallContext): Promise<ToolResult> {
+    return this.#sendIfAgreed(prepareCancellation(action, cancellation), token, context);
+  }
+
+  /** Reads an address below an action's endpoint, under the same address guard as a send. */
+  read(url: URL): Promise<JsonObject | string> {
+    return readEndpoint(this.#client, url);
   }
 
   async close(): Promise<void> {
     (await this.#browser)?.close();
     await this.#client.close();
+  }
+
+  async #sendIfAgreed(request: ActionRequest, token: unknown, context: CallContext): Promise<ToolResult> {
+    if (this.needsConsent(request.action)) {
+      const stopped = await this.#seekConsent({ ...request, site: this.#options.site }, token, context);
+      if (stopped) return stopped;
+    }
+    const { gaveUp = () => context.signal?.aborted === true } = context;
+    return gaveUp() ? notSent("the call was cancelled.") : this.#send(request, gaveUp);
   }
 
   /** Returns undefined if the person agreed, and otherwise the result to give the agent. */
@@ -120,8 +132,9 @@ export class ActionRunner {
     // A no is never followed by a confirmation token, or the agent could overrule the person.
     if (answer === "no") return { outcome: "not_sent", text: `${DECLINED} ${UNSEEN_ADVICE}` };
     if (answer === "yes") return this.#checkUnchanged(request);
+    const toolName = request.cancels?.toolName ?? this.#options.toolNameOf(request.action);
     const steps =
-      `Only if they agree, call ${this.#options.toolNameOf(request.action)} again with the same input and ` +
+      `Only if they agree, call ${toolName} again with the same input and ` +
       `${CONFIRM_ARGUMENT}: "${this.#confirmations.issue(request.identity)}". It works once, for 10 minutes.`;
     return {
       outcome: "not_sent",
@@ -149,8 +162,9 @@ export class ActionRunner {
   }
 
   /** The person may take minutes, and the site may withdraw or move the action meanwhile. */
-  async #checkUnchanged({ action, input, identity }: ActionRequest): Promise<ToolResult | undefined> {
+  async #checkUnchanged({ action, input, identity, cancels }: ActionRequest): Promise<ToolResult | undefined> {
     const current = await this.#options.current(action.name);
+    if (current && cancels && isStatusUrlOf(current, cancels.statusUrl)) return undefined;
     const request = current && prepareRequest(current, input);
     if (request && !Array.isArray(request) && request.identity === identity) return undefined;
     return notSent(

@@ -23,8 +23,8 @@ export interface ToolResult {
   /** What was cut or left out, and how to go on. */
   readonly notes?: readonly string[];
   readonly isError?: boolean;
-  /** For an action: how its send ended. */
-  readonly outcome?: Outcome;
+  /** For an action: how its send ended. `refused` means that the endpoint said that it did nothing. */
+  readonly outcome?: Outcome | "refused";
 }
 
 /** The person's answer to a consent question. `cannot_ask` means that the question certainly reached nobody. */

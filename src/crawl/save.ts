@@ -4,12 +4,12 @@ import { compareText } from "../core/json.ts";
 import { Failure } from "../core/problem.ts";
 import { byteLength } from "../core/text.ts";
 import { copyPath } from "../format/paths.ts";
-import { loadConfig } from "../publisher/config/load.ts";
 import { siteForms } from "../publisher/forms/suggest.ts";
 import { ProjectFiles } from "../publisher/input/files.ts";
 import { writeFailure } from "../publisher/output/write.ts";
 import { addAgentFiles, type IndexReport } from "../publisher/pipeline/index-folder.ts";
 import { publish } from "../publisher/pipeline/publish.ts";
+import { loadSiteConfig } from "../publisher/pipeline/site-config.ts";
 import { Findings } from "../publisher/site/findings.ts";
 import type { LoadContext, Source } from "../publisher/sources/common/source.ts";
 import { collectionsOf } from "../publisher/sources/html-folder/json-ld.ts";
@@ -100,7 +100,7 @@ export async function saveCrawl(crawl: Crawl, out: string): Promise<IndexReport>
   }
   const files = new ProjectFiles(resolve(out));
   const findings = new Findings();
-  const config = loadConfig(files, findings);
+  const config = loadSiteConfig(files, findings);
   if (findings.errors.length > 0) throw new Failure(findings.errors);
   return addAgentFiles(files.root, findings, (_written, output) =>
     publish(crawlSource, crawl, { config, findings, output }),

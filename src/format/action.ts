@@ -1,5 +1,7 @@
+import { fixedBound, hasCalendarRule } from "../core/fields/calendar.ts";
 import { type DeclarationFault, fieldDetails, plainTypes, readFields } from "../core/fields/declare.ts";
-import { inputSchema } from "../core/fields/schema.ts";
+import { type DeclaredRules, type Rules, readRules, underRules } from "../core/fields/rules.ts";
+import { describeField, inputSchema } from "../core/fields/schema.ts";
 import { childOf, isObject, type Json, type JsonObject, withoutKeys } from "../core/json.ts";
 import { mention } from "../core/text.ts";
 import {
@@ -13,7 +15,7 @@ import {
 } from "./action-delivery.ts";
 import { addressFault } from "./address.ts";
 
-export interface Action extends Delivery {
+export interface Action extends Delivery, Rules {
   readonly name: string;
   readonly description: string;
   readonly fields: readonly ActionField[];
@@ -82,7 +84,8 @@ function readInput(input: JsonObject, delivery: Delivery): { fields: ActionField
 /** Validates an action. A build applies it to the config, and a reader to actions.json, so both have the same rules. */
 export function readAction(
   name: string,
-  declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean } & DeclaredDelivery,
+  declared: { description: string; input: JsonObject; endpoint: string; confirm: boolean } & DeclaredDelivery &
+    DeclaredRules,
 ): Action | DeclarationFault[] {
   const { description, input, endpoint, confirm } = declared;
   const faults: DeclarationFault[] = [];
@@ -108,28 +111,49 @@ export function readAction(
   const { delivery, faults: deliveryFaults } = readDelivery(declared);
   const { fields, faults: fieldFaults } = readInput(input, delivery);
   faults.push(...deliveryFaults, ...fieldFaults);
-  return faults.length > 0 ? faults : { name, description, fields, endpoint, confirm, ...delivery };
+  // A capacity would otherwise be blamed for naming a field whose declaration is at fault.
+  if (fieldFaults.length > 0) return faults;
+  const { rules, faults: ruleFaults } = readRules(declared, fields);
+  faults.push(...ruleFaults);
+  if (faults.length > 0) return faults;
+  return { name, description, fields: underRules(fields, rules), endpoint, confirm, ...delivery, ...rules };
 }
 
 /** The same action as a plain JSON POST, which is how a gateway's inbox takes it. */
-export function asPlainPost({ name, description, fields, endpoint, confirm }: Action): Action {
+export function asPlainPost({ name, description, fields, endpoint, confirm, time_zone, capacity }: Action): Action {
   const plainFields = fields.map(({ posted_as: _name, posted_values: _values, ...field }) => field);
-  return { name, description, fields: plainFields, endpoint, confirm };
+  return { name, description, fields: plainFields, endpoint, confirm, time_zone, capacity };
+}
+
+/**
+ * The first release withholds an action that has an option which it does not know. It gets a calendar rule in words, and
+ * the endpoint enforces it.
+ */
+function forOlderReaders(field: ActionField): ActionField {
+  if (!hasCalendarRule(field)) return field;
+  const { weekdays: _weekdays, closed: _closed, step: _step, ...known } = field;
+  const [min, max] = [fixedBound(field.min), fixedBound(field.max)];
+  // That reader adds the fixed bounds to the description itself.
+  const moving = { min: min === undefined ? field.min : undefined, max: max === undefined ? field.max : undefined };
+  return { ...known, min, max, description: describeField({ ...field, ...moving }) };
 }
 
 export function publishedAction(action: Action): JsonObject {
-  const { name, description, fields, endpoint, confirm, encoding, constants, success } = action;
+  const { name, description, fields, endpoint, confirm, encoding, constants, success, time_zone, capacity } = action;
   return {
     name,
     description,
     input: plainTypes(fields),
-    field_details: fieldDetails(fields),
+    field_details: fieldDetails(fields.map(forOlderReaders)),
+    field_rules: fieldDetails(fields.filter(hasCalendarRule)),
     input_schema: inputSchema(fields),
     endpoint,
     method: "POST",
     encoding,
     constants,
     success,
+    time_zone,
+    capacity,
     confirm,
   };
 }
@@ -142,16 +166,22 @@ export function readPublishedAction(item: Json): Action | string {
     description,
     input = {},
     field_details: details,
+    field_rules: rules,
     endpoint,
     confirm,
     encoding,
     constants,
     success,
+    time_zone,
+    capacity,
   } = published;
   if (typeof name !== "string" || typeof description !== "string" || typeof endpoint !== "string" || !isObject(input)) {
     return `${mention(name ?? item)}: it lacks a name, a description, an input or an endpoint.`;
   }
-  const declarations = Object.entries(input).map(([field, type]) => [field, childOf(details, field) ?? type]);
+  const declarations = Object.entries(input).map(([field, type]) => [
+    field,
+    childOf(rules, field) ?? childOf(details, field) ?? type,
+  ]);
   const action = readAction(name, {
     description,
     input: Object.fromEntries(declarations),
@@ -160,6 +190,8 @@ export function readPublishedAction(item: Json): Action | string {
     encoding,
     constants,
     success,
+    time_zone,
+    capacity,
   });
   if (!Array.isArray(action)) return action;
   const reasons = action

@@ -6,6 +6,7 @@ import type { Toolbox, ToolListing, ToolResult } from "../core/tool.ts";
 import type { Action } from "../format/action.ts";
 import { checkInput } from "../format/action-body.ts";
 import { linkFragment } from "../format/action-link.ts";
+import { availabilityUrl } from "../format/inbox-addresses.ts";
 import { CONFIRM_PATH } from "../format/paths.ts";
 import { actionListing } from "../mcp/action-tool.ts";
 import { callReadTool, DEFAULT_RESULT_KB, errorResult, NOTE_BYTES, READ_TOOLS } from "../mcp/read/registry.ts";
@@ -16,9 +17,10 @@ const BUDGET = DEFAULT_RESULT_KB * 1000 - NOTE_BYTES;
 
 function linkListing(action: Action): ToolListing {
   const listing = actionListing(action, true, false);
+  const slots = action.capacity ? ` Free slots: ${availabilityUrl(action)}` : "";
   return {
     ...listing,
-    description: `${listing.description} A call sends nothing: it gives a link, on which the person sends the request.`,
+    description: `${listing.description} A call sends nothing: it gives a link, on which the person sends the request.${slots}`,
     annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
   };
 }

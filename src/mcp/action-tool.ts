@@ -4,7 +4,7 @@ import { oneLine, shorten } from "../core/text.ts";
 import type { ToolListing } from "../core/tool.ts";
 import { type Action, CONFIRM_ARGUMENT } from "../format/action.ts";
 
-const CONFIRM_FIELD: Field = {
+export const CONFIRM_FIELD: Field = {
   name: CONFIRM_ARGUMENT,
   type: "string",
   optional: true,
@@ -14,10 +14,16 @@ const CONFIRM_FIELD: Field = {
 
 /** Choices beyond this are still checked, but not listed, so that one site cannot fill an agent's context. */
 const MAX_LISTED_CHOICES_LENGTH = 5000;
+const MAX_LISTED_CLOSURES = 30;
 
-function listedField({ description, enum: choices, ...field }: Field): Field {
+function listedField({ description, enum: choices, closed, ...field }: Field): Field {
   const fits = JSON.stringify(choices ?? []).length <= MAX_LISTED_CHOICES_LENGTH;
-  return { ...field, description: description && shorten(oneLine(description), 500), enum: fits ? choices : undefined };
+  return {
+    ...field,
+    description: description && shorten(oneLine(description), 500),
+    enum: fits ? choices : undefined,
+    closed: closed?.slice(0, MAX_LISTED_CLOSURES),
+  };
 }
 
 export function actionListing(action: Action, needsConsent: boolean, takesConfirmation: boolean): ToolListing {

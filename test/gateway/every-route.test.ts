@@ -19,6 +19,7 @@ const NONE = "none";
 /** It is in every name and input of the first organization. */
 const SECRET = "zanzibar";
 const PUBLIC_ROUTE = "POST /public/{organization}/{action_name}";
+const AVAILABILITY_ROUTE = "GET /public/{organization}/{action_name}/availability";
 
 /** An organization with a record of each kind, and the ids of those. */
 async function furnished(store) {
@@ -230,7 +231,7 @@ test("every route that the gateway serves is in the walks below", async () => {
   const documented = Object.entries(paths).flatMap(([path, operations]) =>
     Object.keys(operations).map((method) => `${method.toUpperCase()} ${path}`),
   );
-  expect(documented.sort()).toEqual([...apiSteps({}).map(([route]) => route), PUBLIC_ROUTE].sort());
+  expect(documented.sort()).toEqual([...apiSteps({}).map(([route]) => route), PUBLIC_ROUTE, AVAILABILITY_ROUTE].sort());
 
   const served = createApp({ settings: DEFAULT_SETTINGS }, () => false).routes.map(
     ({ method, path }) => `${method} ${path.replace(/:(\w+)(?:\{.*)?/g, "{$1}")}`,
@@ -244,6 +245,7 @@ test("every route that the gateway serves is in the walks below", async () => {
     ...["GET /console/authorize", "POST /console/authorize", "GET /console/assistants", "POST /console/disconnect"],
     ...["POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke"],
     ...["GET /mcp", "POST /mcp", "DELETE /mcp", PUBLIC_ROUTE.replace("POST", "ALL")],
+    AVAILABILITY_ROUTE.replace("GET", "ALL"),
   ];
   expect(served.sort()).toEqual([...documented, ...others].sort());
 });

@@ -52,6 +52,11 @@ browserTest("a link shows what goes where, and sends once however it is pressed,
 
 browserTest.each([
   ["Unknown", (response) => response.end("{}")],
+  [
+    "Refused",
+    (response) =>
+      response.writeHead(409, { ...CORS, "access-control-expose-headers": "*", "foyer-outcome": "refused" }).end(),
+  ],
   ["Unconfirmed", (response) => response.writeHead(500, CORS).end()],
 ])("a reply that is %s is never sent again", async (title, respond) => {
   const { page, shows, posts, send } = await openLink(respond);

@@ -49,11 +49,16 @@ function removedFields({ name, fields }: Action, existing: CatalogEntry | undefi
 
 async function pushAction(
   client: Client,
-  { name, description, fields }: Action,
+  { name, description, fields, time_zone, capacity }: Action,
   existing: CatalogEntry | undefined,
   { notify }: PushOptions,
 ): Promise<PushedAction> {
-  const declared = { description, input_fields: { ...plainTypes(fields), ...fieldDetails(fields) } };
+  const declared = {
+    description,
+    input_fields: { ...plainTypes(fields), ...fieldDetails(fields) },
+    time_zone,
+    capacity,
+  };
   const pushed = (change: PushedAction["change"], { public_url }: { public_url?: string }): PushedAction => {
     if (public_url) return { name, publicUrl: public_url, change };
     throw new Failure({ code: "action_changed", message: `${name} was changed during the push.`, hint: "Push again." });
@@ -63,11 +68,21 @@ async function pushAction(
     return pushed("created", await client.actions.create({ ...inbox, ...declared, notify: notify ?? undefined }));
   }
   // They are compared as JSON text, because the order of the fields matters: it is the order of the form.
-  const current = { description: existing.description, input_fields: existing.input_fields };
+  const current = {
+    description: existing.description,
+    input_fields: existing.input_fields,
+    time_zone: existing.time_zone,
+    capacity: existing.capacity,
+  };
   const hasSameFields = JSON.stringify(declared) === JSON.stringify(current);
   const hasSameNotify = notify === undefined || JSON.stringify(notify) === JSON.stringify(existing.notify ?? null);
   if (hasSameFields && hasSameNotify) return pushed("unchanged", existing);
-  return pushed("updated", await client.actions.update(name, { ...declared, notify }));
+  // Null removes a rule that the site no longer has. It is sent only then, since an older gateway knows neither key.
+  const rules = {
+    time_zone: time_zone ?? (existing.time_zone ? null : undefined),
+    capacity: capacity ?? (existing.capacity ? null : undefined),
+  };
+  return pushed("updated", await client.actions.update(name, { ...declared, ...rules, notify }));
 }
 
 /** Registers a site's actions as public inbox actions. If any name belongs to something else, it changes nothing. */

@@ -1,8 +1,10 @@
 import type { JsonObject } from "../../core/json.ts";
+import { OUTCOME_HEADER } from "../../core/outcome.ts";
 import { startWithinBytes } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
 import { formPairs, jsonBody } from "../../format/action-body.ts";
 import { MAX_ACTION_REPLY_BYTES, REQUEST_TIMEOUT_MS } from "../../format/limits.ts";
+import { isRefusal, reasonIn } from "../../format/refusal.ts";
 import type { Report } from "./sent-links.ts";
 
 export const UNKNOWN: Report = {
@@ -49,6 +51,8 @@ export async function sendJson(action: Action, input: JsonObject, key: string): 
   if (response.type === "opaqueredirect") return UNKNOWN;
   const { ok, status } = response;
   const reply = startWithinBytes(await response.text().catch(() => ""), MAX_ACTION_REPLY_BYTES);
+  if (isRefusal(status, response.headers.get(OUTCOME_HEADER)))
+    return { title: "Refused", text: "The site did not take the request.", reply: reasonIn(reply) };
   if (ok || action.success?.includes(status)) return { title: "Sent", text: "The site has taken the request.", reply };
   const text = `The site answered HTTP ${status}. The request may not have been taken, but it could have, so check before you repeat it.`;
   return { title: "Unconfirmed", text, reply };

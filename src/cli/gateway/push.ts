@@ -6,7 +6,7 @@ import { Failure, type Problem } from "../../core/problem.ts";
 import type { Action } from "../../format/action.ts";
 import { isPlainPost } from "../../format/action-delivery.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
-import { declaredActions } from "../../publisher/config/declared-actions.ts";
+import { declaredActions } from "../../publisher/pipeline/declared-actions.ts";
 import type { Client, UpdateAction } from "../../sdk/client.ts";
 import { printMessage, printWarnings } from "../base/terminal.ts";
 import type { CommandInput } from "./subcommand.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { CONFIG_FILE } from "../../format/paths.ts";
-import { declaredActions } from "../../publisher/config/declared-actions.ts";
 import { actionForm } from "../../publisher/markup/action-form.ts";
+import { declaredActions } from "../../publisher/pipeline/declared-actions.ts";
 import { printMessage, printResult } from "../base/terminal.ts";
 
 export function runForm(name: string, flags: { root: string; config?: string; submit: string }): void {

@@ -27,7 +27,9 @@ export function runNew(folder: string): void {
   const config = readFileSync(join(root, CONFIG_FILE), "utf8");
   writeFileSync(
     join(root, CONFIG_FILE),
-    config.replace('"My Workshop"', () => JSON.stringify(titleOf(basename(root)))),
+    config
+      .replace('"My Workshop"', () => JSON.stringify(titleOf(basename(root))))
+      .replace('"UTC"', JSON.stringify(new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC")),
   );
   // The starter cannot hold this file, because npm leaves .gitignore out of a package.
   writeFileSync(join(root, ".gitignore"), "dist/\n.mira/\n.foyer/\nsmtp.json\n");

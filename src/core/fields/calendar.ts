@@ -98,3 +98,13 @@ export function timesOf({ min = "00:00", max = "23:59:59" }: Field, step: number
 export function isOnStep(time: string, { min = "00:00" }: Field, step: number): boolean {
   return (secondsOfDay(time) - secondsOfDay(String(min))) % (step * 60) === 0;
 }
+
+/** Whether a field has a rule that a fixed `min` and `max` cannot state. */
+export function hasCalendarRule({ min, max, weekdays, closed, step }: Field): boolean {
+  return [daysFromToday(min), daysFromToday(max), weekdays, closed, step].some((rule) => rule !== undefined);
+}
+
+/** A bound, unless it moves with today's date. */
+export function fixedBound(bound: Field["min"]): Field["min"] {
+  return daysFromToday(bound) === undefined ? bound : undefined;
+}

@@ -101,7 +101,7 @@ function capacityFaults(capacity: JsonObject, fields: readonly Field[]): Declara
   );
 }
 
-export function timeZoneFaults(timeZone: Json | undefined): DeclarationFault[] {
+function timeZoneFaults(timeZone: Json | undefined): DeclarationFault[] {
   if (timeZone === undefined || isTimeZone(timeZone)) return [];
   const hint = 'Give an IANA name, such as "Europe/Lisbon".';
   return [{ path: ["time_zone"], message: `must be a time zone, got ${mention(timeZone)}.`, hint }];

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { isLocalAddress } from "../../core/addresses.ts";
 import { readFields } from "../../core/fields/declare.ts";
 import type { Field } from "../../core/fields/types.ts";
-import { isObject, type Json } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { Failure, type SourceLocation } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
 import { type Action, readAction } from "../../format/action.ts";
@@ -15,6 +15,7 @@ import type { Findings } from "../site/findings.ts";
 import type { Site } from "../site/site.ts";
 import { type Appearance, readAppearance } from "./appearance.ts";
 import { ConfigChecker } from "./checker.ts";
+import { type EntriesOf, withCollectionChoices } from "./collection-choices.ts";
 import { type HostOptions, readHosts } from "./hosts.ts";
 import {
   actionSection,
@@ -79,7 +80,12 @@ function readCollection(check: ConfigChecker, name: string, value: Json): Collec
   return { fields, strict: strict && faults.length === 0, location: check.location(path) };
 }
 
-function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: string | undefined): Action[] {
+function readActions(
+  check: ConfigChecker,
+  value: Json | undefined,
+  { url: siteUrl, time_zone }: Config["site"],
+  entriesOf: EntriesOf,
+): Action[] {
   const members = check.members(["actions"], value);
   if (members.length > MAX_ACTIONS)
     check.refuse(["actions"], `has over ${MAX_ACTIONS} actions.`, "Clients cannot list so many.");
@@ -90,14 +96,15 @@ function readActions(check: ConfigChecker, value: Json | undefined, siteUrl: str
       endpoint,
       input = {},
       confirm = true,
-      ...delivery
+      ...options
     } = check.section(path, declared, actionSection);
     const action = readAction(name, {
       description: description ?? "",
       endpoint: endpoint ?? "",
-      input,
+      input: withCollectionChoices(check, [...path, "input"], input, entriesOf),
       confirm,
-      ...delivery,
+      ...options,
+      time_zone: options.time_zone ?? time_zone,
     });
     if (Array.isArray(action)) {
       const reported = [description === undefined && "description", endpoint === undefined && "endpoint"];
@@ -173,7 +180,13 @@ function givenKeys(top: ReadonlyMap<string, Json>): string[][] {
 }
 
 /** Reports every error in the config and returns its valid parts, so that one run can check the pages too. */
-export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFIG_FILE, target?: TargetName): Config {
+export function loadConfig(
+  files: ProjectFiles,
+  findings: Findings,
+  entriesOf: (collection: string, schema: CollectionSchema | undefined) => readonly JsonObject[],
+  file = CONFIG_FILE,
+  target?: TargetName,
+): Config {
   let text = "{}";
   let json: Json = {};
   try {
@@ -189,7 +202,11 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
   const { drop = [], exclude = [], ...index } = check.section(["foyer", "index"], own.get("index"), indexSection);
   const site = check.section(["site"], top.get("site"), siteSection);
   const { twins = true, content = true, ...crawlers } = check.section(["agents"], top.get("agents"), agentsSection);
-  const collections = check.members(["collections"], top.get("collections"));
+  const collections = new Map(
+    check
+      .members(["collections"], top.get("collections"))
+      .map(([name, value]) => [name, readCollection(check, name, value)]),
+  );
   return {
     site,
     appearance: readAppearance(check, top, own),
@@ -202,8 +219,8 @@ export function loadConfig(files: ProjectFiles, findings: Findings, file = CONFI
       check.section(["foyer"], { llms_full: own.get("llms_full") }, foyerSection.pick({ llms_full: true })).llms_full ??
       true,
     dataFiles: readDataFiles(check, own.get("data")),
-    collections: new Map(collections.map(([name, value]) => [name, readCollection(check, name, value)])),
-    actions: readActions(check, top.get("actions"), site.url),
+    collections,
+    actions: readActions(check, top.get("actions"), site, (name) => entriesOf(name, collections.get(name))),
     redirects: readRedirects(check, top.get("redirects"), site.url),
     keyLocations: givenKeys(top).map((path) => check.location(path)),
   };

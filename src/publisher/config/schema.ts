@@ -1,10 +1,18 @@
 import { compile } from "css-select";
 import * as z from "zod";
+import { isTimeZone } from "../../core/fields/calendar.ts";
 import { TYPE_NAMES } from "../../core/fields/types.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 
 const typeName = { enum: TYPE_NAMES.flatMap((name) => [name, `${name}?`]) };
 const bound = { type: ["number", "string"] };
+
+const timeZone = z.string().refine(isTimeZone, 'must be an IANA time zone, such as "Europe/Lisbon"');
+
+export const collectionChoices = z.strictObject({
+  collection: z.string().describe("The collection whose entries are the choices."),
+  field: z.string().optional().describe("The key of an entry that is its choice. Default: title."),
+});
 
 // core/fields checks these, since published sites need the same check. The schema here is only for editors.
 const fields = z.custom<JsonObject>(isObject, 'must be an object, such as {"name": "string"}').meta({
@@ -21,10 +29,22 @@ const fields = z.custom<JsonObject>(isObject, 'must be an object, such as {"name
           type: typeName,
           description: { type: "string" },
           optional: { type: "boolean" },
-          enum: { type: "array", minItems: 1 },
+          enum: {
+            anyOf: [
+              { type: "array", minItems: 1 },
+              {
+                type: "object",
+                required: ["collection"],
+                properties: { collection: { type: "string" }, field: { type: "string" } },
+              },
+            ],
+          },
           min: bound,
           max: bound,
           max_length: { type: "integer", minimum: 1 },
+          weekdays: { type: "array", minItems: 1, items: { type: "string" } },
+          closed: { type: "array", items: { type: "string" } },
+          step: { type: "integer", minimum: 1, maximum: 1440 },
         },
       },
     ],
@@ -65,6 +85,7 @@ export const siteSection = z.strictObject({
     .optional()
     .describe("Where the site is served. Its path becomes the base path."),
   lang: z.string().optional().describe("The site's language, such as pt-BR. Default: en."),
+  time_zone: timeZone.optional().describe("The zone whose date is today for its actions. Default: UTC."),
   image: publicPath.optional().describe("The picture for links to the site: a path in public/."),
   image_alt: z.string().optional().describe("What that picture shows."),
   twitter: z
@@ -105,6 +126,22 @@ export const actionSection = z.strictObject({
     .describe("Post the input as a browser posts a form."),
   constants: z.record(z.string(), z.string()).optional().describe("Fixed fields, such as form-name."),
   success: z.array(z.int()).optional().describe("Statuses besides 2xx that mean it was taken, such as [303]."),
+  time_zone: timeZone.optional().describe("The zone whose date is today. Default: site.time_zone."),
+  // core/fields checks this too.
+  capacity: z
+    .custom<JsonObject>(isObject, 'must be an object, such as {"per": ["date"], "max": 40}')
+    .meta({
+      description: "How many seats each slot has. The gateway's inbox enforces it.",
+      type: "object",
+      required: ["per", "max"],
+      additionalProperties: false,
+      properties: {
+        per: { type: "array", items: { type: "string" } },
+        sum: { type: "string" },
+        max: { type: "integer" },
+      },
+    })
+    .optional(),
 });
 
 const selector = z.string().refine(isSelector, "must be a CSS selector");

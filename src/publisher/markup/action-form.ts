@@ -1,4 +1,6 @@
+import { fixedBound, hasCalendarRule } from "../../core/fields/calendar.ts";
 import { type FormControl, formatHintOf, formControlOf, labelOf } from "../../core/fields/form.ts";
+import { describeField } from "../../core/fields/schema.ts";
 import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
 import type { Action } from "../../format/action.ts";
 import { postedValue } from "../../format/action-body.ts";
@@ -41,7 +43,9 @@ function textareaHtml(field: Field, attributes: Attributes): string {
 }
 
 function inputHtml(field: Field, inputType: string, attributes: Attributes): string {
-  const { name, type, min, max } = field;
+  const { name, type, step } = field;
+  // A page is built once and read on many days, so the endpoint alone checks a bound that moves.
+  const [min, max] = [fixedBound(field.min), fixedBound(field.max)];
   // A browser counts steps from `min`, so that of a whole number must be whole too.
   const lowest = type === "integer" && min !== undefined ? Math.ceil(Number(min)) : min;
   return openTag("input", {
@@ -51,6 +55,7 @@ function inputHtml(field: Field, inputType: string, attributes: Attributes): str
     maxlength: field.max_length?.toString(),
     min: lowest?.toString(),
     max: max?.toString(),
+    ...(step && { step: String(step * 60) }),
   });
 }
 
@@ -81,7 +86,7 @@ function fieldHtml(action: Action, field: ActionField, options: Attributes): str
   const attributes = {
     name: postedName(field),
     "aria-describedby": hint ? `${id}-hint` : undefined,
-    toolparamdescription: hintText || undefined,
+    toolparamdescription: (hasCalendarRule(field) ? describeField(field) : hintText) || undefined,
   };
   const checkbox = (value: string | boolean, text: string, required?: ""): string =>
     `<label>${openTag("input", { type: "checkbox", ...attributes, value: postedValue(field, value), required })}${text}</label>`;

@@ -2,7 +2,7 @@ import { compareText } from "../../core/json.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE } from "../../format/paths.ts";
 import type { TargetName } from "../../format/targets.ts";
-import { type Config, loadConfig } from "../config/load.ts";
+import type { Config } from "../config/load.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
 import type { ProjectFiles } from "../input/files.ts";
 import { STRICT_CODES } from "../markup/broken-links.ts";
@@ -14,6 +14,7 @@ import type { GeneratedSite } from "../sources/pages/load.ts";
 import { isProject } from "../sources/project/detect.ts";
 import { projectSource } from "../sources/project/source.ts";
 import { type PublishOptions, publish } from "./publish.ts";
+import { loadSiteConfig } from "./site-config.ts";
 
 export interface ErrorPolicy {
   /** Leave out broken pages and data files, where they would fail the build. */
@@ -52,7 +53,7 @@ export class BuildFailure extends Failure {
 export async function compile(files: ProjectFiles, options: CompileOptions): Promise<Compiled> {
   const { output, includeDrafts, readerOnly, adjustConfig } = options;
   const findings = new Findings();
-  const config = loadConfig(files, findings, CONFIG_FILE, options.target);
+  const config = loadSiteConfig(files, findings, CONFIG_FILE, options.target);
   const generatedPaths: string[] = [];
   const loaded = await publish(isProject(files) ? projectSource : markdownFolderSource, files, {
     config: adjustConfig ? await adjustConfig(config) : config,

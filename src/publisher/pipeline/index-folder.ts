@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { CONFIG_FILE, CONTENT_PATH, SEARCH_PATH } from "../../format/paths.ts";
 import type { TargetName } from "../../format/targets.ts";
-import { type Config, loadConfig } from "../config/load.ts";
+import type { Config } from "../config/load.ts";
 import type { Passage, WordCounts } from "../convert/common/converter.ts";
 import type { SearchReport } from "../emit/common/search-documents.ts";
 import type { SiteForm } from "../forms/suggest.ts";
@@ -17,6 +17,7 @@ import { loadData } from "../sources/common/data.ts";
 import type { FileNote } from "../sources/html-folder/page-collector.ts";
 import { htmlFolderSource, type IndexedSite } from "../sources/html-folder/source.ts";
 import { publish } from "./publish.ts";
+import { loadSiteConfig } from "./site-config.ts";
 
 export interface IndexFolderOptions {
   /** A built site. */
@@ -124,7 +125,7 @@ function loadConfigAndData(
     throw new Failure({ code: "no_config", message: `There is no config at ${path}.`, hint: "Check --config." });
   }
   const project = new ProjectFiles(dirname(path));
-  const config = loadConfig(project, findings, basename(path), options.target);
+  const config = loadSiteConfig(project, findings, basename(path), options.target);
   const data = hasConfig && config.agents.content ? loadData(project, config, findings).values : new Map();
   const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
   if (errors.length > 0) throw new Failure(errors);

@@ -13,19 +13,16 @@ export class Findings {
   readonly warnings: Problem[] = [];
   /** Pages and data files that are broken. The rest of the site can be built without them. */
   readonly leftOut: LeftOut[] = [];
-  readonly #warned = new Set<string>();
+  readonly #seen = new Set<string>();
 
   /** Ignores repeats, since a fault in a layout is found once for each page. */
   warn(problem: Problem): void {
-    const key = JSON.stringify(problem);
-    if (this.#warned.has(key)) return;
-    this.#warned.add(key);
-    this.warnings.push(problem);
+    if (this.#isNew(problem)) this.warnings.push(problem);
   }
 
   /** Leaves out the file that a problem names. */
   readonly leaveOut = (problem: Problem): void => {
-    this.leftOut.push({ file: problem.file ?? "", problems: [problem] });
+    this.#addLeftOut({ file: problem.file ?? "", problems: [problem] });
   };
 
   /** Runs the work for one file, and leaves the file out if that fails. */
@@ -34,12 +31,24 @@ export class Findings {
       return work();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.leftOut.push({
+      this.#addLeftOut({
         file,
         problems: error.problems.map((problem) => ({ ...problem, file: problem.file ?? file })),
         ...(isDraft && { isDraft }),
       });
       return undefined;
     }
+  }
+
+  /** Ignores repeats, since a collection that gives an action its choices is read twice. */
+  #addLeftOut(leftOut: LeftOut): void {
+    if (this.#isNew(leftOut)) this.leftOut.push(leftOut);
+  }
+
+  #isNew(finding: Problem | LeftOut): boolean {
+    const key = JSON.stringify(finding);
+    if (this.#seen.has(key)) return false;
+    this.#seen.add(key);
+    return true;
   }
 }

@@ -24,6 +24,7 @@ import { scheduleOf } from "./free-slots.ts";
 import { storeRequest } from "./storing.ts";
 
 export const PUBLIC_PATH = "/public/{organization}/{action_name}";
+export const AVAILABILITY_PATH = `${PUBLIC_PATH}/availability`;
 
 /** A site action never sends more than this. */
 const MAX_INPUT_BYTES = 16 * 1024;

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { VERSION } from "../../../core/version.ts";
+import { availability } from "../../../sdk/wire/availability.ts";
 import { errorBody } from "../../../sdk/wire/common.ts";
 import { receipt } from "../../../sdk/wire/inbox.ts";
-import { PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
+import { AVAILABILITY_PATH, PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
 import type { Route } from "../http/route.ts";
 import { idempotencyHeader } from "../http/route.ts";
 import { EXAMPLE_ACTION, EXAMPLE_INPUT } from "./routes/actions.ts";
@@ -94,12 +95,28 @@ function publicOperation(): object {
   };
 }
 
+function availabilityOperation(): object {
+  return {
+    operationId: "get_public_availability",
+    tags: ["Inbox"],
+    summary: "List the free slots of a public inbox action that has a capacity, with no key",
+    description: "The query may give a value for each field of a slot. A date can be a range: 2027-03-01/2027-03-07.",
+    security: [],
+    parameters: pathParameters(AVAILABILITY_PATH),
+    responses: {
+      200: { description: "The slots that have room.", content: json(schemaOf(availability, "output")) },
+      default: { description: "Refused, or failed.", content: json({ $ref: "#/components/schemas/Error" }) },
+    },
+  };
+}
+
 export function openApiDocument(): object {
   const paths: Record<string, object> = {};
   for (const [tag, routes] of Object.entries(ROUTES)) {
     for (const route of routes)
       paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route, tag) };
   }
+  paths[AVAILABILITY_PATH] = { get: availabilityOperation() };
   paths[PUBLIC_PATH] = { post: publicOperation() };
   return {
     openapi: "3.1.0",

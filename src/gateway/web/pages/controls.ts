@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { asOfToday } from "../../../core/fields/calendar.ts";
 import type { FormControl } from "../../../core/fields/form.ts";
 import { formatHintOf, formControlOf, labelOf, MAX_INPUT_LENGTH } from "../../../core/fields/form.ts";
 import { type Field, type TypeName, valueType } from "../../../core/fields/types.ts";
@@ -39,9 +40,11 @@ function select(attributes: Html, options: readonly Option[], chosen: string): H
   return html`<select ${attributes}><option value=""></option>${items}</select>`;
 }
 
-function input({ type, min, max }: Field, attributes: Html, inputType: string, text: string): Html {
+function input(field: Field, attributes: Html, inputType: string, text: string): Html {
+  const { type, min, max, step: minutes } = asOfToday(field);
   const hasSeconds = type.endsWith("time") && /:\d\d:/.test(text);
-  const step = type === "number" || hasSeconds ? html`step="any"` : "";
+  const anyStep = type === "number" || hasSeconds ? html`step="any"` : "";
+  const step = minutes ? html`step="${minutes * 60}"` : anyStep;
   const lowest = min === undefined ? "" : html`min="${min}"`;
   const highest = max === undefined ? "" : html`max="${max}"`;
   const shownType = !text || fitsControl(type, text) ? inputType : "text";

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { canonicalJson, isObject, type JsonObject, nestsDeeperThan } from "../../../core/json.ts";
+import { OUTCOME_HEADER } from "../../../core/outcome.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
 import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import { ApiError, asApiError, badField } from "../../base/errors.ts";
@@ -14,6 +15,7 @@ import { RateLimit } from "../http/rate-limit.ts";
 import { errorResponse, type HonoEnv, jsonResponse } from "../http/responses.ts";
 import { idempotencyHeader, routerPath } from "../http/route.ts";
 import { formFields, inputFromForm } from "../pages/form-input.ts";
+import { availabilityRoutes } from "./availability.ts";
 import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "./pages.ts";
 
 /** This is far above the limit on input, so that a form with too much text can be handed back whole. */
@@ -91,7 +93,16 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
 
   const path = routerPath(PUBLIC_PATH);
   return new Hono<HonoEnv>()
-    .use(path, cors({ allowMethods: ["POST"], allowHeaders: ["content-type", "idempotency-key"], maxAge: 86_400 }))
+    .route("/", availabilityRoutes(gateway))
+    .use(
+      path,
+      cors({
+        allowMethods: ["POST"],
+        allowHeaders: ["content-type", "idempotency-key"],
+        exposeHeaders: [OUTCOME_HEADER],
+        maxAge: 86_400,
+      }),
+    )
     .post(
       path,
       instrumented(gateway, PUBLIC_PATH, (context, { requestId }) => {

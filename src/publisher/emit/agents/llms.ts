@@ -3,6 +3,7 @@ import { compareText } from "../../../core/json.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import type { Action } from "../../../format/action.ts";
 import { isPlainPost } from "../../../format/action-delivery.ts";
+import { availabilityUrl } from "../../../format/inbox-addresses.ts";
 import * as paths from "../../../format/paths.ts";
 import type { SearchDocument } from "../../../search/layout/document.ts";
 import { isInLanguage } from "../../../search/organize/languages.ts";
@@ -40,7 +41,8 @@ function actionLine(action: Action): string {
   if (!isPlainPost(action))
     return `- ${name}: ${oneLine(description)} To send it, see \`extended_actions\` in the action schemas.`;
   const input = byName(fields).map((field) => `${field.name} (${plainType(field)})`);
-  return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}`;
+  const slots = action.capacity ? `. Free slots: \`GET ${availabilityUrl(action)}\`` : "";
+  return `- ${name}: ${oneLine(description)} \`POST ${endpoint}\`${input.length > 0 ? ` with ${input.join(", ")}` : ""}${slots}`;
 }
 
 function link(site: Site, label: string, path: string): string {

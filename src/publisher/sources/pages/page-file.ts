@@ -66,7 +66,7 @@ function applyPrivateMarks(parsed: ParsedMarkdown, fields: readonly string[], in
  */
 export function readPageFile(
   files: ProjectFiles,
-  { findings, includeDrafts }: LoadContext,
+  { findings, includeDrafts }: Pick<LoadContext, "findings" | "includeDrafts">,
   file: string,
   fields: readonly string[] = [],
 ): PageFile | undefined {
@@ -76,7 +76,7 @@ export function readPageFile(
     findings.warn({ code: "private_page", file: draftFolder, message, hint: "To publish one, move it out." });
     return undefined;
   }
-  const pageFile = files.memoizeForFile(`page with ${JSON.stringify(fields)}`, file, () =>
+  const pageFile = files.memoizeForFile(`page with ${JSON.stringify([fields, includeDrafts])}`, file, () =>
     applyPrivateMarks(parseFile(files, file), fields, includeDrafts),
   );
   for (const warning of pageFile.warnings) {

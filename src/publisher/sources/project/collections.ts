@@ -79,9 +79,9 @@ function compareEntries(a: Entry, b: Entry): number {
   return order(first) - order(second) || compareText(date(second), date(first)) || compareText(a.slug, b.slug);
 }
 
-function loadEntries(
+export function loadEntries(
   files: ProjectFiles,
-  context: LoadContext,
+  context: Pick<LoadContext, "findings" | "includeDrafts">,
   name: string,
   schema: CollectionSchema | undefined,
 ): Entry[] {

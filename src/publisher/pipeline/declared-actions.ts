@@ -5,13 +5,14 @@ import { mention } from "../../core/text.ts";
 import type { Action } from "../../format/action.ts";
 import { ProjectFiles } from "../input/files.ts";
 import { Findings } from "../site/findings.ts";
-import { loadConfig } from "./load.ts";
+import { loadSiteConfig } from "./site-config.ts";
 
 /** The actions of a config file that have these names, or all of them if no name is given. */
 export function declaredActions(file: string, names: readonly string[]): readonly Action[] {
   const findings = new Findings();
-  const { actions } = loadConfig(new ProjectFiles(dirname(file)), findings, basename(file));
-  if (findings.errors.length > 0) throw new Failure(findings.errors);
+  const { actions } = loadSiteConfig(new ProjectFiles(dirname(file)), findings, basename(file));
+  const errors = [...findings.errors, ...findings.leftOut.flatMap(({ problems }) => problems)];
+  if (errors.length > 0) throw new Failure(errors);
   if (actions.length === 0)
     throw new Failure({
       code: "no_actions",
