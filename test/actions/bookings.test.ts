@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CAPACITY, daysAfter, FRIDAY, pushedRestaurant, restaurant, TABLE_FIELDS, table } from "../support/bookings.ts";
 import { connect, YES } from "../support/clients.ts";
-import { built, errorsOf, folder, page } from "../support/command.ts";
+import { built, errorsOf, folder, page, save } from "../support/command.ts";
 import { gatewayOn, json } from "../support/gateway.ts";
 import { serve } from "../support/servers.ts";
 import { siteWithAction } from "../support/sites.ts";
@@ -76,8 +77,10 @@ test("cancelling needs consent, even where booking does not", async () => {
 
 test("with several sites, each tool is listed once, for the sites that it applies to", async () => {
   const endpoint = await serve((_request, response) => json(response, { slots: [] }));
-  const [full, plain] = [folder(restaurant({}, endpoint.url)), folder(siteWithAction(endpoint.url))];
-  const sites = await connect(["--root", `full=${full}`, "--root", `plain=${plain}`]);
+  const root = folder();
+  save(join(root, "full"), restaurant({}, endpoint.url));
+  save(join(root, "plain"), siteWithAction(endpoint.url));
+  const sites = await connect(["--root", join(root, "full"), "--root", join(root, "plain")]);
   expect(await ownTools(sites)).toMatchObject([
     { name: "foyer_availability", inputSchema: { properties: { site: { enum: ["full"] } } } },
   ]);
