@@ -102,7 +102,7 @@ function availabilityOperation(): object {
     summary: "List the free slots of a public inbox action that has a capacity, with no key",
     description: "The query may give a value for each field of a slot. A date can be a range: 2027-03-01/2027-03-07.",
     security: [],
-    parameters: pathParameters(AVAILABILITY_PATH),
+    parameters: pathParameters(AVAILABILITY_PATH, undefined),
     responses: {
       200: { description: "The slots that have room.", content: json(schemaOf(availability, "output")) },
       default: { description: "Refused, or failed.", content: json({ $ref: "#/components/schemas/Error" }) },
