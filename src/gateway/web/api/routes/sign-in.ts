@@ -11,7 +11,7 @@ export const signInRoutes = [
     summary: "Create a link that signs a person in to the console, once",
     permissions: [ADMIN, OWNER],
     body: wire.createSignInLink,
-    example: {},
+    example: { expires_in_minutes: 60 },
     reply: wire.signInLink,
     status: 201,
     handle: ({ caller, params, body }, gateway) => createSignInLink(gateway, caller, params.id, body),
