@@ -47,8 +47,8 @@ onEachStore((store) => {
       (_request, response) => (requests.length === 1 ? response.destroy() : response.writeHead(409, REFUSAL).end()),
       { annotations: { idempotent: true } },
     );
-    const { outcome, error } = (await gateway.invoke("pay")).body;
-    expect([outcome, requests.length]).toEqual(["unknown", 2]);
+    const { outcome, error, error_type } = (await gateway.invoke("pay")).body;
+    expect([outcome, error_type, requests.length]).toEqual(["unknown", "no_answer", 2]);
     expect(error).not.toContain("nothing happened");
   });
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Outcome } from "../../core/outcome.ts";
 import { shorten } from "../../core/text.ts";
 import { backoffMs } from "../../sdk/backoff.ts";
+import { REFUSED } from "../../sdk/delivery.ts";
 import type { ResolveRequest } from "../../sdk/wire/jobs.ts";
 import type { KindName } from "../catalog/action-kind.ts";
 import type { Attempt } from "../catalog/executor.ts";
@@ -47,11 +48,19 @@ type Ending = Pick<
   | "secret_version"
 >;
 
-function endingOf(job: JobRow, attempt: Attempt): Ending {
-  const succeeded = "output" in attempt;
+/** "refused" promises that nothing happened, so after an attempt that may have had an effect, that one's type stays. */
+function withoutRefusal(job: JobRow, attempt: Attempt): Attempt {
+  if ("output" in attempt || attempt.errorType !== REFUSED) return attempt;
+  const error = `An earlier attempt may have had an effect, and the last was refused. ${attempt.error}`;
+  return { ...attempt, errorType: job.error_type ?? "no_answer", error };
+}
+
+function endingOf(job: JobRow, latest: Attempt): Ending {
   // An earlier attempt that may have had an effect is not undone by a later one that had none.
   const earlier = job.attempt > 1 ? job.outcome : null;
-  const earlierHadMoreEffect = OUTCOMES_BY_EFFECT.indexOf(earlier) > OUTCOMES_BY_EFFECT.indexOf(attempt.outcome);
+  const earlierHadMoreEffect = OUTCOMES_BY_EFFECT.indexOf(earlier) > OUTCOMES_BY_EFFECT.indexOf(latest.outcome);
+  const attempt = earlierHadMoreEffect ? withoutRefusal(job, latest) : latest;
+  const succeeded = "output" in attempt;
   return {
     state: succeeded ? "completed" : "failed",
     outcome: earlierHadMoreEffect ? earlier : attempt.outcome,
