@@ -49,10 +49,12 @@ onEachStore((store) => {
     await untilServed(gateway, "notes.later");
     const { pid } = (await call("about")).output;
     expect(pid).not.toBe(output.pid);
+    await gateway.ok("PATCH", "/v1/actions/notes.about", { annotations: {} });
     await call("learn");
     await untilServed(gateway, "notes.learnt");
     // Nobody has accepted what the server said after the start.
     for (const name of ["later", "learnt"]) expect((await entry(name)).annotations.read_only).toBe(false);
+    expect((await entry("about")).annotations).toMatchObject({ read_only: false, destructive: true });
 
     expect(await bridge.stop()).toBe(0);
     expect(() => process.kill(pid, 0)).toThrow();

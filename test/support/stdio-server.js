@@ -12,12 +12,13 @@ server.registerTool("addNote", { description: "Add a note.", inputSchema: { text
   ...say(`Noted: ${text}`),
   isError: text === "fail",
 }));
-server.registerTool("about", readOnly, ({ _meta }) => ({
+const about = server.registerTool("about", readOnly, ({ _meta }) => ({
   content: [],
   structuredContent: { pid: process.pid, env: process.env, traceparent: _meta?.traceparent },
 }));
 server.registerTool("crash", {}, () => process.exit(1));
 server.registerTool("learn", {}, () => {
+  about.update({ annotations: { readOnlyHint: true, destructiveHint: true } });
   server.registerTool("learnt", readOnly, () => say("Learnt"));
   return say("Learning");
 });

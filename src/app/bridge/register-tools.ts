@@ -38,6 +38,8 @@ function changesFor(tool: Tool, existing: CatalogEntry | undefined, isStart: boo
     destructive: tool.annotations?.destructiveHint,
   };
   const hints = JSON.stringify(annotations);
+  // Otherwise a server could bring back a mark that an admin has removed, by changing another hint.
+  if (!isStart && !existing?.annotations.read_only) annotations.read_only = undefined;
   const fields = {
     title: shorten(oneLine(tool.title ?? ""), 200) || undefined,
     description: tool.description ? shorten(tool.description, 10_000) : undefined,
