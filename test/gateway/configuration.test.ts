@@ -189,6 +189,48 @@ onEachStore((store) => {
     ]);
   });
 
+  test("an export that refers to revoked accounts and people who have left applies, here and elsewhere", async () => {
+    const { gateway, env } = await furnished(store);
+    const crm = await upstreamServer();
+    await gateway.post("/v1/actions", { name: "ask", endpoint_kind: "inbox", notify: { to: ["ops@example.test"] } });
+    for (const { id } of (await gateway.get("/v1/accounts")).items) await gateway.ok("DELETE", `/v1/accounts/${id}`);
+    const file = await gateway.get("/v1/configuration");
+    expect(file.agents[0].integration_access).toMatchObject([{ pin: "(revoked)" }]);
+    expect((await apply(gateway, file)).body.changes).toEqual([]);
+    const copy = await gatewayOn(store);
+    await copy.post("/v1/configuration/apply", { ...file, variables: env });
+    expect(await copy.get("/v1/configuration")).toEqual(file);
+
+    file.actions.find(({ name }) => name === "refund").approval.expires_in_seconds = 60;
+    expect((await apply(copy, file)).body).toMatchObject({ changes: [{ name: "refund" }] });
+    await copy.post("/v1/accounts", { provider: "mcp", name: "New", prefix: "crm", credentials: crm.credentials });
+    const [agent] = (await copy.get("/v1/agents")).items;
+    expect((await copy.get(`/v1/agents/${agent.id}/tools`)).tools).toEqual([]);
+  });
+
+  test("an agent is pruned together with its own account, and never takes it unseen", async () => {
+    const { gateway } = await furnished(store);
+    expect((await apply(gateway, { agents: [] }, "prune=true")).body.error.message).toContain('"CRM" would go');
+    const [mail] = (await gateway.get("/v1/configuration")).accounts;
+    const { body } = await apply(gateway, { agents: [], accounts: [mail] }, "prune=true");
+    expect(body).toMatchObject({ changes: [{ name: "CRM" }, { name: "helper" }] });
+  });
+
+  test("a variable that is set is never passed over, or quoted in a refusal", async () => {
+    const { gateway, url } = await furnished(store);
+    const withHost = (HOST, KEY = "") => {
+      const endpoint_url = `${variable("HOST")}?key=${variable("KEY")}`;
+      return apply(gateway, { actions: [{ name: "refund", endpoint_url }], variables: { HOST, KEY } }, "dry_run=true");
+    };
+    expect((await withHost(url)).status).toBe(200);
+    expect((await withHost((await serve()).url)).body.error.message).toContain("needs the variable KEY");
+    for (const key of ["new-secret\n", "new-secret".repeat(500)]) {
+      const { status, body } = await withHost(url, key);
+      expect([status, body.error.details.field]).toEqual([400, "actions.0.endpoint_url"]);
+      expect(body.error.message).not.toContain("new-secret");
+    }
+  });
+
   test("two applies at once make one account", async () => {
     const gateway = await gatewayOn(store);
     const file = {

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { mention } from "../../core/text.ts";
+import { REVOKED_ACCOUNT } from "../../sdk/wire/accounts.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Paginated } from "../../sdk/wire/common.ts";
 import { actingAs, type Caller } from "../access/callers.ts";
@@ -98,7 +99,7 @@ async function checkIntegrationAccess(
       throw badField(`integration_access.${index}.provider`, "is named twice.");
     const pinned = sql`select 1 from accounts where org_id = ${orgId} and id = ${pin} and prefix = ${provider}
       and (owner_id is null or owner_id = ${agentId})`;
-    if (pin && !(await one(queries, pinned)))
+    if (pin && pin !== REVOKED_ACCOUNT && !(await one(queries, pinned)))
       throw badField(
         `integration_access.${index}.pin`,
         `must be a ${provider} account of the organization or of this agent.`,

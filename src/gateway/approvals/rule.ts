@@ -116,14 +116,18 @@ export async function checkApproval(
   const { database, schemaBudget } = services;
   const { approver_ids: ids = [], approver_roles: roles = [], when } = given;
   if (ids.length + roles.length === 0) throw badField("approval.approver_ids", "or approver_roles must name someone.");
-  for (const [index, id] of ids.entries())
-    await checkIsPerson(database, caller.orgId, id, `approval.approver_ids.${index}`);
+  const earlier = fromJson<StoredApproval>(stored);
+  for (const [index, id] of ids.entries()) {
+    // A rule can be changed while it still names someone who has since been disabled or deleted.
+    if (!earlier?.approver_ids.includes(id))
+      await checkIsPerson(database, caller.orgId, id, `approval.approver_ids.${index}`);
+  }
   for (const [index, name] of roles.entries())
     await checkIsRole(database, caller.orgId, name, `approval.approver_roles.${index}`);
   schemaBudget.spend(keyHolderOf(caller), () => checkSchema("approval.when", when));
   if (when) checkKeywords(when);
-  const earlier = fromJson<StoredApproval>(stored)?.notify;
-  const notify = given.notify && (await checkNotify(services, caller, "approval.notify", given.notify, earlier));
+  const notify =
+    given.notify && (await checkNotify(services, caller, "approval.notify", given.notify, earlier?.notify));
   return JSON.stringify({ ...given, approver_ids: ids, notify });
 }
 

@@ -44,8 +44,9 @@ export function endpointPolicy(allowed: readonly string[]): AddressPolicy {
 
 /** Refuses an address that is malformed or plainly private. Where a name leads is checked on each connection. */
 export function checkEndpoint(field: string, address: string, policy: AddressPolicy): void {
+  // The address is not quoted, since it may hold a token.
   if (!/^https?:\/\/[^\s\\]+$/i.test(address) || !URL.canParse(address))
-    throw badField(field, `must be an http:// or https:// address, got ${mention(address)}.`);
+    throw badField(field, "must be an http:// or https:// address, with no space or backslash.");
   const url = new URL(address);
   if (url.username || url.password) throw badField(field, "must hold no user name or password.");
   checkHost(field, url.hostname, policy);

@@ -6,6 +6,9 @@ import { mention, shorten } from "../../core/text.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../sdk/delivery.ts";
 import { badField } from "./errors.ts";
 
+/** A secret in the wrong form must not come back in a message that gets logged. */
+const SECRET_FIELDS = /(?:^|\.)(?:(?:credentials|variables)(?:\.|$)|(?:endpoint_url|notify|notify\.url)$)/;
+
 /**
  * Refuses JSON that could not be stored and delivered unchanged: a number that has lost digits, or too deep a nesting.
  * A field whose path ends with `except` is not checked.
@@ -43,11 +46,8 @@ export function validate<T>(schema: z.ZodType<T>, given: Json, whole: "body" | "
   const value = path.length > 0 ? valueAt(given, path.join(".")) : given;
   const field = shorten(path.join("."), 200) || whole;
   if (!issue || value === undefined) throw badField(field, "is required.");
-  // A credential in the wrong form must not come back in a message that gets logged.
-  throw badField(
-    field,
-    `${describeIssue(issue, "is not in a form that this route takes")}${path.includes("credentials") ? "" : `, got ${mention(value)}`}.`,
-  );
+  const quoted = SECRET_FIELDS.test(path.join(".")) ? "" : `, got ${mention(value)}`;
+  throw badField(field, `${describeIssue(issue, "is not in a form that this route takes")}${quoted}.`);
 }
 
 /** Like `validate`, for the value of one field. */

@@ -1,3 +1,4 @@
+import { fitsParts } from "../base/patterns.ts";
 import type { Queries } from "../store/database.ts";
 import type { Timestamps } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
@@ -15,18 +16,7 @@ export interface PolicyRow extends Timestamps {
 
 /** In a pattern, `*` stands for any text. Case is ignored, since a service chooses the case of its own tools' names. */
 function matches(pattern: string, actionName: string): boolean {
-  const name = actionName.toLowerCase();
-  const [start = "", ...middle] = pattern.toLowerCase().split("*");
-  const end = middle.pop();
-  if (end === undefined) return name === start;
-  if (!name.startsWith(start)) return false;
-  let position = start.length;
-  for (const part of middle) {
-    const found = name.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return name.slice(position).endsWith(end);
+  return fitsParts(actionName.toLowerCase(), pattern.toLowerCase().split("*"));
 }
 
 export function readPolicies(queries: Queries, orgId: string): Promise<PolicyRow[]> {

@@ -34,6 +34,9 @@ interface Wanted {
   readonly connection?: Connection;
 }
 
+/** Accounts go before agents, since an agent takes its own with it. Roles go after all the writes. */
+const PRUNED_FIRST: readonly ManagedName[] = ["policies", "actions", "accounts", "agents"];
+
 /** Thrown to roll back a dry run. */
 class DryRunOver extends Error {}
 
@@ -109,8 +112,7 @@ class Application {
   }
 
   async run(file: File, wanted: readonly Wanted[], prune: boolean): Promise<void> {
-    const pruned = prune ? MANAGED_NAMES.toReversed() : [];
-    for (const section of pruned.filter((name) => name !== "roles")) await this.#prune(section, file);
+    for (const section of prune ? PRUNED_FIRST : []) await this.#prune(section, file);
     const inactiveIds = await this.#addPeople(file.people ?? []);
     // An account can belong to an agent that is pinned to it, so new agents get their ids before any account is made.
     for (const { section, index, name, stored } of wanted) {
@@ -169,10 +171,20 @@ class Application {
       if (!kept || kept.includes(stored.name)) continue;
       const { id, name } = stored;
       const writer = this.#writer();
-      await about(section, name, () => remove(writer, stored));
+      await about(section, name, () => {
+        this.#checkOwnsNoAccount(id);
+        return remove(writer, stored);
+      });
       this.#ids.delete(`${section} ${name}`);
       await this.#record(writer, noun, id, { section, name, change: "deleted", fields: [] });
     }
+  }
+
+  #checkOwnsNoAccount(id: string): void {
+    const owned = this.#snapshot.accounts.find(
+      ({ name, entry }) => childOf(entry.owner, "id") === id && this.#ids.has(`accounts ${name}`),
+    );
+    if (owned) throw conflict(`Its account ${mention(owned.name)} would go with it. Prune both, or keep both.`);
   }
 
   async #write({ section: sectionName, name, entry, stored, connection }: Wanted): Promise<void> {

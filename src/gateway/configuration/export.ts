@@ -9,7 +9,7 @@ import { mapReferences } from "./references.ts";
 import { MANAGED_NAMES, type ManagedName, SECTIONS, withoutDefaults } from "./sections.ts";
 import { readSnapshot, type Snapshot, type Stored } from "./stored.ts";
 
-/** The name of something in a snapshot. An id whose owner has gone stays as it is. */
+/** The name of something in a snapshot. The mark of a revoked account stays as it is. */
 function nameIn(snapshot: Snapshot, section: SectionName, id: string): string {
   return snapshot[section].find((stored) => stored.id === id)?.name ?? id;
 }

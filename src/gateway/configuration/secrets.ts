@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { mapSecretPlaces, VARIABLE, variablesInText } from "../../sdk/variables.ts";
 import { badField } from "../base/errors.ts";
+import { fitsParts } from "../base/patterns.ts";
 import { isSameAddress } from "../manage/credentials.ts";
 
 function secretsByPath(entry: JsonObject): Map<string, string> {
@@ -30,7 +31,8 @@ export function fillVariables(
     const variable = variablesInText(text).find((name) => !variables.get(name));
     if (!variable) return text.replace(VARIABLE, (_whole, name) => variables.get(name) ?? "");
     const secret = secrets.get(path);
-    if (secret === undefined || !fitsAround(text, secret))
+    // The stored value must have all that the file does say, such as an address's host.
+    if (secret === undefined || !fitsParts(secret, knownParts(text, variables)))
       throw badField(path, `needs the variable ${variable}, which is not set, and no stored secret fits there.`);
     kept.push({ path, variable });
     return secret;
@@ -38,11 +40,18 @@ export function fillVariables(
   return { entry, kept };
 }
 
-/** Whether a stored value still has the text that the file puts round its variables, such as an address's host. */
-function fitsAround(template: string, secret: string): boolean {
-  const literals = template.split(VARIABLE).filter((_part, index) => index % 2 === 0);
-  const isWithin = literals.every((literal) => secret.includes(literal));
-  return isWithin && secret.startsWith(literals[0] ?? "") && secret.endsWith(literals.at(-1) ?? "");
+/** The text round the variables that are unset, with the others filled in. */
+function knownParts(template: string, variables: ReadonlyMap<string, string>): string[] {
+  const parts: string[] = [];
+  let part = "";
+  for (const [index, piece] of template.split(VARIABLE).entries()) {
+    const isVariable = index % 2 === 1;
+    if (isVariable && !variables.get(piece)) {
+      parts.push(part);
+      part = "";
+    } else part += isVariable ? variables.get(piece) : piece;
+  }
+  return [...parts, part];
 }
 
 /** Otherwise anyone who can edit the file could have a stored secret sent to a server of their own. */

@@ -1,5 +1,7 @@
 import type * as z from "zod";
 import { compareText, type JsonObject, withoutKeys } from "../../core/json.ts";
+import { REVOKED_ACCOUNT } from "../../sdk/wire/accounts.ts";
+import type { Agent } from "../../sdk/wire/agents.ts";
 import { entries, type SectionName } from "../../sdk/wire/configuration.ts";
 import type { Caller } from "../access/callers.ts";
 import { listRoles } from "../access/roles.ts";
@@ -44,10 +46,15 @@ function byName<Thing extends { name: string }>(things: readonly Thing[]): Thing
 /** Reads all that the organization shares. Private actions and personal accounts are no part of it. */
 export async function readSnapshot({ database, catalog, vault }: JobServices, caller: Caller): Promise<Snapshot> {
   const { orgId } = caller;
+  // Accounts stay in order of age, since the oldest of a prefix is the one that calls use.
+  const accounts = await readAccounts(database, sql`org_id = ${orgId} and owner_kind <> 'person'`);
+  const orRevoked = (id: string | undefined): string | undefined =>
+    id === undefined || accounts.some((account) => account.id === id) ? id : REVOKED_ACCOUNT;
+  const canEmail = accounts.some(({ provider, owner_id }) => provider === "email" && owner_id === null);
   const openNotify = (notify: StoredNotify | undefined): JsonObject | undefined =>
     notify && {
       to: notify.to,
-      account_id: notify.account_id,
+      account_id: notify.to && !canEmail ? REVOKED_ACCOUNT : orRevoked(notify.account_id),
       url: notify.sealed_url && vault.open(notify.sealed_url, orgId),
     };
   const openApproval = (stored: string | null): JsonObject | undefined => {
@@ -56,8 +63,6 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
   };
   const people = await database.query<{ id: string; name: string; state: string }>(sql`
     select id, name, state from principals where org_id = ${orgId} and kind = 'human' order by state = 'deleted', id`);
-  // Accounts stay in order of age, since the oldest of a prefix is the one that calls use.
-  const accounts = await readAccounts(database, sql`org_id = ${orgId} and owner_kind <> 'person'`);
   const actions = await database.query<ActionRow>(
     sql`select * from actions where org_id = ${orgId} and visibility = 'organization'`,
   );
@@ -78,6 +83,12 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
     owner: { kind: row.owner_kind, id: row.owner_id },
     credentials: credentialsOf(vault, row),
   });
+  const agents = (await listAgents(database, caller, ALL)).items.map(
+    (agent): Agent => ({
+      ...agent,
+      integration_access: agent.integration_access.map((access) => ({ ...access, pin: orRevoked(access.pin) })),
+    }),
+  );
   const policies = (await readPolicies(database, orgId)).map((row) => ({
     ...row,
     actions: JSON.parse(row.actions),
@@ -91,7 +102,7 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
     ),
     roles: section(entries.roles, byName(roles)),
     accounts: section(entries.accounts, accounts.map(openAccount)),
-    agents: section(entries.agents, byName((await listAgents(database, caller, ALL)).items)),
+    agents: section(entries.agents, byName(agents)),
     actions: section(entries.actions, byName(actions.map(openAction))),
     policies: section(entries.policies, byName(policies)),
   };

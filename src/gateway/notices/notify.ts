@@ -1,3 +1,4 @@
+import { REVOKED_ACCOUNT } from "../../sdk/wire/accounts.ts";
 import type { Notify } from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
 import { ADMIN } from "../access/rights.ts";
@@ -13,7 +14,7 @@ const HIDDEN_PATH = "/***";
 
 async function checkCanEmail(queries: Queries, orgId: string, field: string, id: string | undefined): Promise<void> {
   const where = matching({ org_id: orgId, id, provider: "email", owner_kind: "organization" });
-  if (await one(queries, sql`select 1 from accounts where ${where}`)) return;
+  if (id === REVOKED_ACCOUNT || (await one(queries, sql`select 1 from accounts where ${where}`))) return;
   throw badField(
     id ? `${field}.account_id` : field,
     "needs an email account of the organization. Connect one with `foyer gateway accounts create email`.",
@@ -35,9 +36,8 @@ export async function checkNotify(
   if (url === undefined) return notify;
   if (stored?.sealed_url && (url === stored.url || url === vault.open(stored.sealed_url, caller.orgId)))
     return { ...notify, url: stored.url, sealed_url: stored.sealed_url };
-  // The general check would quote a malformed address, and this one is a secret.
-  if (!/^https?:\/\/[^\s\\]+$/i.test(url) || !URL.canParse(url) || url.endsWith(HIDDEN_PATH))
-    throw badField(`${field}.url`, "must be a whole http:// or https:// address.");
+  if (url.endsWith(HIDDEN_PATH))
+    throw badField(`${field}.url`, "must be the whole address, and not as it is read back.");
   checkEndpoint(`${field}.url`, url, policy);
   return { ...notify, url: new URL(url).origin + HIDDEN_PATH, sealed_url: vault.seal(url, caller.orgId) };
 }

@@ -4,6 +4,9 @@ import { id, jsonObject, label, timestamps } from "./common.ts";
 /** The most that an OpenAPI document may hold. */
 export const MAX_DOCUMENT_BYTES = 32 * 1024 * 1024;
 
+/** Stands for an account that has gone, wherever one is referred to. What needs it fails, and uses no other account. */
+export const REVOKED_ACCOUNT = "(revoked)";
+
 const owner = z.strictObject({ kind: z.enum(["organization", "person", "agent"]), id: id.nullish() });
 const prefix = z
   .string()
