@@ -191,6 +191,28 @@ onEachStore((store) => {
     expect(JSON.stringify(seen)).not.toContain("hook-secret");
   });
 
+  test("an admin creates and deletes a policy in the console, and reads the audit events there", async () => {
+    const { gateway, ana, ends } = await withApprovers(store);
+    const [admin, member] = [await signedIn(gateway.url, gateway.key), await signedIn(gateway.url, ana.key)];
+    const url = `${(await serve()).url}/hook-secret`;
+    const form = { name: "<b>clock", actions: "time.*, crm.*", approver_roles: "Reviewers", url };
+    const refused = await admin.post("policies", { ...form, actions: "time/now" });
+    expect([refused.status, refused.text]).toEqual([400, expect.stringMatching(/actions\.0.*value="time\/now"/s)]);
+    expect((await member.post("policies", form)).status).toBe(403);
+    expect((await admin.post("policies", form)).status).toBe(303);
+    const [{ id, actions }] = (await gateway.get("/v1/policies")).items;
+    expect(actions).toEqual(["time.*", "crm.*"]);
+    const held = await gateway.invoke("time.now");
+    expect((await member.post(`delete-policy?id=${id}`)).status).toBe(403);
+    expect((await admin.post(`delete-policy?id=${id}`)).status).toBe(303);
+    await ends(held.body, { outcome: "not_sent" });
+
+    expect((await member.get("events")).status).toBe(403);
+    const { text } = await admin.get("events");
+    expect(text).toMatch(/policy\.deleted.*&lt;b&gt;clock.*policy\.created/s);
+    expect(text).not.toContain("hook-secret");
+  });
+
   test("bad input names its field and stores nothing, and only an admin changes a policy or names a notice", async () => {
     const { gateway, ana } = await withApprovers(store);
     const approval = { approver_ids: [ana.id] };

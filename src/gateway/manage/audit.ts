@@ -2,7 +2,9 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import { shorten } from "../../core/text.ts";
 import { hasLeftEvent, recordAuditEvent } from "../access/audit-events.ts";
 import type { Caller } from "../access/callers.ts";
+import type { JobServices } from "../jobs/lifecycle.ts";
 import type { Queries } from "../store/database.ts";
+import { atomically } from "./atomically.ts";
 import { withSecretsHidden } from "./hidden-secrets.ts";
 
 const MAX_VALUE_LENGTH = 4000;
@@ -28,4 +30,17 @@ export async function auditWrite(
   if (hasLeftEvent(caller)) return;
   const details = Object.entries(withSecretsHidden(fields)).map(([name, value]) => [name, shortened(value)]);
   await recordAuditEvent(transaction, caller, type, subjectId, Object.fromEntries(details));
+}
+
+/** Stores a write and its audit event together, or neither. `work` returns its result, and what to record. */
+export function withAuditEvent<Given extends JobServices, T>(
+  services: Given,
+  caller: Caller,
+  work: (scoped: Given) => Promise<readonly [T, Write]>,
+): Promise<T> {
+  return atomically(services, async (scoped) => {
+    const [result, write] = await work(scoped);
+    await auditWrite(scoped.database, caller, write);
+    return result;
+  });
 }

@@ -1,7 +1,6 @@
 import { childOf, isObject, type Json, type JsonObject, valueAt } from "../../../core/json.ts";
 import { findCustomAction, privateTo } from "../../catalog/custom-action.ts";
-import { atomically } from "../../manage/atomically.ts";
-import { auditWrite } from "../../manage/audit.ts";
+import { withAuditEvent } from "../../manage/audit.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Route, RouteRequest } from "../http/route.ts";
 
@@ -32,17 +31,13 @@ export function handleAudited(route: Route, request: RouteRequest, gateway: Gate
   if (route.method === "GET" || NOT_AUDITED_HERE.test(route.path)) return route.handle(request, gateway);
   const { caller, body } = request;
   const params: Readonly<Record<string, string | undefined>> = request.params;
-  return atomically(gateway, async (scoped) => {
+  return withAuditEvent(gateway, caller, async (scoped) => {
     const action = params.action_name ? await findCustomAction(scoped.database, caller, params.action_name) : undefined;
     const reply = (await route.handle(request, scoped)) as Json | undefined;
     const fields: JsonObject = { name: action?.name ?? childOf(reply, "name"), ...(isObject(body) && body) };
     // An admin reads these events, and may learn nothing of what is another person's alone.
     const isHidden = isPrivate(reply) || (action !== undefined && privateTo(action) !== null);
-    await auditWrite(scoped.database, caller, {
-      type: eventTypeOf(route),
-      subjectId: String(action?.id ?? childOf(reply, "id") ?? params.id ?? caller.orgId),
-      fields: isHidden ? {} : fields,
-    });
-    return reply;
+    const subjectId = String(action?.id ?? childOf(reply, "id") ?? params.id ?? caller.orgId);
+    return [reply, { type: eventTypeOf(route), subjectId, fields: isHidden ? {} : fields }];
   });
 }

@@ -3,6 +3,7 @@ import { count } from "../../../core/text.ts";
 import type { Account, AccountChanges } from "../../../sdk/wire/accounts.ts";
 import { ADMIN, BUILD, USE } from "../../access/rights.ts";
 import { listAccounts, refreshAccount } from "../../manage/accounts.ts";
+import { withAuditEvent } from "../../manage/audit.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
 import { badge, emptyCard, facts, heading, time } from "./components.ts";
@@ -50,7 +51,12 @@ async function accountsView(request: PageRequest, { database }: Gateway, changes
 
 /** The changes are not stored, so this answers with the page and not with a redirect. */
 async function refresh(request: PageRequest, gateway: Gateway): Promise<View> {
-  return accountsView(request, gateway, await refreshAccount(gateway, request.caller, idIn(request.query)));
+  const id = idIn(request.query);
+  const changes = await withAuditEvent(gateway, request.caller, async (scoped) => [
+    await refreshAccount(scoped, request.caller, id),
+    { type: "account.refresh", subjectId: id, fields: {} },
+  ]);
+  return accountsView(request, gateway, changes);
 }
 
 export const accountPages: readonly ConsolePage[] = [

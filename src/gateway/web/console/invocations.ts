@@ -3,7 +3,7 @@ import * as z from "zod";
 import { count } from "../../../core/text.ts";
 import { type Invocation, invocationQuery } from "../../../sdk/wire/jobs.ts";
 import { principalNames } from "../../access/principals.ts";
-import { USE } from "../../access/rights.ts";
+import { ADMIN, USE } from "../../access/rights.ts";
 import { DAY_MS } from "../../base/settings.ts";
 import { countInvocations, listInvocations } from "../../jobs/history.ts";
 import { isoTime } from "../../store/rows.ts";
@@ -64,7 +64,8 @@ async function invocationsView({ caller, query }: PageRequest, { database, catal
     caller.orgId,
     page.items.map((call) => call.actor_principal_id),
   );
-  const body = html`${heading("Invocations", "Every finished call, and how it ended.")}
+  const eventsLink = caller.rights.has(ADMIN) && html`<a class="button" href="events">Audit events</a>`;
+  const body = html`${heading("Invocations", "Every finished call, and how it ended.", eventsLink)}
     ${unknown.items.length > 0 && unknownsNotice(unknown.items, unknown.has_more)}
     <form class="filters" action="invocations">
       ${filterSelect("Action", "action_name", [["", "All"], ...actions.map(({ name }) => [name, name] as const)], chosen.action_name)}

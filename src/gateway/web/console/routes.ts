@@ -16,21 +16,22 @@ import { assistantPages } from "./assistants.ts";
 import { catalogPages } from "./catalog.ts";
 import { consentPages } from "./consent.ts";
 import { browserAddress, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
+import { eventsPage } from "./events.ts";
 import { inboxPages } from "./inbox.ts";
 import { invocationsPage } from "./invocations.ts";
 import { jobPages } from "./job.ts";
 import { inLayout } from "./layout.ts";
 import { myCallsPage } from "./my-calls.ts";
 import { type ConsolePage, homeOf, linkTo, redirectTo, type Section, type View } from "./page.ts";
-import { policiesPage } from "./policies.ts";
+import { policyPages } from "./policies.ts";
 import { signInByKey, signInByLink, signInPage, welcomePage } from "./sign-in.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["inbox", inboxPages],
   ["approvals", approvalPages],
   ["my-calls", [myCallsPage]],
-  ["catalog", [...catalogPages, policiesPage, ...accountPages]],
-  ["invocations", [invocationsPage, ...jobPages]],
+  ["catalog", [...catalogPages, ...policyPages, ...accountPages]],
+  ["invocations", [invocationsPage, ...jobPages, eventsPage]],
   ["assistants", [...assistantPages, ...consentPages]],
 ];
 

@@ -60,7 +60,7 @@ export const interactionRoutes = [
   route({
     method: "GET",
     path: "/v1/audit-events",
-    summary: "List changes to actions that need approval, keys made for other people, and deleted requests",
+    summary: "List administrative changes, newest first",
     permissions: [ADMIN],
     query: z.strictObject(pageQuery),
     reply: pageOf(wire.auditEvent),
