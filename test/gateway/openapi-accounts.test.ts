@@ -164,6 +164,31 @@ onEachStore((store) => {
     expect(JSON.stringify(seen)).not.toMatch(/s3cret|key-1234/);
   });
 
+  test("a header that comes back escaped, or as a number, is hidden too", async () => {
+    const spellings = ["s3cret&amp;token&#x2F;1", "s3cret%26token%2f1", "s3cret\\u0026token\\/1"];
+    const respond = ({ url }, response) =>
+      url.endsWith("text") ? response.end(spellings.join(" ")) : json(response, { pin: 20481024, next: 204810245 });
+    const { call } = await connected(store, { respond, headers: { "X-Pin": "20481024", "X-Token": TOKEN } });
+    expect((await call("removePet", { id: "text" })).output).toEqual({ output: "[secret] [secret] [secret]" });
+    expect((await call("removePet", { id: "json" })).output).toEqual({ pin: "[secret]", next: 204810245 });
+  });
+
+  test("a form takes only its own fields, and an agent gives typed values on the command line", async () => {
+    const form = bodyOf({ type: "object", properties: { title: STRING } }, "application/x-www-form-urlencoded");
+    const post = { operationId: "add", parameters: [parameter("query", "n", { type: "integer" })] };
+    const document = {
+      openapi: "3.1.0",
+      paths: { "/": { post: { ...post, requestBody: { ...form, required: false } } } },
+    };
+    const { gateway, api, call, sent } = await connected(store, { document });
+    await sent("add", { body: { title: "a" } });
+    expect((await call("add", { body: { _method: "DELETE" } })).error.message).toContain("_method");
+    const agent = await agentOn(gateway, [{ selector: "pets.add" }]);
+    const env = { FOYER_URL: gateway.url, FOYER_API_KEY: agent.key };
+    expect(await foyer(["gateway", "actions", "invoke", "pets.add", "n=5"], { env })).toMatchObject({ code: 0 });
+    expect(api.requests.at(-1).url).toBe("/v2/?n=5");
+  });
+
   test("a refresh says what changed, on the command line and in the console", async () => {
     const gateway = await gatewayOn(store);
     let paths = { "/a": { get: { operationId: "a" } }, "/b": { get: { operationId: "b" } }, "/c": { get: {} } };
@@ -199,6 +224,8 @@ onEachStore((store) => {
     paths = {};
     expect((await refresh()).status).toBe(400);
     expect((await gateway.invoke("shop.b")).status).toBe(200);
+    const events = (await gateway.get("/v1/audit-events")).items.map(({ type }) => type);
+    expect(events).toEqual(["account.refresh", "account.refresh", "account.created"]);
   });
 
   test("a policy holds an API's writes, and a changed operation withdraws its approval", async () => {

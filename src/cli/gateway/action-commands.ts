@@ -2,7 +2,7 @@ import { fromText } from "../../core/fields/from-text.ts";
 import { childOf, isObject, type JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { mention } from "../../core/text.ts";
-import type { Client, UpdateAction } from "../../sdk/client.ts";
+import { type CatalogEntry, type Client, GatewayError, type UpdateAction } from "../../sdk/client.ts";
 import type { InvocationQuery, JobQuery, ResolveRequest } from "../../sdk/wire/jobs.ts";
 import { NOTIFY_OPTION, notifyOf } from "./inbox-commands.ts";
 import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
@@ -50,9 +50,21 @@ function definitionOf(input: CommandInput): UpdateAction {
   };
 }
 
+/** An agent's key cannot read the catalog, but can read the agent's own tools. */
+async function entryOf(client: Client, name: string): Promise<CatalogEntry | undefined> {
+  try {
+    return await client.actions.get(name);
+  } catch (error) {
+    if (!(error instanceof GatewayError && error.status === 403)) throw error;
+    const { principal } = await client.whoAmI();
+    if (principal.kind !== "agent") throw error;
+    return (await client.agents.tools(principal.id)).tools.find((tool) => tool.name === name);
+  }
+}
+
 /** `name=value` pairs, converted by the types in the action's schema. */
 async function inputOf(client: Client, name: string, pairs: readonly string[]): Promise<JsonObject> {
-  const properties = pairs.length > 0 ? (await client.actions.get(name)).input_schema?.properties : undefined;
+  const properties = pairs.length > 0 ? (await entryOf(client, name))?.input_schema?.properties : undefined;
   const entries = pairs.map((pair) => {
     const [, field, text = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
     if (!field)
@@ -184,7 +196,7 @@ export const auditCommands: Subcommand[] = [
   },
   {
     usage: "events",
-    description: "list changes to actions that need approval, keys made for other people, and deleted requests",
+    description: "list administrative changes, newest first",
     options: PAGE_OPTIONS,
     columns: ["created_at", "type", "actor_principal_id", "details"],
     run: (client, input) => client.auditEvents.list(pagingOf(input)),

@@ -53,6 +53,9 @@ const ENCODINGS: readonly (readonly [PlannedBody["encoding"], RegExp])[] = [
   ["text", /^(?:text\/[\w.+-]+|application\/(?:[\w.-]+\+)?(?:xml|yaml|x-yaml|x-ndjson))(?:;[ -~]*)?$/i],
 ];
 
+/** With any of these, a schema can have fields that its `properties` do not list. */
+const OPENING_KEYWORDS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if"];
+
 /** A schema that is too large is written again with fewer levels, and the API checks what lies below them. */
 const DEPTHS = [24, 4, 2, 0];
 
@@ -98,6 +101,7 @@ function planParameter(parameter: Parameter, taken: Set<string>, references: Ref
   const { name } = parameter;
   const location = LOCATIONS.find((known) => known === parameter.location);
   if (!location) throw new Unusable(`The parameter ${mention(name)} is in no known part of a request.`);
+  if (!name.isWellFormed()) throw new Unusable("A parameter's name holds half of a surrogate pair.");
   const style = parameter.style ?? STYLES[location][0] ?? "";
   if (!STYLES[location].includes(style))
     throw new Unusable(`The parameter ${mention(name)} has the style ${mention(style)}, which is not supported.`);
@@ -125,13 +129,20 @@ function withoutFiles(schema: Json | undefined, references: References): Json | 
   return { ...form, properties: withoutKeys(Object.fromEntries(fields), files), additionalProperties: false };
 }
 
+/** Many servers read a form's fields as they do a query's, `_method` too, so a form that lists its own takes no other. */
+function closedForm(schema: Json | undefined, references: References): Json | undefined {
+  const form = references.resolve(schema);
+  const hasOtherFields = OPENING_KEYWORDS.some((keyword) => form[keyword] !== undefined);
+  return form.properties === undefined || hasOtherFields ? schema : { ...form, additionalProperties: false };
+}
+
 function planBody({ contents, isRequired, description }: Body, references: References): [PlannedBody, Field] {
   for (const [encoding, pattern] of ENCODINGS) {
     const content = contents.find(({ mediaType }) => pattern.test(mediaType));
     if (!content) continue;
     let { schema } = content;
     if (encoding === "text") schema = { type: "string" };
-    else if (encoding !== "json") schema = withoutFiles(schema, references);
+    else if (encoding !== "json") schema = closedForm(withoutFiles(schema, references), references);
     const mediaType = content.mediaType.replace("*/*", "application/json");
     return [
       { encoding, mediaType },
