@@ -170,7 +170,7 @@ function consoleSteps(ids) {
     ["POST answer", OWN, { id: ids.approval }, { value: "false" }],
     ["GET catalog", USE],
     ["GET policies", USE],
-    ["POST policies", [USE, ADMIN], {}, { name: "form", actions: "none", approver_roles: "Owner" }],
+    ["POST policies", [USE, ADMIN], {}, { name: "form", actions: "none", approver_ids: ids.person }],
     ["POST delete-policy", ADMIN, { id: ids.policy }, {}],
     ["GET events", ADMIN],
     ["GET action", USE, { name: ids.actionName }],
@@ -341,7 +341,9 @@ onEachStore((store) => {
       for (const name of [needs, NONE, "outsider"].flat()) {
         const { status, text } = await as(name);
         const isOwnList = name === "outsider" && !form && path.endsWith("?");
-        expect.soft(isOwnList ? [200] : [403, 404], `${route} as ${name}`).toContain(status);
+        // An outsider may make a policy of their own, but the approver in its form is no person to them.
+        const refusals = name === "outsider" && route === "POST policies" ? [400] : [403, 404];
+        expect.soft(isOwnList ? [200] : refusals, `${route} as ${name}`).toContain(status);
         expect.soft(leaksIn(text, [path, form], ids), `${route} as ${name}`).toEqual([]);
       }
     }
