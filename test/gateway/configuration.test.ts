@@ -216,6 +216,17 @@ onEachStore((store) => {
     expect(body).toMatchObject({ changes: [{ name: "CRM" }, { name: "helper" }] });
   });
 
+  test("pruning one of two accounts of the same name is safe to repeat", async () => {
+    const [gateway, mail] = [await gatewayOn(store), await mailServer()];
+    const account = { provider: "email", name: "Mail", credentials: mail.credentials() };
+    await gateway.post("/v1/accounts", account);
+    const { id } = await gateway.post("/v1/accounts", account);
+    const accounts = (await gateway.get("/v1/configuration")).accounts.slice(1);
+    await gateway.post("/v1/configuration/apply?prune=true", { accounts });
+    expect((await apply(gateway, { accounts }, "prune=true")).body.changes).toEqual([]);
+    expect((await gateway.get("/v1/accounts")).items).toMatchObject([{ id, name: "Mail (2)" }]);
+  });
+
   test("a variable that is set is never passed over, or quoted in a refusal", async () => {
     const { gateway, url } = await furnished(store);
     const withHost = (HOST, KEY = "") => {

@@ -11,7 +11,7 @@ import { newId } from "../base/ids.ts";
 import { validateField } from "../base/validation.ts";
 import type { JobServices } from "../jobs/lifecycle.ts";
 import { providerOf } from "../kinds/provider/accounts.ts";
-import { type Connection, connectionColumns } from "../manage/accounts.ts";
+import { type Connection, connectionColumns, renameAccount } from "../manage/accounts.ts";
 import { atomically } from "../manage/atomically.ts";
 import { auditWrite } from "../manage/audit.ts";
 import { sql } from "../store/sql.ts";
@@ -113,6 +113,7 @@ class Application {
 
   async run(file: File, wanted: readonly Wanted[], prune: boolean): Promise<void> {
     for (const section of prune ? PRUNED_FIRST : []) await this.#prune(section, file);
+    if (this.changes.some(({ section }) => section === "accounts")) await this.#keepAccountNumbers();
     const inactiveIds = await this.#addPeople(file.people ?? []);
     // An account can belong to an agent that is pinned to it, so new agents get their ids before any account is made.
     for (const { section, index, name, stored } of wanted) {
@@ -177,6 +178,15 @@ class Application {
       });
       this.#ids.delete(`${section} ${name}`);
       await this.#record(writer, noun, id, { section, name, change: "deleted", fields: [] });
+    }
+  }
+
+  /** Once its namesake is pruned, "CRM (2)" would be read as "CRM", and the next apply would prune it too. */
+  async #keepAccountNumbers(): Promise<void> {
+    for (const { id, name } of this.#snapshot.accounts) {
+      if (!(await renameAccount(this.#services.database, id, name))) continue;
+      const fields = describeDifference({}, { name });
+      await this.#record(this.#writer(), "account", id, { section: "accounts", name, change: "changed", fields });
     }
   }
 

@@ -180,6 +180,13 @@ export async function updateAccount(
   return getAccount(services.database, caller, id);
 }
 
+/** Changes only the name, so the service is not asked. It returns false if the account has that name already. */
+export async function renameAccount(queries: Queries, id: string, name: string): Promise<boolean> {
+  const changes = assignments({ name, version: sql`version + 1` });
+  const renamed = sql`update accounts set ${changes} where id = ${id} and name <> ${name} returning id`;
+  return (await one(queries, renamed)) !== undefined;
+}
+
 /** Each action of the account, with all that is stored of it. */
 function toolTexts(account: AccountRow): Map<string, string> {
   return new Map(toolsOf(account).map((tool) => [actionNameOf(account.prefix, tool), JSON.stringify(tool)]));
