@@ -79,6 +79,7 @@ export const folders = {
     "web",
   ),
   "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),
+  "src/gateway/kinds/inbox": layers("languages"),
   "src/gateway/kinds/provider": layers(["provider.ts", "secrets.ts"], "openapi"),
   "src/gateway/web": layers("http", "pages", "api", "console", "mcp", "oauth", "public"),
   "src/gateway/web/api": layers("routes"),

@@ -2,6 +2,7 @@ import { fixedBound, hasCalendarRule } from "../core/fields/calendar.ts";
 import { type DeclarationFault, fieldDetails, plainTypes, readFields } from "../core/fields/declare.ts";
 import { type DeclaredRules, type Rules, readRules, underRules } from "../core/fields/rules.ts";
 import { describeField, inputSchema } from "../core/fields/schema.ts";
+import type { GuestPages } from "../core/guest-pages.ts";
 import { childOf, isObject, type Json, type JsonObject, withoutKeys } from "../core/json.ts";
 import { mention } from "../core/text.ts";
 import {
@@ -21,6 +22,8 @@ export interface Action extends Delivery, Rules {
   readonly fields: readonly ActionField[];
   readonly endpoint: string;
   readonly confirm: boolean;
+  /** It is for the gateway and for forms, and is not published. */
+  readonly guest_pages?: GuestPages;
 }
 
 /** The argument that carries a one-time confirmation. */
@@ -120,9 +123,10 @@ export function readAction(
 }
 
 /** The same action as a plain JSON POST, which is how a gateway's inbox takes it. */
-export function asPlainPost({ name, description, fields, endpoint, confirm, time_zone, capacity }: Action): Action {
+export function asPlainPost(action: Action): Action {
+  const { name, description, fields, endpoint, confirm, time_zone, capacity, guest_pages } = action;
   const plainFields = fields.map(({ posted_as: _name, posted_values: _values, ...field }) => field);
-  return { name, description, fields: plainFields, endpoint, confirm, time_zone, capacity };
+  return { name, description, fields: plainFields, endpoint, confirm, time_zone, capacity, guest_pages };
 }
 
 /**

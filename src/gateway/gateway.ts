@@ -26,6 +26,7 @@ import { jobPruning } from "./jobs/retention.ts";
 import { Runner } from "./jobs/runner.ts";
 import { DAILY_COUNT_PRUNING } from "./kinds/inbox/daily-quota.ts";
 import { startNotifier } from "./kinds/inbox/notifier.ts";
+import { UNPUSHED_PRUNING } from "./kinds/inbox/unpushed.ts";
 import { KINDS } from "./kinds/registry.ts";
 import { WorkerHub } from "./kinds/worker/hub.ts";
 import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
@@ -86,6 +87,7 @@ function pruningStatements(settings: Settings): Sql[] {
     interactionPruning(settings),
     auditEventPruning(settings),
     DAILY_COUNT_PRUNING,
+    UNPUSHED_PRUNING,
     WORKER_PRUNING,
     CONSOLE_TOKEN_PRUNING,
     EXPIRED_KEY_PRUNING,

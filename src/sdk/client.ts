@@ -120,6 +120,7 @@ export class Client {
     list: (query?: inbox.InboxQuery): Promise<Paginated<inbox.InboxRequest>> =>
       this.#send("GET", "/v1/inbox", { query }),
     get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", path`/v1/inbox/${id}`),
+    unpushed: (): Promise<{ items: inbox.UnpushedRequest[] }> => this.#send("GET", "/v1/inbox-unpushed"),
     update: (id: string, body: inbox.UpdateRequest): Promise<inbox.InboxRequest> =>
       this.#send("PATCH", path`/v1/inbox/${id}`, { body }),
     delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/inbox/${id}`),

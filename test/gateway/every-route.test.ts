@@ -16,10 +16,17 @@ const [OWN, ADMIN, BUILD, USE, WORK, EXECUTE] = [
 ];
 /** For a route that needs no permission, and shows callers only what is their own. */
 const NONE = "none";
+
 /** It is in every name and input of the first organization. */
 const SECRET = "zanzibar";
 const PUBLIC_ROUTE = "POST /public/{organization}/{action_name}";
 const AVAILABILITY_ROUTE = "GET /public/{organization}/{action_name}/availability";
+/** answers.test.ts tries these with a token that is not the request's. */
+const GUEST_ROUTES = [
+  "GET /public/{organization}/{action_name}/requests/{token}",
+  "POST /public/{organization}/{action_name}/requests/{token}/cancel",
+];
+const REFERENCE_ROUTE = "GET /public/{organization}/{action_name}/received/{reference}";
 
 /** An organization with a record of each kind, and the ids of those. */
 async function furnished(store) {
@@ -38,7 +45,9 @@ async function furnished(store) {
   const principal = await gateway.post("/v1/principals", { name: SECRET, role_ids: [role.id] });
   const credentials = { host: "127.0.0.1", port: Number(new URL(url).port), from: "shop@example.test" };
   await manualWorker(gateway.url, gateway.key, [], { worker_instance_id: SECRET });
+  await postJson(`${gateway.url}/public/default/never_pushed`, input);
   const ids = {
+    unpushed: (await gateway.get("/v1/inbox-unpushed")).items[0].id,
     action: action.id,
     actionName: action.name,
     inboxName: named("inbox"),
@@ -85,6 +94,8 @@ function apiSteps(ids, credentials = {}) {
     ["GET /v1/inbox", USE],
     ["GET /v1/inbox/{id}", USE, [ids.request]],
     ["PATCH /v1/inbox/{id}", [USE, BUILD], [ids.request], { status: "done" }],
+    ["GET /v1/inbox-unpushed", USE],
+    ["DELETE /v1/inbox-unpushed/{id}", [USE, BUILD], [ids.unpushed]],
     ["GET /v1/action-invocations", USE],
     ["GET /v1/jobs", NONE],
     ["GET /v1/jobs/{id}", USE, [ids.unknownJob]],
@@ -166,6 +177,8 @@ function consoleSteps(ids) {
     ["GET request", USE, { id: ids.request }],
     ["POST inbox", [USE, BUILD], {}, { id: ids.request, status: "done" }],
     ["POST request", [USE, BUILD], {}, { id: ids.request, status: "new" }],
+    ["GET unpushed", USE],
+    ["POST unpushed", [USE, BUILD], {}, { id: ids.unpushed }],
     ["GET approvals", ADMIN, { id: ids.approval }],
     ["POST answer", OWN, { id: ids.approval }, { value: "false" }],
     ["GET catalog", USE],
@@ -234,7 +247,9 @@ test("every route that the gateway serves is in the walks below", async () => {
   const documented = Object.entries(paths).flatMap(([path, operations]) =>
     Object.keys(operations).map((method) => `${method.toUpperCase()} ${path}`),
   );
-  expect(documented.sort()).toEqual([...apiSteps({}).map(([route]) => route), PUBLIC_ROUTE, AVAILABILITY_ROUTE].sort());
+  expect(documented.sort()).toEqual(
+    [...apiSteps({}).map(([route]) => route), PUBLIC_ROUTE, AVAILABILITY_ROUTE, ...GUEST_ROUTES].sort(),
+  );
 
   const served = createApp({ settings: DEFAULT_SETTINGS }, () => false).routes.map(
     ({ method, path }) => `${method} ${path.replace(/:(\w+)(?:\{.*)?/g, "{$1}")}`,
@@ -248,7 +263,8 @@ test("every route that the gateway serves is in the walks below", async () => {
     ...["GET /console/authorize", "POST /console/authorize", "GET /console/assistants", "POST /console/disconnect"],
     ...["POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke"],
     ...["GET /mcp", "POST /mcp", "DELETE /mcp", PUBLIC_ROUTE.replace("POST", "ALL")],
-    AVAILABILITY_ROUTE.replace("GET", "ALL"),
+    REFERENCE_ROUTE,
+    ...[AVAILABILITY_ROUTE, REFERENCE_ROUTE, ...GUEST_ROUTES].map((route) => route.replace(/^\w+/, "ALL")),
   ];
   expect(served.sort()).toEqual([...documented, ...others].sort());
 });

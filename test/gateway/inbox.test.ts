@@ -19,9 +19,13 @@ onEachStore((store) => {
     const answers = await Promise.all(
       [...urls, ...urls].map((url) => postJson(url, input, { "idempotency-key": "a" })),
     );
-    const { reference } = answers[0].body;
+    const { reference, status_url } = answers[0].body;
     expect(reference).toMatch(/^\w{4}-\w{4}$/);
-    expect(answers.map(({ body }) => body)).toEqual(Array(4).fill({ status: "received", reference }));
+    const receipts = answers.map(({ body }) => ({
+      ...body,
+      status_url: body.status_url.replace(other.url, gateway.url),
+    }));
+    expect(receipts).toEqual(Array(4).fill({ status: "received", reference, status_url }));
 
     await firstRequest(gateway).toMatchObject({ reference, input, status: "new", email_status: "sent" });
     const { items } = await new Client({ url: gateway.url, apiKey: OWNER_KEY }).inbox.list();

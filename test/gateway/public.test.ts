@@ -99,7 +99,7 @@ test("an action with only a JSON Schema takes a form too", async () => {
   await gateway.ok("PATCH", "/v1/actions/book_table", { input_fields: null, input_schema });
   expect(await postForm(gateway.publicUrl, "seats=5")).toMatchObject({
     status: 400,
-    page: expect.stringContaining("Seats must be &lt;= 4"),
+    page: expect.stringContaining("Seats: The maximum is 4."),
   });
   await postForm(gateway.publicUrl, "seats=4");
   expect(await gateway.requests()).toMatchObject([{ input: { seats: 4 } }]);
@@ -144,7 +144,9 @@ browserTest("a visitor corrects a refused form, gets a reference and goes back t
   await page.goto(site.url);
   for (const [name, text] of Object.entries(typed)) await page.fill(`[name=${name}]`, text);
   await page.getByRole("button").click();
-  expect(await page.getByRole("alert").innerText()).toBe('Party size must be a whole number, got "twelve".');
+  expect(await page.getByRole("alert").innerText()).toBe(
+    "Party size: Please enter a whole number in digits, such as 2.",
+  );
   expect(await page.getByLabel("Party size").inputValue()).toBe("twelve");
   await page.getByLabel("Party size").fill("8");
   await page.getByRole("button", { name: "Send again" }).click();

@@ -6,9 +6,9 @@ import { expect, test } from "vitest";
 import { verifyDelivery } from "../../dist/sdk/receiver.js";
 import { REPOSITORY } from "../support/command.ts";
 import { visit } from "../support/console.ts";
-import { apiOf, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
+import { apiOf, inDatabase, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
-import { postJson } from "../support/inbox.ts";
+import { cancelAt, postJson, statusAt } from "../support/inbox.ts";
 import { serve } from "../support/servers.ts";
 import { runWorker, untilReady } from "../support/workers.ts";
 
@@ -31,10 +31,11 @@ async function restored(store, moreRows = "") {
     await client.connect();
     await client.query(dump).finally(() => client.end());
   }
+  const requestsBefore = await inDatabase(location, "select * from inbox_requests");
   const { secretKey, keys, ...known } = JSON.parse(read(`${store}.json`));
   const { url, output } = await startNode(location, { flags: FLAGS, env: { FOYER_SECRET_KEY: secretKey } });
   const callers = Object.fromEntries(Object.entries(keys).map(([name, key]) => [name, apiOf(url, key)]));
-  return { ...known, ...callers, url, output };
+  return { ...known, ...callers, url, output, location, requestsBefore };
 }
 
 async function itemsOf(api, path) {
@@ -119,6 +120,23 @@ onEachStore((store) => {
       { reference, input: BOOKING, status: "new", email_status: "sent" },
     ]);
     expect((await owner.get("/v1/catalog/actions/book_table")).notify).toEqual({ to: ["owner@example.test"] });
+  });
+
+  test("its request keeps every stored value, takes seats, and can be answered and cancelled", async () => {
+    const { url, reference, owner, location, requestsBefore } = await restored(store);
+    expect(requestsBefore).toHaveLength(1);
+    const asText = (rows) =>
+      rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, `${value}`])));
+    expect(asText(await inDatabase(location, "select * from inbox_requests"))).toMatchObject(asText(requestsBefore));
+
+    const book = (key) => postJson(`${url}/public/default/book_table`, BOOKING, { "idempotency-key": key });
+    await owner.ok("PATCH", "/v1/actions/book_table", { capacity: { per: [], sum: "party_size", max: 3 } });
+    expect((await book("visit-2")).status).toBe(409);
+    await owner.ok("PATCH", `/v1/inbox/${reference}`, { status: "confirmed", message: "Welcome." });
+    const { status_url: statusUrl } = (await book("visit-1")).body;
+    expect(await statusAt(statusUrl)).toEqual({ status: "confirmed", message: "Welcome." });
+    await cancelAt(statusUrl);
+    expect((await book("visit-2")).status).toBe(200);
   });
 
   test("its held call runs once approved, and its open turn goes on", async () => {

@@ -52,3 +52,18 @@ export async function withInbox(gateway, fields = BOOKING_FIELDS) {
     },
   };
 }
+
+export async function statusAt(statusUrl) {
+  return (await fetch(statusUrl, { headers: { accept: "application/json" } })).json();
+}
+
+export async function cancelAt(statusUrl) {
+  const response = await fetch(`${statusUrl}/cancel`, { method: "POST" });
+  return [response.status, await response.json()];
+}
+
+/** A message as its reader sees it, without its quoted-printable encoding. */
+export function textOfMail({ raw }) {
+  const escaped = raw.replaceAll("=\r\n", "").replaceAll("%", "%25");
+  return decodeURIComponent(escaped.replace(/=([\dA-F]{2})/g, "%$1"));
+}

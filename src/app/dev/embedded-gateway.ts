@@ -25,6 +25,12 @@ function hasLocalBackend({ endpoint }: Action): boolean {
   return isLocalAddress(endpoint) && !/^\/public\/[^/]+\/[^/]+$/.test(new URL(endpoint).pathname);
 }
 
+/** A preview's receipt leads back to the preview, and not to the deployed site. */
+function forPreview(action: Action): Action {
+  const pages = action.guest_pages && { ...action.guest_pages, site_url: undefined, success_url: undefined };
+  return { ...asPlainPost(action), guest_pages: pages };
+}
+
 /** A gateway for one project, whose data stays in .mira/dev/ between runs. */
 export async function startEmbeddedGateway(root: string, onError: (message: string) => void): Promise<EmbeddedGateway> {
   const folder = privateFolder(root, "dev");
@@ -43,7 +49,7 @@ export async function startEmbeddedGateway(root: string, onError: (message: stri
   const client = new Client({ url: gateway.url, apiKey });
   let pushed = { declared: "[]", urls: new Map<string, string>() };
   const receive: EmbeddedGateway["receive"] = async (actions) => {
-    const ours = actions.filter((action) => !hasLocalBackend(action)).map(asPlainPost);
+    const ours = actions.filter((action) => !hasLocalBackend(action)).map(forPreview);
     const declared = JSON.stringify(ours);
     if (declared !== pushed.declared) {
       const results = await pushActions(client, ours, { force: true }).catch((error) => {

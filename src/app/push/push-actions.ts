@@ -49,7 +49,7 @@ function removedFields({ name, fields }: Action, existing: CatalogEntry | undefi
 
 async function pushAction(
   client: Client,
-  { name, description, fields, time_zone, capacity }: Action,
+  { name, description, fields, time_zone, capacity, guest_pages }: Action,
   existing: CatalogEntry | undefined,
   { notify }: PushOptions,
 ): Promise<PushedAction> {
@@ -58,6 +58,7 @@ async function pushAction(
     input_fields: { ...plainTypes(fields), ...fieldDetails(fields) },
     time_zone,
     capacity,
+    guest_pages,
   };
   const pushed = (change: PushedAction["change"], { public_url }: { public_url?: string }): PushedAction => {
     if (public_url) return { name, publicUrl: public_url, change };
@@ -73,14 +74,16 @@ async function pushAction(
     input_fields: existing.input_fields,
     time_zone: existing.time_zone,
     capacity: existing.capacity,
+    guest_pages: existing.guest_pages,
   };
   const hasSameFields = JSON.stringify(declared) === JSON.stringify(current);
   const hasSameNotify = notify === undefined || JSON.stringify(notify) === JSON.stringify(existing.notify ?? null);
   if (hasSameFields && hasSameNotify) return pushed("unchanged", existing);
-  // Null removes a rule that the site no longer has. It is sent only then, since an older gateway knows neither key.
+  // Null removes a rule that the site no longer has. It is sent only then, since an older gateway knows none of these keys.
   const rules = {
     time_zone: time_zone ?? (existing.time_zone ? null : undefined),
     capacity: capacity ?? (existing.capacity ? null : undefined),
+    guest_pages: guest_pages ?? (existing.guest_pages ? null : undefined),
   };
   return pushed("updated", await client.actions.update(name, { ...declared, ...rules, notify }));
 }

@@ -63,6 +63,12 @@ export const inboxCommands: Subcommand[] = [
       client.inbox.update(reference, { status: status as RequestStatus, message: text("message") }),
   },
   {
+    usage: "unpushed",
+    description: "list requests that were refused for an action, field or choice that was never pushed",
+    columns: ["created_at", "action_name", "cause", "input"],
+    run: (client) => client.inbox.unpushed(),
+  },
+  {
     usage: "delete <reference>",
     description: "delete a request for good, with its copies in jobs and the audit list",
     run: (client, { args: [reference = ""] }) => client.inbox.delete(reference),

@@ -33,6 +33,7 @@ export interface ActionRow extends Timestamps {
   readonly input_fields: string | null;
   readonly time_zone: string | null;
   readonly capacity: string | null;
+  readonly guest_pages: string | null;
   readonly notify: string | null;
   readonly is_public: number;
   /** 1 if an admin set the annotations, and only admins have changed the action since. */

@@ -30,6 +30,8 @@ export interface Call {
   readonly deduplication?: Deduplication;
   /** Set for a call over MCP. Its job stays marked `result_owed` until the caller has been given the final result. */
   readonly owesResult?: boolean;
+  /** Stands for the client, where all callers share one identity. */
+  readonly sender?: string;
   readonly trace?: Trace;
   /** Default: the id of the request in `trace`. */
   readonly correlationId?: string;

@@ -43,6 +43,8 @@ function draftJob({ call, definition, inputJson, hold }: AdmittedCall, startsNow
     read_only: Number(definition.annotations.read_only === true),
     result_owed: Number(call.owesResult === true),
     result_delay_ms: 0,
+    sender: call.sender ?? null,
+    is_withdrawn: 0,
     private_to: call.privateTo ?? owner ?? null,
     caller_id: caller.id,
     caller_kind: caller.kind,

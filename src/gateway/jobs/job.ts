@@ -51,6 +51,10 @@ export interface JobRow extends JobToRun {
   readonly result_owed: number;
   /** The time from when the result became final until the caller was given it. */
   readonly result_delay_ms: number;
+  /** A hash that stands for the client behind a call that has no API key. */
+  readonly sender: string | null;
+  /** 1 if what the job did has been taken back, so that the same input with no key is a new request. */
+  readonly is_withdrawn: number;
   /** Whose key made an agent's call, if not the agent's own. */
   readonly driver_id: string | null;
   /** Context that came with the result, until it is written into the session. */

@@ -41,6 +41,7 @@ export async function jobForKeylessCall(queries: Queries, call: Call): Promise<J
  * time, and only if the caller has made no other write since.
  */
 function isRepeatOf(job: JobRow, latestWrite: JobRow | undefined): boolean {
+  if (job.is_withdrawn) return false;
   const finalAt = resultFinalAt(job);
   if (finalAt === undefined || job.result_owed) return true;
   if (mayBeResubmitted(job)) return false;

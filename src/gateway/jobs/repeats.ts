@@ -27,6 +27,7 @@ export async function jobWithSameKey(queries: Queries, call: Call): Promise<JobR
 }
 
 function isJoinable(job: JobRow, { deduplication }: Call): boolean {
+  if (deduplication?.by === "input" && job.is_withdrawn) return false;
   const finalAt = resultFinalAt(job);
   // A tool call has one result in its transcript, so an agent tries again under a new id.
   if (finalAt === undefined || deduplication?.by === "tool_call") return true;
@@ -39,6 +40,11 @@ export async function jobToJoin(queries: Queries, call: Call): Promise<JobRow | 
   if (call.deduplication?.by === "input_until_answered") return jobForKeylessCall(queries, call);
   const earlier = await jobWithSameKey(queries, call);
   return earlier && isJoinable(earlier, call) ? earlier : undefined;
+}
+
+/** Notes whether what a job did has been taken back, as when its booking is declined. */
+export async function setWithdrawn(transaction: Queries, jobId: string, isWithdrawn: boolean): Promise<void> {
+  await transaction.query(sql`update jobs set is_withdrawn = ${Number(isWithdrawn)} where id = ${jobId}`);
 }
 
 /** Clears the idempotency key of a job that repeats no longer join, so that a new job can have it. */

@@ -37,7 +37,7 @@ export async function deleteJob(queries: Queries, id: string): Promise<void> {
   await queries.query(sql`delete from jobs where id = ${id}`);
 }
 
-/** Deletes the jobs that emailed the owner about an inbox request. */
+/** Deletes the jobs that sent emails about an inbox request. */
 export async function deleteEmailJobs(queries: Queries, requestId: string): Promise<void> {
   await queries.query(sql`delete from jobs where origin = 'inbox_email' and correlation_id = ${requestId}`);
 }

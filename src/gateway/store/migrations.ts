@@ -212,4 +212,26 @@ export const MIGRATIONS: readonly string[] = [
   create index oauth_tokens_by_key on oauth_tokens (key_id);
   create index oauth_tokens_by_expiry on oauth_tokens (expires_at);
   `,
+  `
+  alter table actions add column guest_pages text;
+  alter table jobs add column sender text;
+  alter table jobs add column is_withdrawn integer not null default 0;
+
+  alter table inbox_requests add column status_token text;
+  alter table inbox_requests add column referrer text;
+  alter table inbox_requests add column answers integer not null default 0;
+  alter table inbox_requests add column guest_email_status text;
+  alter table inbox_requests add column guest_email_error text;
+  alter table inbox_requests add column guest_email_job_id text;
+  alter table inbox_requests add column guest_email_attempts integer not null default 0;
+  alter table inbox_requests add column guest_email_due_at bigint;
+  create unique index inbox_by_status_token on inbox_requests (status_token);
+  create index inbox_guest_emails_due on inbox_requests (guest_email_due_at) where guest_email_status = 'pending';
+
+  create table unpushed_requests (
+    id text primary key, org_id text not null references organizations, action_name text not null,
+    input text not null, cause text not null, created_at bigint not null
+  );
+  create index unpushed_by_org on unpushed_requests (org_id, id);
+  `,
 ];

@@ -16,6 +16,7 @@ import type { Site } from "../site/site.ts";
 import { type Appearance, readAppearance } from "./appearance.ts";
 import { ConfigChecker } from "./checker.ts";
 import { type EntriesOf, withCollectionChoices } from "./collection-choices.ts";
+import { readGuestPages } from "./guest-pages.ts";
 import { type HostOptions, readHosts } from "./hosts.ts";
 import {
   actionSection,
@@ -83,9 +84,10 @@ function readCollection(check: ConfigChecker, name: string, value: Json): Collec
 function readActions(
   check: ConfigChecker,
   value: Json | undefined,
-  { url: siteUrl, time_zone }: Config["site"],
+  site: Config["site"],
   entriesOf: EntriesOf,
 ): Action[] {
+  const { url: siteUrl, time_zone } = site;
   const members = check.members(["actions"], value);
   if (members.length > MAX_ACTIONS)
     check.refuse(["actions"], `has over ${MAX_ACTIONS} actions.`, "Clients cannot list so many.");
@@ -122,7 +124,7 @@ function readActions(
         "Give it a public https:// address before you deploy.",
       );
     }
-    return [action];
+    return [{ ...action, guest_pages: readGuestPages(check, action, options, site) }];
   });
 }
 

@@ -115,6 +115,15 @@ export const collectionSection = z.strictObject({
   source: z.unknown().optional().describe("Mira's remote source. Foyer refuses it, since content would be missing."),
 });
 
+const guestLabel = z
+  .string()
+  .max(200)
+  .regex(/^.*\S.*$/, "must be one line that is not blank");
+
+function isSuccessUrl(address: string): boolean {
+  return /^\/(?!\/)\S*$/.test(address) || (/^https?:\/\/\S+$/.test(address) && URL.canParse(address));
+}
+
 export const actionSection = z.strictObject({
   description: z.string().describe("What the action does, and any rules an agent should follow."),
   input: fields.default({}),
@@ -126,6 +135,15 @@ export const actionSection = z.strictObject({
     .describe("Post the input as a browser posts a form."),
   constants: z.record(z.string(), z.string()).optional().describe("Fixed fields, such as form-name."),
   success: z.array(z.int()).optional().describe("Statuses besides 2xx that mean it was taken, such as [303]."),
+  title: guestLabel.optional().describe("What the gateway's pages and emails call the action."),
+  lang: z.string().optional().describe("The language of those pages and emails. Default: site.lang."),
+  labels: z.record(z.string(), guestLabel).optional().describe("What guests see each field called."),
+  strings: z.record(z.string(), z.string().max(1000)).optional().describe("Replaces the gateway's words for a guest."),
+  success_url: z
+    .string()
+    .refine(isSuccessUrl, "must be a path that begins with /, or an https:// address")
+    .optional()
+    .describe("Where a browser goes once the gateway has taken its form. Default: the receipt."),
   time_zone: timeZone.optional().describe("The zone whose date is today. Default: site.time_zone."),
   // core/fields checks this too.
   capacity: z

@@ -2,6 +2,7 @@ import { fixedBound, hasCalendarRule } from "../../core/fields/calendar.ts";
 import { type FormControl, formatHintOf, formControlOf, labelOf } from "../../core/fields/form.ts";
 import { describeField } from "../../core/fields/schema.ts";
 import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
+import { childOf } from "../../core/json.ts";
 import type { Action } from "../../format/action.ts";
 import { postedValue } from "../../format/action-body.ts";
 import { type ActionField, postedName } from "../../format/action-delivery.ts";
@@ -37,9 +38,12 @@ function selectHtml(field: ActionField, choices: readonly string[], attributes: 
   return `${openTag("select", attributes)}${options.join("")}</select>`;
 }
 
-function textareaHtml(field: Field, attributes: Attributes): string {
-  const maxlength = field.type === "string" ? field.max_length?.toString() : undefined;
-  return `${openTag("textarea", { ...attributes, maxlength, rows: "3" })}</textarea>`;
+/**
+ * With `maxlength`, a browser would cut a paste and say nothing. A pattern makes it refuse the form instead. A textarea
+ * takes no pattern, so there the endpoint refuses it.
+ */
+function lengthLimit({ max_length: maxLength }: Field): Attributes {
+  return maxLength === undefined ? {} : { pattern: `.{0,${maxLength}}`, title: `≤ ${maxLength}` };
 }
 
 function inputHtml(field: Field, inputType: string, attributes: Attributes): string {
@@ -52,7 +56,7 @@ function inputHtml(field: Field, inputType: string, attributes: Attributes): str
     type: inputType,
     ...(type === "string" ? ATTRIBUTES_BY_NAME.get(name) : ATTRIBUTES_BY_TYPE[type]),
     ...attributes,
-    maxlength: field.max_length?.toString(),
+    ...lengthLimit(field),
     min: lowest?.toString(),
     max: max?.toString(),
     ...(step && { step: String(step * 60) }),
@@ -73,7 +77,7 @@ function controlHtml(field: ActionField, control: FormControl, attributes: Attri
   if (control.kind === "select") return selectHtml(field, control.choices, attributes);
   const isNamedAsLongText = field.type === "string" && LONG_TEXT_NAME.test(field.name);
   if (control.kind === "input" && !isNamedAsLongText) return inputHtml(field, control.inputType, attributes);
-  return textareaHtml(field, attributes);
+  return `${openTag("textarea", { ...attributes, rows: "3" })}</textarea>`;
 }
 
 function fieldHtml(action: Action, field: ActionField, options: Attributes): string {
@@ -82,7 +86,8 @@ function fieldHtml(action: Action, field: ActionField, options: Attributes): str
   const hasItemBoxes = action.encoding === "form" && isListType(field.type) && !field.enum;
   const hintText = [field.description, !hasItemBoxes && formatHintOf(field)].filter(Boolean).join(" ");
   const hint = hintText && `${openTag("small", { id: `${id}-hint` })}${escapeHtml(hintText)}</small>`;
-  const label = escapeHtml(options[`label-${name.toLowerCase()}`] ?? labelOf(splitCamelCase(name)));
+  const declaredLabel = options[`label-${name.toLowerCase()}`] ?? childOf(action.guest_pages?.labels, name);
+  const label = escapeHtml(String(declaredLabel ?? labelOf(splitCamelCase(name))));
   const attributes = {
     name: postedName(field),
     "aria-describedby": hint ? `${id}-hint` : undefined,
@@ -117,7 +122,7 @@ export function actionForm(action: Action, options: Attributes, lineBreak = ""):
   const form = {
     method: "post",
     action: action.endpoint,
-    "accept-charset": action.encoding && "utf-8",
+    "accept-charset": "utf-8",
     toolname: action.name,
     tooldescription: action.description,
   };

@@ -51,6 +51,21 @@ const capacity = z.strictObject({
   max: z.int().describe("The seats of each slot."),
 });
 
+const webAddress = text(2000).refine(
+  (address) => /^https?:\/\/\S+$/.test(address) && URL.canParse(address),
+  "must be an address that begins with https:// or http://",
+);
+
+const guestPages = z.strictObject({
+  site_name: label.optional(),
+  site_url: webAddress.optional().describe("Where the pages lead back to."),
+  lang: text(100).optional().describe("Such as de or pt-BR. Default: en."),
+  title: label.optional().describe("What guests call the action."),
+  labels: z.record(text(200), label).optional().describe("What guests call each field."),
+  strings: z.record(text(100), text(1000)).optional().describe("Replaces the gateway's own words, by their keys."),
+  success_url: webAddress.optional().describe("Where a browser goes after its form is taken."),
+});
+
 const publicUrl = z.string().optional().describe("Where a public action answers, with no key.");
 
 const timeoutSeconds = z
@@ -80,6 +95,7 @@ const definition = {
     .describe("For an inbox action: its input as a site's config declares it. It takes the place of input_schema."),
   time_zone: label.optional().describe("For an inbox action: the IANA zone whose date is today. Default: UTC."),
   capacity: capacity.optional().describe("For an inbox action with input_fields: how many seats each slot has."),
+  guest_pages: guestPages.optional().describe("For an inbox action: how its pages and emails look to a guest."),
   notify: notify.optional().describe("For an inbox action: who is told about each request. It needs an admin."),
   public: z.boolean().optional().describe("For an inbox action: anyone may send to it. It needs an admin."),
 };
@@ -106,6 +122,7 @@ export const updateAction = z.strictObject({
   input_fields: jsonObject.nullish(),
   time_zone: label.nullish(),
   capacity: capacity.nullish(),
+  guest_pages: guestPages.nullish(),
   notify: notify.nullish(),
 });
 

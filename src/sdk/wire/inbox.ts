@@ -7,7 +7,16 @@ const status = z.enum(REQUEST_STATUSES);
 const message = text(2000).describe("The owner's words for the guest, which go with the status.");
 const reference = z.string().describe("What the sender was told, such as K7QF-2M9X.");
 
-export const receipt = z.object({ status: z.literal("received"), reference });
+export const receipt = z.object({
+  status: z.literal("received"),
+  reference,
+  status_url: z
+    .string()
+    .optional()
+    .describe("Where the guest reads the answer. A repeat from another client with no key lacks it."),
+});
+
+export const guestStatus = z.object({ status: status.exclude(["spam"]), message: message.optional() });
 
 export const inboxRequest = z.object({
   id,
@@ -24,6 +33,19 @@ export const inboxRequest = z.object({
     .optional()
     .describe("Absent if the action notifies nobody."),
   email_error: z.string().optional(),
+  guest_email_status: z
+    .enum(["pending", "sent", "failed"])
+    .optional()
+    .describe("The email about the latest answer. Absent if there is no answer, or no address."),
+  guest_email_error: z.string().optional(),
+  created_at: timestamp,
+});
+
+export const unpushedRequest = z.object({
+  id,
+  action_name: z.string(),
+  input: jsonObject,
+  cause: z.string().describe("The action, field or choice that the gateway does not know."),
   created_at: timestamp,
 });
 
@@ -37,6 +59,8 @@ export const inboxQuery = inboxFilter.extend(pageQuery);
 export const updateRequest = z.strictObject({ status, message: message.optional() });
 
 export type RequestStatus = z.output<typeof status>;
+export type GuestStatus = z.output<typeof guestStatus>;
+export type UnpushedRequest = z.output<typeof unpushedRequest>;
 export type Receipt = z.output<typeof receipt>;
 export type InboxRequest = z.output<typeof inboxRequest>;
 export type InboxFilter = z.output<typeof inboxFilter>;

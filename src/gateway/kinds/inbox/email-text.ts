@@ -4,7 +4,7 @@ import { count, oneLine } from "../../../core/text.ts";
 import { EMAIL_ADDRESS } from "../../../sdk/wire/common.ts";
 import { plainText } from "../../base/plain-text.ts";
 import type { Settings } from "../../base/settings.ts";
-import type { RequestRow } from "./requests.ts";
+import type { RequestRow } from "./request-row.ts";
 
 /** Every line of a value is marked as quoted, so that a visitor cannot write a field or a line of ours. */
 function fieldLines(input: JsonObject): string[] {

@@ -1,6 +1,7 @@
 import { type DeclarationFault, readFields } from "../../../core/fields/declare.ts";
 import { readRules, underRules } from "../../../core/fields/rules.ts";
 import { inputSchema } from "../../../core/fields/schema.ts";
+import { wordingFaults } from "../../../core/guest-pages.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { shorten } from "../../../core/text.ts";
 import type { Notify, UpdateAction } from "../../../sdk/wire/actions.ts";
@@ -57,6 +58,7 @@ export const inboxKind: CustomKind = {
 
   async checkOwnFields(services, caller, input, existing): Promise<Columns> {
     if (input.public) caller.rights.require(ADMIN);
+    refuseFirst(wordingFaults(input.guest_pages ?? {}), "guest_pages");
     const notify =
       input.notify && (await checkNotify(services, caller, "notify", input.notify, fromJson(existing?.notify ?? null)));
     const fields = input.input_fields === undefined ? existing?.input_fields : input.input_fields;
@@ -67,19 +69,23 @@ export const inboxKind: CustomKind = {
       input_schema: toJson(schemaIn(input, existing)),
       time_zone: input.time_zone,
       capacity: toJson(input.capacity),
+      guest_pages: toJson(input.guest_pages),
       notify: toJson(notify),
       is_public: input.public === undefined ? undefined : Number(input.public),
     };
   },
 
   refuseOwnFields(input, otherKind): void {
-    const field = (["public", "notify", "input_fields", "time_zone", "capacity"] as const).find((name) => input[name]);
+    const field = (["public", "notify", "input_fields", "time_zone", "capacity", "guest_pages"] as const).find(
+      (name) => input[name],
+    );
     if (field) throw badField(field, `is only for inbox actions, and this one is of kind ${otherKind}.`);
   },
 
   presentOwnFields: (action) => ({
     input_fields: fromJson(action.input_fields),
     ...rulesOf(action),
+    guest_pages: fromJson(action.guest_pages),
     notify: action.notify === null ? undefined : presentNotify(JSON.parse(action.notify)),
     public: action.is_public === 1,
   }),

@@ -2,7 +2,6 @@ import { withoutNulls } from "../../../core/fields/check.ts";
 import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from "../../../core/json.ts";
 import { byteLength } from "../../../core/text.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
-import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { systemCaller } from "../../access/system-caller.ts";
 import { ApiError, badField, tooMany } from "../../base/errors.ts";
@@ -21,6 +20,7 @@ import { sql } from "../../store/sql.ts";
 import { checkRoom, SLOT_FULL, slotFull } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 import { scheduleOf } from "./free-slots.ts";
+import type { RequestRow } from "./request-row.ts";
 import { storeRequest } from "./storing.ts";
 
 export const PUBLIC_PATH = "/public/{organization}/{action_name}";
@@ -60,6 +60,11 @@ export async function withPublicUrl<Action extends { name: string; public?: bool
   return { ...action, public_url: `${url}/public/${slug}/${action.name}` };
 }
 
+/** Keeps the page that a form was posted from, so that its receipt can lead back there. */
+export async function keepReferrer(queries: Queries, request: RequestRow, referrer: URL): Promise<void> {
+  await queries.query(sql`update inbox_requests set referrer = ${referrer.href} where id = ${request.id}`);
+}
+
 /** All visitors share one set of keys, so a key marks a repeat only together with its input. */
 function deduplicationFor(key: string | undefined, inputText: string): Deduplication {
   return key === undefined
@@ -72,6 +77,14 @@ export interface PublicRequest {
   readonly input: JsonObject;
   readonly idempotencyKey: string | undefined;
   readonly requestId: string;
+  /** The client's address, as the rate limit knows it. */
+  readonly client: string;
+}
+
+export interface Received {
+  readonly reference: string;
+  /** The stored request, but only for its own sender, since a name and a slot can be guessed. */
+  readonly own?: RequestRow;
 }
 
 /** Throws the 409 if an attempt at the job failed because its slot was full. */
@@ -106,8 +119,8 @@ async function referenceOf(services: JobServices, job: JobRow, action: ActionRow
 export async function receivePublicRequest(
   services: JobServices,
   pipeline: Pipeline,
-  { action, input: given, idempotencyKey, requestId }: PublicRequest,
-): Promise<Receipt> {
+  { action, input: given, idempotencyKey, requestId, client }: PublicRequest,
+): Promise<Received> {
   const { settings, schemaBudget, catalog } = services;
   if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
   const input = withoutNulls(given);
@@ -122,12 +135,14 @@ export async function receivePublicRequest(
   // A field that is not declared is refused even if it is null, as it is on a site.
   if (action.input_fields && Object.values(given).includes(null))
     schemaBudget.spend(caller.id, () => checkInput(catalog.definitionOf(action), given, text.length));
+  const sender = sha256(`${client}\n${text}`);
   const { job } = await pipeline.run(
     {
       caller,
       actionName: action.name,
       input,
       origin: "public_request",
+      sender,
       trace: { requestId },
       deduplication: deduplicationFor(idempotencyKey, text),
       beforeInsert: async (transaction) => {
@@ -141,7 +156,10 @@ export async function receivePublicRequest(
     WAIT_MS,
   );
   const reference = await referenceOf(services, job, action);
-  if (typeof reference === "string") return { status: "received", reference };
+  if (typeof reference === "string") {
+    if (idempotencyKey === undefined && job.sender !== sender) return { reference };
+    return { reference, own: await one(services.database, sql`select * from inbox_requests where job_id = ${job.id}`) };
+  }
   throw new ApiError(
     503,
     "service_unavailable",

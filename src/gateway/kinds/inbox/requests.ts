@@ -4,6 +4,7 @@ import { recordAuditEvent } from "../../access/audit-events.ts";
 import type { Caller } from "../../access/callers.ts";
 import { ADMIN, BUILD } from "../../access/rights.ts";
 import { deleteInteractionsOfJob } from "../../approvals/rows.ts";
+import { ANNOUNCEMENTS } from "../../base/announcements.ts";
 import { notFound } from "../../base/errors.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
 import { hideEmailJobs } from "../../jobs/history.ts";
@@ -11,24 +12,8 @@ import { deleteEmailJobs, deleteJob } from "../../jobs/retention.ts";
 import { type Database, exactlyOne, one, type Queries } from "../../store/database.ts";
 import { isoTime, readPage } from "../../store/rows.ts";
 import { matching, type Sql, sql } from "../../store/sql.ts";
-
-export interface RequestRow
-  extends Pick<InboxRequest, "id" | "reference" | "action_name" | "title" | "status" | "source" | "job_id"> {
-  readonly org_id: string;
-  readonly private_to: string | null;
-  readonly input: string;
-  readonly message: string | null;
-  /** Who the action was set to email when the request came. */
-  readonly notify: string | null;
-  readonly email_status: NonNullable<InboxRequest["email_status"]> | null;
-  readonly email_error: string | null;
-  /** The job that is sending the email now. */
-  readonly email_job_id: string | null;
-  readonly email_attempts: number;
-  /** 1 if its email is not about this request, but says that the day's limit was reached. */
-  readonly is_limit_notice: number;
-  readonly created_at: number;
-}
+import type { RequestRow } from "./request-row.ts";
+import { changeStatus, lockRequest } from "./status.ts";
 
 function present(found: RequestRow): InboxRequest {
   return {
@@ -43,6 +28,8 @@ function present(found: RequestRow): InboxRequest {
     job_id: found.job_id,
     email_status: found.is_limit_notice ? "over_limit" : (found.email_status ?? undefined),
     email_error: found.email_error ?? undefined,
+    guest_email_status: found.guest_email_status ?? undefined,
+    guest_email_error: found.guest_email_error ?? undefined,
     created_at: isoTime(found.created_at),
   };
 }
@@ -82,20 +69,19 @@ export async function getRequest(queries: Queries, caller: Caller, id: string): 
   return found;
 }
 
-/** A message belongs to its status, so a change of status with no message removes the old one. */
 export async function markRequest(
-  queries: Queries,
+  database: Database,
   caller: Caller,
   id: string,
   { status, message }: UpdateRequest,
 ): Promise<InboxRequest> {
-  const kept = sql`case when status = ${status} then message end`;
-  const words = message === undefined ? kept : message.trim() || null;
-  const marked = await one<RequestRow>(
-    queries,
-    sql`update inbox_requests set status = ${status}, message = ${words} where ${named(caller, id)} returning *`,
-  );
-  if (!marked) throw notFound("request", id);
+  const found = await getRequest(database, caller, id);
+  const marked = await database.transaction(async (transaction) => {
+    const request = await lockRequest(transaction, found.id);
+    if (!request) throw notFound("request", id);
+    return changeStatus(transaction, request, status, message);
+  });
+  if (marked.guest_email_status === "pending") database.announce(ANNOUNCEMENTS.emailQueued);
   return present(marked);
 }
 

@@ -18,6 +18,7 @@ import { fromJson, toJson } from "../../store/rows.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
 import { takeSeats } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
+import { newStatusToken } from "./status.ts";
 
 /** There are no vowels, which could spell words, and no two characters that look alike. */
 const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";
@@ -82,6 +83,7 @@ function insertRequest(
     private_to: privateTo(action),
     input: JSON.stringify(input),
     status: "new",
+    status_token: newStatusToken(),
     notify: toJson(to && { to, account_id }),
     created_at: NOW,
   };

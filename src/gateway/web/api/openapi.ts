@@ -2,8 +2,9 @@ import * as z from "zod";
 import { VERSION } from "../../../core/version.ts";
 import { availability } from "../../../sdk/wire/availability.ts";
 import { errorBody } from "../../../sdk/wire/common.ts";
-import { receipt } from "../../../sdk/wire/inbox.ts";
+import { guestStatus, receipt } from "../../../sdk/wire/inbox.ts";
 import { AVAILABILITY_PATH, PUBLIC_PATH } from "../../kinds/inbox/public-requests.ts";
+import { STATUS_PATH } from "../../kinds/inbox/status-url.ts";
 import type { Route } from "../http/route.ts";
 import { idempotencyHeader } from "../http/route.ts";
 import { EXAMPLE_ACTION, EXAMPLE_INPUT } from "./routes/actions.ts";
@@ -78,15 +79,19 @@ function publicOperation(): object {
     tags: ["Inbox"],
     operationId: "post_public_request",
     summary: "Send a request to a public inbox action, with no key",
-    description: "The body is the action's input. JSON is answered with JSON, and a form with a page.",
+    description: "The body is the action's input. A form is answered with a page, unless Accept names JSON.",
     security: [],
     parameters: [...pathParameters(PUBLIC_PATH, EXAMPLE_INPUT), ...parameters(idempotencyHeader, "header")],
-    requestBody: { required: true, content: { "application/json": input, "application/x-www-form-urlencoded": input } },
+    requestBody: {
+      required: true,
+      content: { "application/json": input, "application/x-www-form-urlencoded": input, "multipart/form-data": input },
+    },
     responses: {
       200: {
         description: "Stored, now or by an earlier copy.",
         content: { ...json(schemaOf(receipt, "output")), ...page },
       },
+      303: { description: "Stored, for a form whose Accept names HTML. It leads to the receipt or the success_url." },
       default: {
         description: "Refused, or failed.",
         content: { ...json({ $ref: "#/components/schemas/Error" }), ...page },
@@ -110,6 +115,20 @@ function availabilityOperation(): object {
   };
 }
 
+function guestOperation(operationId: string, summary: string): object {
+  return {
+    operationId,
+    tags: ["Inbox"],
+    summary,
+    security: [],
+    parameters: pathParameters(STATUS_PATH, undefined),
+    responses: {
+      200: { description: "The request's status.", content: json(schemaOf(guestStatus, "output")) },
+      default: { description: "Refused, or failed.", content: json({ $ref: "#/components/schemas/Error" }) },
+    },
+  };
+}
+
 export function openApiDocument(): object {
   const paths: Record<string, object> = {};
   for (const [tag, routes] of Object.entries(ROUTES)) {
@@ -117,6 +136,8 @@ export function openApiDocument(): object {
       paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route, tag) };
   }
   paths[AVAILABILITY_PATH] = { get: availabilityOperation() };
+  paths[STATUS_PATH] = { get: guestOperation("get_public_status", "Read a status_url, with Accept: application/json") };
+  paths[`${STATUS_PATH}/cancel`] = { post: guestOperation("post_public_cancel", "Cancel a request, as its guest") };
   paths[PUBLIC_PATH] = { post: publicOperation() };
   return {
     openapi: "3.1.0",

@@ -30,6 +30,7 @@ import {
   valuesOf,
   withoutNotice,
 } from "./page.ts";
+import { unpushedNotice } from "./unpushed.ts";
 
 const FIELDS_AT_A_GLANCE = 6;
 const STATUSES = [
@@ -109,7 +110,7 @@ async function inboxView(request: PageRequest, { database }: Gateway): Promise<V
     countRequestsByAction(database, caller),
   ]);
   const title = "Inbox";
-  const notice = await changeNotice(request, database);
+  const notice = html`${await changeNotice(request, database)}${await unpushedNotice(database, caller)}`;
   if (tally.length === 0) {
     const advice = html`When someone uses an action on your site, their request arrives here.<br>To connect a site, run <code>foyer gateway actions push</code> in its folder.`;
     return {
@@ -135,7 +136,7 @@ async function inboxView(request: PageRequest, { database }: Gateway): Promise<V
 
 async function requestView(request: PageRequest, { database }: Gateway): Promise<View> {
   const found = await getRequest(database, request.caller, idIn(request.query));
-  const { reference, email_status: email, email_error: emailError } = found;
+  const { reference, email_status: email, email_error: emailError, guest_email_status: guestEmail } = found;
   const entries = Object.entries(found.input).map(
     ([name, value]) => [labelOf(name), html`${plainText(value)}`] as const,
   );
@@ -147,6 +148,7 @@ async function requestView(request: PageRequest, { database }: Gateway): Promise
       ["Received", time(found.created_at)],
       ["Through", found.source === "public_request" ? "The action’s public address" : "A call with a key"],
       ["Email to you", email ? `${EMAIL_WORDS[email]}. ${emailError ?? ""}` : "Not set up for this action"],
+      ["Email to the guest", guestEmail ? `${EMAIL_WORDS[guestEmail]}. ${found.guest_email_error ?? ""}` : "None"],
     ])}</section>
     ${
       (await mayDeleteRequest(database, request.caller, found.id)) &&

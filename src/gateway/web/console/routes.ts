@@ -25,9 +25,10 @@ import { myCallsPage } from "./my-calls.ts";
 import { type ConsolePage, homeOf, linkTo, redirectTo, type Section, type View } from "./page.ts";
 import { policyPages } from "./policies.ts";
 import { signInByKey, signInByLink, signInPage, welcomePage } from "./sign-in.ts";
+import { unpushedPages } from "./unpushed.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
-  ["inbox", inboxPages],
+  ["inbox", [...inboxPages, ...unpushedPages]],
   ["approvals", approvalPages],
   ["my-calls", [myCallsPage]],
   ["catalog", [...catalogPages, ...policyPages, ...accountPages]],

@@ -7,8 +7,8 @@ import type { Route } from "./route.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** A request's body as text, refused as soon as it is too large. */
-export function readText(request: IncomingMessage, maxBytes = MAX_PAYLOAD_BYTES): Promise<string> {
+/** A request's body, refused as soon as it is too large. */
+export function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = (): void =>
       reject(
@@ -26,14 +26,17 @@ export function readText(request: IncomingMessage, maxBytes = MAX_PAYLOAD_BYTES)
       if (!request.complete) reject(badField("body", "did not arrive whole."));
     };
     if (request.destroyed) broke();
-    request.on("error", broke).on("end", () => {
-      try {
-        resolve(utf8.decode(Buffer.concat(chunks)));
-      } catch {
-        reject(badField("body", "is not UTF-8 text."));
-      }
-    });
+    request.on("error", broke).on("end", () => resolve(Buffer.concat(chunks)));
   });
+}
+
+export async function readText(request: IncomingMessage, maxBytes = MAX_PAYLOAD_BYTES): Promise<string> {
+  const bytes = await readBytes(request, maxBytes);
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw badField("body", "is not UTF-8 text.");
+  }
 }
 
 /** An empty body counts as `{}`: the Mobius SDK declares JSON even when it sends none. */

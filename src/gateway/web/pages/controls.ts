@@ -26,10 +26,22 @@ function fitsControl(type: TypeName, text: string): boolean {
   return valueType(type).accepts(text) && (type !== "datetime" || /T[\d:]+$/.test(text));
 }
 
-const YES_OR_NO: readonly Option[] = [
-  ["true", "Yes"],
-  ["false", "No"],
-];
+/** The words around a form's controls. */
+export interface ControlWords {
+  label(name: string): string;
+  formatHint(field: Field): string;
+  readonly optional: string;
+  readonly yes: string;
+  readonly no: string;
+}
+
+const CONSOLE_WORDS: ControlWords = {
+  label: labelOf,
+  formatHint: formatHintOf,
+  optional: "optional",
+  yes: "Yes",
+  no: "No",
+};
 
 type Option = readonly [value: string, label: string];
 
@@ -51,7 +63,13 @@ function input(field: Field, attributes: Html, inputType: string, text: string):
   return html`<input ${attributes} type="${shownType}" value="${text}" ${step} ${lowest} ${highest}>`;
 }
 
-function singleControl(field: Field, control: FormControl, text: string, ownAttributes: Html): Html {
+function singleControl(
+  field: Field,
+  control: FormControl,
+  text: string,
+  ownAttributes: Html,
+  words: ControlWords,
+): Html {
   const attributes = html`${ownAttributes} ${field.optional ? "" : "required"}`;
   if (control.kind === "select")
     return select(
@@ -59,7 +77,15 @@ function singleControl(field: Field, control: FormControl, text: string, ownAttr
       control.choices.map((choice) => [choice, choice]),
       text,
     );
-  if (control.kind === "boolean") return select(attributes, YES_OR_NO, text || (field.optional ? "" : "false"));
+  if (control.kind === "boolean")
+    return select(
+      attributes,
+      [
+        ["true", words.yes],
+        ["false", words.no],
+      ],
+      text || (field.optional ? "" : "false"),
+    );
   // What was typed comes back whole, even if the field's usual control has only one line.
   const fitsOneLine = !/[\r\n]/.test(text) && text.length <= MAX_INPUT_LENGTH;
   if (control.kind === "input" && fitsOneLine) return input(field, attributes, control.inputType, text);
@@ -67,10 +93,17 @@ function singleControl(field: Field, control: FormControl, text: string, ownAttr
   return html`<textarea ${attributes} rows="4">\n${text}</textarea>`;
 }
 
-function fieldRow(field: Field, id: string, name: string, texts: readonly string[], fault: string | undefined): Html {
+function fieldRow(
+  field: Field,
+  id: string,
+  name: string,
+  texts: readonly string[],
+  fault: string | undefined,
+  words: ControlWords,
+): Html {
   const control = formControlOf(field);
-  const format = formatHintOf(field);
-  const label = html`${labelOf(field.name)}${field.optional ? html` <span class="soft">optional</span>` : ""}`;
+  const format = words.formatHint(field);
+  const label = html`${words.label(field.name)}${field.optional ? html` <span class="soft">${words.optional}</span>` : ""}`;
   const notes = html`<div id="${id}-notes">
     ${(field.description || format) && html`<p class="hint">${field.description} ${format}</p>`}
     ${fault && html`<p class="fault">${fault}</p>`}</div>`;
@@ -82,15 +115,28 @@ function fieldRow(field: Field, id: string, name: string, texts: readonly string
     return html`<fieldset class="field" id="${id}" aria-describedby="${id}-notes"><legend>${label}</legend>${notes}${boxes}</fieldset>`;
   }
   const attributes = html`id="${id}" name="${name}" aria-describedby="${id}-notes" aria-invalid="${String(fault !== undefined)}"`;
-  return html`<div class="field"><label for="${id}">${label}</label>${notes}${singleControl(field, control, texts.join("\n"), attributes)}</div>`;
+  return html`<div class="field"><label for="${id}">${label}</label>${notes}${singleControl(field, control, texts.join("\n"), attributes, words)}</div>`;
 }
 
-/** A form's controls, holding what was typed, under a summary of what was wrong with it. */
+/** A control for each field, holding what was typed. The one for `fields[0]` has the id `field-0`. */
+export function fieldRows(
+  fields: readonly Field[],
+  typed: URLSearchParams,
+  faults: ReadonlyMap<string, string>,
+  words: ControlWords,
+  namePrefix = "",
+): Html[] {
+  return fields.map((field, index) =>
+    fieldRow(field, `field-${index}`, namePrefix + field.name, typed.getAll(field.name), faults.get(field.name), words),
+  );
+}
+
+/** The console's form for an action, under a summary of what was wrong with it. */
 export function controls(fields: readonly Field[], typed: URLSearchParams, error?: ApiError, namePrefix = ""): Html {
   const faults = faultsByField(fields, error);
   const links = fields.flatMap(({ name }, index) =>
     faults.has(name) ? html`<li><a href="#field-${index}">${faults.get(name)}</a></li>` : [],
   );
   return html`${error && html`<div class="notice bad" role="alert">${links.length > 0 ? html`<ul>${links}</ul>` : error.message}</div>`}
-    ${fields.map((field, index) => fieldRow(field, `field-${index}`, namePrefix + field.name, typed.getAll(field.name), faults.get(field.name)))}`;
+    ${fieldRows(fields, typed, faults, CONSOLE_WORDS, namePrefix)}`;
 }

@@ -33,14 +33,20 @@ export const LEAVING_FORM_HEADERS = {
   "content-security-policy": HEADERS["content-security-policy"].replace("form-action 'self'; ", ""),
 };
 
+export interface PageOptions {
+  readonly status?: number;
+  readonly headers?: Record<string, string>;
+  readonly lang?: string;
+}
+
 /** A whole page that loads nothing else. */
 export async function pageResponse(
   title: string,
   body: Html,
-  { status = 200, headers }: { status?: number; headers?: Record<string, string> } = {},
+  { status = 200, headers, lang = "en" }: PageOptions = {},
 ): Promise<Response> {
   const page = await html`<!doctype html>
-<html lang="en">
+<html lang="${lang}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="robots" content="noindex">

@@ -1,5 +1,6 @@
 import { type Field, isListType, type TypeName } from "../../../core/fields/types.ts";
 import { isList, type Json, type JsonObject } from "../../../core/json.ts";
+import { ApiError } from "../../base/errors.ts";
 import { checkStorable } from "../../base/validation.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
 import { declaredFields } from "../../catalog/input.ts";
@@ -58,7 +59,9 @@ function choicesOf(outline: Outline): Json[] | undefined {
 
 function fieldOf(name: string, outline: Outline, isRequired: boolean): FormField {
   const alternatives = nonNullAlternativesOf(outline);
-  const { description, maxLength } = (alternatives.length === 1 ? (alternatives[0] ?? outline) : outline).keywords;
+  const { description, minimum, maximum, maxLength } = (
+    alternatives.length === 1 ? (alternatives[0] ?? outline) : outline
+  ).keywords;
   const isNullable = alternativesOf(outline).flatMap(jsonTypesOf).includes("null");
   return {
     name,
@@ -67,6 +70,8 @@ function fieldOf(name: string, outline: Outline, isRequired: boolean): FormField
     isNullIfBlank: isRequired && isNullable,
     description: typeof description === "string" ? description : undefined,
     enum: choicesOf(outline),
+    min: typeof minimum === "number" ? minimum : undefined,
+    max: typeof maximum === "number" ? maximum : undefined,
     max_length: typeof maxLength === "number" ? maxLength : undefined,
   };
 }
@@ -96,8 +101,15 @@ function converted(type: TypeName, text: string): Json {
   }
 }
 
+/** In much of the world 1.000 is a thousand, and elsewhere it is one. */
+function refuseSeparator(name: string, text: string): void {
+  if (!/^\s*-?[1-9]\d{0,2}(?:\.\d{3})+\s*$/.test(text)) return;
+  const message = `${name} has a dot, which could mean thousands or decimals. Write a whole number in digits alone.`;
+  throw new ApiError(400, "bad_request", message, { field: `input.${name}`, cause: "has_separator" });
+}
+
 function fieldValue(
-  { type, optional, isNullIfBlank, enum: choices }: FormField,
+  { name, type, optional, isNullIfBlank, enum: choices }: FormField,
   sent: readonly string[],
 ): Json | undefined {
   const texts = sent.filter((text) => text.trim() !== "");
@@ -113,6 +125,7 @@ function fieldValue(
       : texts.flatMap((text) => text.split("\n").map((line) => line.trim())).filter(Boolean);
     return items.map((item) => converted(type, item));
   }
+  if (type === "integer") for (const text of texts) refuseSeparator(name, text);
   const values = texts.map((text) => converted(type, text));
   return values.length === 1 ? values[0] : values;
 }

@@ -63,8 +63,12 @@ details[open] > summary { margin-bottom: 0.75rem; }
 .card.stack { padding: 1.25rem; }
 .sheet { width: min(32rem, 100% - 2rem); margin: min(12vh, 10vw) auto; padding: clamp(1.25rem, 5vw, 2.5rem); }
 .sheet .eyebrow { margin-bottom: -0.75rem; }
-.centred { justify-items: center; text-align: center; }
-.tick { width: 3rem; fill: var(--good-bg); }
+.guest header { padding-bottom: 0.75rem; border-bottom: 1px solid var(--line); }
+.guest h1 { display: flex; align-items: center; gap: 0.625rem; font-size: 1.625rem; }
+.guest .reference { width: fit-content; }
+.guest .message { white-space: pre-wrap; }
+.guest summary { padding-block: 0.625rem; }
+.tick { flex: none; width: 2rem; fill: var(--good-bg); }
 .tick path { fill: none; stroke: var(--good); stroke-width: 3; stroke-linecap: round; stroke-linejoin: round; }
 .reference { padding: 0.5rem 1.25rem; border-radius: 8px; background: var(--sunk); font: 600 1.625rem/1.5 var(--mono); letter-spacing: 0.06em; user-select: all; }
 .notice { padding: 0.75rem 1rem; border-radius: 8px; background: var(--sunk); }

@@ -5,18 +5,32 @@ import { OUTCOME_HEADER } from "../../../core/outcome.ts";
 import { MAX_PAYLOAD_DEPTH } from "../../../sdk/delivery.ts";
 import type { Receipt } from "../../../sdk/wire/inbox.ts";
 import { ApiError, asApiError, badField } from "../../base/errors.ts";
+import type { Trace } from "../../base/trace.ts";
 import { checkStorable, validate } from "../../base/validation.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
-import { findPublicAction, PUBLIC_PATH, receivePublicRequest } from "../../kinds/inbox/public-requests.ts";
+import {
+  findPublicAction,
+  keepReferrer,
+  PUBLIC_PATH,
+  type Received,
+  receivePublicRequest,
+} from "../../kinds/inbox/public-requests.ts";
+import { statusTokenOf } from "../../kinds/inbox/status.ts";
+import { statusUrlOf } from "../../kinds/inbox/status-url.ts";
+import { keepIfUnpushed } from "../../kinds/inbox/unpushed.ts";
 import { parseJson, readText } from "../http/body.ts";
 import type { Gateway } from "../http/gateway.ts";
 import { instrumented } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
 import { errorResponse, type HonoEnv, jsonResponse } from "../http/responses.ts";
 import { idempotencyHeader, routerPath } from "../http/route.ts";
-import { formFields, inputFromForm } from "../pages/form-input.ts";
+import { inputFromForm } from "../pages/form-input.ts";
+import { tidyForm } from "../pages/typed-text.ts";
+import { guestView, publicAddress, seeOther, wantedType } from "./answers.ts";
 import { availabilityRoutes } from "./availability.ts";
-import { BACK_FIELD, receivedPage, refusedPage, siteAddress } from "./pages.ts";
+import { BACK_FIELD, receivedPage, refusedPage, siteAddress, statusPage } from "./pages.ts";
+import { FORM_TYPES, readPostedForm } from "./posted-form.ts";
+import { statusRoutes } from "./status-routes.ts";
 
 /** This is far above the limit on input, so that a form with too much text can be handed back whole. */
 const MAX_BODY_BYTES = 256 * 1024;
@@ -26,7 +40,7 @@ function jsonInput(type: string, text: string): JsonObject {
     throw new ApiError(
       415,
       "unsupported_media_type",
-      "Send application/json, or a form as application/x-www-form-urlencoded.",
+      "Send application/json, or a form as application/x-www-form-urlencoded or multipart/form-data.",
     );
   const input = parseJson(text);
   if (!isObject(input)) throw badField("body", "must be a JSON object of the action's fields.");
@@ -37,57 +51,92 @@ function jsonInput(type: string, text: string): JsonObject {
   return input;
 }
 
-/** The one route that changes anything with no key. */
+/** What is known of one post so far. A refusal hands it back to the guest. */
+interface Post {
+  action?: ActionRow;
+  typed?: URLSearchParams;
+  input?: JsonObject;
+  referrer?: URL;
+}
+
+/** The routes that need no key. */
 export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
-  const { database, settings, pipeline, clients, catalog, log } = gateway;
+  const { database, settings, pipeline, clients, log } = gateway;
   const rateLimit = new RateLimit(settings.publicRateLimit, "client");
 
-  const findAction = ({ req }: Context<HonoEnv>): Promise<ActionRow | undefined> =>
-    findPublicAction(database, req.param("organization") ?? "", req.param("action_name") ?? "");
-
-  const accept = (
-    { req, env }: Context<HonoEnv>,
-    requestId: string,
-    action: ActionRow | undefined,
-    inputFor: (action: ActionRow) => JsonObject,
-  ): Promise<Receipt> => {
-    rateLimit.take(clients.of(env.incoming));
-    // The message is the same whether the organization is unknown, the action is unknown, or it is not public.
-    if (!action) throw new ApiError(404, "not_found", "Nothing at this address takes requests.");
-    const headers = validate(idempotencyHeader, { "Idempotency-Key": req.header("idempotency-key") }, "headers");
-    return receivePublicRequest(gateway, pipeline, {
-      action,
-      input: inputFor(action),
-      idempotencyKey: headers["Idempotency-Key"],
-      requestId,
-    });
+  /** Reads the body and finds the action, and gives the function that makes the input. */
+  const read = async (context: Context<HonoEnv>, type: string, post: Post): Promise<() => JsonObject> => {
+    const { slug, name } = publicAddress(context);
+    post.action = await findPublicAction(database, slug, name);
+    if (!FORM_TYPES.includes(type)) {
+      const text = await readText(context.env.incoming, MAX_BODY_BYTES);
+      return () => jsonInput(type, text);
+    }
+    const { typed, refusal } = await readPostedForm(context.env.incoming, MAX_BODY_BYTES);
+    if (typed.has(BACK_FIELD)) post.referrer = siteAddress(typed.get(BACK_FIELD));
+    typed.delete(BACK_FIELD);
+    const { fields } = guestView(gateway, post.action);
+    const tidy = tidyForm(fields, typed);
+    post.typed = tidy;
+    return () => {
+      if (refusal) throw refusal;
+      return inputFromForm(fields, tidy);
+    };
   };
 
-  const answerJson = async (context: Context<HonoEnv>, requestId: string, type: string): Promise<Response> => {
+  const accept = async (context: Context<HonoEnv>, requestId: string, type: string, post: Post): Promise<Received> => {
+    const makeInput = await read(context, type, post);
+    const client = clients.of(context.env.incoming);
+    rateLimit.take(client);
+    const { action } = post;
+    // The message is the same whether the organization is unknown, the action is unknown, or it is not public.
+    const nothingHere = new ApiError(404, "not_found", "Nothing at this address takes requests.");
     try {
-      const text = await readText(context.env.incoming, MAX_BODY_BYTES);
-      const receipt = await accept(context, requestId, await findAction(context), () => jsonInput(type, text));
-      return jsonResponse(200, receipt, { "x-request-id": requestId });
+      post.input = makeInput();
+      if (!action) throw nothingHere;
+      const given = { "Idempotency-Key": context.req.header("idempotency-key") };
+      const idempotencyKey = validate(idempotencyHeader, given, "headers")["Idempotency-Key"];
+      const request = { action, input: post.input, idempotencyKey, requestId, client };
+      return await receivePublicRequest(gateway, pipeline, request);
     } catch (error) {
-      return errorResponse(asApiError(error, log), requestId);
+      if (!(error instanceof ApiError)) throw error;
+      if (post.input && (error.status === 400 || !action))
+        await keepIfUnpushed(database, publicAddress(context), action, post.input);
+      throw action ? error : nothingHere;
     }
   };
 
-  const answerForm = async (context: Context<HonoEnv>, requestId: string): Promise<Response> => {
-    let site = siteAddress(context.req.header("referer") ?? context.req.header("origin"));
-    let typed = new URLSearchParams();
-    let action: ActionRow | undefined;
+  const jsonReceipt = async (context: Context<HonoEnv>, { reference, own }: Received): Promise<Receipt> => {
+    // With no --public-url, the address must be under the one that the sender used, which its agent will insist on.
+    const base = settings.publicUrl ?? new URL(context.req.url).origin;
+    return { status: "received", reference, status_url: own && (await statusUrlOf(database, base, own)) };
+  };
+
+  const formReceipt = async (context: Context<HonoEnv>, post: Post, received: Received): Promise<Response> => {
+    const { reference, own } = received;
+    const view = guestView(gateway, post.action, post.referrer);
+    const { site_url: siteUrl, success_url: successUrl } = view.words.pages;
+    if (own && post.referrer && !siteUrl) await keepReferrer(database, own, post.referrer);
+    const page = own ? `requests/${await statusTokenOf(database, own)}` : `received/${reference}`;
+    const pageUrl = `./${publicAddress(context).name}/${page}`;
+    if (wantedType(context) === "text/html") return seeOther(successUrl ? new URL(successUrl).href : pageUrl);
+    return own ? statusPage(view, own, `${pageUrl}/cancel`) : receivedPage(view, reference);
+  };
+
+  const answer = async (context: Context<HonoEnv>, { requestId }: Trace): Promise<Response> => {
+    const { req } = context;
+    const type = req.header("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
+    const wantsJson = !FORM_TYPES.includes(type) || wantedType(context) === "application/json";
+    const post: Post = { referrer: siteAddress(req.header("referer") ?? req.header("origin")) };
     try {
-      typed = new URLSearchParams(await readText(context.env.incoming, MAX_BODY_BYTES));
-      if (typed.has(BACK_FIELD)) site = siteAddress(typed.get(BACK_FIELD));
-      typed.delete(BACK_FIELD);
-      action = await findAction(context);
-      const receipt = await accept(context, requestId, action, (found) =>
-        inputFromForm(formFields(catalog.definitionOf(found)), typed),
-      );
-      return await receivedPage(receipt, site);
-    } catch (error) {
-      return refusedPage(asApiError(error, log), action && catalog.definitionOf(action), typed, site);
+      const received = await accept(context, requestId, type, post);
+      if (!wantsJson) return await formReceipt(context, post, received);
+      return jsonResponse(200, await jsonReceipt(context, received), { "x-request-id": requestId });
+    } catch (thrown) {
+      const error = asApiError(thrown, log);
+      if (wantsJson) return errorResponse(error, requestId);
+      const view = guestView(gateway, post.action, post.referrer);
+      return refusedPage(view, error, post.typed ?? new URLSearchParams(), post.input);
     }
   };
 
@@ -103,13 +152,6 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
         maxAge: 86_400,
       }),
     )
-    .post(
-      path,
-      instrumented(gateway, PUBLIC_PATH, (context, { requestId }) => {
-        const type = context.req.header("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
-        return type === "application/x-www-form-urlencoded"
-          ? answerForm(context, requestId)
-          : answerJson(context, requestId, type);
-      }),
-    );
+    .route("/", statusRoutes(gateway))
+    .post(path, instrumented(gateway, PUBLIC_PATH, answer));
 }

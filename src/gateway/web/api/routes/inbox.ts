@@ -1,7 +1,8 @@
-import { pageOf } from "../../../../sdk/wire/common.ts";
+import { listOf, pageOf } from "../../../../sdk/wire/common.ts";
 import * as wire from "../../../../sdk/wire/inbox.ts";
 import { BUILD, USE } from "../../../access/rights.ts";
 import * as inbox from "../../../kinds/inbox/requests.ts";
+import { dismissUnpushed, listUnpushed } from "../../../kinds/inbox/unpushed.ts";
 import { route } from "../../http/route.ts";
 
 export const inboxRoutes = [
@@ -38,5 +39,20 @@ export const inboxRoutes = [
     summary: "Delete a request with its copies in jobs and the audit list, as an admin or a private action's owner",
     permissions: [USE, BUILD],
     handle: ({ caller, params }, { database }) => inbox.deleteRequest(database, caller, params.id),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/inbox-unpushed",
+    summary: "List the latest public requests that were refused for an unknown action, field or choice",
+    permissions: [USE],
+    reply: listOf(wire.unpushedRequest),
+    handle: ({ caller }, { database }) => listUnpushed(database, caller),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/inbox-unpushed/{id}",
+    summary: "Dismiss a refused request",
+    permissions: [USE, BUILD],
+    handle: ({ caller, params }, { database }) => dismissUnpushed(database, caller, params.id),
   }),
 ];
