@@ -261,7 +261,7 @@ test("every route that the gateway serves is in the walks below", async () => {
     ...["POST /console/sign-in", "GET /console/enter", "POST /console/sign-out"],
     // oauth.test.ts tries these as a stranger, as another person and as another client.
     ...["GET /console/authorize", "POST /console/authorize", "GET /console/assistants", "POST /console/disconnect"],
-    ...["POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke"],
+    ...["POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke", "POST /console/welcome"],
     ...["GET /mcp", "POST /mcp", "DELETE /mcp", PUBLIC_ROUTE.replace("POST", "ALL")],
     REFERENCE_ROUTE,
     ...[AVAILABILITY_ROUTE, REFERENCE_ROUTE, ...GUEST_ROUTES].map((route) => route.replace(/^\w+/, "ALL")),

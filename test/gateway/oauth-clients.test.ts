@@ -1,10 +1,10 @@
 import { request as forward } from "node:http";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { browserTest, openPage } from "../support/browser.ts";
 import { CLIENT_KINDS, officialClient } from "../support/clients.ts";
-import { signedIn } from "../support/console.ts";
+import { signedIn, visit } from "../support/console.ts";
 import { inDatabase, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
 import { assistantAt, documentHost, listToolsAt } from "../support/oauth.ts";
 import { serve } from "../support/servers.ts";
@@ -138,13 +138,6 @@ onEachStore((store) => {
         }
       }
 
-      // Of two refreshes at one moment, on any nodes, one is a reuse.
-      const session = await signedIn(url, person.key);
-      const connected = await assistantAt(url, session).connect();
-      const answers = await Promise.all([1, 2].map(() => assistantAt(url, session).refresh(connected)));
-      expect(answers.map(({ status }) => status).sort()).toEqual([200, 400]);
-      expect((await listToolsAt(url, answers.find(({ status }) => status === 200).body.access_token)).status).toBe(401);
-
       const link = await gateway.post(`/v1/principals/${person.id}/sign-in-links`);
       await page.context().clearCookies();
       await page.goto(link.url);
@@ -153,4 +146,23 @@ onEachStore((store) => {
       expect(errors).toEqual([]);
     },
   );
+
+  test("a code, a refresh token or a link that is used several times at once, on any nodes, works once", async () => {
+    const { nodes, url } = await deployment(store);
+    const person = await nodes[0].member("User", { kind: "human" });
+    const assistant = assistantAt(url, await signedIn(url, person.key));
+    const atOnce = async (use) => (await Promise.all([1, 2, 3, 4].map(use))).sort((a, b) => a.status - b.status);
+
+    const connected = await assistant.connect();
+    const code = await assistant.codeFor(connected.client_id);
+    for (const use of [() => assistant.exchange(connected.client_id, code), () => assistant.refresh(connected)]) {
+      const answers = await atOnce(use);
+      expect(answers.map(({ status }) => status)).toEqual([200, 400, 400, 400]);
+      expect((await listToolsAt(url, answers[0].body.access_token)).status).toBe(401);
+    }
+
+    const link = new URL((await nodes[0].post(`/v1/principals/${person.id}/sign-in-links`)).url);
+    const entries = await atOnce(() => visit(url, "welcome", { form: link.searchParams }));
+    expect(entries.map(({ status }) => status)).toEqual([303, 401, 401, 401]);
+  });
 });

@@ -189,6 +189,21 @@ describe("registration", () => {
     expect((await ada.assistant.refresh(used)).status).toBe(200);
   });
 
+  test("only the newest 5,000 clients that nobody has connected are kept", async () => {
+    const [used, oldest] = [await ada.assistant.connect(), await ada.assistant.newClient()];
+    const newest = await ada.assistant.newClient();
+    await inDatabase(
+      gateway.database,
+      `with recursive numbers (n) as (select 1 union all select n + 1 from numbers where n < 4999)
+      insert into oauth_clients select id || n, name, redirect_uris, null, 0, expires_at from numbers, oauth_clients where id = '${newest}'`,
+    );
+    const database = await openDatabase(gateway.database);
+    await database.query(CLIENT_PRUNING).finally(() => database.close());
+    refusedPage(await ada.assistant.ask(oldest), "not registered");
+    for (const id of [newest, used.client_id]) expect((await ada.assistant.ask(id)).status).toBe(200);
+    await inDatabase(gateway.database, "delete from oauth_clients where was_used = 0");
+  });
+
   test("an owner can turn it off, and assistants that are connected go on", async () => {
     const { assistant } = ada;
     const [registered, connected] = [await assistant.newClient(), await assistant.connect()];
@@ -309,6 +324,14 @@ describe("authorization", () => {
       expect(await ada.assistant.ask(id)).toMatchObject({ status: 200, location: null, setCookie: null });
   });
 
+  test("signing in leads back to the consent page, and never to another site", async () => {
+    const page = ada.assistant.page(await ada.assistant.newClient(), { state: "é &=" });
+    const signIn = async (path) => (await visit(gateway.url, path, { form: { key: ada.key } })).location;
+    expect(await signIn((await visit(gateway.url, page)).location)).toBe(page);
+    for (const next of ["//other.example", "https://other.example", "/\\other.example", "https:other.example"])
+      expect(await signIn(`sign-in?${new URLSearchParams({ next })}`)).toBe("inbox");
+  });
+
   test("only a person who may run something can consent", async () => {
     const id = await ada.assistant.newClient();
     refusedPage(await (await personWith("User", { kind: "service" })).assistant.allow(id), "Only a person");
@@ -350,6 +373,24 @@ describe("the token endpoint", () => {
     const tokens = { client_id: id, ...(await assistant.exchange(undefined, code, {}, { authorization })).body };
     expect(refusalOf(await assistant.refresh(tokens))).toEqual([401, "invalid_client"]);
     expect((await assistant.refresh(tokens, { client_secret })).status).toBe(200);
+  });
+
+  test("a Basic header's id and secret may be percent-encoded", async () => {
+    const { client_id, client_secret } = (await ada.assistant.register({ token_endpoint_auth_method: undefined })).body;
+    const authorization = `Basic ${btoa(`${client_id}:${client_secret}`.replaceAll("_", "%5F"))}`;
+    const code = await ada.assistant.codeFor(client_id);
+    expect((await ada.assistant.exchange(client_id, code, {}, { authorization })).status).toBe(200);
+  });
+
+  test("a reuse ends the connection while its person is disabled, and a first use is only refused", async () => {
+    const { id, assistant } = await personWith("User");
+    const [stolen, kept] = [await assistant.connect(), await assistant.connect()];
+    const thief = (await assistant.refresh(stolen)).body;
+    await gateway.ok("PATCH", `/v1/principals/${id}`, { state: "disabled" });
+    for (const tokens of [stolen, kept])
+      expect(refusalOf(await assistant.refresh(tokens))).toEqual([400, "invalid_grant"]);
+    await gateway.ok("PATCH", `/v1/principals/${id}`, { state: "active" });
+    expect([await statusAtMcp(thief.access_token), (await assistant.refresh(kept)).status]).toEqual([401, 200]);
   });
 
   test("reusing a code ends the connection, but only with its verifier", async () => {
@@ -422,7 +463,8 @@ describe("a token", () => {
 
   test("is needed in the header of every request: a query, a cookie or a session's id will not do", async () => {
     const { access_token } = await ada.assistant.connect();
-    expect(await statusAtMcp(access_token)).toBe(200);
+    const { status, headers } = await listToolsAt(gateway.url, access_token);
+    expect([status, headers.has("mcp-session-id"), headers.has("set-cookie")]).toEqual([200, false, false]);
     for (const request of [
       { query: `?access_token=${access_token}` },
       { headers: { cookie: ada.session.cookie, "mcp-session-id": access_token } },
@@ -434,7 +476,11 @@ describe("a token", () => {
     const agent = await agentOn(gateway);
     const { client_id, access_token } = await ada.assistant.connect({ access: agent.id });
     await gateway.ok("PATCH", `/v1/agents/${agent.id}`, { status: "inactive" });
-    expect(await statusAtMcp(access_token)).toBe(403);
+    const { status, headers } = await listToolsAt(gateway.url, access_token);
+    expect([status, headers.get("www-authenticate")]).toEqual([
+      403,
+      expect.stringMatching(/^Bearer error="insufficient_scope", resource_metadata=/),
+    ]);
     expect((await ada.assistant.ask(client_id, { response_type: undefined })).status).toBe(400);
   });
 
@@ -507,6 +553,20 @@ describe("a token", () => {
     expect((await call("foyer_job_result", { job_id }))[0]).toContain("There is no job");
   });
 
+  test("for an agent stops, with its held calls, once its person may no longer drive agents", async () => {
+    const approval = { approver_ids: [ada.id] };
+    const { requests } = await gateway.httpAction("driven", undefined, { approval });
+    const person = await personWith(["mobius.resource.use", "actions.execute.*"]);
+    const { access_token } = await person.assistant.connect({ access: (await agentOn(gateway)).id });
+    await (await connectToGateway(gateway, access_token)).call("driven");
+    const [{ id, interaction_id }] = (await gateway.get("/v1/jobs?limit=1")).items;
+    await gateway.ok("PATCH", `/v1/roles/${person.roleId}`, { permissions: ["actions.execute.*"] });
+    expect(await statusAtMcp(access_token)).toBe(403);
+    await ada.send("POST", `/v1/interactions/${interaction_id}/respond`, { value: true });
+    await expect.poll(() => gateway.get(`/v1/jobs/${id}`)).toMatchObject({ state: "failed", outcome: "not_sent" });
+    expect(requests).toEqual([]);
+  });
+
   test("cannot answer an approval, and its person cannot approve its calls, under a rule or a policy", async () => {
     const approval = { approver_ids: [ada.id, (await gateway.get("/v1/me")).principal.id] };
     const endpoints = [await gateway.httpAction("ruled", undefined, { approval }), await gateway.httpAction("covered")];
@@ -568,13 +628,24 @@ test("only its person and admins see or disconnect an assistant, and the audit n
 
 test("a sign-in link lets a person with no key in once, expires, is audited and can be revoked", async () => {
   const { id } = await gateway.post("/v1/principals", { name: "Approver", kind: "human" });
-  const enter = ({ url }) => visit(gateway.url, `enter${new URL(url).search}`);
+  const enter = ({ url }, headers = {}) => visit(gateway.url, "welcome", { form: new URL(url).searchParams, headers });
   const link = JSON.parse((await command("principals", "link", "Approver", "--minutes", "5")).stdout);
   expect(Math.round((Date.parse(link.expires_at) - Date.now()) / 60_000)).toBe(5);
   expect(await latestEvent()).toMatchObject({ type: "sign_in_link.created", details: { person_id: id } });
 
-  // A preview of the link does not use it up.
+  // No GET uses it up, nor does another site's form, or a browser that could not keep the session.
   expect((await fetch(link.url)).status).toBe(200);
+  expect((await fetch(link.url.replace("welcome", "enter"))).status).toBe(401);
+  expect((await enter(link, { origin: "https://other.example" })).status).toBe(403);
+  const overPlainHttp = await enter(link, { origin: "http://gateway.example", "sec-fetch-site": "same-origin" });
+  expect(overPlainHttp.text).toContain("needs https://");
+  // It is no key, token or session.
+  const token = new URL(link.url).searchParams.get("token");
+  expect([await statusAtMcp(token), (await apiOf(gateway.url, token).send("GET", "/v1/me")).status]).toEqual([
+    401, 401,
+  ]);
+  expect((await visit(gateway.url, "approvals", { cookie: `foyer_console=${token}` })).location).toMatch(/^sign-in/);
+
   const cookie = (await enter(link)).setCookie.split(";")[0];
   expect((await visit(gateway.url, "approvals", { cookie })).text).toContain("Approver");
   expect((await enter(link)).status).toBe(401);
@@ -582,14 +653,18 @@ test("a sign-in link lets a person with no key in once, expires, is audited and 
   expect((await visit(gateway.url, "approvals", { cookie })).location).toMatch(/^sign-in/);
 
   const late = await gateway.post(`/v1/principals/${id}/sign-in-links`);
-  await inDatabase(gateway.database, "update console_tokens set expires_at = expires_at - 3600000 where kind = 'link'");
+  await inDatabase(
+    gateway.database,
+    "update console_tokens set expires_at = expires_at - 3600000 where kind = 'sent_link'",
+  );
   expect((await enter(late)).status).toBe(401);
   const service = await gateway.member("User");
   expect((await gateway.send("POST", `/v1/principals/${service.id}/sign-in-links`)).status).toBe(400);
 });
 
-test("registration and refreshing are limited in rate", async () => {
-  let tokens = await elsewhere.assistant.connect();
+test("registration and refreshing are limited in rate, and the limit hides no reuse", async () => {
+  const first = await elsewhere.assistant.connect();
+  let tokens = first;
   const answers = await Promise.all(Array.from({ length: 41 }, () => elsewhere.assistant.register()));
   const limited = answers.find(({ status }) => status === 429);
   expect([limited.body.error, limited.headers.has("retry-after")]).toEqual(["temporarily_unavailable", true]);
@@ -597,4 +672,6 @@ test("registration and refreshing are limited in rate", async () => {
   for (let round = 0; round < 61; round++) tokens = { ...tokens, ...(await elsewhere.assistant.refresh(tokens)).body };
   expect(tokens.error).toBe("temporarily_unavailable");
   expect((await listToolsAt(elsewhere.url, tokens.access_token)).status).toBe(200);
+  expect(refusalOf(await elsewhere.assistant.refresh(first))).toEqual([400, "invalid_grant"]);
+  expect((await listToolsAt(elsewhere.url, tokens.access_token)).status).toBe(401);
 });

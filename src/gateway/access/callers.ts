@@ -5,7 +5,7 @@ import { one, type Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import type { Grant } from "./grants.ts";
-import { EXECUTE_ALL, Rights } from "./rights.ts";
+import { EXECUTE_ALL, Rights, USE } from "./rights.ts";
 
 /** Who is asking, with their rights as of this moment. */
 export interface Caller {
@@ -31,6 +31,8 @@ export interface Caller {
   readonly driver?: Pick<Caller, "id" | "kind">;
   /** The assistant that calls for the person, with an OAuth token. */
   readonly client?: { readonly id: string; readonly name: string };
+  /** The rights of an assistant's person, of which the assistant holds only those that run actions. */
+  readonly personRights?: Rights;
 }
 
 export interface GrantColumns {
@@ -78,11 +80,11 @@ function callerOf(rows: readonly CallerRow[]): Caller | undefined {
   const [first] = rows;
   if (!first) return undefined;
   const client = first.client_id === null ? undefined : { id: first.client_id, name: first.client_name ?? "" };
-  // An assistant only runs actions, whatever else its person may do.
-  const ceiling = client && [EXECUTE_ALL];
   const capped = (permissions: string[]): Rights =>
-    new Rights(permissions).cappedBy(ceiling).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
-  const rights = capped(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
+    new Rights(permissions).cappedBy(fromJson(first.cap)).limitedTo(fromJson(first.action_names));
+  const keyRights = capped(rows.flatMap(({ permissions }) => fromJson<string[]>(permissions) ?? []));
+  // An assistant only runs actions, whatever else its person may do.
+  const rights = client ? keyRights.cappedBy([EXECUTE_ALL]) : keyRights;
   const isAgent = first.kind === "agent";
   return {
     orgId: first.org_id,
@@ -95,6 +97,7 @@ function callerOf(rows: readonly CallerRow[]): Caller | undefined {
     executeRights: isAgent ? capped([EXECUTE_ALL]) : rights,
     grant: isAgent ? grantOf(first) : undefined,
     client,
+    personRights: client && keyRights,
   };
 }
 
@@ -130,6 +133,8 @@ export async function reloadCaller(database: Queries, keyId: string): Promise<Ca
 /** The agent, as driven by someone's key. It can do only what both its grant and that key allow. */
 export async function actingAs(queries: Queries, driver: Caller, agentId: string): Promise<Caller> {
   if (driver.id === agentId) return driver;
+  // An assistant has the agent's grant and accounts only for as long as its person could choose that agent again.
+  driver.personRights?.require(USE);
   const agent = await one<GrantColumns>(
     queries,
     sql`select * from principals where org_id = ${driver.orgId} and id = ${agentId} and kind = 'agent' and state = 'active'`,

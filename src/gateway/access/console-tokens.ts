@@ -5,10 +5,12 @@ import { type Caller, reloadCaller } from "./callers.ts";
 
 // A token stands for a key, and only its hash is stored. The key's rights are read anew on each request.
 
-export const LIFETIME_MS = { link: 15 * 60_000, session: 12 * 3_600_000 };
+/** A `link` signs in whoever opens it. A `sent_link` goes by mail or chat, where programs open it too, so it takes a press. */
+export const LIFETIME_MS = { link: 15 * 60_000, sent_link: 3_600_000, session: 12 * 3_600_000 };
 const MAX_PER_KEY = 20;
 
 type Kind = keyof typeof LIFETIME_MS;
+export type LinkKind = Exclude<Kind, "session">;
 
 export async function issueToken(
   queries: Queries,
@@ -36,10 +38,10 @@ export async function callerOfSession(queries: Queries, token: string): Promise<
 }
 
 /** Uses up a sign-in link. It is one statement, so that only one browser gets in. */
-export async function redeemLink(queries: Queries, token: string): Promise<Caller | undefined> {
+export async function redeemLink(queries: Queries, kind: LinkKind, token: string): Promise<Caller | undefined> {
   const found = await one<{ key_id: string }>(
     queries,
-    sql`delete from console_tokens where hash = ${sha256(token)} and kind = 'link' and expires_at > now_ms() returning key_id`,
+    sql`delete from console_tokens where hash = ${sha256(token)} and kind = ${kind} and expires_at > now_ms() returning key_id`,
   );
   return found && reloadCaller(queries, found.key_id);
 }

@@ -15,14 +15,14 @@ export function createSignInLink(
   { database, url }: Services,
   caller: Caller,
   personId: string,
-  { expires_in_minutes: minutes = 60 }: CreateSignInLink,
+  { expires_in_minutes: minutes }: CreateSignInLink,
 ): Promise<SignInLink> {
   return database.transaction(async (transaction) => {
     const person = await getPrincipal(transaction, caller.orgId, personId);
     if (person.kind !== "human" || person.state !== "active")
       throw badField("id", 'must name a person: an active principal of kind "human".');
     caller.rights.requireAll((await rightsOf(transaction, personId)).permissions);
-    const lifetimeMs = minutes * 60_000;
+    const lifetimeMs = minutes === undefined ? LIFETIME_MS.sent_link : minutes * 60_000;
     const expiresAt = Date.now() + lifetimeMs;
     const key = {
       name: `sign-in ${newId("link")}`,
@@ -32,7 +32,7 @@ export function createSignInLink(
     const { id } = await insertKey(transaction, caller.orgId, key, { purpose: "sign_in_link" });
     const details = { person_id: personId, expires_at: isoTime(expiresAt) };
     await recordAuditEvent(transaction, caller, "sign_in_link.created", id, details);
-    const token = await issueToken(transaction, "link", { keyId: id }, lifetimeMs);
+    const token = await issueToken(transaction, "sent_link", { keyId: id }, lifetimeMs);
     return { url: `${url}/console/welcome?token=${token}`, key_id: id, expires_at: details.expires_at };
   });
 }

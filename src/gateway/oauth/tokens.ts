@@ -53,12 +53,18 @@ export async function checkTokenRequest(
   if (connection?.client_id !== clientId || connection.audience !== audienceOf(settings))
     throw invalidGrant("This code or token is unknown, revoked or expired, or is another client's.");
   if (kind === "code") checkProof(connection, form);
-  if (!(await reloadCaller(database, connection.id))) throw invalidGrant("The person who connected is disabled.");
   return { kind, token, connection };
 }
 
-/** Uses up a code or a refresh token, and gives the next tokens. A second use means a copy exists, so it ends them all. */
-export async function redeem({ database }: Services, { kind, token, connection }: Presented): Promise<JsonObject> {
+/**
+ * Uses up a code or a refresh token, and gives the next tokens. A second use means a copy exists, so it ends them all.
+ * `checkRate` throws to refuse a first use.
+ */
+export async function redeem(
+  { database }: Services,
+  { kind, token, connection }: Presented,
+  checkRate: () => void,
+): Promise<JsonObject> {
   const { id } = connection;
   const renewed = sql`expires_at = now_ms() + ${LIFETIME_MS.refresh}`;
   const tokens = await database.transaction(async (transaction) => {
@@ -73,6 +79,9 @@ export async function redeem({ database }: Services, { kind, token, connection }
       await endConnection(transaction, connection, `${kind}_reused`);
       return undefined;
     }
+    // These come after the check for reuse, or a thief could hide it by using up the rate. A refusal undoes the use.
+    checkRate();
+    if (!(await reloadCaller(transaction, id))) throw invalidGrant("The person who connected is disabled.");
     await keepClient(transaction, connection.client_id);
     return {
       access_token: await insertToken(transaction, "access", id),

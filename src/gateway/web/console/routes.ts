@@ -24,7 +24,7 @@ import { inLayout } from "./layout.ts";
 import { myCallsPage } from "./my-calls.ts";
 import { type ConsolePage, homeOf, linkTo, redirectTo, type Section, type View } from "./page.ts";
 import { policyPages } from "./policies.ts";
-import { signInByKey, signInByLink, signInPage, welcomePage } from "./sign-in.ts";
+import { signInByKey, signInByLink, signInBySentLink, signInPage, welcomePage } from "./sign-in.ts";
 import { unpushedPages } from "./unpushed.ts";
 
 const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
@@ -139,6 +139,7 @@ export function consoleRoutes(gateway: Gateway, keyLimit: RateLimit): Hono<HonoE
   add({ method: "GET", name: "sign-in" }, (context) => signInPage(context), plainRefusal);
   add({ method: "POST", name: "sign-in" }, (context) => signInByKey(context, gateway, attempts), signInPage);
   add({ method: "GET", name: "welcome" }, welcomePage, plainRefusal);
+  add({ method: "POST", name: "welcome" }, (context) => signInBySentLink(context, gateway), signInPage);
   add({ method: "GET", name: "enter" }, (context) => signInByLink(context, gateway), signInPage);
   add({ method: "POST", name: "sign-out" }, (context) => signOut(context, gateway), plainRefusal);
   for (const [section, pages] of SECTIONS)

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { authenticate, type Caller } from "../../access/callers.ts";
-import { callerOfSession, issueToken, redeemLink } from "../../access/console-tokens.ts";
+import { callerOfSession, issueToken, type LinkKind, redeemLink } from "../../access/console-tokens.ts";
 import { ApiError, forbidden } from "../../base/errors.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { RateLimit } from "../http/rate-limit.ts";
@@ -49,7 +49,7 @@ export function welcomePage({ req }: Context<HonoEnv>): Promise<Response> {
     html`<main class="sheet">
       ${BRAND}
       <h1>Welcome</h1>
-      <form action="enter">
+      <form method="post" action="welcome">
         <input type="hidden" name="token" value="${req.query("token")}">
         <p>This link works once, and signs in this browser for 12 hours.</p>
         <button class="primary">Sign in</button>
@@ -67,18 +67,33 @@ async function startSession(
   return redirectTo(nextPage(context) ?? homeOf(caller), cookie);
 }
 
-export async function signInByKey(context: Context<HonoEnv>, gateway: Gateway, attempts: RateLimit): Promise<Response> {
+async function readSignInForm(context: Context<HonoEnv>, gateway: Gateway): Promise<URLSearchParams> {
   const form = await readSameOriginForm(context, gateway.settings, MAX_FORM_BYTES);
-  attempts.take(gateway.clients.of(context.env.incoming));
   if (!canKeepSession(browserAddress(context, gateway.settings)))
     throw forbidden("The console needs https://, except on localhost. Put a proxy with TLS in front of the gateway.");
+  return form;
+}
+
+export async function signInByKey(context: Context<HonoEnv>, gateway: Gateway, attempts: RateLimit): Promise<Response> {
+  const form = await readSignInForm(context, gateway);
+  attempts.take(gateway.clients.of(context.env.incoming));
   const key = form.get("key")?.trim();
   if (!key) throw new ApiError(401, "unauthorized", "Enter an API key.");
   return startSession(context, gateway, await authenticate(gateway.database, key));
 }
 
-export async function signInByLink(context: Context<HonoEnv>, gateway: Gateway): Promise<Response> {
-  const caller = await redeemLink(gateway.database, context.req.query("token") ?? "");
+export function signInByLink(context: Context<HonoEnv>, gateway: Gateway): Promise<Response> {
+  return enter(context, gateway, "link", context.req.query("token") ?? "");
+}
+
+/** Only the welcome page can post this, so another site cannot sign a visitor in as someone else. */
+export async function signInBySentLink(context: Context<HonoEnv>, gateway: Gateway): Promise<Response> {
+  const form = await readSignInForm(context, gateway);
+  return enter(context, gateway, "sent_link", form.get("token") ?? "");
+}
+
+async function enter(context: Context<HonoEnv>, gateway: Gateway, kind: LinkKind, token: string): Promise<Response> {
+  const caller = await redeemLink(gateway.database, kind, token);
   if (caller) return startSession(context, gateway, caller);
   const signedIn = await callerOfSession(gateway.database, sessionOf(context) ?? "");
   if (signedIn) return redirectTo(homeOf(signedIn));

@@ -7,12 +7,12 @@ import type { Queries } from "../../store/database.ts";
 
 export const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource/mcp";
 
-/** The WWW-Authenticate header of a 401 at /mcp, which tells a client where to sign in. */
-export function bearerChallenge(settings: Settings, requestUrl: string, sentToken: boolean): string {
+/** The WWW-Authenticate header of a refusal at /mcp, which tells a client where to sign in. */
+export function bearerChallenge(settings: Settings, requestUrl: string, fault: string | undefined): string {
   const issuer = issuerOf(settings, requestUrl);
   if (!issuer) return "Bearer";
   const metadata = issuer + RESOURCE_METADATA_PATH + resourceQueryOf(requestUrl);
-  return `Bearer ${sentToken ? 'error="invalid_token", ' : ""}resource_metadata="${metadata}", scope="${SCOPE}"`;
+  return `Bearer ${fault ? `error="${fault}", ` : ""}resource_metadata="${metadata}", scope="${SCOPE}"`;
 }
 
 /** RFC 9728. Some clients need `resource` to be the very address that the person typed, with its query. */

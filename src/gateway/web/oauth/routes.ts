@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { unescape as percentDecoded } from "node:querystring";
 import { type Context, Hono } from "hono";
 import type { JsonObject } from "../../../core/json.ts";
 import { type ApiError, asApiError } from "../../base/errors.ts";
@@ -27,12 +28,12 @@ function refusal(error: ApiError): Response {
   return jsonResponse(error.status, oauthFieldsOf(error), { ...challenge, ...error.headers });
 }
 
-/** Our ids and secrets hold no character that a client would have to escape. */
+/** The id and the secret in a Basic header are percent-encoded, and some clients encode even `_` and `-`. */
 function credentialsOf({ headers }: IncomingMessage, form: URLSearchParams): { id: string; secret?: string } {
   const basic = /^Basic +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   const secret = optional(form, "client_secret");
   if (!basic) return { id: required(form, "client_id"), secret };
-  const [id = "", ...rest] = Buffer.from(basic, "base64").toString().split(":");
+  const [id = "", ...rest] = Buffer.from(basic, "base64").toString().split(":").map(percentDecoded);
   if (secret || (optional(form, "client_id") ?? id) !== id)
     throw new OAuthError("invalid_request", "Send the client's credentials in the header or in the body, not both.");
   return { id, secret: rest.join(":") };
@@ -78,8 +79,7 @@ export function oauthRoutes(gateway: Gateway): Hono<HonoEnv> {
     const { clientId, form } = await readClientForm(gateway, incoming);
     checkResource(issuer, form);
     const presented = await checkTokenRequest(gateway, clientId, form);
-    refreshes.take(presented.connection.id);
-    return redeem(gateway, presented);
+    return redeem(gateway, presented, () => refreshes.take(presented.connection.id));
   });
   add("POST", "/oauth/revoke", 200, async ({ env: { incoming } }) => {
     const { clientId, form } = await readClientForm(gateway, incoming);
