@@ -152,3 +152,15 @@ test.runIf(inject("postgresUrl"))(
   },
   180_000,
 );
+
+// One slot has only one moment at which two nodes could both take its last seat, so this test has many.
+test.runIf(inject("postgresUrl"))("two nodes never both give away a slot's last seat", async () => {
+  const database = await newDatabase("postgres");
+  const nodes = await Promise.all([1, 2].map(() => startNode(database, { flags: ["--rate-limit", "0"] })));
+  await restaurantOn(nodes[0], { input_fields: { date: "date" }, capacity: { per: ["date"], max: 1 } });
+  for (let days = 0; days < 20; days++) {
+    const input = { date: daysAfter(FRIDAY, days) };
+    const answers = await Promise.all([...nodes, ...nodes, ...nodes].map((node) => node.invoke("book_table", input)));
+    expect(answers.map(({ body }) => body.outcome).sort()).toEqual([...Array(5).fill("not_sent"), "sent"]);
+  }
+});
