@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { foyer } from "../support/command.ts";
-import { inDatabase, OWNER_KEY, onEachStore } from "../support/gateway.ts";
+import { folder, foyer } from "../support/command.ts";
+import { signedIn } from "../support/console.ts";
+import { gatewayOn, inDatabase, OWNER_KEY, onEachStore } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
 import { BOOKING, cancelAt, inboxOn, postForm, statusAt, textOfMail } from "../support/inbox.ts";
 import { mailServer } from "../support/providers.ts";
@@ -132,8 +133,12 @@ onEachStore((store) => {
     const env = { FOYER_URL: gateway.url, FOYER_API_KEY: OWNER_KEY };
     expect((await foyer(["gateway", "inbox", "unpushed"], { env })).stdout).toContain("book_tables");
 
+    const owner = await signedIn(gateway.url, OWNER_KEY);
+    expect((await owner.get("inbox")).text).toContain("3 requests could not be taken");
+    expect((await owner.get("unpushed")).text).toMatch(/Phone.*123/s);
+    await owner.post("unpushed", { id: (await unpushed())[0].id });
     await gateway.ok("DELETE", `/v1/inbox-unpushed/${(await unpushed())[0].id}`);
-    expect(await unpushed()).toHaveLength(2);
+    expect(await unpushed()).toMatchObject([{ input: { name: "Ana" } }]);
     for (let number = 0; number < 50; number++) await gateway.book({ number });
     expect(await inDatabase(gateway.database, "select id from unpushed_requests")).toHaveLength(50);
   });
@@ -148,4 +153,15 @@ test("over the gateway's MCP, the same call after a decline is a new request", a
   await mark(gateway, reference, "declined");
   await call("book_table", BOOKING);
   expect((await gateway.requests()).map(({ status }) => status)).toEqual(["new", "declined"]);
+});
+
+test("export and apply carry an action's guest pages to another gateway", async () => {
+  const [source, target] = [await inboxOn("sqlite"), await gatewayOn("sqlite")];
+  const pages = { site_name: "Zur Linde", lang: "de", labels: { name: "Wer" }, strings: { back: "Heim zu {site}" } };
+  await source.ok("PATCH", "/v1/actions/book_table", { guest_pages: pages });
+  const run = ({ url }, args, cwd = undefined) =>
+    foyer(["gateway", ...args], { cwd, env: { FOYER_URL: url, FOYER_API_KEY: OWNER_KEY } });
+  const cwd = folder({ "gateway.yaml": (await run(source, ["export"])).stdout });
+  expect(await run(target, ["apply", "gateway.yaml"], cwd)).toMatchObject({ code: 0 });
+  expect((await target.get("/v1/catalog/actions/book_table")).guest_pages).toEqual(pages);
 });

@@ -164,6 +164,8 @@ test("errors are in the guest's language, with the site's labels and its own str
     await speak(lang);
     expect(await pageFor({})).toMatch(new RegExp(`<html lang="${shown}">.*${heading}`, "s"));
   }
+  const nowhere = await postForm(`${gateway.publicUrl}s`, good, { "accept-language": "en;q=0.5,es-MX" });
+  expect(alertOn(nowhere.page)).toEqual([SPANISH.form_closed]);
 });
 
 test("each translation fills in what the English does", () => {

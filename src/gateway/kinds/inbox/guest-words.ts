@@ -27,7 +27,7 @@ function localeOf(lang = "en"): Intl.Locale {
   }
 }
 
-/** An action's words for its guests, in its site's language. With no action, they are plain English. */
+/** An action's words for its guests, in its site's language. With no action, they are in the browser's. */
 export class GuestWords {
   readonly pages: GuestPages;
   /** The language that the words are really in. */
@@ -35,9 +35,9 @@ export class GuestWords {
   readonly title: string | undefined;
   readonly #strings: GuestStrings;
 
-  constructor(action: ActionRow | undefined) {
+  constructor(action: ActionRow | undefined, browserLang?: string) {
     this.pages = fromJson(action?.guest_pages ?? null) ?? {};
-    const locale = localeOf(this.pages.lang);
+    const locale = localeOf(action ? this.pages.lang : browserLang);
     const shipped = LANGUAGES.get(locale.language);
     this.lang = shipped || this.pages.strings ? locale.baseName : "en";
     this.#strings = { ...(shipped ?? ENGLISH), ...this.pages.strings };

@@ -57,6 +57,7 @@ async function startEmail(
   request: RequestRow,
 ): Promise<Progress> {
   const { account_id: accountId }: Notify = JSON.parse(request.notify ?? "{}");
+  const attempts = request[`${recipient.prefix}_attempts`] + 1;
   try {
     const { job } = await pipeline.submit({
       caller: systemCaller(request.org_id, SEND_EMAIL),
@@ -73,9 +74,12 @@ async function startEmail(
           throw notFound("request", request.id);
       },
     });
-    return { job_id: job.id, attempts: request[`${recipient.prefix}_attempts`] + 1 };
+    return { job_id: job.id, attempts };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
+    // Another node made the job first, in other words, as when the two have different addresses.
+    const earlier = error.details?.job_id;
+    if (typeof earlier === "string") return { job_id: earlier, attempts };
     const hasNoAccount = error.status === 404;
     return { status: "failed", error: hasNoAccount ? "No email account is connected to send it." : error.message };
   }

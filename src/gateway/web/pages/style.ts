@@ -66,6 +66,7 @@ details[open] > summary { margin-bottom: 0.75rem; }
 .guest header { padding-bottom: 0.75rem; border-bottom: 1px solid var(--line); }
 .guest h1 { display: flex; align-items: center; gap: 0.625rem; font-size: 1.625rem; }
 .guest .reference { width: fit-content; }
+.guest .notice > * + * { margin-top: 0.5rem; }
 .guest .message { white-space: pre-wrap; }
 .guest summary { padding-block: 0.625rem; }
 .tick { flex: none; width: 2rem; fill: var(--good-bg); }

@@ -35,7 +35,7 @@ function tidyText({ type, enum: choices }: Field, sent: string): string {
 }
 
 function tidyTexts(field: Field, sent: readonly string[]): string[] {
-  const texts = sent.map((text) => tidyText(field, text));
+  const texts = sent.map((text) => tidyText(field, text)).filter((text) => text !== "");
   // A hidden field says no, and the checkbox of the same name adds a yes when it is ticked.
   const ticked = texts.filter((text) => TICKED.test(text));
   const isPair = texts.length === 2 && ticked.length === 1 && texts.some((text) => UNTICKED.test(text));

@@ -20,8 +20,18 @@ export function seeOther(location: string): Response {
   return new Response(null, { status: 303, headers: { location, "cache-control": "no-store" } });
 }
 
-export function guestView({ catalog }: Gateway, action: ActionRow | undefined, referrer?: URL): GuestView {
-  return { words: new GuestWords(action), fields: action ? formFields(catalog.definitionOf(action)) : [], referrer };
+export function guestView(
+  { req }: Context<HonoEnv>,
+  { catalog }: Gateway,
+  action: ActionRow | undefined,
+  referrer?: URL,
+): GuestView {
+  const [language] = parseAccept(req.header("accept-language") ?? "");
+  return {
+    words: new GuestWords(action, language?.type),
+    fields: action ? formFields(catalog.definitionOf(action)) : [],
+    referrer,
+  };
 }
 
 /** The organization's slug and the action's name in a public address. */

@@ -75,7 +75,7 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
     const { typed, refusal } = await readPostedForm(context.env.incoming, MAX_BODY_BYTES);
     if (typed.has(BACK_FIELD)) post.referrer = siteAddress(typed.get(BACK_FIELD));
     typed.delete(BACK_FIELD);
-    const { fields } = guestView(gateway, post.action);
+    const { fields } = guestView(context, gateway, post.action);
     const tidy = tidyForm(fields, typed);
     post.typed = tidy;
     return () => {
@@ -114,7 +114,7 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
 
   const formReceipt = async (context: Context<HonoEnv>, post: Post, received: Received): Promise<Response> => {
     const { reference, own } = received;
-    const view = guestView(gateway, post.action, post.referrer);
+    const view = guestView(context, gateway, post.action, post.referrer);
     const { site_url: siteUrl, success_url: successUrl } = view.words.pages;
     if (own && post.referrer && !siteUrl) await keepReferrer(database, own, post.referrer);
     const page = own ? `requests/${await statusTokenOf(database, own)}` : `received/${reference}`;
@@ -135,7 +135,7 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
     } catch (thrown) {
       const error = asApiError(thrown, log);
       if (wantsJson) return errorResponse(error, requestId);
-      const view = guestView(gateway, post.action, post.referrer);
+      const view = guestView(context, gateway, post.action, post.referrer);
       return refusedPage(view, error, post.typed ?? new URLSearchParams(), post.input);
     }
   };

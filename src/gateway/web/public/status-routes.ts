@@ -36,13 +36,13 @@ export function statusRoutes(gateway: Gateway): Hono<HonoEnv> {
     return request;
   };
 
-  const viewOf = async (request: RequestRow): Promise<GuestView> =>
-    guestView(gateway, await actionOf(database, request), siteAddress(request.referrer));
+  const viewOf = async (context: Context<HonoEnv>, request: RequestRow): Promise<GuestView> =>
+    guestView(context, gateway, await actionOf(database, request), siteAddress(request.referrer));
 
   const show: Handler = async (context, wantsJson) => {
     const request = await find(context);
     if (wantsJson) return jsonResponse(200, guestStatusOf(request));
-    return statusPage(await viewOf(request), request, `./${request.status_token}/cancel`);
+    return statusPage(await viewOf(context, request), request, `./${request.status_token}/cancel`);
   };
 
   const cancel: Handler = async (context, wantsJson) => {
@@ -53,13 +53,13 @@ export function statusRoutes(gateway: Gateway): Hono<HonoEnv> {
       return wantsJson ? jsonResponse(200, guestStatusOf(cancelled)) : seeOther(`../${request.status_token}`);
     } catch (error) {
       if (wantsJson || !(error instanceof ApiError && error.status === 409)) throw error;
-      return statusPage(await viewOf(request), await find(context), "./cancel", error);
+      return statusPage(await viewOf(context, request), await find(context), "./cancel", error);
     }
   };
 
   const showReference: Handler = async (context) => {
     const request = await find(context, sql`reference = ${context.req.param("reference")}`);
-    return receivedPage(guestView(gateway, await actionOf(database, request)), request.reference);
+    return receivedPage(guestView(context, gateway, await actionOf(database, request)), request.reference);
   };
 
   const app = new Hono<HonoEnv>();
@@ -74,7 +74,7 @@ export function statusRoutes(gateway: Gateway): Hono<HonoEnv> {
         if (wantsJson) return errorResponse(error, requestId);
         const { slug, name } = publicAddress(context);
         const action = error.status < 500 ? await findPublicAction(database, slug, name) : undefined;
-        return missingPage(guestView(gateway, action), error);
+        return missingPage(guestView(context, gateway, action), error);
       }
     });
     const path = routerPath(pattern);
