@@ -27,6 +27,7 @@ import { Runner } from "./jobs/runner.ts";
 import { DAILY_COUNT_PRUNING } from "./kinds/inbox/daily-quota.ts";
 import { startNotifier } from "./kinds/inbox/notifier.ts";
 import { UNPUSHED_PRUNING } from "./kinds/inbox/unpushed.ts";
+import { startInboxPruning } from "./kinds/inbox/retention.ts";
 import { KINDS } from "./kinds/registry.ts";
 import { WorkerHub } from "./kinds/worker/hub.ts";
 import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
@@ -142,6 +143,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const notifier = startNotifier(jobServices, pipeline);
   const noticeSender = startNoticeSender(jobServices, pipeline);
   const maintenance = startMaintenance(jobServices, pruningStatements(services.settings), isStopping);
+  maintenance.push(...startInboxPruning(services, isStopping));
   const app = createApp({ ...jobServices, pipeline, clients }, isStopping);
   const respond = getRequestListener(app.fetch);
   server.on("request", (request, response) => {

@@ -117,10 +117,11 @@ export class Client {
 
   /** A request is named by its id or its reference. */
   readonly inbox = {
-    list: (query?: inbox.InboxQuery): Promise<Paginated<inbox.InboxRequest>> =>
-      this.#send("GET", "/v1/inbox", { query }),
+    list: (query?: inbox.InboxQuery): Promise<inbox.InboxPage> => this.#send("GET", "/v1/inbox", { query }),
     get: (id: string): Promise<inbox.InboxRequest> => this.#send("GET", path`/v1/inbox/${id}`),
     unpushed: (): Promise<{ items: inbox.UnpushedRequest[] }> => this.#send("GET", "/v1/inbox-unpushed"),
+    markMany: (body: inbox.MarkMany): Promise<inbox.ChangedMany> => this.#send("POST", "/v1/inbox/mark", { body }),
+    deleteMany: (body: inbox.Selection): Promise<inbox.ChangedMany> => this.#send("POST", "/v1/inbox/delete", { body }),
     update: (id: string, body: inbox.UpdateRequest): Promise<inbox.InboxRequest> =>
       this.#send("PATCH", path`/v1/inbox/${id}`, { body }),
     delete: (id: string): Promise<void> => this.#send("DELETE", path`/v1/inbox/${id}`),

@@ -13,6 +13,7 @@ onEachStore((store) => {
     expect((await sdk.listRoleAssignments({ principalId: principal.id })).items).toEqual([assignment]);
     expect((await sdk.listRoles()).items.map(({ name }) => name).sort()).toEqual([
       "Admin",
+      "Inbox",
       "Owner",
       "User",
       "Viewer",

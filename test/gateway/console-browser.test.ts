@@ -140,12 +140,13 @@ browserTest("the keyboard alone signs in, marks a request and approves a call, w
 browserTest("every page fits a phone, whatever a visitor wrote, and follows the dark scheme", async () => {
   const gateway = await inboxOn("sqlite");
   const long = "W".repeat(400);
-  const { reference } = (await gateway.book({ ...BOOKING, notes: long })).body;
+  const { reference } = (await gateway.book({ ...BOOKING, name: "2027-03-05", notes: long })).body;
   const job = await (await heldAction(gateway)).call({ long });
   const { page, errors } = await signIn(gateway.url, { viewport: { width: 320, height: 640 }, colorScheme: "dark" });
   for (const path of [
     "inbox",
     `request?id=${reference}`,
+    "day?date=2027-03-05",
     "approvals",
     "catalog",
     "action?name=book_table",

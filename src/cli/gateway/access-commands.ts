@@ -39,7 +39,7 @@ export const keyCommands: Subcommand[] = [
     usage: "create <name>",
     description: "create a key, and print it once",
     options: {
-      "--role <role>": "Owner, Admin (the default), User, Viewer, or Worker for a new worker principal",
+      "--role <role>": "Owner, Admin (the default), User, Viewer, Inbox, or Worker for a new worker principal",
       "--principal <name or id>": "the principal that it acts as, in place of a role",
       "--actions <names...>": "limit it to these actions",
       "--expires <time>": "such as 2027-06-01T00:00:00Z",

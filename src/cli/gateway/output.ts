@@ -1,5 +1,5 @@
 import { childOf, isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { oneLine, quote, shorten } from "../../core/text.ts";
+import { count, oneLine, quote, shorten } from "../../core/text.ts";
 import { printMessage, printResult } from "../base/terminal.ts";
 
 function cell(value: Json | undefined): string {
@@ -45,6 +45,7 @@ export function printReply(reply: Json | undefined, columns: readonly string[] |
     printMessage("There are none.");
   } else {
     printList(reply.items, columns);
+    if (typeof reply.total === "number") printMessage(`${count(reply.total, "match", "matches")}.`);
     if (reply.has_more) printMessage(`For more, add --cursor ${reply.next_cursor}`);
   }
 }

@@ -75,6 +75,7 @@ export function addGatewayCommands(program: Command): void {
     .option("--turn-timeout <time>", "how long a turn may lie idle (default: 30m)", duration("30d"))
     .option("--job-retention <time>", "how long finished jobs are kept (default: 7d)", duration("36500d"))
     .option("--audit-retention <time>", "how long audit records are kept (default: 90d)", duration("36500d"))
+    .option("--inbox-retention <time>", "how long inbox requests are kept (default: for ever)", duration("36500d"))
     .action(async (flags) => (await import("./serve.ts")).runServe(flags));
 
   const gateway = program

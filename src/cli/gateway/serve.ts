@@ -22,6 +22,7 @@ export interface ServeFlags {
   readonly turnTimeout?: number;
   readonly jobRetention?: number;
   readonly auditRetention?: number;
+  readonly inboxRetention?: number;
 }
 
 export async function runServe(flags: ServeFlags): Promise<void> {
@@ -44,6 +45,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     turnTimeoutMs: flags.turnTimeout,
     jobRetentionMs: flags.jobRetention,
     auditRetentionMs: flags.auditRetention,
+    inboxRetentionMs: flags.inboxRetention,
   };
   const adminKey = process.env.FOYER_ADMIN_KEY || undefined;
   const gateway = await startGateway({

@@ -92,14 +92,12 @@ async function withOwnPrincipal(
   input: wire.CreateKey,
 ): Promise<wire.CreateKey & { principal_id: string }> {
   const { name, role = "Admin" } = input;
+  const found = await getRole(transaction, caller.orgId, { name: role });
+  // An organization may have had a role of this name before the system did, with any permissions.
+  if (!found.system_defined)
+    throw badField("role", "names a role of your own. Give that to a principal, and make the key for the principal.");
   const id = await insertPrincipal(transaction, caller.orgId, "system", { name });
-  await insertAssignment(
-    transaction,
-    caller.orgId,
-    id,
-    await getRole(transaction, caller.orgId, { name: role }),
-    caller.id,
-  );
+  await insertAssignment(transaction, caller.orgId, id, found, caller.id);
   return { ...input, role, principal_id: id };
 }
 

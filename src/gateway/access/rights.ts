@@ -5,6 +5,8 @@ export const ADMIN = "mobius.org.admin";
 export const BUILD = "mobius.resource.build";
 export const USE = "mobius.resource.use";
 export const WORK = "mobius.job.execute";
+export const READ_INBOX = "foyer.inbox.read";
+export const ANSWER_INBOX = "foyer.inbox.answer";
 export const EXECUTE_ALL = "actions.execute.*";
 
 export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
@@ -13,6 +15,8 @@ export const ORG_PERMISSIONS: Readonly<Record<string, string>> = {
   [BUILD]: "Create, change and delete actions.",
   [USE]: "Read the catalog, the inbox, jobs and the audit list.",
   [WORK]: "Connect as a worker and claim jobs.",
+  [READ_INBOX]: "Read the inbox's requests.",
+  [ANSWER_INBOX]: "Confirm, decline and otherwise mark the inbox's requests.",
 };
 
 export const SYSTEM_ROLES: Readonly<Record<string, readonly string[]>> = {
@@ -21,7 +25,14 @@ export const SYSTEM_ROLES: Readonly<Record<string, readonly string[]>> = {
   User: [BUILD, USE, EXECUTE_ALL],
   Viewer: [USE],
   Worker: [WORK],
+  Inbox: [READ_INBOX, ANSWER_INBOX],
 };
+
+/** Each of these is a part of a wider permission. */
+const INCLUDED_IN = new Map([
+  [READ_INBOX, USE],
+  [ANSWER_INBOX, BUILD],
+]);
 
 export function executePermission(action: string): string {
   return `actions.execute.${action}`;
@@ -37,7 +48,7 @@ export function isPermission(name: string): boolean {
 }
 
 function covers(held: string, wanted: string): boolean {
-  if (held === wanted) return true;
+  if (held === wanted || held === INCLUDED_IN.get(wanted)) return true;
   if (held === WORK) return wanted.startsWith(`${WORK}.`);
   return held.endsWith("*") && wanted.startsWith(held.slice(0, -1));
 }

@@ -23,6 +23,8 @@ export interface Settings {
   readonly turnTimeoutMs: number;
   readonly jobRetentionMs: number;
   readonly auditRetentionMs: number;
+  /** How long inbox requests are kept. Without it, they are kept until someone deletes them. */
+  readonly inboxRetentionMs?: number;
 }
 
 export const DAY_MS = 86_400_000;

@@ -234,4 +234,13 @@ export const MIGRATIONS: readonly string[] = [
   );
   create index unpushed_by_org on unpushed_requests (org_id, id);
   `,
+  `
+  alter table inbox_requests add column search_text text;
+  create index inbox_without_search_text on inbox_requests (org_id) where search_text is null;
+  create index inbox_by_age on inbox_requests (created_at, id);
+
+  insert into roles (id, org_id, name, permissions, system_defined, created_at, updated_at)
+  select 'role_' || substr(id, 5), id, 'Inbox', '["foyer.inbox.read","foyer.inbox.answer"]', 1, now_ms(), now_ms()
+  from organizations where id not in (select org_id from roles where name = 'Inbox');
+  `,
 ];

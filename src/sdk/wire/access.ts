@@ -2,7 +2,7 @@ import * as z from "zod";
 import { flag, id, jsonObject, label, tags, text, timestamp, timestamps } from "./common.ts";
 
 const description = text(2000).optional();
-const orgRole = z.enum(["Owner", "Admin", "User", "Viewer"]);
+const orgRole = z.enum(["Owner", "Admin", "User", "Viewer", "Inbox"]);
 const actionNames = z
   .array(z.string().regex(/^[a-z0-9][\w.-]{0,127}$/, "must be an action's name"))
   .min(1)

@@ -52,12 +52,35 @@ export const unpushedRequest = z.object({
 export const inboxFilter = z.strictObject({
   action_name: id.optional(),
   status: status.optional(),
-  search: text(200).optional().describe("Text in the reference or the input."),
+  search: text(200).optional().describe("Words that must all be in the reference or the input's values."),
 });
 
 export const inboxQuery = inboxFilter.extend(pageQuery);
 export const updateRequest = z.strictObject({ status, message: message.optional() });
 
+export const inboxPage = z.object({
+  items: z.array(inboxRequest),
+  has_more: z.boolean(),
+  next_cursor: z.string().optional(),
+  total: z.number().describe("How many requests match, on all pages."),
+});
+
+export const selection = z.strictObject({
+  ids: z.array(id).min(1).max(1000).optional().describe("Ids or references. Give these or a filter."),
+  filter: inboxFilter.optional().describe("Selects the newest 1,000 that match. It needs at least one condition."),
+});
+export const markMany = selection.extend(updateRequest.shape);
+
+export const changedMany = z.object({
+  changed: z.number(),
+  refused: z.array(z.object({ id, code: z.string(), message: z.string() })).describe("These were left as they were."),
+  has_more: z.boolean().describe("Whether the filter matches more than one call takes."),
+});
+
+export type InboxPage = z.output<typeof inboxPage>;
+export type Selection = z.output<typeof selection>;
+export type MarkMany = z.output<typeof markMany>;
+export type ChangedMany = z.output<typeof changedMany>;
 export type RequestStatus = z.output<typeof status>;
 export type GuestStatus = z.output<typeof guestStatus>;
 export type UnpushedRequest = z.output<typeof unpushedRequest>;

@@ -15,7 +15,7 @@ import { matching, type Sql, sql } from "../../store/sql.ts";
 import type { RequestRow } from "./request-row.ts";
 import { changeStatus, lockRequest } from "./status.ts";
 
-function present(found: RequestRow): InboxRequest {
+export function present(found: RequestRow): InboxRequest {
   return {
     id: found.id,
     reference: found.reference,
@@ -34,7 +34,7 @@ function present(found: RequestRow): InboxRequest {
   };
 }
 
-function visibleTo({ orgId, id }: Caller): Sql {
+export function visibleTo({ orgId, id }: Caller): Sql {
   return sql`org_id = ${orgId} and (private_to is null or private_to = ${id})`;
 }
 
@@ -42,20 +42,36 @@ function named(caller: Caller, idOrReference: string): Sql {
   return sql`${visibleTo(caller)} and (id = ${idOrReference} or reference = ${idOrReference.toUpperCase()})`;
 }
 
-function containing(text: string): Sql {
-  // The input is stored as JSON, so the text is escaped as it is there.
-  const wanted = JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, "!$&");
-  return sql`lower(reference || ' ' || input) like lower(${`%${wanted}%`}) escape '!'`;
+/** The API's filter, with what the console and changes to many requests add to it. */
+export interface RequestFilter extends InboxFilter {
+  readonly exceptStatus?: readonly InboxRequest["status"][];
+  /** Leaves out the requests that came after this one. */
+  readonly newestId?: string;
 }
 
-export function listRequests(
-  queries: Queries,
+async function conditionFor(database: Database, caller: Caller, filter: RequestFilter): Promise<Sql> {
+  const { action_name, status, search, exceptStatus = [], newestId } = filter;
+  if (search) await fillSearchTexts(database, caller.orgId);
+  return matching(
+    { action_name, status },
+    visibleTo(caller),
+    containing(search ?? ""),
+    ...exceptStatus.map((unwanted) => sql`status <> ${unwanted}`),
+    newestId !== undefined && sql`id <= ${newestId}`,
+  );
+}
+
+export async function listRequests(
+  database: Database,
   caller: Caller,
-  query: InboxFilter & { cursor?: string; limit: number },
+  query: RequestFilter & { cursor?: string; limit: number },
 ): Promise<Paginated<InboxRequest>> {
-  const { action_name, status, search } = query;
-  const where = matching({ action_name, status }, visibleTo(caller), search !== undefined && containing(search));
-  return readPage(queries, "inbox_requests", where, query, present);
+  return readPage(database, "inbox_requests", await conditionFor(database, caller, query), query, present);
+}
+
+export async function countRequests(database: Database, caller: Caller, filter: RequestFilter): Promise<number> {
+  const statement = sql`select count(*) as total from inbox_requests where ${await conditionFor(database, caller, filter)}`;
+  return (await exactlyOne<{ total: number }>(database, statement)).total;
 }
 
 export async function findRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest | undefined> {
@@ -91,10 +107,14 @@ export async function mayDeleteRequest(queries: Queries, caller: Caller, id: str
   return caller.rights.has(BUILD) && (caller.rights.has(ADMIN) || (await one(queries, isOwn)) !== undefined);
 }
 
-/**
- * Removes a request with its job, its emails' jobs and any approval that quoted it. The audit keeps only that it was
- * deleted.
- */
+/** Removes a request's job, its emails' jobs and any approval that quoted it. */
+export async function deleteCopies(transaction: Queries, request: RequestRow): Promise<void> {
+  await deleteJob(transaction, request.job_id);
+  await deleteEmailJobs(transaction, request.id);
+  await deleteInteractionsOfJob(transaction, request.org_id, request.job_id);
+}
+
+/** Removes a request with its copies. The audit keeps only that it was deleted. */
 export function deleteRequest(database: Database, caller: Caller, id: string): Promise<void> {
   return database.transaction(async (transaction) => {
     const found = await one<RequestRow>(
@@ -103,9 +123,7 @@ export function deleteRequest(database: Database, caller: Caller, id: string): P
     );
     if (!found) throw notFound("request", id);
     if (found.private_to === null) caller.rights.require(ADMIN);
-    await deleteJob(transaction, found.job_id);
-    await deleteEmailJobs(transaction, found.id);
-    await deleteInteractionsOfJob(transaction, caller.orgId, found.job_id);
+    await deleteCopies(transaction, found);
     await recordAuditEvent(transaction, caller, "inbox.deleted", found.id, { reference: found.reference });
   });
 }
@@ -115,11 +133,6 @@ export async function hasDeleted(queries: Queries, caller: Caller, reference: st
   const event = sql`select 1 from audit_events where org_id = ${caller.orgId} and type = 'inbox.deleted'
     and actor_principal_id = ${caller.id} and details = ${JSON.stringify({ reference })}`;
   return (await one(queries, event)) !== undefined;
-}
-
-export async function countNewRequests(queries: Queries, caller: Caller): Promise<number> {
-  const statement = sql`select count(*) as total from inbox_requests where ${visibleTo(caller)} and status = 'new'`;
-  return (await exactlyOne<{ total: number }>(queries, statement)).total;
 }
 
 export function countRequestsByAction(

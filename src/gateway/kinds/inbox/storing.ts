@@ -19,6 +19,7 @@ import { assignments, NOW, row, sql } from "../../store/sql.ts";
 import { takeSeats } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 import { newStatusToken } from "./status.ts";
+import { searchTextOf } from "./search.ts";
 
 /** There are no vowels, which could spell words, and no two characters that look alike. */
 const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";
@@ -91,7 +92,7 @@ function insertRequest(
     // A conflict is with an earlier attempt or, rarely, with another request's reference.
     for (;;) {
       const reference = newReference();
-      const values = row({ ...columns, reference });
+      const values = row({ ...columns, reference, search_text: searchTextOf(reference, input) });
       if (await one(transaction, sql`insert into inbox_requests ${values} on conflict do nothing returning id`)) {
         await takeSeats(transaction, id);
         const actionName = privateTo(action) ? undefined : action.name;

@@ -1,10 +1,10 @@
 import { Readable } from "node:stream";
 import { childOf, type Json, withoutKeys } from "../../../core/json.ts";
-import type { InboxFilter, InboxRequest } from "../../../sdk/wire/inbox.ts";
+import type { InboxRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { plainText } from "../../base/plain-text.ts";
-import { listRequests } from "../../kinds/inbox/requests.ts";
-import type { Queries } from "../../store/database.ts";
+import { listRequests, type RequestFilter } from "../../kinds/inbox/requests.ts";
+import type { Database } from "../../store/database.ts";
 
 const BATCH = 200;
 /** An action with no declared fields lets visitors name any number of them. */
@@ -26,20 +26,20 @@ function line(values: readonly (Json | undefined)[]): string {
   return `${values.map(cell).join(",")}\r\n`;
 }
 
-async function* batches(queries: Queries, caller: Caller, filter: InboxFilter): AsyncGenerator<InboxRequest[]> {
+async function* batches(database: Database, caller: Caller, filter: RequestFilter): AsyncGenerator<InboxRequest[]> {
   let cursor: string | undefined;
   do {
-    const page = await listRequests(queries, caller, { ...filter, cursor, limit: BATCH });
+    const page = await listRequests(database, caller, { ...filter, cursor, limit: BATCH });
     yield page.items;
     cursor = page.next_cursor;
   } while (cursor);
 }
 
 /** Reads the requests twice, first for the columns, so that no export is held in memory. */
-async function* csvText(queries: Queries, caller: Caller, filter: InboxFilter): AsyncGenerator<string> {
+async function* csvText(database: Database, caller: Caller, filter: RequestFilter): AsyncGenerator<string> {
   const seen = new Set<string>();
   let newestId: string | undefined;
-  for await (const requests of batches(queries, caller, filter)) {
+  for await (const requests of batches(database, caller, filter)) {
     newestId ??= requests[0]?.id;
     for (const name of requests.flatMap(({ input }) => Object.keys(input)))
       if (seen.size <= MAX_FIELD_COLUMNS) seen.add(name);
@@ -48,7 +48,7 @@ async function* csvText(queries: Queries, caller: Caller, filter: InboxFilter): 
   const hasOthers = seen.size > names.length;
   // Excel reads UTF-8 only after a BOM.
   yield `\ufeff${line([...OWN_COLUMNS, ...names, ...(hasOthers ? ["Other fields"] : [])])}`;
-  for await (const requests of batches(queries, caller, filter)) {
+  for await (const requests of batches(database, caller, filter)) {
     // A request that came after the first pass is left out, since it may have a field with no column.
     for (const { reference, created_at, action_name, status, input } of requests.filter(
       ({ id }) => id <= (newestId ?? ""),
@@ -63,8 +63,8 @@ async function* csvText(queries: Queries, caller: Caller, filter: InboxFilter): 
   }
 }
 
-export function csvResponse(queries: Queries, caller: Caller, filter: InboxFilter): Response {
-  const bytes = Readable.from(csvText(queries, caller, filter), { objectMode: false });
+export function csvResponse(database: Database, caller: Caller, filter: RequestFilter): Response {
+  const bytes = Readable.from(csvText(database, caller, filter), { objectMode: false });
   return new Response(Readable.toWeb(bytes) as ReadableStream, {
     headers: {
       "content-type": "text/csv; charset=utf-8",

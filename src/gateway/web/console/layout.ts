@@ -1,30 +1,34 @@
 import { html } from "hono/html";
 import { labelOf } from "../../../core/fields/form.ts";
 import { principalNames } from "../../access/principals.ts";
-import { USE } from "../../access/rights.ts";
+import { READ_INBOX, USE } from "../../access/rights.ts";
 import { countWaiting } from "../../approvals/interactions.ts";
-import { countNewRequests } from "../../kinds/inbox/requests.ts";
-import type { Queries } from "../../store/database.ts";
+import { countRequests } from "../../kinds/inbox/requests.ts";
+import type { Database } from "../../store/database.ts";
 import { pageResponse } from "../pages/document.ts";
 import { BRAND, badge } from "./components.ts";
 import type { PageRequest, Section, View } from "./page.ts";
 
 /** A view, with the navigation around it. */
 export async function inLayout(
-  queries: Queries,
+  database: Database,
   { caller, formToken }: PageRequest,
   current: Section,
   { title, body, error }: View,
 ): Promise<Response> {
-  const mayRead = caller.rights.has(USE);
+  const mayRead = caller.rights.has(READ_INBOX);
   const [names, approvals, inbox] = await Promise.all([
-    principalNames(queries, caller.orgId, [caller.id]),
-    countWaiting(queries, caller),
-    mayRead ? countNewRequests(queries, caller) : 0,
+    principalNames(database, caller.orgId, [caller.id]),
+    countWaiting(database, caller),
+    mayRead ? countRequests(database, caller, { status: "new" }) : 0,
   ]);
-  const waiting: Partial<Record<Section, number>> = mayRead
-    ? { inbox, approvals, "my-calls": 0, catalog: 0, invocations: 0, assistants: 0 }
-    : { approvals, "my-calls": 0, assistants: 0 };
+  const waiting: Partial<Record<Section, number>> = {
+    ...(mayRead && { inbox, day: 0 }),
+    approvals,
+    "my-calls": 0,
+    ...(caller.rights.has(USE) && { catalog: 0, invocations: 0 }),
+    assistants: 0,
+  };
   const links = Object.entries(waiting).map(([section, total]) => {
     const tone = section === "inbox" ? "good" : "warn";
     const counter = total > 0 && badge(total > 99 ? "99+" : total, tone);

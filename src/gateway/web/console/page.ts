@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Caller } from "../../access/callers.ts";
-import { USE } from "../../access/rights.ts";
+import { READ_INBOX } from "../../access/rights.ts";
 import type { ApiError } from "../../base/errors.ts";
 import type { Trace } from "../../base/trace.ts";
 import { validate } from "../../base/validation.ts";
@@ -25,7 +25,7 @@ export interface View {
   readonly error?: ApiError;
 }
 
-export type Section = "inbox" | "approvals" | "my-calls" | "catalog" | "invocations" | "assistants";
+export type Section = "inbox" | "day" | "approvals" | "my-calls" | "catalog" | "invocations" | "assistants";
 
 /** Every page lies directly under /console/ and links relatively, so the console also works under a proxy's path. */
 export interface ConsolePage {
@@ -38,7 +38,7 @@ export interface ConsolePage {
 
 /** The first page that a person may open. */
 export function homeOf({ rights }: Caller): Section {
-  return rights.has(USE) ? "inbox" : "approvals";
+  return rights.has(READ_INBOX) ? "inbox" : "approvals";
 }
 
 export const PAGE_SIZE = 25;
@@ -66,5 +66,5 @@ export function idIn(query: URLSearchParams): string {
 
 /** A list's query without the names that bring up a notice, which is shown only once. */
 export function withoutNotice(query: URLSearchParams): Record<string, string> {
-  return Object.fromEntries([...query].filter(([name]) => !["deleted", "marked", "id"].includes(name)));
+  return Object.fromEntries([...query].filter(([name]) => !["deleted", "marked", "changed", "id"].includes(name)));
 }

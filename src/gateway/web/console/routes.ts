@@ -16,6 +16,7 @@ import { assistantPages } from "./assistants.ts";
 import { catalogPages } from "./catalog.ts";
 import { consentPages } from "./consent.ts";
 import { browserAddress, readSameOriginForm, sessionCookie, sessionOf } from "./cookies.ts";
+import { dayPages } from "./day.ts";
 import { eventsPage } from "./events.ts";
 import { inboxPages } from "./inbox.ts";
 import { invocationsPage } from "./invocations.ts";
@@ -32,6 +33,7 @@ const SECTIONS: readonly (readonly [Section, readonly ConsolePage[]])[] = [
   ["approvals", approvalPages],
   ["my-calls", [myCallsPage]],
   ["catalog", [...catalogPages, ...policyPages, ...accountPages]],
+  ["day", dayPages],
   ["invocations", [invocationsPage, ...jobPages, eventsPage]],
   ["assistants", [...assistantPages, ...consentPages]],
 ];

@@ -44,7 +44,7 @@ button:hover, .button:hover { background: var(--sunk); }
 button.primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent); }
 button.primary:hover { filter: brightness(1.1); }
 button.danger { border-color: var(--bad); color: var(--bad); }
-button.quiet { min-height: 2rem; padding: 0 0.625rem; border-color: var(--line); font-size: 0.875rem; white-space: nowrap; }
+.quiet { min-height: 2rem; padding: 0 0.625rem; border-color: var(--line); font-size: 0.875rem; white-space: nowrap; }
 /* After a decision, another button may lie where the pressed one was. It must not take the second half of a double-click. */
 .stack:has(> .decided) button { animation: settle 1s; }
 @keyframes settle { from, to { pointer-events: none; opacity: 0.6; } }
@@ -108,6 +108,10 @@ dd { white-space: pre-wrap; unicode-bidi: isolate; overflow: clip; overflow-clip
 .filters input, .filters select { height: 2.5rem; color: var(--ink); }
 .rows { padding: 0; list-style: none; }
 .rows > li { display: grid; gap: 0.5rem; padding: 0.875rem 1.25rem 1rem; }
+.quick { gap: 0.5rem; margin-left: auto; }
+.select { display: flex; margin: -0.75rem; padding: 0.75rem; }
+.sitting { margin-top: 0.5rem; }
+.sitting h3 { margin: 0; font: 600 1.25rem/1.5 var(--serif); }
 .rows > .done { color: var(--soft); }
 .rows > li + li { border-top: 1px solid var(--line); }
 .rows h2 a, td a { color: inherit; text-decoration-color: var(--line); }
@@ -139,10 +143,11 @@ tbody tr { border-top: 1px solid var(--line); }
   .facts > div { grid-template-columns: minmax(0, 1fr); }
   .glance { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .line .end { flex: 1 0 100%; flex-wrap: wrap; justify-content: space-between; gap: 0.25rem 0.75rem; }
+  .quick { flex-basis: 100%; }
   .filters label.grow { flex-basis: 100%; }
   .filters label:has([name=period]) { flex-basis: 50%; }
   figcaption.line .end { justify-content: start; font-size: 0.75rem; }
-  .rows button.quiet { min-height: 2.5rem; }
+  main .quiet { min-height: 2.5rem; }
   thead { position: absolute; clip-path: inset(50%); }
   tbody tr { display: grid; grid-template-columns: 1fr auto; gap: 0.125rem 0.75rem; padding: 0.75rem 1rem; }
   tbody tr:first-child { border: 0; }

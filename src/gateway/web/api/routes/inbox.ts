@@ -1,6 +1,7 @@
 import { listOf, pageOf } from "../../../../sdk/wire/common.ts";
 import * as wire from "../../../../sdk/wire/inbox.ts";
-import { BUILD, USE } from "../../../access/rights.ts";
+import { ANSWER_INBOX, BUILD, READ_INBOX, USE } from "../../../access/rights.ts";
+import { deleteMany, markMany } from "../../../kinds/inbox/many.ts";
 import * as inbox from "../../../kinds/inbox/requests.ts";
 import { dismissUnpushed, listUnpushed } from "../../../kinds/inbox/unpushed.ts";
 import { route } from "../../http/route.ts";
@@ -10,16 +11,40 @@ export const inboxRoutes = [
     method: "GET",
     path: "/v1/inbox",
     summary: "List requests, newest first",
-    permissions: [USE],
+    permissions: [READ_INBOX],
     query: wire.inboxQuery,
-    reply: pageOf(wire.inboxRequest),
-    handle: ({ caller, query }, { database }) => inbox.listRequests(database, caller, query),
+    reply: wire.inboxPage,
+    handle: async ({ caller, query }, { database }) => ({
+      ...(await inbox.listRequests(database, caller, query)),
+      total: await inbox.countRequests(database, caller, query),
+    }),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/inbox/mark",
+    summary: "Set the status of many requests",
+    permissions: [READ_INBOX, ANSWER_INBOX],
+    body: wire.markMany,
+    example: { filter: { search: "cheap pills" }, status: "spam" },
+    reply: wire.changedMany,
+    handle: ({ caller, body: { ids, filter, ...update } }, { database }) =>
+      markMany(database, caller, { ids, filter }, update),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/inbox/delete",
+    summary: "Delete many requests, as an admin or a private action's owner",
+    permissions: [USE, BUILD],
+    body: wire.selection,
+    example: { filter: { status: "spam", search: "cheap pills" } },
+    reply: wire.changedMany,
+    handle: ({ caller, body }, { database }) => deleteMany(database, caller, body),
   }),
   route({
     method: "GET",
     path: "/v1/inbox/{id}",
     summary: "Read a request, by its id or its reference",
-    permissions: [USE],
+    permissions: [READ_INBOX],
     reply: wire.inboxRequest,
     handle: ({ caller, params }, { database }) => inbox.getRequest(database, caller, params.id),
   }),
@@ -27,7 +52,7 @@ export const inboxRoutes = [
     method: "PATCH",
     path: "/v1/inbox/{id}",
     summary: "Set a request's status, with an optional message for the guest",
-    permissions: [USE, BUILD],
+    permissions: [READ_INBOX, ANSWER_INBOX],
     body: wire.updateRequest,
     example: { status: "done" },
     reply: wire.inboxRequest,
