@@ -74,6 +74,7 @@ onEachStore((store) => {
     expect(await gateway.post("/v1/inbox/mark", spam)).toEqual({ changed: 2, refused: [], has_more: false });
     expect(await gateway.post("/v1/inbox/mark", spam)).toMatchObject({ changed: 0 });
     await gateway.book("Guest", 5);
+    expect(await gateway.post("/v1/inbox/mark", { ...spam, status: "confirmed" })).toMatchObject({ changed: 0 });
 
     const back = { ids: [first, second, "BBBB-BBBB"], status: "confirmed", message: "Welcome" };
     expect(await gateway.post("/v1/inbox/mark", back)).toMatchObject({
@@ -150,10 +151,12 @@ onEachStore((store) => {
     await gateway.book("Late", 3, "20:30");
     await gateway.book("Early", 4, "18:00");
     await gateway.ok("PATCH", `/v1/inbox/${await gateway.book("Also", 2, "18:00:00")}`, { status: "confirmed" });
-    await gateway.ok("PATCH", `/v1/inbox/${await gateway.book("Gone", 4, "18:00")}`, { status: "cancelled" });
+    const gone = await gateway.book("Gone", 4, "18:00");
+    await gateway.ok("PATCH", `/v1/inbox/${gone}`, { status: "cancelled" });
     await gateway.ok("PATCH", `/v1/inbox/${await gateway.book("Junk")}`, { status: "spam" });
     await gateway.book("Other", 2, "19:00", { date: inDays(31), born: DAY });
-    const { get } = await signedIn(gateway.url, OWNER_KEY);
+    const { get, post } = await signedIn(gateway.url, OWNER_KEY);
+    expect((await post("day", { id: gone, shown: "new", status: "confirmed" })).status).toBe(409);
     const { text } = await get(`day?date=${DAY}`);
     expect(text).toContain("3 requests · 9 seats · 2 not yet answered");
     expect(text.match(/(?<=<h3>)[\d:]+|\d+ of 10|1 declined or cancelled|(?<=Name<.dt><dd>)\w+/g).join()).toBe(

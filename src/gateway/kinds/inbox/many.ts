@@ -6,6 +6,7 @@ import { deleteRequest, listRequests, markRequest, type RequestFilter } from "./
 import { containing } from "./search.ts";
 
 const MAX_AT_ONCE = 1000;
+const CLOSED = ["declined", "cancelled", "spam"] as const;
 
 export interface Selection {
   readonly ids?: readonly string[];
@@ -51,14 +52,18 @@ async function changeEach(
   return { changed: ids.length - refused.length, refused, has_more: hasMore };
 }
 
-/** A filter passes over the requests that have the status already, so that a repeated call goes on to the rest. */
+/**
+ * A filter passes over the requests that have the status already, so that a repeated call goes on to the rest. Unless it
+ * names their status, it also passes over closed ones: to confirm a day must not bring back a guest who cancelled.
+ */
 export function markMany(
   database: Database,
   caller: Caller,
   { ids, filter }: Selection,
   update: UpdateRequest,
 ): Promise<ChangedMany> {
-  const remaining = filter && { ...filter, exceptStatus: [...(filter.exceptStatus ?? []), update.status] };
+  const closed = filter?.status || update.status === "spam" ? [] : CLOSED;
+  const remaining = filter && { ...filter, exceptStatus: [...closed, update.status] };
   return changeEach(database, caller, { ids, filter: remaining }, (id) => markRequest(database, caller, id, update));
 }
 

@@ -33,7 +33,7 @@ import { unpushedNotice } from "./unpushed.ts";
 import { badges, requestRow } from "./request-rows.ts";
 
 const STATUSES = [
-  ["", "All but spam"],
+  ["", "Not spam"],
   ...REQUEST_STATUSES.map((status) => [status, labelOf(status)] as const),
 ] as const;
 const EMAIL_WORDS = {

@@ -7,7 +7,8 @@ import {
   updateRequest,
 } from "../../../sdk/wire/inbox.ts";
 import { ANSWER_INBOX, READ_INBOX } from "../../access/rights.ts";
-import { findRequest, hasDeleted, markRequest } from "../../kinds/inbox/requests.ts";
+import { conflict } from "../../base/errors.ts";
+import { findRequest, getRequest, hasDeleted, markRequest } from "../../kinds/inbox/requests.ts";
 import type { Queries } from "../../store/database.ts";
 import type { Html } from "../pages/document.ts";
 import { decidedNotice } from "./components.ts";
@@ -32,6 +33,10 @@ const NEXT_STEPS: Readonly<Record<RequestStatus, readonly RequestStatus[]>> = {
   spam: ["new"],
 };
 
+function shownAs(reference: string, status: RequestStatus): Html {
+  return html`<input type="hidden" name="id" value="${reference}"><input type="hidden" name="shown" value="${status}">`;
+}
+
 /** `page` is where the form posts, and where the person stays. */
 export function quickAnswers(
   { caller, formToken }: PageRequest,
@@ -40,7 +45,7 @@ export function quickAnswers(
 ): Html | undefined {
   if (!caller.rights.has(ANSWER_INBOX)) return undefined;
   const which = html`<span class="unseen"> ${reference}</span>`;
-  return html`<form class="buttons quick" method="post" action="${page}">${formToken}<input type="hidden" name="id" value="${reference}">
+  return html`<form class="buttons quick" method="post" action="${page}">${formToken}${shownAs(reference, status)}
     ${NEXT_STEPS[status].map((next) => html`<button class="quiet" name="status" value="${next}">${VERBS[next]}${which}</button>`)}
     <a class="button quiet" href="${linkTo("request", { id: reference })}#answer">Answer…${which}</a></form>`;
 }
@@ -60,7 +65,7 @@ export function answerCard({ caller, formToken }: PageRequest, { reference, stat
   const others = REQUEST_STATUSES.filter((next) => next !== status);
   const isAnswer = (next: RequestStatus): boolean => next === "confirmed" || next === "declined";
   return html`<form id="answer" class="card stack" method="post" action="${linkTo("request", { id: reference })}">
-    ${formToken}<input type="hidden" name="id" value="${reference}">
+    ${formToken}${shownAs(reference, status)}
     <h2>Answer</h2>${said}${messageField(message ? "A new message" : "Message to the guest")}
     <p class="buttons">${others.filter(isAnswer).map((next) => button(next, next === "confirmed" ? "primary" : "danger"))}
       ${button(status, "", "Save message")}</p>
@@ -88,7 +93,12 @@ export function markHandlerFor(name: string): ConsolePage {
     name,
     permissions: [READ_INBOX, ANSWER_INBOX],
     handle: async ({ caller, query, form }, { database }) => {
-      const { reference } = await markRequest(database, caller, idIn(form), updateIn(form));
+      const update = updateIn(form);
+      const { reference, status } = await getRequest(database, caller, idIn(form));
+      // A page can be hours old, and its Confirm must not undo a guest's cancellation.
+      if (status !== update.status && status !== (form.get("shown") ?? status))
+        throw conflict(`${reference} has become ${status} since that page was shown, so it was not changed.`);
+      await markRequest(database, caller, reference, update);
       return redirectTo(`${linkTo(name, { ...Object.fromEntries(query), marked: reference })}#${reference}`);
     },
   };

@@ -39,6 +39,6 @@ export function requestRow(request: PageRequest, found: InboxRequest, page: stri
     </div>
     <dl class="glance">${glance}</dl>
     ${more > 0 && html`<p class="hint"><a href="${link}">${count(more, "more field")}</a></p>`}
-    <div class="line"><span class="hint">${time(found.created_at)}</span>${quickAnswers(request, found, page)}</div>
+    <div class="line"><span class="hint">Received ${time(found.created_at)}</span>${quickAnswers(request, found, page)}</div>
   </li>`;
 }

@@ -135,7 +135,7 @@ tbody tr { border-top: 1px solid var(--line); }
   .shell { display: block; }
   .side { position: static; display: grid; grid-template-columns: auto 1fr; gap: 0.5rem; height: auto; padding: 0.625rem 0.75rem; border: 0; border-bottom: 1px solid var(--line); }
   .side .brand { padding-inline: 0.25rem; }
-  .side nav { display: flex; flex-wrap: wrap; justify-content: space-between; grid-area: 2 / 1 / 3 / 3; gap: 0; font-size: 0.8125rem; }
+  .side nav { display: flex; flex-wrap: wrap; grid-area: 2 / 1 / 3 / 3; gap: 0 0.25rem; font-size: 0.8125rem; }
   .side nav a { padding: 0.625rem 0.4375rem; }
   .side nav .badge { padding-inline: 0.375rem; }
   .side form { justify-content: end; margin: 0; }
