@@ -130,7 +130,7 @@ browserTest("the keyboard alone signs in, marks a request and approves a call, w
   await page.waitForURL("**/inbox");
   await activate("Skip to content");
   await activate("Mark done");
-  await page.getByText("Mark new").waitFor();
+  await page.getByRole("button", { name: "Mark new" }).waitFor();
   await activate("Approvals");
   await page.waitForURL("**/approvals");
   await activate("Approve and run");

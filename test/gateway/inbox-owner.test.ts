@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { browserTest, openPage } from "../support/browser.ts";
-import { foyer } from "../support/command.ts";
+import { built, foyer } from "../support/command.ts";
 import { signedIn } from "../support/console.ts";
 import { apiOf, contentsOf, gatewayOn, inDatabase, OWNER_KEY, onEachStore, startNode } from "../support/gateway.ts";
-import { BOOKING, inboxOn, postJson } from "../support/inbox.ts";
+import { BOOKING, BOOKING_FIELDS, inboxOn, postJson } from "../support/inbox.ts";
+import { serve } from "../support/servers.ts";
 
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 const DAY = inDays(30);
@@ -118,6 +119,22 @@ onEachStore((store) => {
     expect(JSON.stringify(await contentsOf(gateway.database))).not.toMatch(/forget/i);
   });
 
+  test("one client stores fifty requests a day, and others can still book", async () => {
+    const gateway = await inboxOn(store, { flags: ["--public-rate-limit", "1000", "--trust-proxy", "127.0.0.1"] });
+    const book = (name, client = "192.0.2.1") => gateway.book({ ...BOOKING, name }, { "x-forwarded-for": client });
+    const first = await book("First");
+    expect((await book(5)).status).toBe(400);
+    const rush = await Promise.all(Array.from({ length: 52 }, (_, index) => book(`Guest ${index}`)));
+    expect(rush.flatMap(({ status, body }) => (status === 200 ? [] : `${status} ${body.error.code}`))).toEqual(
+      Array(3).fill("429 client_limit_reached"),
+    );
+    expect((await book("First")).body).toEqual(first.body);
+    expect((await book("Neighbour", "192.0.2.2")).status).toBe(200);
+    expect((await gateway.get("/v1/inbox")).total).toBe(51);
+    await inDatabase(gateway.database, "update daily_counts set day = day - 1");
+    expect((await book("Tomorrow")).status).toBe(200);
+  });
+
   test("the Inbox role reads and answers requests, and can do nothing else", async () => {
     const gateway = await inboxOn(store);
     const { reference } = (await gateway.book()).body;
@@ -198,4 +215,41 @@ browserTest("on a phone, an owner confirms, declines with a message, and clears 
   await press("Delete them for good");
   await page.getByText("Deleted 2 requests.").waitFor();
   expect([await gateway.statuses(), errors]).toEqual([{ Yes: "confirmed", No: "declined", Unseen: "spam" }, []]);
+});
+
+browserTest("a site's form has a honeypot that nobody sees, and a person caught by it can send again", async () => {
+  const gateway = await inboxOn("sqlite");
+  const action = (endpoint) => ({ description: "Book a table.", input: BOOKING_FIELDS, endpoint });
+  const { files } = await built({
+    "mira.config.json": { actions: { book_table: action(gateway.publicUrl), own: action(`${gateway.url}/own`) } },
+    "routes/index.md": '# Book\n\n<mira-action name="book_table" />',
+    "routes/own.md": '# Own\n\n<mira-action name="own" />',
+  });
+  expect(Object.keys(files).filter((path) => files[path].includes("_gotcha"))).toEqual(["index.html"]);
+  const site = await serve((_request, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end(files["index.html"]),
+  );
+  const { page } = await openPage();
+  const send = async (name, trapped) => {
+    await page.goto(site.url);
+    expect(await page.locator("[name=_gotcha]").isVisible()).toBe(false);
+    await page.getByLabel("Name").fill(name);
+    await page.getByLabel("Party size").fill("2");
+    await page.evaluate(`document.forms[0]._gotcha.value = "${trapped}"`);
+    await page.getByRole("button", { name: "Send" }).click();
+  };
+  await send("Person", "");
+  await page.waitForURL("**/requests/*");
+  await send("Autofilled", "Main Street");
+  await page.getByRole("alert").waitFor();
+  expect(await gateway.requests()).toHaveLength(1);
+  expect((await gateway.get("/v1/inbox-unpushed")).items).toEqual([]);
+  await page.getByRole("button", { name: "Send again" }).click();
+  await page.waitForURL("**/requests/*");
+
+  expect((await gateway.book({ ...BOOKING, _gotcha: "x" })).body.error.code).toBe("spam_suspected");
+  await gateway.book({ ...BOOKING, _gotcha: "" });
+  expect((await gateway.requests()).map(({ input }) => input)).toEqual(
+    ["Guest", "Autofilled", "Person"].map((name) => ({ name, party_size: 2 })),
+  );
 });

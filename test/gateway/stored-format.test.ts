@@ -64,6 +64,9 @@ onEachStore((store) => {
     expect((await owner.send("GET", "/v1/catalog/actions/notes")).status).toBe(404);
     expect(await itemsOf(owner, "/v1/audit-events")).toMatchObject([{ type: "key.created_for_person" }]);
     expect((await visit(url, "inbox", { cookie })).status).toBe(200);
+    const desk = apiOf(url, (await owner.post("/v1/api-keys", { name: "desk", role: "Inbox" })).key);
+    const [{ reference }] = await itemsOf(desk, "/v1/inbox");
+    expect(await itemsOf(desk, `/v1/inbox?search=${reference}`)).toMatchObject([{ reference }]);
   });
 
   test("its idempotency keys replay, and its sealed secrets open", async () => {

@@ -59,7 +59,7 @@ export function addGatewayCommands(program: Command): void {
     .option("--trust-proxy <addresses...>", "addresses or CIDR ranges of proxies whose X-Forwarded-For is believed")
     .option(
       "--public-rate-limit <n>",
-      "requests a minute from each client with no key, or 0 for no limit (default: 20)",
+      "requests a minute from each client with no key. 0 also lifts its limit of 50 a day (default: 20)",
       wholeNumber(0, 1e9),
     )
     .option("--public-daily-limit <n>", "requests a day for each public action (default: 1000)", wholeNumber(1, 1e9))

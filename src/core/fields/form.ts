@@ -39,3 +39,11 @@ export function formatHintOf(field: Field): string {
   if (field.type.startsWith("object")) return "As JSON.";
   return isListType(field.type) && !field.enum ? "One on each line." : "";
 }
+
+/** The field that people never see and spam programs fill in. Hosted form services use this name too. */
+export const HONEYPOT_FIELD = "_gotcha";
+
+/** Whether an endpoint has the path of a gateway's public action. */
+export function isInboxEndpoint(endpoint: string): boolean {
+  return /\/public\/[^/]+\/[^/]+$/.test(endpoint);
+}

@@ -3,7 +3,7 @@ export interface Settings {
   readonly publicUrl?: string;
   /** Requests per minute for each key, on each node. 0 turns the limit off. */
   readonly rateLimit: number;
-  /** Requests per minute from each client with no key, on each node. 0 turns the limit off. */
+  /** Requests per minute from each client with no key, on each node. 0 turns off this and its daily limit. */
   readonly publicRateLimit: number;
   /** New requests that each public action takes in a UTC day. */
   readonly publicDailyLimit: number;

@@ -1,5 +1,12 @@
 import { fixedBound, hasCalendarRule } from "../../core/fields/calendar.ts";
-import { type FormControl, formatHintOf, formControlOf, labelOf } from "../../core/fields/form.ts";
+import {
+  type FormControl,
+  formatHintOf,
+  formControlOf,
+  HONEYPOT_FIELD,
+  isInboxEndpoint,
+  labelOf,
+} from "../../core/fields/form.ts";
 import { describeField } from "../../core/fields/schema.ts";
 import { type Field, isListType, type TypeName } from "../../core/fields/types.ts";
 import { childOf } from "../../core/json.ts";
@@ -114,6 +121,19 @@ function fieldHtml(action: Action, field: ActionField, options: Attributes): str
   return `<div>${openTag("label", { for: id })}${title}</label>${input}${hint}</div>`;
 }
 
+/** Only a gateway's inbox knows the honeypot. Another endpoint might refuse the extra field. */
+function honeypotHtml({ endpoint, encoding, fields }: Action): string[] {
+  if (encoding || !isInboxEndpoint(endpoint) || fields.some(({ name }) => name === HONEYPOT_FIELD)) return [];
+  const input = openTag("input", {
+    type: "text",
+    name: HONEYPOT_FIELD,
+    tabindex: "-1",
+    autocomplete: "off",
+    toolparamdescription: "Leave this empty.",
+  });
+  return [`<div hidden>${input}</div>`];
+}
+
 /**
  * The form for `foyer form` and `<mira-action>`, whose attributes are the `options`. It has no `toolautosubmit`, so a
  * browser's agent may fill it in, and only the person can send it.
@@ -130,6 +150,7 @@ export function actionForm(action: Action, options: Attributes, lineBreak = ""):
     `<div class="mira-action"><p>${escapeHtml(action.description)}</p>`,
     openTag("form", form),
     ...action.fields.map((field) => fieldHtml(action, field, options)),
+    ...honeypotHtml(action),
     ...Object.entries(action.constants ?? {}).map(([name, value]) => hiddenHtml(name, value)),
     `<div><button class="mira-btn" type="submit">${escapeHtml(options.submit ?? "Send")}</button></div>`,
     "</form></div>",

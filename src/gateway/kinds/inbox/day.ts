@@ -7,7 +7,8 @@ import type { ActionRow } from "../../catalog/custom-action.ts";
 import { one, type Queries } from "../../store/database.ts";
 import { list, sql } from "../../store/sql.ts";
 import { HOLDS_SEATS, type Schedule, scheduleOf } from "./free-slots.ts";
-import { present, type RequestRow, visibleTo } from "./requests.ts";
+import type { RequestRow } from "./request-row.ts";
+import { present, visibleTo } from "./requests.ts";
 
 interface DayRow extends RequestRow {
   readonly action_id: string;

@@ -21,6 +21,7 @@ import { checkRoom, SLOT_FULL, slotFull } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
 import { scheduleOf } from "./free-slots.ts";
 import type { RequestRow } from "./request-row.ts";
+import { CLIENT_DAILY_LIMIT, takeFromClientQuota, withoutHoneypot } from "./spam.ts";
 import { storeRequest } from "./storing.ts";
 
 export const PUBLIC_PATH = "/public/{organization}/{action_name}";
@@ -32,10 +33,10 @@ const REPEAT_WINDOW_MS = 10 * 60_000;
 /** This must stay under the 20 seconds that a site action waits. */
 const WAIT_MS = 15_000;
 
-function dailyLimitReached(): ApiError {
+function dailyLimitReached(code: string, limit: string): ApiError {
   return tooMany(
-    "daily_limit_reached",
-    "No more requests can be taken today, so this one was not stored. Try tomorrow, or get in touch another way.",
+    code,
+    `${limit}, so this one was not stored. Try tomorrow, or get in touch another way.`,
     Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / 1000),
   );
 }
@@ -119,9 +120,10 @@ async function referenceOf(services: JobServices, job: JobRow, action: ActionRow
 export async function receivePublicRequest(
   services: JobServices,
   pipeline: Pipeline,
-  { action, input: given, idempotencyKey, requestId, client }: PublicRequest,
+  { action, input: posted, idempotencyKey, requestId, client }: PublicRequest,
 ): Promise<Received> {
   const { settings, schemaBudget, catalog } = services;
+  const given = withoutHoneypot(action, posted);
   if (nestsDeeperThan(given, MAX_PAYLOAD_DEPTH)) throw badField("input", `nests over ${MAX_PAYLOAD_DEPTH} deep.`);
   const input = withoutNulls(given);
   const text = canonicalJson(input);
@@ -149,8 +151,10 @@ export async function receivePublicRequest(
         // Storing decides who gets the seats. This only spares a job, and the day's limit, when the slot is already full.
         const schedule = scheduleOf(action);
         if (schedule) await checkRoom(transaction, schedule, input);
+        if (!(await takeFromClientQuota(transaction, settings, action, client)))
+          throw dailyLimitReached("client_limit_reached", `One sender may make ${CLIENT_DAILY_LIMIT} requests a day`);
         if (!(await takeFromDailyQuota(transaction, `requests ${action.id}`, settings.publicDailyLimit)))
-          throw dailyLimitReached();
+          throw dailyLimitReached("daily_limit_reached", "No more requests can be taken today");
       },
     },
     WAIT_MS,

@@ -13,6 +13,7 @@ import { type Database, exactlyOne, one, type Queries } from "../../store/databa
 import { isoTime, readPage } from "../../store/rows.ts";
 import { matching, type Sql, sql } from "../../store/sql.ts";
 import type { RequestRow } from "./request-row.ts";
+import { containing, fillSearchTexts } from "./search.ts";
 import { changeStatus, lockRequest } from "./status.ts";
 
 export function present(found: RequestRow): InboxRequest {

@@ -4,7 +4,8 @@ import type { Services } from "../../services/services.ts";
 import { type Database, one } from "../../store/database.ts";
 import { sql } from "../../store/sql.ts";
 import { HOLDS_SEATS } from "./free-slots.ts";
-import { deleteCopies, type RequestRow } from "./requests.ts";
+import type { RequestRow } from "./request-row.ts";
+import { deleteCopies } from "./requests.ts";
 import { textsIn } from "./search.ts";
 
 const BATCH_SIZE = 200;

@@ -18,8 +18,8 @@ import { fromJson, toJson } from "../../store/rows.ts";
 import { assignments, NOW, row, sql } from "../../store/sql.ts";
 import { takeSeats } from "./capacity.ts";
 import { takeFromDailyQuota } from "./daily-quota.ts";
-import { newStatusToken } from "./status.ts";
 import { searchTextOf } from "./search.ts";
+import { newStatusToken } from "./status.ts";
 
 /** There are no vowels, which could spell words, and no two characters that look alike. */
 const REFERENCE_CHARACTERS = "23456789BCDFGHJKMNPQRSTVWXZ";

@@ -29,13 +29,10 @@ import {
   valuesOf,
   withoutNotice,
 } from "./page.ts";
-import { unpushedNotice } from "./unpushed.ts";
 import { badges, requestRow } from "./request-rows.ts";
+import { unpushedNotice } from "./unpushed.ts";
 
-const STATUSES = [
-  ["", "Not spam"],
-  ...REQUEST_STATUSES.map((status) => [status, labelOf(status)] as const),
-] as const;
+const STATUSES = [["", "Not spam"], ...REQUEST_STATUSES.map((status) => [status, labelOf(status)] as const)] as const;
 const EMAIL_WORDS = {
   pending: "Waiting to be sent",
   sent: "Sent",
@@ -74,7 +71,7 @@ async function inboxView(request: PageRequest, { database }: Gateway): Promise<V
       ${filterSelect("Status", "status", STATUSES, filter.status)}
       <button>Filter</button>
     </form>
-    ${newest && (matches < total || filter.search) && html`<p class="soft" role="status">${count(matches, "request matches", "requests match")}.</p>`}
+    ${newest && (matches < total || filter.search) && html`<p class="soft">${count(matches, "request matches", "requests match")}.</p>`}
     ${newest && manyForm(request, matches, newest)}
     ${newest ? html`<ul class="card rows">${rows}</ul>` : emptyCard("Nothing matches", html`<a href="inbox">Show all requests</a>`)}
     ${pager("inbox", query, page)}`;

@@ -3,7 +3,7 @@ import { labelOf } from "../../../core/fields/form.ts";
 import { count } from "../../../core/text.ts";
 import type { UnpushedRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
-import { BUILD, USE } from "../../access/rights.ts";
+import { ANSWER_INBOX, READ_INBOX } from "../../access/rights.ts";
 import { plainText } from "../../base/plain-text.ts";
 import { countUnpushed, dismissUnpushed, listUnpushed } from "../../kinds/inbox/unpushed.ts";
 import type { Queries } from "../../store/database.ts";
@@ -25,7 +25,7 @@ function unpushedCard({ caller, formToken }: PageRequest, found: UnpushedRequest
   );
   const dismiss = html`<form method="post" action="unpushed">${formToken}<button class="quiet" name="id" value="${found.id}">Dismiss</button></form>`;
   return html`<section class="card stack">
-    <div class="line"><h2>${labelOf(found.action_name)}</h2><div class="end">${time(found.created_at)} ${caller.rights.has(BUILD) && dismiss}</div></div>
+    <div class="line"><h2>${labelOf(found.action_name)}</h2><div class="end">${time(found.created_at)} ${caller.rights.has(ANSWER_INBOX) && dismiss}</div></div>
     <p class="notice warn">${found.cause}</p>${facts(entries)}
   </section>`;
 }
@@ -40,11 +40,11 @@ async function unpushedView(request: PageRequest, { database }: Gateway): Promis
 }
 
 export const unpushedPages: readonly ConsolePage[] = [
-  { method: "GET", name: "unpushed", permissions: [USE], handle: unpushedView },
+  { method: "GET", name: "unpushed", permissions: [READ_INBOX], handle: unpushedView },
   {
     method: "POST",
     name: "unpushed",
-    permissions: [USE, BUILD],
+    permissions: [READ_INBOX, ANSWER_INBOX],
     handle: async ({ caller, form }, { database }) => {
       await dismissUnpushed(database, caller, idIn(form));
       return redirectTo("unpushed");

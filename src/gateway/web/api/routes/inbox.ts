@@ -1,4 +1,4 @@
-import { listOf, pageOf } from "../../../../sdk/wire/common.ts";
+import { listOf } from "../../../../sdk/wire/common.ts";
 import * as wire from "../../../../sdk/wire/inbox.ts";
 import { ANSWER_INBOX, BUILD, READ_INBOX, USE } from "../../../access/rights.ts";
 import { deleteMany, markMany } from "../../../kinds/inbox/many.ts";
@@ -69,7 +69,7 @@ export const inboxRoutes = [
     method: "GET",
     path: "/v1/inbox-unpushed",
     summary: "List the latest public requests that were refused for an unknown action, field or choice",
-    permissions: [USE],
+    permissions: [READ_INBOX],
     reply: listOf(wire.unpushedRequest),
     handle: ({ caller }, { database }) => listUnpushed(database, caller),
   }),
@@ -77,7 +77,7 @@ export const inboxRoutes = [
     method: "DELETE",
     path: "/v1/inbox-unpushed/{id}",
     summary: "Dismiss a refused request",
-    permissions: [USE, BUILD],
+    permissions: [READ_INBOX, ANSWER_INBOX],
     handle: ({ caller, params }, { database }) => dismissUnpushed(database, caller, params.id),
   }),
 ];
