@@ -61,7 +61,7 @@ onEachStore((store) => {
     const from = async (client, headers = {}) =>
       (await gateway.book(BOOKING, { "x-forwarded-for": `192.0.2.${client}`, ...headers })).body;
     const [first, twin] = await Promise.all([from(1), from(1)]);
-    expect(twin).toEqual({ ...first, status_url: expect.any(String) });
+    expect(first).toHaveProperty("status_url");
     expect(twin).toEqual(first);
     expect(await from(2)).toEqual({ status: "received", reference: first.reference });
     for (const accept of ["*/*", "text/html"]) {
