@@ -27,7 +27,7 @@ import { Runner } from "./jobs/runner.ts";
 import { DAILY_COUNT_PRUNING } from "./kinds/inbox/daily-quota.ts";
 import { startNotifier } from "./kinds/inbox/notifier.ts";
 import { startInboxPruning } from "./kinds/inbox/retention.ts";
-import { UNPUSHED_PRUNING } from "./kinds/inbox/unpushed.ts";
+import { unpushedPruning } from "./kinds/inbox/unpushed.ts";
 import { KINDS } from "./kinds/registry.ts";
 import { WorkerHub } from "./kinds/worker/hub.ts";
 import { WORKER_PRUNING } from "./kinds/worker/presence.ts";
@@ -88,7 +88,7 @@ function pruningStatements(settings: Settings): Sql[] {
     interactionPruning(settings),
     auditEventPruning(settings),
     DAILY_COUNT_PRUNING,
-    UNPUSHED_PRUNING,
+    unpushedPruning(settings),
     WORKER_PRUNING,
     CONSOLE_TOKEN_PRUNING,
     EXPIRED_KEY_PRUNING,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { folder, foyer } from "../support/command.ts";
 import { signedIn } from "../support/console.ts";
-import { gatewayOn, inDatabase, OWNER_KEY, onEachStore } from "../support/gateway.ts";
+import { gatewayOn, inDatabase, OWNER_KEY, onEachStore, startNode } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
 import { BOOKING, cancelAt, inboxOn, postForm, statusAt, textOfMail } from "../support/inbox.ts";
 import { mailServer } from "../support/providers.ts";
@@ -141,6 +141,9 @@ onEachStore((store) => {
     expect(await unpushed()).toMatchObject([{ input: { name: "Ana" } }]);
     for (let number = 0; number < 50; number++) await gateway.book({ number });
     expect(await inDatabase(gateway.database, "select id from unpushed_requests")).toHaveLength(50);
+    await inDatabase(gateway.database, "update unpushed_requests set created_at = created_at - 172800000");
+    await startNode(gateway.database, { flags: ["--inbox-retention", "1d"] });
+    await expect.poll(() => unpushed(), PATIENCE).toEqual([]);
   });
 });
 

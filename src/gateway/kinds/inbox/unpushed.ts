@@ -5,12 +5,12 @@ import type { UnpushedRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
-import { DAY_MS } from "../../base/settings.ts";
+import { DAY_MS, type Settings } from "../../base/settings.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
 import { fieldsOf } from "../../catalog/input.ts";
 import { type Database, exactlyOne, one, type Queries } from "../../store/database.ts";
 import { isoTime } from "../../store/rows.ts";
-import { NOW, row, sql } from "../../store/sql.ts";
+import { NOW, row, type Sql, sql } from "../../store/sql.ts";
 
 // A site that was deployed with no push sends what the gateway does not know. Its guests are refused, so their requests
 // are kept aside, where the owner can see the cause and get in touch.
@@ -20,7 +20,10 @@ const MAX_KEPT = 50;
 const MAX_AGE_MS = 30 * DAY_MS;
 const MAX_INPUT_BYTES = 16 * 1024;
 
-export const UNPUSHED_PRUNING = sql`delete from unpushed_requests where created_at < now_ms() - ${MAX_AGE_MS} returning id`;
+export function unpushedPruning({ inboxRetentionMs = MAX_AGE_MS }: Settings): Sql {
+  const ageMs = Math.min(inboxRetentionMs, MAX_AGE_MS);
+  return sql`delete from unpushed_requests where created_at < now_ms() - ${ageMs} returning id`;
+}
 
 /** Says what a push might have taught the gateway. It is empty if the input has only a guest's own mistakes. */
 function causeOf(action: ActionRow | undefined, input: JsonObject): string {
