@@ -60,9 +60,10 @@ async function millisecondsOf(work) {
   return performance.now() - started;
 }
 
-async function printRanking(client, label, requests) {
+async function printRanking(client, label, requests, queries = {}) {
   const ranks = [];
-  for (const [query, operations] of Object.entries(requests)) {
+  for (const [request, operations] of Object.entries(requests)) {
+    const query = queries[request] ?? request;
     const names = (await call(client, "foyer_find_tools", { query })).tools.map(({ name }) => name);
     const rank = names.findIndex((name) => operations.includes(name.replace(/^gitea_/, "")));
     if (rank < 0) console.log(`Missed "${query}": ${names.join(", ")}`);
@@ -99,6 +100,7 @@ export async function measureCatalog(setup) {
   await printRanking(short, "Tuning", REQUESTS.tuning);
   if (isTuning) return;
   await printRanking(short, "Held-out", REQUESTS.heldOut);
+  await printRanking(short, "Reworded held-out", REQUESTS.heldOut, REQUESTS.reworded);
   const api = new Client({ url, apiKey });
   await printTimes({
     invoke: () => api.invoke("time.now", {}),

@@ -138,8 +138,8 @@ describe("the config", () => {
       "mira.config.json": { hosts: { s3: {} }, transitions: {} },
     });
     expect(report.warnings.map(({ message }) => message.split(" ")[0])).toEqual([
-      "hosts.s3",
       "transitions",
+      "hosts.s3",
       "mira-pixels",
     ]);
     const errors = await errorsOf({

@@ -4,7 +4,7 @@ import type { SearchDocument } from "../../../search/layout/document.ts";
 import type { Searcher } from "../../../search/query/searcher.ts";
 import { sha256 } from "../../base/ids.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
-import { synonymsOf } from "./synonyms.ts";
+import { asApiWords, synonymsOf } from "./synonyms.ts";
 
 /** A description's start says what the action does. The rest is detail that would match almost any query. */
 const MAX_DESCRIPTION_LENGTH = 1000;
@@ -23,17 +23,19 @@ function wordsOfName(name: string): string {
 
 function documentOf([toolName, actionName, title, description]: ToolText): SearchDocument {
   const name = wordsOfName(actionName);
+  const about = `${description.includes(title) ? "" : `${title}. `}${description}`;
+  const summary = /^.*?(?:\.\s|\n|$)/.exec(about)?.[0] ?? "";
   return {
     url: null,
     collection: "tools",
     slug: toolName,
-    // Every word of an action is in its text, where a long name counts for less than a short one.
+    // A long text counts for less than a short one, so only the name and the first sentence are the text.
     title: "",
-    description: "",
+    description: about.slice(summary.length),
     language: "en",
-    text: `${name}. ${description.includes(title) ? "" : title} ${description}`,
+    text: `${name}. ${summary}`,
     sections: [],
-    keywords: synonymsOf(`${name} ${title}`).join(" "),
+    keywords: synonymsOf(`${name} ${summary}`).join(" "),
   };
 }
 
@@ -75,7 +77,7 @@ export class ToolIndexes {
       ],
     );
     const searcher = await this.#kept.forceFetch(sha256(JSON.stringify(texts)), { context: texts });
-    const { hits } = await searcher.search({ queries: [query], limit: CANDIDATES });
+    const { hits } = await searcher.search({ queries: [asApiWords(query), query], limit: CANDIDATES });
     const named = texts.filter(([toolName, actionName]) => [toolName, actionName].includes(query));
     const ranked = hits.flatMap(({ slug }) => slug ?? []);
     const names = [...named.map(([toolName]) => toolName), ...withNamesakesLast(ranked, tools)];
