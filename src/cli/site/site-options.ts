@@ -28,7 +28,7 @@ function sitesSoFar(command: Command): readonly TypedSite[] {
 export function withSiteOptions(command: Command): Command {
   for (const kind of ["root", "dir", "url"] as const) {
     command.on(`option:${kind}`, (place: string) => {
-      if (place === "") command.error(`error: --${kind} is empty`);
+      if (place === "") command.error(`error: --${kind} is empty, so it does not name the site`);
       command.setOptionValue("sites", [...sitesSoFar(command), { kind, place, headers: [] }]);
     });
   }
