@@ -46,7 +46,7 @@ export function createProgram(): Command {
     .option("--out <folder>", "where to write, relative to the root", "dist")
     .addOption(targetOption())
     .option("--keep-going", "leave out broken pages, and list them")
-    .option("--strict", "fail on broken links and missing images")
+    .option("--strict", "fail on broken links, missing images and split YAML values")
     .option("--json", "print the report as one line of JSON")
     .action(async (flags) => (await import("./site/build.ts")).runBuild(flags));
 

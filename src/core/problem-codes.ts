@@ -11,6 +11,7 @@ export const PROBLEM_CODES = {
     invalid_yaml: "A file or its front matter is not valid YAML.",
     invalid_csv: "A CSV or TSV file cannot be read as a table.",
     changed_value: "YAML reads a value as something other than what was written.",
+    split_value: "A comma between YAML's braces cuts a value short.",
     invalid_front_matter: "Front matter is malformed, or a key holds the wrong kind of value.",
     invalid_name: "A page, collection or data file has a name that cannot be published.",
     invalid_entry: "A collection's entry does not fit the collection's fields.",

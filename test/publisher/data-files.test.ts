@@ -147,4 +147,27 @@ nav:
       message: '" #" begins a comment, so "#1 seller" is cut from "Our".',
     });
   });
+
+  test("fails --strict if a comma between braces cut it, however many other warnings come first", async () => {
+    const others = Array.from({ length: 12 }, (_, index) => `v${index}: 1.10\n`).join("");
+    const sources = {
+      "data/hours.yaml": `${others}hours: { days: Monday, Friday, opens: "08:00" }`,
+      "data/quoted.yaml": '{ days: "Monday", "Friday" }',
+      "content/shops/north.md": "---\r\ntitle: North\r\nhours: { days: Monday, Friday }\r\n---\r\nText",
+      "routes/index.md": "---\nhours: { days: Monday, Friday }\n---\nText",
+      "routes/visit.mira": "---\nhours: [{ days: Monday, Friday }]\n---\nText",
+    };
+    const expected = Object.keys(sources).map((file) =>
+      expect.objectContaining({
+        code: "split_value",
+        file,
+        message: 'A comma ends a value between { and }, so "Friday" is cut from days and read as a key.',
+        hint: expect.stringContaining("quotes around the whole value"),
+      }),
+    );
+    expect((await built(sources)).report.warnings).toEqual(expect.arrayContaining(expected));
+    expect(await errorsOf(sources, "--strict")).toEqual(expect.arrayContaining(expected));
+    const mended = `a: { days: 'Monday, Friday', "b": , c: [Monday, Friday] }\nset: { d, e }\n${others}`;
+    await built({ "routes/index.md": "Text", "data/hours.yaml": mended }, "--strict");
+  });
 });

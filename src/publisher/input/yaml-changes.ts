@@ -34,6 +34,11 @@ interface Source {
   readonly settledKeys: readonly string[];
 }
 
+interface Change {
+  readonly offset: number;
+  readonly message: string;
+}
+
 /** Says how a scalar is misread, if it is. */
 type Rule = (scalar: Scalar, source: Source) => string | undefined;
 
@@ -78,12 +83,15 @@ const droppedFirstWord: Rule = ({ event }, { text }) => {
   return text.includes(`*${name}`) ? undefined : `${mention(`&${name}`)} is read as an anchor, and dropped.`;
 };
 
+/** Whether this is a key between braces that has no colon, and so no value. */
+function isBareKey({ after, parent, isKey, next }: Scalar): boolean {
+  return parent.isFlow && isKey && isEmpty(next) && !/^["']?\s*:/.test(after);
+}
+
 const splitAtComma: Rule = (scalar) => {
-  const { written, after, parent, isKey, next } = scalar;
+  const { written, after, parent } = scalar;
   if (!parent.isFlow || !isPlain(scalar)) return undefined;
-  if (isKey && isEmpty(next) && !/^\s*:/.test(after)) {
-    return `A comma ends a value between { and }, so ${mention(written)} is read as a key.`;
-  }
+  if (isBareKey(scalar)) return `Between { and }, ${mention(written)} is read as a key with no value.`;
   const rest = /\d$/.test(written) ? /^,(?:0\d+|\d{2,3}(?=, ))/.exec(after)?.[0] : undefined;
   return rest && !parent.isMapping ? `${written}${rest} is read as two items.` : undefined;
 };
@@ -132,7 +140,7 @@ function scalarsOf(text: string): Scalar[] {
 }
 
 /** An item that is only a comment has no position of its own, so the text is searched if any list has an empty item. */
-function emptiedItems(text: string, scalars: readonly Scalar[]): { offset: number; message: string }[] {
+function emptiedItems(text: string, scalars: readonly Scalar[]): Change[] {
   if (!scalars.some(({ event, parent }) => !parent.isMapping && isEmpty(event))) return [];
   return [...text.matchAll(/^ *- +(#[^\s#].*)/gm)].map(({ 1: lost = "", index }) => ({
     offset: index,
@@ -140,27 +148,50 @@ function emptiedItems(text: string, scalars: readonly Scalar[]): { offset: numbe
   }));
 }
 
+/** Finds each bare key that follows a real one, as in `{ days: Monday, Friday }`, and gives it with that real key. */
+function cutOffParts(scalars: readonly Scalar[]): Map<Scalar, string> {
+  const latestKeys = new Map<Collection, string>();
+  const parts = new Map<Scalar, string>();
+  for (const scalar of scalars.filter(({ isKey }) => isKey)) {
+    const owner = latestKeys.get(scalar.parent);
+    if (!isBareKey(scalar)) latestKeys.set(scalar.parent, scalar.written);
+    else if (owner !== undefined && scalar.written) parts.set(scalar, owner);
+  }
+  return parts;
+}
+
 const MAX_WARNINGS = 10;
 
 /** Warns of each value that YAML silently changes. `text` must be valid, and begin on its file's first line. */
 export function yamlChanges(text: string, file: string, settledKeys: readonly string[] = []): Problem[] {
   const scalars = scalarsOf(text);
+  const cutOff = cutOffParts(scalars);
+  const splits = [...cutOff].map(([{ event, written }, owner]) => ({
+    offset: event.valueStart,
+    message: `A comma ends a value between { and }, so ${mention(written)} is cut from ${owner} and read as a key.`,
+  }));
   const changes = emptiedItems(text, scalars);
-  for (const scalar of scalars) {
+  for (const scalar of scalars.filter((each) => !cutOff.has(each))) {
     const { valueStart, anchorStart, tagStart } = scalar.event;
     for (const rule of RULES) {
       const message = rule(scalar, { text, settledKeys });
       if (message) changes.push({ offset: Math.max(valueStart, anchorStart, tagStart), message });
     }
   }
-  const unlisted = changes.length - MAX_WARNINGS;
-  return changes.slice(0, MAX_WARNINGS).map(({ offset, message }, index) => ({
-    code: "changed_value",
-    file,
-    line: lineAt(text, offset),
-    message: index === MAX_WARNINGS - 1 && unlisted > 0 ? `${message} ${unlisted} more values change too.` : message,
-    hint: "To keep the value as it is written, put single quotes around it.",
-  }));
+  const warnings = (found: readonly Change[], code: Problem["code"], hint: string): Problem[] => {
+    const unlisted = found.length - MAX_WARNINGS;
+    return found.slice(0, MAX_WARNINGS).map(({ offset, message }, index) => ({
+      code,
+      file,
+      line: lineAt(text, offset),
+      message: index === MAX_WARNINGS - 1 && unlisted > 0 ? `${message} ${unlisted} more values change too.` : message,
+      hint,
+    }));
+  };
+  return [
+    ...warnings(splits, "split_value", "Put quotes around the whole value, as in 'a, b', or make it a list: [a, b]."),
+    ...warnings(changes, "changed_value", "To keep the value as it is written, put single quotes around it."),
+  ];
 }
 
 /** Does the same for a page's front matter, if that is YAML. `header` is all of the file before its body. */

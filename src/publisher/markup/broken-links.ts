@@ -15,6 +15,7 @@ export const STRICT_CODES = [
   "broken_include",
   "missing_image",
   "missing_slot",
+  "split_value",
   "unread_tag",
 ];
 

@@ -19,7 +19,7 @@ import { loadSiteConfig } from "./site-config.ts";
 export interface ErrorPolicy {
   /** Leave out broken pages and data files, where they would fail the build. */
   readonly keepGoing?: boolean;
-  /** Fail on broken links and missing images. */
+  /** Fail on broken links, missing images and split YAML values. */
   readonly strict?: boolean;
 }
 
