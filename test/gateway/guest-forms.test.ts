@@ -29,6 +29,21 @@ function alertOn(page) {
   return alert.split(/<[^>]+>/).flatMap((text) => text.trim() || []);
 }
 
+test("an action that takes any name keeps the answers that look like buttons", async () => {
+  const gateway = await inboxOn("sqlite", { fields: FIELDS });
+  const answers = { action: "unsubscribe", item: "Book", x: "12" };
+  const posted = (name) => outcomeOf(gateway, `${new URLSearchParams({ name, ...answers })}`);
+  const schema = { type: "object", properties: { name: { type: "string" } } };
+  for (const [name, input_schema, kept] of [
+    ["No schema", undefined, answers],
+    ["Open", schema, answers],
+    ["Closed", { ...schema, additionalProperties: false }, {}],
+  ]) {
+    await gateway.ok("PATCH", "/v1/actions/book_table", { input_fields: null, input_schema });
+    expect(await posted(name)).toEqual({ name, ...kept });
+  }
+});
+
 test("a form gives the same input however it was written and filled in, or says why not", async () => {
   const gateway = await inboxOn("sqlite", { fields: FIELDS });
   for (const [body, expected] of [

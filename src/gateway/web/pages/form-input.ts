@@ -87,6 +87,11 @@ export function formFields(definition: Definition): FormField[] {
   return [...properties].map(([name, outline]) => fieldOf(name, outline, required.includes(name)));
 }
 
+/** Whether an action stores names that it does not declare, as one with no schema does. */
+export function takesAnyName({ inputSchema }: Definition): boolean {
+  return !outlineOf(JSON.parse(inputSchema ?? "{}")).isClosed;
+}
+
 /** Text that does not fit its type stays text, so that the check can name it. */
 function converted(type: TypeName, text: string): Json {
   if (type === "boolean") return text === "true" || (text === "false" ? false : text);

@@ -53,13 +53,16 @@ function isFromBrowser(name: string, text: string): boolean {
   return isClick || name === "_charset_" || BUTTON_NAME.test(letters) || BUTTON_TEXT.test(text.trim());
 }
 
-/** The form as it would be if it had been written and filled in exactly as the fields are declared. */
-export function tidyForm(fields: readonly Field[], form: URLSearchParams): URLSearchParams {
+/**
+ * The form as it would be if it had been written and filled in exactly as the fields are declared. If the action takes
+ * any name, nothing is dropped: a button does no harm there, and what looks like one may be an answer.
+ */
+export function tidyForm(fields: readonly Field[], form: URLSearchParams, takesAnyName: boolean): URLSearchParams {
   const declared = new Map(fields.map((field) => [field.name, field]));
   const sent = new Map<string, string[]>();
   for (const [posted, text] of form) {
     const name = declared.has(posted) ? posted : posted.replace(/\[\]$/, "");
-    if (!declared.has(name) && isFromBrowser(name, text)) continue;
+    if (!takesAnyName && !declared.has(name) && isFromBrowser(name, text)) continue;
     const texts = sent.get(name) ?? [];
     texts.push(text);
     sent.set(name, texts);

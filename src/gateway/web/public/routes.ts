@@ -24,7 +24,7 @@ import { instrumented } from "../http/instrumented.ts";
 import { RateLimit } from "../http/rate-limit.ts";
 import { errorResponse, type HonoEnv, jsonResponse } from "../http/responses.ts";
 import { idempotencyHeader, routerPath } from "../http/route.ts";
-import { inputFromForm } from "../pages/form-input.ts";
+import { inputFromForm, takesAnyName } from "../pages/form-input.ts";
 import { tidyForm } from "../pages/typed-text.ts";
 import { guestView, publicAddress, seeOther, wantedType } from "./answers.ts";
 import { availabilityRoutes } from "./availability.ts";
@@ -61,7 +61,7 @@ interface Post {
 
 /** The routes that need no key. */
 export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
-  const { database, settings, pipeline, clients, log } = gateway;
+  const { database, settings, catalog, pipeline, clients, log } = gateway;
   const rateLimit = new RateLimit(settings.publicRateLimit, "client");
 
   /** Reads the body and finds the action, and gives the function that makes the input. */
@@ -76,7 +76,8 @@ export function publicRoutes(gateway: Gateway): Hono<HonoEnv> {
     if (typed.has(BACK_FIELD)) post.referrer = siteAddress(typed.get(BACK_FIELD));
     typed.delete(BACK_FIELD);
     const { fields } = guestView(context, gateway, post.action);
-    const tidy = tidyForm(fields, typed);
+    const isOpen = post.action !== undefined && takesAnyName(catalog.definitionOf(post.action));
+    const tidy = tidyForm(fields, typed, isOpen);
     post.typed = tidy;
     return () => {
       if (refusal) throw refusal;
