@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { folder, foyer, save } from "../support/command.ts";
 import { gatewayOn, OWNER_KEY, onEachStore } from "../support/gateway.ts";
 import { postJson } from "../support/inbox.ts";
+import { serve } from "../support/servers.ts";
 
 const CONFIG = [
   '\ufeff{ "actions": {',
@@ -74,4 +75,27 @@ test("push takes no field away unless forced, and says which endpoint it replace
   save(root, { "mira.config.json": config().replace("seats", "guests") });
   expect(await push()).toMatchObject({ code: 1, stderr: expect.stringMatching(/also has seats.*--force/s) });
   expect((await push("--force")).stdout).toContain("book  updated");
+});
+
+test("a site with a title can push to a gateway that knows no guest pages, but its own wording is not dropped", async () => {
+  // This answers as the first release does.
+  const gateway = await serve(({ method, body }, response) => {
+    const reply = (status, value) =>
+      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
+    if (method === "GET") return reply(200, { items: [], has_more: false });
+    if (!JSON.parse(body).guest_pages) return reply(201, { public_url: "https://example.test/public/default/ask" });
+    const message = "guest_pages is not a known field.";
+    return reply(400, { error: { code: "bad_request", message, details: { field: "guest_pages" } } });
+  });
+  const { root, push } = siteFor(gateway);
+  const pushWith = (wording) => {
+    const ask = { description: "Ask.", endpoint: "http://localhost:1/ask", ...wording };
+    save(root, { "mira.config.json": JSON.stringify({ site: { title: "Shop" }, actions: { ask } }) });
+    return push();
+  };
+  expect(await pushWith({})).toMatchObject({ code: 0, stdout: expect.stringContaining("ask   created") });
+  expect(await pushWith({ title: "Questions" })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("guest_pages is not a known field"),
+  });
 });

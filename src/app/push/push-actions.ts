@@ -1,7 +1,7 @@
 import { fieldDetails, plainTypes } from "../../core/fields/declare.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import type { Action } from "../../format/action.ts";
-import type { CatalogEntry, Client, UpdateAction } from "../../sdk/client.ts";
+import { type CatalogEntry, type Client, GatewayError, type UpdateAction } from "../../sdk/client.ts";
 
 export interface PushedAction {
   readonly name: string;
@@ -88,6 +88,15 @@ async function pushAction(
   return pushed("updated", await client.actions.update(name, { ...declared, ...rules, notify }));
 }
 
+/**
+ * Whether a gateway of the first release refused guest pages that the action never asked for. Every site with a title
+ * has those, and must still be able to push there.
+ */
+function refusedUnaskedPages(error: unknown, { guest_pages: pages = {} }: Action): boolean {
+  const isUnasked = [pages.title, pages.labels, pages.strings, pages.success_url].every((own) => own === undefined);
+  return isUnasked && error instanceof GatewayError && error.details.field === "guest_pages";
+}
+
 /** Registers a site's actions as public inbox actions. If any name belongs to something else, it changes nothing. */
 export async function pushActions(
   client: Client,
@@ -100,6 +109,13 @@ export async function pushActions(
   const losses = options.force ? [] : actions.flatMap((action) => removedFields(action, catalog.get(action.name)));
   if (losses.length > 0) throw new Failure(losses);
   const pushed: PushedAction[] = [];
-  for (const action of actions) pushed.push(await pushAction(client, action, catalog.get(action.name), options));
+  for (const action of actions) {
+    const existing = catalog.get(action.name);
+    const result = await pushAction(client, action, existing, options).catch((error: unknown) => {
+      if (!refusedUnaskedPages(error, action)) throw error;
+      return pushAction(client, { ...action, guest_pages: undefined }, existing, options);
+    });
+    pushed.push(result);
+  }
   return pushed;
 }
