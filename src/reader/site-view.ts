@@ -173,9 +173,9 @@ export class SiteView {
 
   /** The page that an agent means, and the section that its address names. */
   async findPage(given: string): Promise<{ url: string; section?: string }> {
+    const address = await this.#addressOf(given);
     const catalog = await this.#catalog();
     if (catalog.find) return catalog.find(given);
-    const address = await this.#addressOf(given);
     const [exact = ""] = address.paths;
     // Most addresses come from a search hit, and can be found without the list of all pages.
     if (await catalog.has?.(exact)) return { url: exact, section: exact === given ? undefined : address.section };

@@ -84,6 +84,9 @@ onEachStore((store) => {
     await page.getByLabel("Amount").fill("0");
     await page.getByLabel("Csrf").fill("kept");
     await page.getByLabel("Urgent").selectOption("No");
+    // The browser knows the limit too. Its check is turned off, so that the gateway's is reached.
+    expect(await page.getByLabel("Amount").evaluate((input) => input.validity.rangeUnderflow)).toBe(true);
+    await page.getByLabel("Amount").evaluate(({ form }) => form.setAttribute("novalidate", ""));
     await press("Run action");
     expect(await page.getByRole("alert").innerText()).toBe("Amount must be >= 1, got 0.");
     await page.getByLabel("Amount").fill("5");

@@ -81,14 +81,20 @@ test("health, metrics and logs tell what happened, and hold no key or input", as
   expect(gateway.output.stderr + gateway.output.stdout).not.toMatch(/zanzibar|mbx_|whsec_/);
 });
 
-test("replies fit the OpenAPI document, every route in it but the public one needs a key, and its page loads only from the gateway", async () => {
+test("replies fit the OpenAPI document, every route in it but the public ones needs a key, and its page loads only from the gateway", async () => {
   const gateway = await gatewayOn("sqlite");
   await gateway.httpAction("a");
   await gateway.invoke("a");
   const { paths } = await apiOf(gateway.url).get("/openapi.json");
   const ajv = new Ajv2020({ strict: false, validateFormats: false });
-  const { "/public/{organization}/{action_name}": keyless, ...keyed } = paths;
-  expect(keyless.post.security).toEqual([]);
+  const {
+    "/public/{organization}/{action_name}": requests,
+    "/public/{organization}/{action_name}/availability": slots,
+    "/public/{organization}/{action_name}/requests/{token}": status,
+    "/public/{organization}/{action_name}/requests/{token}/cancel": cancel,
+    ...keyed
+  } = paths;
+  for (const { security } of [requests.post, slots.get, status.get, cancel.post]) expect(security).toEqual([]);
   for (const [path, operations] of Object.entries(keyed)) {
     for (const [method, { responses }] of Object.entries(operations)) {
       expect((await apiOf(gateway.url).send(method.toUpperCase(), path.replace(/\{\w+\}/g, "x"))).status, path).toBe(

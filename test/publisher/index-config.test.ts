@@ -57,6 +57,7 @@ test("every key of the config either changes what is written, or gets a warning"
       description: "Other",
       url: BASE,
       lang: "de",
+      time_zone: "Asia/Tokyo",
       image: "/a.png",
       image_alt: "A",
       twitter: "@a",
@@ -92,7 +93,11 @@ test("every key of the config either changes what is written, or gets a warning"
       ...HOME,
       "data/a.json": [],
       "data/b.csv": "a\n1",
-      "mira.config.json": config,
+      // A time zone matters only to an action with a date.
+      "mira.config.json": {
+        actions: { book: { description: "Book.", endpoint: BASE, input: { day: { type: "date", min: "today" } } } },
+        ...config,
+      },
     });
     return [files["_mira/written.json"], report.warnings];
   };
