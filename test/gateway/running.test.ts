@@ -111,8 +111,9 @@ test("replies fit the OpenAPI document, every route in it but the public ones ne
     ...(await (await fetch(`${gateway.url}/docs`)).text()).matchAll(/(?:src|href)="(?!data:)([^"]+)"/g),
   ].map(([, link]) => link);
   expect(await Promise.all(links.map(async (link) => (await fetch(`${gateway.url}/${link}`)).status))).toEqual([
-    200, 200, 200,
+    200, 200, 200, 200,
   ]);
+  expect(links.filter((link) => link.includes("console"))).toHaveLength(1);
 });
 
 test("a key past its rate gets 429, in the form that the Mobius SDK reads", async () => {
