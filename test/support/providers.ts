@@ -26,7 +26,8 @@ export async function mailServer({ onLogin = async () => {} } = {}) {
         ? dropAll()
         : done(address.startsWith("nobody@") ? new Error("No such user") : undefined),
     onData: async (stream, { envelope, user }, done) => {
-      const raw = await text(stream);
+      const raw = await text(stream).catch(() => undefined);
+      if (raw === undefined) return done(new Error("The client left"));
       if (faults.replyAfterDot)
         return done(Object.assign(new Error("Try later"), { responseCode: faults.replyAfterDot }));
       mails.push({ user, to: envelope.rcptTo.map(({ address }) => address), raw });
