@@ -34,10 +34,10 @@ function checkImports(chunks) {
       throw new Error(`The bundled command imports ${id}, which is not a dependency.`);
 }
 
-/** Replaces the compiled command with a few chunks, each loaded by the commands that need it. */
+/** Replaces the compiled command with a few chunks, each loaded by the commands or threads that need it. */
 export async function bundleCommand() {
   const bundle = await rolldown({
-    input: "dist/cli/main.js",
+    input: ["dist/cli/main.js", "dist/publisher/pipeline/thread.js"],
     platform: "node",
     external: (id) => /^[@a-z]/.test(id) && !existsSync(id) && !AT_START.test(id),
   });

@@ -44,7 +44,7 @@ export const folders = {
   "src/cli": layers("base", ["site", "gateway"]),
 
   "src/publisher": layers(
-    ["base", "site"],
+    ["base", "site", "threads"],
     ["input", "html"],
     "styles",
     ["config", "markdown", "output"],

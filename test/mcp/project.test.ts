@@ -21,6 +21,23 @@ test("an answer reflects the last save, however quickly saves follow each other"
   expect(await error("read_page", { url: "/guide/lid/" })).toContain("There is no page");
 });
 
+test("a page that comes or goes changes the pages that link to it, as a fresh build would", async () => {
+  const root = folder({
+    "index.md": "# Home\n\n[By file](guide/lid.md), [by folder](guide), [[Lid]] and [[Cover]].",
+    "tea.md": page({ canonical: "guide/lid.md" }, "# Tea"),
+  });
+  const { call } = await connect(["--root", root]);
+  const home = async () => (await call("read_page", { url: "/" })).text;
+  const before = await home();
+  save(root, { "guide/lid.md": page({ aliases: ["Cover"] }, "# Lid\n\nIt keeps tea hot.") });
+  expect(await home()).toContain(
+    "[By file](/guide/lid/), [by folder](/guide/), [Lid](/guide/lid/) and [Cover](/guide/lid/)",
+  );
+  expect((await call("search", { query: "tea" })).text).not.toContain('"/tea/"');
+  rmSync(join(root, "guide"), { recursive: true });
+  expect(await home()).toBe(before);
+});
+
 test("it writes only under .mira/mcp/, and nothing when nothing changed", async () => {
   const root = folder(kettleSite());
   const sources = filesIn(root);

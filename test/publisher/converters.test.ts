@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { converterFor } from "../../src/publisher/convert/formats.ts";
 import { markdownConverter } from "../../src/publisher/convert/markdown/converter.ts";
 import { searchTextOf } from "../../src/publisher/convert/search-text.ts";
+import { indexFileNames } from "../../src/publisher/markup/file-names.ts";
 import { createSiteMap } from "../../src/publisher/markup/site-map.ts";
 
 const bytesOf = (text) => new TextEncoder().encode(text);
@@ -34,7 +35,8 @@ describe("a converter works on plain data alone", () => {
       "menu.md",
     );
     const convert = (assets) => {
-      const map = createSiteMap("", "github", [{ file: "wine.md", url: "/wine/" }], []);
+      const facts = { basePath: "", linkStyle: "github", names: indexFileNames([], []), isVault: false };
+      const map = createSiteMap(facts, [{ file: "wine.md", url: "/wine/" }], []);
       const components = { folder: "components", byName: new Map(), documents: [] };
       const context = structuredClone({ map, actions: [], components, assets });
       return markdownConverter.convert(structuredClone(parsed), "/menu/", context);

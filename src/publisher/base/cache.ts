@@ -1,6 +1,6 @@
-interface CacheEntry {
+interface CacheEntry<T = unknown> {
   readonly inputs: readonly unknown[];
-  readonly value: unknown;
+  readonly value: T;
   /** The number of the last build that used this entry. */
   lastUsed: number;
 }
@@ -23,15 +23,22 @@ export class BuildCache {
    * `isValid` checks the dependencies that only became known while the value was computed.
    */
   memoize<T>(key: string, inputs: readonly unknown[], compute: () => T, isValid?: (value: T) => boolean): T {
-    if (!this.isEnabled) return compute();
-    const entry = this.#entries.get(key);
-    if (entry && areIdentical(entry.inputs, inputs) && (isValid?.(entry.value as T) ?? true)) {
-      entry.lastUsed = this.#build;
-      return entry.value as T;
-    }
-    const value = compute();
-    this.#entries.set(key, { inputs, value, lastUsed: this.#build });
-    return value;
+    return (this.find(key, inputs, isValid) ?? this.keep(key, inputs, compute())).value;
+  }
+
+  /** The first half of `memoize`, for values that are computed together. */
+  find<T>(key: string, inputs: readonly unknown[], isValid?: (value: T) => boolean): { value: T } | undefined {
+    const entry = this.#entries.get(key) as CacheEntry<T> | undefined;
+    if (!entry || !areIdentical(entry.inputs, inputs) || isValid?.(entry.value) === false) return undefined;
+    entry.lastUsed = this.#build;
+    return entry;
+  }
+
+  /** The second half of `memoize`. */
+  keep<T>(key: string, inputs: readonly unknown[], value: T): { value: T } {
+    const entry = { inputs, value, lastUsed: this.#build };
+    if (this.isEnabled) this.#entries.set(key, entry);
+    return entry;
   }
 
   /** Returns the same object for as long as `value` has the same JSON, so that it can be an input of `memoize`. */

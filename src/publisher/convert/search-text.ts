@@ -8,6 +8,7 @@ import { type FieldWords, fieldWords, pageDocument } from "../../search/write/do
 import { type PlainText, plainTextOf } from "../markdown/plain-text.ts";
 import { escapeInline } from "../markdown/syntax.ts";
 import type { Page, SiteInfo } from "../site/site.ts";
+import type { Task } from "../threads/task.ts";
 import { fieldList } from "./common/copy.ts";
 
 /** A page's plain text and sections, in the shapes that search.json and the search index need. */
@@ -75,3 +76,9 @@ export function searchTextOf(page: Page, site: SiteInfo): SearchText {
   );
   return { record, document };
 }
+
+export const searchTextTask: Task<SiteInfo, Page, SearchText> = {
+  name: "searchText",
+  start: (site) => (page) => searchTextOf(page, site),
+  sizeOf: ({ markdown }) => markdown.length,
+};

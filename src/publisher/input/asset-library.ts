@@ -34,11 +34,6 @@ export class AssetLibrary {
     this.#isWithheld = isWithheld;
   }
 
-  /** Every lookup so far, by file. It is plain data, so a converter can be given it. */
-  get lookups(): ReadonlyMap<string, AssetLookup> {
-    return this.#lookups;
-  }
-
   lookUp(file: string): AssetLookup {
     if (!this.#lookups.has(file)) this.#lookups.set(file, this.#tryToLoad(file));
     return this.#lookups.get(file);

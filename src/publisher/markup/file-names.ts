@@ -3,9 +3,9 @@ import { MARKDOWN_NAME } from "../input/includable.ts";
 
 /** A folder's files by their bare names, as wiki links give them. */
 export interface FileNames {
-  readonly byName: ReadonlyMap<string, readonly string[]>;
+  readonly byName: Pick<ReadonlyMap<string, readonly string[]>, "get">;
   /** The other names that pages give themselves in their front matter. */
-  readonly byAlias: ReadonlyMap<string, string>;
+  readonly byAlias: Pick<ReadonlyMap<string, string>, "get">;
 }
 
 /** A name matches in any case, and a page's needs no extension. */

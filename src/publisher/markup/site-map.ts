@@ -13,10 +13,11 @@ export interface SiteMap {
   readonly basePath: string;
   readonly linkStyle: LinkStyle;
   /** The URL of each page, by its source file's name in Unicode's composed form. */
-  readonly urlByFile: ReadonlyMap<string, string>;
-  readonly paths: ReadonlySet<string>;
-  /** Set in an Obsidian vault, where any link may give a file's name alone. */
-  readonly vaultNames?: FileNames;
+  readonly urlByFile: Pick<ReadonlyMap<string, string>, "get">;
+  readonly paths: Pick<ReadonlySet<string>, "has">;
+  readonly names: FileNames;
+  /** In an Obsidian vault, any link may give a file's name alone. */
+  readonly isVault: boolean;
 }
 
 /** An address within the site, split at its query or fragment. */
@@ -27,16 +28,12 @@ export interface Target {
 }
 
 export function createSiteMap(
-  basePath: string,
-  linkStyle: LinkStyle,
+  facts: Omit<SiteMap, "urlByFile" | "paths">,
   pages: readonly { readonly file: string; readonly url: string }[],
   otherPaths: readonly string[],
-  vaultNames?: FileNames,
 ): SiteMap {
   return {
-    basePath,
-    linkStyle,
-    vaultNames,
+    ...facts,
     // Names are normalized, because macOS and editors disagree on how to store é.
     urlByFile: new Map(pages.map(({ file, url }) => [file.normalize(), url])),
     paths: new Set([...pages.map(({ url }) => url), ...otherPaths]),
@@ -77,8 +74,8 @@ export function resolveFromPage(map: SiteMap, path: string, pageUrl: string): st
 }
 
 /** Finds the file that a link in a vault names without its folder. */
-export function fileInVault({ vaultNames }: SiteMap, path: string, linkingFile: string): string | undefined {
-  return vaultNames && path ? findByName(vaultNames, path, linkingFile) : undefined;
+export function fileInVault({ isVault, names }: SiteMap, path: string, linkingFile: string): string | undefined {
+  return isVault && path ? findByName(names, path, linkingFile) : undefined;
 }
 
 /** Finds the page at the address that other generators would give it, such as `setup.html` for `setup.md`. */

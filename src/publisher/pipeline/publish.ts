@@ -2,11 +2,13 @@ import { MAX_FILE_BYTES } from "../../format/limits.ts";
 import { BuildCache } from "../base/cache.ts";
 import type { Config } from "../config/load.ts";
 import { warnOfUnusedKeys } from "../config/optional-keys.ts";
+import type { EmitContext } from "../emit/common/emitter.ts";
 import { type SearchReport, searchDocuments } from "../emit/common/search-documents.ts";
 import { EMITTERS } from "../emit/emitters.ts";
 import type { Findings } from "../site/findings.ts";
 import type { Output, OutputFile } from "../site/output-file.ts";
 import type { LoadedSite, Source } from "../sources/common/source.ts";
+import { ThreadPool } from "../threads/pool.ts";
 
 export interface PublishOptions {
   readonly config: Config;
@@ -26,19 +28,27 @@ export async function publish<Input, Loaded extends LoadedSite>(
 ): Promise<Loaded & { readonly search: SearchReport }> {
   const { config, findings, output, cache = BuildCache.NONE, includeDrafts = false, readerOnly = false } = options;
   warnOfUnusedKeys(config, source.configKeys, source.command, findings);
-  const htmlOutput = readerOnly ? undefined : output;
-  const loaded = await source.load(input, { config, findings, includeDrafts, htmlOutput });
+  const threads = new ThreadPool();
+  try {
+    const htmlOutput = readerOnly ? undefined : output;
+    const loaded = await source.load(input, { config, findings, threads, includeDrafts, htmlOutput });
+    const context = { site: loaded.site, visitors: loaded.visitors, config, findings, cache, threads };
+    await emitAll(context, output, readerOnly);
+    return { ...loaded, search: (await searchDocuments(context)).report };
+  } finally {
+    await threads.stop();
+  }
+}
 
-  const context = { site: loaded.site, visitors: loaded.visitors, config, findings, cache };
+async function emitAll(context: EmitContext, output: Output, readerOnly: boolean): Promise<void> {
   const agentOutput: Output = (file) => {
-    warnIfTooLarge(file, findings);
+    warnIfTooLarge(file, context.findings);
     output(file);
   };
   for (const emitter of EMITTERS) {
     if (readerOnly && emitter.audience !== "foyer") continue;
     await emitter.emit(context, emitter.audience === "visitors" ? output : agentOutput);
   }
-  return { ...loaded, search: (await searchDocuments(context)).report };
 }
 
 function warnIfTooLarge(file: OutputFile, findings: Findings): void {

@@ -3,6 +3,7 @@ import type { Config, Redirect } from "../../config/load.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { Output } from "../../site/output-file.ts";
 import type { Page, Site } from "../../site/site.ts";
+import type { ThreadPool } from "../../threads/pool.ts";
 
 /** Makes one kind of published file from a loaded site. */
 export interface Emitter {
@@ -18,6 +19,7 @@ export interface EmitContext {
   readonly config: Config;
   readonly findings: Findings;
   readonly cache: BuildCache;
+  readonly threads: ThreadPool;
 }
 
 /** The files that a site needs for its visitors, beside its pages. A source leaves out what the site has already. */

@@ -5,10 +5,10 @@ import { Outline, type SetAside } from "../../../search/organize/outline.ts";
 import { findStandings, type Standing } from "../../../search/organize/standing.ts";
 import { ALL_VERSIONS, isNamedBy } from "../../../search/organize/versions.ts";
 import { entryDocuments } from "../../../search/write/documents.ts";
-import { mapYielding } from "../../base/map-yielding.ts";
-import { searchTextOf } from "../../convert/search-text.ts";
+import { type SearchText, searchTextTask } from "../../convert/search-text.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
 import { byName } from "../../site/site.ts";
+import { outputOf } from "../../threads/task.ts";
 import { type EmitContext, oncePerBuild } from "./emitter.ts";
 
 /** A page that a search shows only under a `prefix`, because it shows another in its place. */
@@ -35,13 +35,19 @@ export interface SearchDocuments {
 }
 
 /** The plain text of every page, which search.json holds too. */
-export const searchTexts = oncePerBuild(({ site: { pages, info }, cache }) =>
-  mapYielding(pages, (page) => {
+export const searchTexts = oncePerBuild(async ({ site: { pages, info }, cache, threads }) => {
+  const jobs = pages.map((page) => {
     const { markdown, title, description, lang, canonical } = page;
     const inputs = [markdown, title, description, lang, canonical, info.description, info.lang, info.url];
-    return cache.memoize(`search text ${page.url}`, inputs, () => searchTextOf(page, info));
-  }),
-);
+    const key = `search text ${page.url}`;
+    return { input: page, key, inputs, text: cache.find<SearchText>(key, inputs)?.value };
+  });
+  const changed = jobs.filter(({ text }) => !text);
+  threads.expect(changed.reduce((sum, { input }) => sum + input.markdown.length, 0));
+  for await (const [job, outcome] of threads.run(searchTextTask, info, changed))
+    job.text = cache.keep(job.key, job.inputs, outputOf(outcome)).value;
+  return jobs.flatMap(({ text }) => text ?? []);
+});
 
 /** Returns the entries that have no page of their own, which are searched beside the pages. */
 function searchableEntries({ site, cache }: EmitContext): SearchDocument[] {

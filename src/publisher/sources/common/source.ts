@@ -4,6 +4,7 @@ import type { VisitorSite } from "../../emit/common/emitter.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { Output } from "../../site/output-file.ts";
 import type { Site } from "../../site/site.ts";
+import type { ThreadPool } from "../../threads/pool.ts";
 
 /** Loads a site from one kind of input, such as a project's folder. */
 export interface Source<Input, Loaded extends LoadedSite = LoadedSite> {
@@ -17,6 +18,7 @@ export interface Source<Input, Loaded extends LoadedSite = LoadedSite> {
 export interface LoadContext {
   readonly config: Config;
   readonly findings: Findings;
+  readonly threads: ThreadPool;
   /** A preview includes drafts, each as a noindex page. */
   readonly includeDrafts: boolean;
   /** Takes each page's HTML as it is rendered, so that it need not be kept. Absent if no HTML is wanted. */

@@ -8,9 +8,10 @@ import { Navigation } from "../../theme/navigation.ts";
 import { createTheme, type Theme } from "../../theme/theme.ts";
 import type { LoadContext } from "../common/source.ts";
 import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./plan.ts";
-import { BodyRenderer } from "./render-body.ts";
+import { type Bodies, BodyRenderer, type PlacedText } from "./render-body.ts";
 import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
 import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
+import { openLibrary, type SiteLibrary, SiteReads } from "./site-reads.ts";
 import { publicScripts, publicStylesheets } from "./template-styles.ts";
 
 export interface RenderedSite {
@@ -21,12 +22,12 @@ export interface RenderedSite {
   readonly collections: RenderedCollections;
 }
 
-/** Renders a plan: first the Markdown of all entries, which any template may list, and then each page. */
+/** Renders a plan: first all its Markdown, since any template may list an entry, and then each page. */
 export class SiteRenderer {
   readonly #plan: SitePlan;
   readonly #context: LoadContext;
   readonly #cache: BuildCache;
-  readonly #bodies: BodyRenderer;
+  readonly #library: SiteLibrary;
   readonly #theme: Theme;
   readonly #resources: SiteResources;
 
@@ -35,7 +36,7 @@ export class SiteRenderer {
     this.#plan = plan;
     this.#context = context;
     this.#cache = files.cache;
-    this.#bodies = new BodyRenderer(files, plan, config);
+    this.#library = openLibrary(files, plan, config);
     this.#theme = createTheme(plan.info, config, plan.publicPaths, plan.conventions.theme);
     this.#resources = {
       stylesheets: publicStylesheets(files, plan.publicPaths),
@@ -44,7 +45,7 @@ export class SiteRenderer {
   }
 
   async render(): Promise<RenderedSite> {
-    const collections = await this.#renderEntries();
+    const { bodies, collections } = await this.#renderMarkdown();
     const scope = scopeOf(this.#plan, collections);
     const noindexEntries = [...collections.values()]
       .flat()
@@ -56,6 +57,7 @@ export class SiteRenderer {
     const waiting: PageHtml[] = [];
     let pages = await this.#renderPages(this.#plan.pages, {
       name: "page",
+      bodies,
       collections,
       scope,
       hidden,
@@ -67,7 +69,7 @@ export class SiteRenderer {
     const allHidden = new Set([...hidden, ...hiddenByTemplates]);
     if (allHidden.size > hidden.size) {
       const plans = pages.map(({ plan }) => plan);
-      pages = await this.#renderPages(plans, { name: "copy of page", collections, scope, hidden: allHidden });
+      pages = await this.#renderPages(plans, { name: "copy of page", bodies, collections, scope, hidden: allHidden });
     }
     if (!hasNavigation) return { theme: this.#theme, pages, collections };
 
@@ -77,33 +79,38 @@ export class SiteRenderer {
     return { theme: this.#theme, navigation, pages, collections };
   }
 
-  async #renderEntries(): Promise<RenderedCollections> {
+  async #renderMarkdown(): Promise<{ bodies: Bodies; collections: RenderedCollections }> {
+    const { pages } = this.#plan;
     // If two routes serve one collection, the later one gives each entry its URL.
-    const urls = new Map(this.#plan.pages.map(({ entry, url }) => [entry, url]));
+    const urls = new Map(pages.map(({ entry, url }) => [entry, url]));
+    const entries = this.#plan.collections.flatMap((collection) => collection.entries);
+    const texts: PlacedText[] = [
+      ...entries.map((entry) => ({ written: entry.document, url: urls.get(entry) ?? "/" })),
+      ...pages.filter(({ template }) => !template).map(({ source, url }) => ({ written: source, url })),
+    ];
+    const bodies = await new BodyRenderer(this.#library, this.#cache, this.#plan, this.#context).renderAll(texts);
+
     const collections = new Map<ParsedCollection, RenderedEntry[]>();
     for (const collection of this.#plan.collections) {
-      const entries = await mapYielding(collection.entries, (entry) => {
-        const { document } = entry;
-        const url = urls.get(entry) ?? null;
-        const body = this.#context.findings.attempt(document.file, () => this.#bodies.render(document, url ?? "/"));
-        return body ? [{ ...entry, url, body }] : [];
+      const rendered = collection.entries.flatMap((entry) => {
+        const body = this.#context.findings.attempt(entry.document.file, () => bodies(entry.document));
+        return body ? [{ ...entry, url: urls.get(entry) ?? null, body }] : [];
       });
-      collections.set(collection, entries.flat());
+      collections.set(collection, rendered);
     }
-    return collections;
+    return { bodies, collections };
   }
 
   async #renderPages(plans: readonly PagePlan[], pass: Pass): Promise<RenderedPage[]> {
     const { info, conventions, layouts, data } = this.#plan;
     const { config, findings } = this.#context;
-    const { collections, scope, hidden } = pass;
-    const context: Omit<RenderContext, "lookUpAsset"> = {
+    const { bodies, collections, scope, hidden } = pass;
+    const context: Omit<RenderContext, "map" | "lookUpAsset"> = {
       info,
       conventions,
       layouts,
       scope,
       agentScope: hidden.size > 0 ? scopeOf(this.#plan, collections, hidden) : undefined,
-      map: this.#bodies.map,
       theme: this.#theme,
       ...this.#resources,
       agents: config.agents,
@@ -124,12 +131,16 @@ export class SiteRenderer {
       // An entry that failed to render has been reported already.
       if (plan.entry && !entryBody) return [];
       const rendered = findings.attempt(fileOf(plan), () => {
-        const body = plan.template ? entryBody : this.#bodies.render(plan.source, plan.url);
-        const inputs = [this.#bodies.siteVersion, templatesVersion, plan.source, plan.entry?.document, body];
+        const body = plan.template ? entryBody : bodies(plan.source);
+        const inputs = [this.#library.version, templatesVersion, plan.source, plan.entry?.document, body];
         inputs.push(...this.#resources.stylesheets.values(), ...this.#resources.scripts.values());
-        return this.#bodies.memoize(`${pass.name} ${plan.url}`, inputs, ({ lookUpAsset }) =>
-          renderPage(plan, body, { ...context, lookUpAsset }),
-        );
+        const render = (): CachedPage => {
+          const reads = new SiteReads(this.#library);
+          const { map, lookUpAsset } = reads.lookupsIn(this.#library);
+          return { reads, page: renderPage(plan, body, { ...context, map, lookUpAsset }) };
+        };
+        const isValid = ({ reads }: CachedPage): boolean => reads.holdIn(this.#library);
+        return this.#cache.memoize(`${pass.name} ${plan.url}`, inputs, render, isValid).page;
       });
       if (!rendered) return [];
       // The page is kept without its HTML, so that the memory of that can be freed.
@@ -141,12 +152,18 @@ export class SiteRenderer {
   }
 }
 
+interface CachedPage {
+  readonly page: ReturnType<typeof renderPage>;
+  readonly reads: SiteReads;
+}
+
 type PageHtml = (navigation?: Navigation) => OutputFile;
 
 /** One pass over the pages. */
 interface Pass {
   /** Keeps the cached results of different passes apart. */
   readonly name: string;
+  readonly bodies: Bodies;
   readonly collections: RenderedCollections;
   readonly scope: Scope;
   /** The entries that no copy may mention. */

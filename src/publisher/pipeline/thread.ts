@@ -1,0 +1,10 @@
+import { parentPort } from "node:worker_threads";
+import { serveTasks } from "../threads/thread.ts";
+
+// The entry of a build's other threads. Each task's code loads when the task is first asked for.
+if (parentPort) {
+  await serveTasks(parentPort, {
+    markdown: async () => (await import("../convert/markdown/task.ts")).markdownTask,
+    searchText: async () => (await import("../convert/search-text.ts")).searchTextTask,
+  });
+}
