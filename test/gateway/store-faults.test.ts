@@ -68,6 +68,7 @@ test.runIf(canLimitFiles)("on a full disk it refuses new work, keeps results in 
     expect((await gateway.invoke("charge", {}, "late")).body.error.code).toBe("service_unavailable");
     expect((await gateway.get(`/v1/jobs/${jobId}`)).status).toBe("active");
     expect(requests).toHaveLength(1);
+    expect((await gateway.send("GET", "/readyz")).status).toBe(503);
     limitFiles(gateway, "unlimited");
   });
 

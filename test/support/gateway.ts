@@ -75,12 +75,14 @@ export function apiOf(url, key) {
   return { key, send, ok, invoke, get: (path) => ok("GET", path), post: (path, body = {}) => ok("POST", path, body) };
 }
 
-/** Starts `foyer serve`, and waits until it listens. */
+/** Starts `foyer serve`, and waits until it listens. A `launcher` is a command that ends by running its arguments. */
 export async function startNode(
   database,
-  { flags = [], env = ENV, cwd = undefined, allowPrivate = true, log = "pipe" } = {},
+  { flags = [], env = ENV, cwd = undefined, allowPrivate = true, log = "pipe", launcher = [] } = {},
 ) {
-  const args = [
+  const [command, ...args] = [
+    ...launcher,
+    process.execPath,
     FOYER,
     "serve",
     "--port",
@@ -89,7 +91,7 @@ export async function startNode(
     ...(allowPrivate ? ["--allow-private", "127.0.0.1"] : []),
     ...flags,
   ];
-  const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] });
+  const child = spawn(command, args, { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] });
   const exited = once(child, "close");
   const kill = (signal = "SIGKILL") => child.kill(signal) && exited;
   afterUse(() => kill());

@@ -17,6 +17,7 @@ export interface Database extends Queries {
   /** Tells every node, this one too. It is only a hint: a message can be lost, so listeners also poll. */
   announce(message: string): void;
   onAnnouncement(listener: (message: string) => void): void;
+  isDiskFull(): boolean;
   close(): Promise<void>;
 }
 

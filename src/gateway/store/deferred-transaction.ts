@@ -29,6 +29,7 @@ export async function inDeferredTransaction<T>(
       transaction: async (inner) => inner(await begin()),
       announce: (message) => void announcements.add(message),
       onAnnouncement: () => {},
+      isDiskFull: () => database.isDiskFull(),
       close: async () => {},
     }),
   );

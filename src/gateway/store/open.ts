@@ -74,7 +74,7 @@ export async function openDatabase(location: string, log?: Log): Promise<Databas
     database = sqlite ?? (await connectToPostgres(location, shown));
     const version = await versionOf(database, database.dialect);
     if (!sqlite) await checkEncoding(database, version === 0, log);
-    sqlite?.useWriteAheadLog();
+    sqlite?.useWriteAheadLog(location);
     if (version < MIGRATIONS.length) await migrate(database);
     return database;
   } catch (error) {

@@ -16,6 +16,9 @@ const STATEMENT_TIMEOUT_MS = 60_000;
  */
 const TIME_LIMITS = `set statement_timeout = ${STATEMENT_TIMEOUT_MS}; set idle_in_transaction_session_timeout = 30000`;
 const UNTRANSLATABLE_CHARACTER = "22P05";
+const DISK_FULL = "53100";
+/** The server does not say how much room it has, so its disk counts as full for this long after a write found none. */
+const DISK_FULL_MS = 10_000;
 /**
  * The SQLSTATE codes after which trying again may work: a lost connection, a prepared statement that another node's migration
  * outdated, a read-only, timed-out or rolled-back transaction, a lack of resources, and a restart.
@@ -43,6 +46,7 @@ export class PostgresDatabase implements Database {
   readonly #outbox = new Set<string>();
   #listening: pg.Client | undefined;
   #closed = false;
+  #diskWasFullAt = Number.NEGATIVE_INFINITY;
 
   constructor(config: pg.ClientConfig) {
     const types = new pg.TypeOverrides();
@@ -103,6 +107,10 @@ export class PostgresDatabase implements Database {
     if (this.#listeners.push(listener) === 1) this.#listen();
   }
 
+  isDiskFull(): boolean {
+    return performance.now() - this.#diskWasFullAt < DISK_FULL_MS;
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled([this.#listening?.end(), this.#pool.end()]);
@@ -136,6 +144,11 @@ export class PostgresDatabase implements Database {
       if (this.#prepared.size < MAX_PREPARED)
         this.#prepared.set(text, Object.assign(prepared, { name: `s${this.#prepared.size}` }));
     }
-    return (await client.query({ ...prepared, values: [...values] }).catch(rethrow)).rows;
+    try {
+      return (await client.query({ ...prepared, values: [...values] })).rows;
+    } catch (error) {
+      if (errorCode(error) === DISK_FULL) this.#diskWasFullAt = performance.now();
+      throw classify(error);
+    }
   }
 }

@@ -7,6 +7,7 @@ import { DatabaseUnavailable } from "../base/errors.ts";
 import type { Database, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
+import { WriteAheadLog } from "./write-ahead-log.ts";
 
 /**
  * The errors after which trying again may work. They are matched by SQLite's wording, since the driver's `all` throws
@@ -67,6 +68,7 @@ export class SqliteDatabase implements Database {
   readonly #reader: Connection;
   readonly #read = coalesceReads((statement) => this.#reader.query(statement));
   readonly #listeners: ((message: string) => void)[] = [];
+  #log: WriteAheadLog | undefined;
   #waiting: Write[] = [];
   #committed: Promise<void> = Promise.resolve();
 
@@ -79,9 +81,13 @@ export class SqliteDatabase implements Database {
   }
 
   /** This changes the file, so it is called only once the database's version is known to be one that we support. */
-  useWriteAheadLog(): void {
-    // Fewer, larger checkpoints write each busy page once. Every commit is still synced.
-    this.#writer.handle.exec("pragma journal_mode = wal; pragma wal_autocheckpoint = 8000; pragma cache_size = -16000");
+  useWriteAheadLog(file: string): void {
+    this.#log = new WriteAheadLog(this.#writer.handle, file);
+    this.#writer.handle.exec("pragma cache_size = -16000");
+  }
+
+  isDiskFull(): boolean {
+    return this.#log?.isDiskFull() ?? false;
   }
 
   query<Row>(statement: Sql): Promise<Row[]> {
@@ -140,6 +146,7 @@ export class SqliteDatabase implements Database {
     const answers: (() => void)[] = [];
     try {
       if (handle.isTransaction) handle.exec("rollback");
+      this.#log?.fitToDisk();
       handle.exec("begin immediate");
       for (const { run, resolve, reject } of writes) {
         try {

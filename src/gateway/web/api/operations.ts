@@ -3,7 +3,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { packageFile } from "../../../core/package-file.ts";
 import type { Services } from "../../services/services.ts";
-import { sql } from "../../store/sql.ts";
+import { readinessOf } from "../../store/readiness.ts";
 import { openApiDocument } from "./openapi.ts";
 
 const DOCS_PAGE = `<!doctype html>
@@ -29,16 +29,12 @@ export function operationRoutes(
   isStopping: () => boolean,
 ): Hono<{ Bindings: HttpBindings }> {
   let document: object | undefined;
+  const readiness = readinessOf(database);
   return new Hono<{ Bindings: HttpBindings }>()
     .get("/", (context) => context.redirect("docs"))
     .get("/healthz", (context) => context.json({ status: "ok" }))
     .get("/readyz", async (context) => {
-      const status = isStopping()
-        ? "stopping"
-        : await database.query(sql`select 1 from migrations`).then(
-            () => "ready",
-            () => "database_unavailable",
-          );
+      const status = isStopping() ? "stopping" : await readiness();
       return context.json({ status }, status === "ready" ? 200 : 503);
     })
     .get("/metrics", async (context) =>

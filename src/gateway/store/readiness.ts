@@ -1,0 +1,33 @@
+import type { Database } from "./database.ts";
+import { sql } from "./sql.ts";
+
+export type Readiness = "ready" | "disk_full" | "database_unavailable";
+
+/** Anyone may ask, so one write answers all who ask within this time. */
+const FRESH_MS = 1000;
+
+const PROBE = sql`
+  insert into settings values ('probed_at', cast(now_ms() as text))
+  on conflict (name) do update set value = excluded.value`;
+
+/** It writes, since a database that can take no work may still answer reads. */
+async function probe(database: Database): Promise<Readiness> {
+  const isWritable = await database.query(PROBE).then(
+    () => true,
+    () => false,
+  );
+  if (database.isDiskFull()) return "disk_full";
+  return isWritable ? "ready" : "database_unavailable";
+}
+
+/** Gives a function that says whether the database can take new work. */
+export function readinessOf(database: Database): () => Promise<Readiness> {
+  let latest: Promise<Readiness> | undefined;
+  const forget = (): void => {
+    latest = undefined;
+  };
+  return () => {
+    latest ??= probe(database).finally(() => setTimeout(forget, FRESH_MS).unref());
+    return latest;
+  };
+}
