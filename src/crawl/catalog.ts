@@ -59,8 +59,9 @@ export class CrawledSite {
       return snapshot;
     };
     return {
+      offers: { media: false, actions: false },
       list: async () => (await crawled()).pages,
-      listKnown: async (): Promise<readonly PageListing[]> => this.#current().pages,
+      listAtHand: async () => this.#current().pages,
       search: async (request) => (await this.#searcherFor(await crawled())).search(request),
       find: (given) => this.#find(given),
       copyOf: async (url) => {

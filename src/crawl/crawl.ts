@@ -3,7 +3,7 @@ import type { Fetcher } from "../core/fetcher.ts";
 import { Failure } from "../core/problem.ts";
 import { REQUEST_TIMEOUT_MS } from "../format/limits.ts";
 import type { SiteInfo } from "../publisher/site/site.ts";
-import { FRESH_MS } from "../reader/files/web-source.ts";
+import { FRESH_MS } from "../reader/files/file-cache.ts";
 import { Area, keyOf } from "./area.ts";
 import { CrawlCache } from "./cache.ts";
 import { Pages } from "./pages.ts";

@@ -22,6 +22,11 @@ export function piecePath(name: string): string {
   return `${INDEX_FOLDER}/${name}.json`;
 }
 
+/** Whether a path is a piece's, under any base path. */
+export function isPiecePath(path: string): boolean {
+  return path.includes(`${INDEX_FOLDER}/`) && !path.endsWith(INDEX_PATH);
+}
+
 export function dataPath(name: string): string {
   return `/_mira/data/${name}.json`;
 }

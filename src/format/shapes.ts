@@ -54,6 +54,7 @@ export const manifestFile = z.union([
     words: textDirectory,
     texts: z.object({ rows: numberRows, nested: z.boolean() }),
     pages: textDirectory,
+    order: pieceName.optional(),
   }),
   z.object({
     version: z.literal(1),
@@ -96,6 +97,7 @@ export const pieceFiles = {
     documentFacts.extend({ description: z.string().optional(), first: count, sections: z.array(storedSection) }),
   ),
   pages: z.array(z.object({ url: z.string(), title: z.string(), description: z.string().nullish(), order: count })),
+  order: z.array(z.tuple([pieceName, count, z.string(), z.string()])),
   standings: z.array(
     z.object({ first: count, language: z.string(), old: flag, alternate: flag, same_as: z.int().optional() }),
   ),

@@ -1,8 +1,8 @@
-import { LRUCache } from "lru-cache";
 import { Failure } from "../core/problem.ts";
 import { MAX_FILE_BYTES } from "../format/limits.ts";
-import { INDEX_FOLDER, INDEX_PATH, linkTo } from "../format/paths.ts";
-import { FRESH_MS, isFallbackPage } from "../reader/files/web-source.ts";
+import { linkTo } from "../format/paths.ts";
+import { FileCache } from "../reader/files/file-cache.ts";
+import { isFallbackPage } from "../reader/files/web-source.ts";
 import { decodeFile, type FileSource, type SiteFile, tooLarge } from "../reader/source.ts";
 
 /** Answers a request from the site's static files, as its host would without the handler. */
@@ -10,11 +10,6 @@ export type StaticHost = (request: Request) => Response | Promise<Response>;
 
 /** In characters. Each is also held parsed, and the whole must fit a worker's 128 MB. */
 const CACHE_SIZE = 6_000_000;
-
-interface Cached {
-  readonly file: SiteFile | undefined;
-  readonly expiresAt: number;
-}
 
 async function adviceOnMissing(): Promise<string> {
   return "Its owner must deploy the whole output of `foyer build` or `foyer index`.";
@@ -40,23 +35,20 @@ async function fetchFile(url: URL, host: StaticHost): Promise<SiteFile | undefin
 
 /** Reads one site's published files from its own host. Its cache only saves time, so no request depends on another. */
 export class HostedFiles {
-  readonly #cache = new LRUCache<string, Cached>({
-    maxSize: CACHE_SIZE,
-    sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,
-  });
+  readonly #cache = new FileCache(CACHE_SIZE);
 
   /** The source for one request. `root` is the site's address as that request has it, with no final slash. */
   sourceFor(root: string, host: StaticHost): FileSource {
     // A worker may not wait for a fetch that another request began, so these are not shared.
     const fetches = new Map<string, Promise<SiteFile | undefined>>();
     const readAfresh = (path: string): Promise<SiteFile | undefined> => {
-      const fetching = this.#fetch(path, new URL(root + linkTo(path)), host);
+      const fetching = fetchFile(new URL(root + linkTo(path)), host).then((file) => this.#cache.store(path, { file }));
       fetches.set(path, fetching);
       return fetching;
     };
     const read = async (path: string): Promise<SiteFile | undefined> => {
-      const cached = this.#cache.get(path);
-      return cached && Date.now() < cached.expiresAt ? cached.file : (fetches.get(path) ?? readAfresh(path));
+      const fresh = this.#cache.fresh(path);
+      return fresh ? fresh.file : (fetches.get(path) ?? readAfresh(path));
     };
     const readOnHost = (path: string): Promise<SiteFile | undefined> => fetchFile(new URL(linkTo(path), root), host);
     return {
@@ -65,15 +57,5 @@ export class HostedFiles {
       watchActions: () => () => {},
       close: async () => {},
     };
-  }
-
-  async #fetch(path: string, url: URL, host: StaticHost): Promise<SiteFile | undefined> {
-    const fresh = await fetchFile(url, host);
-    // What was parsed of a file is kept by its object, so an unchanged file keeps that.
-    const known = this.#cache.get(path)?.file;
-    const file = fresh && fresh.text === known?.text ? known : fresh;
-    const isPiece = path.startsWith(INDEX_FOLDER) && path !== INDEX_PATH;
-    if (file || !isPiece) this.#cache.set(path, { file, expiresAt: isPiece ? Infinity : Date.now() + FRESH_MS });
-    return file;
   }
 }

@@ -8,6 +8,7 @@ import { MAX_ACTIONS } from "../format/limits.ts";
 import * as paths from "../format/paths.ts";
 import * as shapes from "../format/shapes.ts";
 import { Outline } from "../search/organize/outline.ts";
+import { type ListPart, type ListWindow, partOf } from "../search/query/page-list.ts";
 import type { SearchRequest, SearchResult } from "../search/query/searcher.ts";
 import type { PageCatalog, PageListing } from "./catalog.ts";
 import { readPiece, retryIfRedeployed } from "./files/piece-files.ts";
@@ -27,6 +28,18 @@ export interface SiteActions {
 /** If a site has no index, search fetches at most this many of its collections. */
 const MAX_SEARCHED_COLLECTIONS = 20;
 const NO_CONTENT: shapes.ContentIndex = { site: {}, collections: [], data: [] };
+const COUNT_ONLY: ListWindow = { offset: 0, limit: 0, bytes: 0 };
+
+function nearestUrls(path: string, pages: readonly PageListing[]): string[] {
+  const urls = pages.map(({ url }) => url);
+  return nearest(path, urls, 3);
+}
+
+/** The URLs that a path most often stands for, the likeliest first. */
+function likelyUrls(path: string): string[] {
+  const key = paths.pageKey(path);
+  return [path, path.replace(/(?<=\.html?)\.md$/, ""), `${key}/`, `${key}.html`];
+}
 
 const pagesByKey = memoize((records: readonly PageListing[]) => {
   const safe = records.filter(({ url }) => paths.isSitePath(url));
@@ -68,30 +81,31 @@ export class SiteView {
     return content ?? NO_CONTENT;
   }
 
-  async pages(): Promise<readonly PageListing[]> {
-    return (await this.#catalog()).list();
-  }
-
   async pageCount(): Promise<number> {
     const catalog = await this.#catalog();
-    return (await catalog.count?.()) ?? (await this.#knownPages()).length;
+    return (await catalog.count?.()) ?? (await catalog.listAtHand())?.length ?? 0;
   }
 
-  /** Like `pages`, but it starts no crawl. */
-  async #knownPages(): Promise<readonly PageListing[]> {
+  async pagesUnder(given: string, window: ListWindow): Promise<ListPart<PageListing>> {
+    return this.#pagesAt(await this.#prefixOf(given), window);
+  }
+
+  async hasPagesUnder(given: string): Promise<boolean> {
+    return (await this.pagesUnder(given, COUNT_ONLY)).total > 0;
+  }
+
+  async #pagesAt(prefix: string, window: ListWindow): Promise<ListPart<PageListing>> {
     const catalog = await this.#catalog();
-    return catalog.listKnown?.() ?? catalog.list();
+    if (catalog.listUnder) return catalog.listUnder(prefix, window);
+    const all = await catalog.list();
+    return partOf(prefix === "/" ? all : all.filter(({ url }) => paths.decodePath(url).startsWith(prefix)), window);
   }
 
-  async pagesUnder(given: string): Promise<readonly PageListing[]> {
-    return this.#pagesAt(await this.#prefixOf(given));
-  }
-
-  async #pagesAt(prefix: string): Promise<readonly PageListing[]> {
+  /** The URLs most like one that the site lacks. Of a large site, only those that sort near it are compared. */
+  async urlsLike(path: string): Promise<string[]> {
     const catalog = await this.#catalog();
-    if (prefix === "/") return catalog.list();
-    if (catalog.listUnder) return catalog.listUnder(prefix);
-    return (await catalog.list()).filter(({ url }) => paths.decodePath(url).startsWith(prefix));
+    const candidates = await (catalog.listNear?.(path.startsWith("/") ? path : `/${path}`) ?? catalog.list());
+    return nearestUrls(path, candidates);
   }
 
   async search({ prefix: given, ...request }: SearchRequest): Promise<SearchResult> {
@@ -106,7 +120,7 @@ export class SiteView {
     const base = paths.basePathOf((await this.content()).site.url);
     if (base === "" || !path.startsWith(`${base}/`)) return path;
     // A site at /docs/ may also have pages below a /docs/ of its own, and those come first.
-    const hasOwnPages = (await this.#pagesAt(path)).length > 0;
+    const hasOwnPages = (await this.#pagesAt(path, COUNT_ONLY)).total > 0;
     return hasOwnPages ? path : path.slice(base.length);
   }
 
@@ -124,12 +138,13 @@ export class SiteView {
     return (await catalog.describe?.()) ?? {};
   }
 
-  /** The site's languages, versions and top folders. They are worked out here only if content.json lacks them. */
+  /** The site's languages, versions and top folders, if content.json lacks them and its pages are at hand. */
   async outline(): Promise<JsonObject> {
     const content = await this.content();
-    if (content.languages) return {};
+    const listed = content.languages ? undefined : await (await this.#catalog()).listAtHand();
+    if (!listed) return {};
     const language = content.site.lang ?? "en";
-    const pages = (await this.#knownPages()).map(({ url, title, lang }) => ({
+    const pages = listed.map(({ url, title, lang }) => ({
       url,
       title,
       language: lang ?? language,
@@ -176,10 +191,10 @@ export class SiteView {
     const address = await this.#addressOf(given);
     const catalog = await this.#catalog();
     if (catalog.find) return catalog.find(given);
-    const [exact = ""] = address.paths;
-    // Most addresses come from a search hit, and can be found without the list of all pages.
-    if (await catalog.has?.(exact)) return { url: exact, section: exact === given ? undefined : address.section };
-    const [records, { redirects = {} }] = await Promise.all([this.pages(), this.content()]);
+    // Most addresses are a page's URL or that of its copy, and can be found without the list of all pages.
+    for (const url of new Set(address.paths.flatMap(likelyUrls)))
+      if (await catalog.has?.(url)) return { url, section: url === given ? undefined : address.section };
+    const [records, { redirects = {} }] = await Promise.all([catalog.list(), this.content()]);
     const byKey = pagesByKey(records);
     const page = address.paths.map((path) => byKey.get(path) ?? byKey.get(paths.pageKey(path))).find(Boolean);
     if (page) return { url: page.url, section: page.url === given ? undefined : address.section };
@@ -192,11 +207,7 @@ export class SiteView {
         message: `${mention(given)} only redirects to ${mention(target)}.`,
         hint: "Read that instead.",
       });
-    const near = nearest(
-      address.paths.at(-1) ?? given,
-      records.map(({ url }) => url),
-      3,
-    ).map(mention);
+    const near = nearestUrls(address.paths.at(-1) ?? given, records).map(mention);
     const hint = near.length > 0 ? `The nearest are ${near.join(", ")}. Or use search.` : "The site has no pages.";
     throw new Failure({ code: "unknown_page", message: `There is no page ${mention(given)}.`, hint });
   }
@@ -239,8 +250,7 @@ export class SiteView {
   }
 
   async media(): Promise<readonly JsonObject[]> {
-    // A site that neither Foyer nor Mira built may have a media.json of its own.
-    if ((await this.content()).media === null || (await this.#catalog()).describe) return [];
+    if ((await this.content()).media === null || !(await this.#catalog()).offers.media) return [];
     return (await readOptionalJson(this.#files, paths.MEDIA_PATH, shapes.mediaFile)) ?? [];
   }
 
@@ -248,8 +258,8 @@ export class SiteView {
     const content = await this.#contentFile();
     if (content?.actions === null) return actionsOf(NO_ACTIONS);
     const file = await readOptionalJson(this.#files, paths.ACTIONS_PATH, shapes.actionsFile);
-    const isCrawled = file && !content && (await this.#catalog()).find !== undefined;
-    return actionsOf(file && !isCrawled ? file : NO_ACTIONS);
+    const isOffered = file && (content || (await this.#catalog()).offers.actions);
+    return actionsOf(isOffered ? file : NO_ACTIONS);
   }
 
   async #checkListed(noun: string, name: string, list: "collections" | "data"): Promise<void> {

@@ -15,7 +15,7 @@ import { analyserFor, planQuery, type Query } from "./query/plan.ts";
 import { bestDocuments } from "./query/rank.ts";
 import { Scope } from "./query/scope.ts";
 import type { Searcher, SearchRequest, SearchResult } from "./query/searcher.ts";
-import { damagedIndex, StoredIndex } from "./query/stored-index.ts";
+import { damagedIndex, type PostingsCache, StoredIndex } from "./query/stored-index.ts";
 
 export interface Version1Manifest {
   readonly version: 1;
@@ -46,7 +46,7 @@ export class Version1Searcher implements Pick<Searcher, "index" | "search"> {
   readonly #manifest: Version1Manifest;
   readonly #loadTexts: TextLoader;
 
-  constructor(manifest: Version1Manifest, load: PieceLoader, loadTexts: TextLoader) {
+  constructor(manifest: Version1Manifest, load: PieceLoader, loadTexts: TextLoader, postings: PostingsCache) {
     const { version, documents, page_count, terms, words, pages } = manifest;
     this.#manifest = manifest;
     this.#loadTexts = loadTexts;
@@ -63,6 +63,7 @@ export class Version1Searcher implements Pick<Searcher, "index" | "search"> {
         pages: { rows: pages, nested: false },
       },
       load,
+      postings,
     );
   }
 

@@ -1,7 +1,8 @@
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { openSite } from "../../src/app/index.ts";
 import { connect } from "../support/clients.ts";
 import { buildAt, built, filesIn, folder, page, save } from "../support/command.ts";
 import { sampler } from "../support/properties.ts";
@@ -59,6 +60,63 @@ test("the index in pieces gives the hits of the index in memory, and a query fet
   expect(await inPieces.call("list_pages", { prefix: "/v2/" })).toEqual(
     await inMemory.call("list_pages", { prefix: "/v2/" }),
   );
+});
+
+test("a long list of pages is paged as search.json has it, and one answer fetches little of it", async () => {
+  // Entries are listed by their `order`, which here has nothing to do with their URLs.
+  const count = 2400;
+  const description = "A long description, so that the list takes many pieces. ".repeat(6);
+  const sources = Array.from({ length: count }, (_, n) =>
+    n % 3 > 0
+      ? [`content/notes/n${n}.md`, page({ title: `Note ${n}`, description, order: (n * 7919) % count })]
+      : [`routes/${n % 2 ? "de" : "guide"}/p${n}.md`, page({ title: `Seite ${n} für Käufer`, description })],
+  );
+  const { dist, json } = await built({
+    ...Object.fromEntries(sources),
+    "routes/index.md": "# Home",
+    "routes/notes/[slug].mira": "<h1>{{ entry.title }}</h1>",
+  });
+  const content = json("_mira/content.json");
+  const plain = folder({
+    "_mira/search.json": json("_mira/search.json"),
+    "_mira/content.json": { ...content, search_index: undefined },
+  });
+  const [inPieces, whole] = await Promise.all([connect(["--dir", dist]), connect(["--dir", plain])]);
+  for (const prefix of ["", "/de/", "/guide/p1", "/notes/", "/notes/n1", "/notes/n77/"]) {
+    for (const paging of [{}, { offset: 100 }, { offset: 390, limit: 30 }, { limit: 900 }, { offset: count }]) {
+      const input = { prefix, ...paging };
+      const answer = await inPieces.call("list_pages", input);
+      expect(answer, JSON.stringify(input)).toEqual(await whole.call("list_pages", input));
+    }
+  }
+
+  // An earlier build's content.json has no outline.
+  save(dist, { "_mira/content.json": { ...content, languages: undefined } });
+  const site = await host(dist);
+  const firstCalls = [
+    ["site_info", {}, 10_000],
+    ["list_pages", {}, 60_000],
+    ["list_pages", { offset: 2000 }, 110_000],
+    ["list_pages", { prefix: "/notes/" }, 160_000],
+    ["list_pages", { prefix: "/giude/" }, 110_000],
+    ["read_page", { url: "/notes/n77.md" }, 60_000],
+  ];
+  for (const [name, input, maxBytes] of firstCalls) {
+    const visitor = openSite({ url: site.url });
+    expect((await visitor.callTool(name, input)).isError).toBeUndefined();
+    await visitor.close();
+    const bytes = site.requests.splice(0).reduce((sum, { url }) => sum + statSync(join(dist, url)).size, 0);
+    expect(bytes, `${name} ${JSON.stringify(input)}`).toBeLessThan(maxBytes);
+  }
+});
+
+test("a piece that was read while it was being deployed is read again", async () => {
+  const { dist, files } = await built(kettleSite());
+  const { json, error } = await connect(["--url", (await host(dist)).url]);
+  for (const name of piecesIn(dist)) save(dist, { [`_mira/index/${name}`]: "[" });
+  expect(await error("list_pages")).toContain("damaged");
+  for (const name of piecesIn(dist)) save(dist, { [`_mira/index/${name}`]: files[`_mira/index/${name}`] });
+  expect(await json("list_pages")).toHaveLength(6);
 });
 
 test("an incremental build gives the bytes of a cold one", async () => {

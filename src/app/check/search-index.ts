@@ -30,6 +30,13 @@ async function sampledPieces(site: Deployment, directory: Directory, limit: numb
   return sampleOf(inner.sort(), limit);
 }
 
+/** Lists the names of the pieces that hold the pages in the site's own order. */
+async function orderedPieces(site: Deployment, name: string): Promise<string[]> {
+  const piece = await requirePiece(site, name);
+  const rows = (piece && site.parse(paths.piecePath(name), piece, shapes.pieceFiles.order)) || [];
+  return rows.map(([inner]) => inner);
+}
+
 function textsIn(site: Deployment, name: string, piece: string, version: number): IndexedText[] {
   const path = paths.piecePath(name);
   if (version === 1) {
@@ -63,7 +70,8 @@ export async function checkIndex(
   const others = "standings" in manifest && manifest.standings ? [manifest.standings] : [];
   for (const directory of [manifest.terms, manifest.words, manifest.pages])
     others.push(...(await sampledPieces(site, directory, limit)));
-  await site.forEach(sampleOf(others, limit), (name) => requirePiece(site, name));
+  if ("order" in manifest && manifest.order) others.push(...sampleOf(await orderedPieces(site, manifest.order), limit));
+  await site.forEach(sampleOf([...new Set(others)], limit), (name) => requirePiece(site, name));
   await site.forEach(await sampledPieces(site, manifest.texts, limit), async (name) => {
     const piece = await requirePiece(site, name);
     if (!piece || !records) return;

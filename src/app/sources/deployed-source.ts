@@ -4,7 +4,8 @@ import type { Crawl, CrawlOptions } from "../../crawl/crawl.ts";
 import { ANY_ADDRESS } from "../../net/guard.ts";
 import { HttpClient } from "../../net/http-client.ts";
 import type { WebPages } from "../../reader/catalog.ts";
-import { FRESH_MS, siteRootOf, WebSource } from "../../reader/files/web-source.ts";
+import { FRESH_MS } from "../../reader/files/file-cache.ts";
+import { siteRootOf, WebSource } from "../../reader/files/web-source.ts";
 import type { FileSource, SiteFiles } from "../../reader/source.ts";
 import { OddAnswers } from "./odd-answers.ts";
 

@@ -1,7 +1,8 @@
 import type { FetchAnswer, Fetcher } from "../../core/fetcher.ts";
 import { Failure } from "../../core/problem.ts";
 import { ACTIONS_PATH, CONTENT_PATH, LLMS_FULL_PATH, LLMS_PATH, SEARCH_PATH } from "../../format/paths.ts";
-import { FRESH_MS, HostError } from "../../reader/files/web-source.ts";
+import { FRESH_MS } from "../../reader/files/file-cache.ts";
+import { HostError } from "../../reader/files/web-source.ts";
 import type { SiteFile, SiteFiles } from "../../reader/source.ts";
 
 /** The files that are asked for without knowing that they exist, each with a mark that a real one has. */

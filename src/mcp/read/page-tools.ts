@@ -5,16 +5,12 @@ import { withoutFrontMatter } from "../../format/copy.ts";
 import { sectionStartsOf } from "../../format/definitions.ts";
 import { findHeading, type Heading, headingsOf, sectionText } from "../../format/sections.ts";
 import type { SiteView } from "../../reader/site-view.ts";
-import { PAGING_ARGUMENTS, paginate, paginateText } from "./paging.ts";
+import { fitToWindow, PAGING_ARGUMENTS, paginateText, windowOf } from "./paging.ts";
 import { defineTool } from "./tool.ts";
 
 export async function notesOnUnknownPrefix(site: SiteView, prefix: string): Promise<string[]> {
-  if ((await site.pagesUnder(prefix)).length > 0) return [];
-  const near = nearest(
-    prefix,
-    (await site.pages()).map(({ url }) => url),
-    3,
-  );
+  if (await site.hasPagesUnder(prefix)) return [];
+  const near = await site.urlsLike(prefix);
   return near.length > 0
     ? [`No page's URL begins with ${mention(prefix)}. The nearest are ${near.map(mention).join(", ")}.`]
     : [];
@@ -28,15 +24,14 @@ export const listPages = defineTool({
     ...PAGING_ARGUMENTS,
   },
   async run({ prefix = "", ...paging }, { site, budget }) {
-    const pages = (await site.pagesUnder(prefix)).map(({ url, title, description = null }) => ({
-      url,
-      title,
-      description,
-    }));
-    const { items, notes } = paginate(pages, paging, budget, { noun: "pages", adviceIfCut: "Use read_page." });
+    const window = windowOf(paging, budget);
+    const { items: found, total } = await site.pagesUnder(prefix, window);
+    const pages = found.map(({ url, title, description = null }) => ({ url, title, description }));
+    const wording = { noun: "pages", adviceIfCut: "Use read_page." };
+    const { items, notes } = fitToWindow({ items: pages, total }, window, wording);
     return {
       text: JSON.stringify(items),
-      notes: pages.length > 0 ? notes : [...notes, ...(await notesOnUnknownPrefix(site, prefix))],
+      notes: total > 0 ? notes : [...notes, ...(await notesOnUnknownPrefix(site, prefix))],
     };
   },
 });

@@ -1,5 +1,6 @@
 import { isList, isObject, type Json } from "../../core/json.ts";
 import { byteLength, characterStart, startWithinBytes } from "../../core/text.ts";
+import { type ListPart, type ListWindow, partOf } from "../../search/query/page-list.ts";
 import { clamp } from "./tool.ts";
 
 /** A caller who gives a `limit` may get a result of up to this many times the usual budget. */
@@ -47,41 +48,59 @@ export interface PagedItems {
   readonly notes: string[];
 }
 
-/**
- * Returns as many items as were asked for or as fit, with a note on how to go on. An item too large to fit alone is
- * cut.
- */
+interface ListWording {
+  readonly noun: string;
+  readonly adviceIfCut: string;
+}
+
+/** The part of a list that a request asks for. */
+export function windowOf({ offset = 0, limit }: PageRequest, budget: number, defaultLimit = Infinity): ListWindow {
+  return {
+    offset: Math.max(0, offset),
+    limit: Math.max(1, limit ?? defaultLimit),
+    bytes: limit === undefined ? budget : budget * EXPLICIT_LIMIT_FACTOR,
+  };
+}
+
+/** Like `fitToWindow`, for a list that is at hand whole. */
 export function paginate(
   all: readonly Json[],
   paging: PageRequest,
   budget: number,
-  options: { noun: string; adviceIfCut: string; defaultLimit?: number },
+  options: ListWording & { readonly defaultLimit?: number },
 ): PagedItems {
-  const offset = Math.max(0, paging.offset ?? 0);
-  const limit = Math.max(1, paging.limit ?? options.defaultLimit ?? all.length);
-  const allowed = paging.limit === undefined ? budget : budget * EXPLICIT_LIMIT_FACTOR;
+  const window = windowOf(paging, budget, options.defaultLimit);
+  return fitToWindow(partOf(all, window), window, options);
+}
+
+/**
+ * Returns as many items as were asked for or as fit, with a note on how to go on. An item too large to fit alone is
+ * cut.
+ */
+export function fitToWindow(part: ListPart<Json>, window: ListWindow, options: ListWording): PagedItems {
+  const { offset, limit, bytes } = window;
   const items: Json[] = [];
   const notes: string[] = [];
-  let room = allowed;
-  for (const item of all.slice(offset, offset + limit)) {
+  let room = bytes;
+  for (const item of part.items.slice(0, limit)) {
     room -= sizeOf(item) + 1;
     if (room >= 0) {
       items.push(item);
       continue;
     }
     if (items.length === 0) {
-      items.push(truncateToFit(item, allowed));
+      items.push(truncateToFit(item, bytes));
       notes.push(`This one is too large to give whole, and is marked where it is cut. ${options.adviceIfCut}`);
     }
     break;
   }
   const end = offset + items.length;
-  if (end < all.length)
+  if (end < part.total)
     notes.push(
-      `These are ${options.noun} ${offset + 1} to ${end} of ${all.length}. For more, call again with offset: ${end}.`,
+      `These are ${options.noun} ${offset + 1} to ${end} of ${part.total}. For more, call again with offset: ${end}.`,
     );
-  if (offset > 0 && offset >= all.length)
-    notes.push(`The offset is past the end: there are ${all.length} ${options.noun}.`);
+  if (offset > 0 && offset >= part.total)
+    notes.push(`The offset is past the end: there are ${part.total} ${options.noun}.`);
   return { offset, items, notes };
 }
 

@@ -2,10 +2,12 @@ import type * as z from "zod";
 import { Failure } from "../../core/problem.ts";
 import { piecePath } from "../../format/paths.ts";
 import type { SiteFile, SiteFiles } from "../source.ts";
-import { damagedFile, orMissing, parseFile } from "./published.ts";
+import { damagedFile, memoize, orMissing, parseFile } from "./published.ts";
 
-/** Holds promises, so that the concurrent reads of one search hash and parse a piece only once. */
-const parsedPieces = new WeakMap<SiteFile, Map<z.ZodType, Promise<unknown>>>();
+/** The value of each piece that has been checked, by the shape that it was checked against. */
+const valuesOf = memoize((_file: SiteFile) => new Map<z.ZodType, unknown>());
+/** The checks that one request has under way. A worker may not wait for what another request began. */
+const checksOf = memoize((_files: SiteFiles) => new WeakMap<SiteFile, Promise<boolean>>());
 
 /** Whether `name` is the start of the text's SHA-256, which is how a build names a piece. */
 async function matchesPieceName(text: string, name: string): Promise<boolean> {
@@ -14,25 +16,38 @@ async function matchesPieceName(text: string, name: string): Promise<boolean> {
   return hex.startsWith(name);
 }
 
-async function parsePiece<T>({ text }: SiteFile, name: string, shape: z.ZodType<T>): Promise<T> {
-  const path = piecePath(name);
-  if (!(await matchesPieceName(text, name))) throw damagedFile(path, "it is not the file that the build wrote");
-  return parseFile(text, path, shape);
+/** The concurrent reads of one search hash a piece only once. */
+async function isIntact(files: SiteFiles, file: SiteFile, name: string): Promise<boolean> {
+  if (valuesOf(file).size > 0) return true;
+  const check = checksOf(files).get(file) ?? matchesPieceName(file.text, name);
+  checksOf(files).set(file, check);
+  return check;
 }
 
-/** Reads a piece of the search index or a part of a collection, and checks its hash and its shape. */
-export async function readPiece<T>(files: SiteFiles, name: string, shape: z.ZodType<T>): Promise<T> {
+async function required(reading: Promise<SiteFile | undefined>, path: string): Promise<SiteFile> {
+  const file = await reading.catch(orMissing);
+  if (file && !(file instanceof Failure)) return file;
+  const hint =
+    "A deploy may be under way. Try again in a minute. If it stays missing, its owner must deploy the whole build.";
+  throw new Failure({ code: "missing_piece", message: `The site names the file ${path}, which is missing.`, hint });
+}
+
+async function readIntact(files: SiteFiles, name: string): Promise<SiteFile> {
   const path = piecePath(name);
-  const file = await files.read(path).catch(orMissing);
-  if (!file || file instanceof Failure) {
-    const hint =
-      "A deploy may be under way. Try again in a minute. If it stays missing, its owner must deploy the whole build.";
-    throw new Failure({ code: "missing_piece", message: `The site names the file ${path}, which is missing.`, hint });
-  }
-  const byShape = parsedPieces.get(file) ?? new Map<z.ZodType, Promise<unknown>>();
-  parsedPieces.set(file, byShape);
-  if (!byShape.has(shape)) byShape.set(shape, parsePiece(file, name, shape));
-  return byShape.get(shape) as Promise<T>;
+  const cached = await required(files.read(path), path);
+  if (await isIntact(files, cached, name)) return cached;
+  // A piece is cached for good, and this one may have been read while it was being deployed.
+  const fresh = await required(files.readAfresh(path), path);
+  if (await isIntact(files, fresh, name)) return fresh;
+  throw damagedFile(path, "it is not the file that the build wrote");
+}
+
+/** Reads a piece of the search index, or a part of a collection or data file, and checks its hash and its shape. */
+export async function readPiece<T>(files: SiteFiles, name: string, shape: z.ZodType<T>): Promise<T> {
+  const file = await readIntact(files, name);
+  const values = valuesOf(file);
+  if (!values.has(shape)) values.set(shape, parseFile(file.text, piecePath(name), shape));
+  return values.get(shape) as T;
 }
 
 /**

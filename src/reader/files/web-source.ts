@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { isBotChallenge } from "../../core/bot-challenge.ts";
 import type { FetchAnswer, Fetcher } from "../../core/fetcher.ts";
 import { Failure } from "../../core/problem.ts";
@@ -6,22 +5,20 @@ import type { ProblemCode } from "../../core/problem-codes.ts";
 import { mention, shorten } from "../../core/text.ts";
 import { addressFault } from "../../format/address.ts";
 import { MAX_FILE_BYTES, REQUEST_TIMEOUT_MS } from "../../format/limits.ts";
-import { ACTIONS_PATH, CONTENT_PATH, INDEX_FOLDER, INDEX_PATH, LLMS_PATH, linkTo } from "../../format/paths.ts";
+import { ACTIONS_PATH, CONTENT_PATH, LLMS_PATH, linkTo } from "../../format/paths.ts";
 import { CACHE_SIZE, decodeFile, type FileSource, type SiteFile, type SiteFiles, tooLarge } from "../source.ts";
+import { FileCache, FRESH_MS, type HostAnswer } from "./file-cache.ts";
 import { getWithRetries } from "./retry.ts";
 
-export const FRESH_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 /** Polling stops after this long without use, so that an open session does not poll someone else's host for ever. */
 const IDLE_MS = 10 * 60_000;
 /** S3 answers 403 for a missing file. */
 const NOT_FOUND_STATUSES = [403, 404, 410];
 
-interface Fetched {
-  readonly file: SiteFile | undefined;
+interface Fetched extends HostAnswer {
   readonly etag: string | undefined;
   readonly status: number;
-  readonly fetchedAt: number;
 }
 
 /** A host's answer with an error's status. */
@@ -75,11 +72,9 @@ export function siteRootOf(address: string): string {
 export class WebSource implements FileSource {
   readonly location: string;
   readonly #fetcher: Fetcher;
-  readonly #cache = new LRUCache<string, Fetched>({
-    maxSize: CACHE_SIZE,
-    sizeCalculation: ({ file }) => (file?.text.length ?? 0) + 500,
-  });
-  readonly #inFlight = new Map<string, Promise<Fetched>>();
+  /** Its keys are whole addresses. */
+  readonly #cache = new FileCache<Fetched>(CACHE_SIZE);
+  readonly #inFlight = new Map<string, Promise<SiteFile | undefined>>();
   #isClosed = false;
   #lastUsed = Date.now();
 
@@ -93,10 +88,7 @@ export class WebSource implements FileSource {
       notes: [],
       adviceOnMissing: (path) => this.#adviceOnMissing(path),
       read: (path) => this.#read(path),
-      readAfresh: (path) => {
-        this.#cache.delete(new URL(this.location + linkTo(path)).href);
-        return this.#read(path);
-      },
+      readAfresh: (path) => this.#download(new URL(this.location + linkTo(path)), path, undefined),
       readOnHost: (path) => this.#read(path, new URL(this.location).origin),
     });
   }
@@ -124,7 +116,7 @@ export class WebSource implements FileSource {
     const llms = await this.#read(LLMS_PATH).catch(() => undefined);
     const hiding = "folders that start with _, as Jekyll does on GitHub Pages: deploy the build's .nojekyll file too.";
     if (llms?.text.includes("/_mira/")) return `Its llms.txt names that folder, so the host probably hides ${hiding}`;
-    const status = this.#cache.get(this.location + path)?.status;
+    const status = this.#cache.last(this.location + path)?.status;
     const cause = status === 403 ? "The host answered 403, so it may be private or behind a firewall. " : "";
     return `${cause}It has no llms.txt either. Its owner can run \`foyer index <built folder>\` and deploy again. Check that this is the site's root, with any base path. A host may also hide ${hiding}`;
   }
@@ -133,16 +125,19 @@ export class WebSource implements FileSource {
     // The watcher polls these two files by itself, so reading them does not count as use.
     if (path !== ACTIONS_PATH && path !== CONTENT_PATH) this.#lastUsed = Date.now();
     const url = new URL(root + linkTo(path));
-    const cached = this.#cache.get(url.href);
-    if (cached && Math.abs(Date.now() - cached.fetchedAt) < FRESH_MS) return cached.file;
-    const fetching =
-      this.#inFlight.get(url.href) ?? this.#fetch(url, path, cached).finally(() => this.#inFlight.delete(url.href));
-    this.#inFlight.set(url.href, fetching);
-    const fetched = await fetching;
-    // A missing piece is not cached, because during a deploy it may be there a moment later.
-    const isPiece = path.startsWith(INDEX_FOLDER) && path !== INDEX_PATH;
-    if (fetched.file || !isPiece) this.#cache.set(url.href, fetched);
-    return fetched.file;
+    const fresh = this.#cache.fresh(url.href);
+    return fresh ? fresh.file : this.#download(url, path, this.#cache.last(url.href));
+  }
+
+  /** Calls that want the same file at once share one request. With a `cached` answer, it is a conditional one. */
+  #download(url: URL, path: string, cached: Fetched | undefined): Promise<SiteFile | undefined> {
+    const downloading =
+      this.#inFlight.get(url.href) ??
+      this.#fetch(url, path, cached)
+        .then((fetched) => this.#cache.store(url.href, fetched))
+        .finally(() => this.#inFlight.delete(url.href));
+    this.#inFlight.set(url.href, downloading);
+    return downloading;
   }
 
   async #fetch(url: URL, path: string, cached: Fetched | undefined): Promise<Fetched> {
@@ -155,14 +150,13 @@ export class WebSource implements FileSource {
     const failure = (code: ProblemCode, message: string, hint: string): Failure =>
       new Failure({ code, message: `${url} ${message}`, hint });
     const answer = await getWithRetries(this.#fetcher, request, () => this.#isClosed);
-    const fetchedAt = Date.now();
     if (answer.kind !== "answered")
       throw failure("unreachable", `could not be read: ${answer.reason}.`, "Check the address, or try again.");
     const { status, headers, body, cut } = answer;
-    if (status === 304 && cached) return { ...cached, fetchedAt };
+    if (status === 304 && cached) return cached;
     // A firewall that challenges every request hides the pages too, and a crawl then names it.
     if (NOT_FOUND_STATUSES.includes(status) || (status >= 400 && isBotChallenge(answer)))
-      return { file: undefined, etag: undefined, status, fetchedAt };
+      return { file: undefined, etag: undefined, status };
     if (status >= 300 && status < 400) throw redirectFailure(url, path, answer);
     if (status >= 400) throw new HostError(url, status);
     if (cut === "too_large") throw tooLarge(url.href);
@@ -180,7 +174,6 @@ export class WebSource implements FileSource {
         "Check that the address is the site's root, and that the whole build is deployed.",
       );
     }
-    const file = decodeFile(body, url.href);
-    return { file: cached?.file?.text === file.text ? cached.file : file, etag: headers.etag, status, fetchedAt };
+    return { file: decodeFile(body, url.href), etag: headers.etag, status };
   }
 }

@@ -3,41 +3,56 @@ import { Failure } from "../../core/problem.ts";
 import { INDEX_PATH } from "../../format/paths.ts";
 import { manifestFile, pieceFiles, version1TextsFile } from "../../format/shapes.ts";
 import type { Manifest, PieceKind, PieceLoader, Pieces } from "../../search/layout/pieces.ts";
-import { Searcher } from "../../search/query/searcher.ts";
-import { StoredIndex } from "../../search/query/stored-index.ts";
+import { listPages } from "../../search/query/page-list.ts";
+import { SearchCache, Searcher } from "../../search/query/searcher.ts";
+import { newPostingsCache, type PostingsCache, StoredIndex } from "../../search/query/stored-index.ts";
 import { type Version1Manifest, Version1Searcher } from "../../search/version-1.ts";
 import type { PageCatalog, PageListing } from "../catalog.ts";
 import { readPiece, retryIfRedeployed } from "../files/piece-files.ts";
-import { readOptionalJson } from "../files/published.ts";
+import { memoize, readOptionalJson } from "../files/published.ts";
 import type { SiteFiles } from "../source.ts";
 import { readCopy } from "./search-json-pages.ts";
 
 const SHAPES: { readonly [Kind in PieceKind]: z.ZodType<Pieces[Kind]> } = pieceFiles;
 
-/** One version of the index, with what has been read of it. */
-interface OpenIndex {
-  readonly searcher: Pick<Searcher, "index" | "search">;
-  /** The files of the latest request. A project's folder moves with each build, even if its index stays the same. */
-  files: SiteFiles;
-  allPages?: readonly PageListing[];
-}
+/** A list of up to this many pages takes a few pieces, and so may be loaded for a hint or an outline. */
+const SHORT_LIST = 2000;
 
 type AnyManifest = Manifest | Version1Manifest;
 
-const opened = new WeakMap<AnyManifest, OpenIndex>();
-
-function searcherFor(manifest: AnyManifest, files: () => SiteFiles): OpenIndex["searcher"] {
-  const load: PieceLoader = (kind, name) => readPiece(files(), name, SHAPES[kind]);
-  if ("languages" in manifest)
-    return new Version1Searcher(manifest, load, (name) => readPiece(files(), name, version1TextsFile));
-  return new Searcher(new StoredIndex(manifest, load));
+/** What has been read of one version of the index. Requests share it, and each loads pieces through its own files. */
+interface IndexCache {
+  readonly postings: PostingsCache;
+  readonly search: SearchCache;
+  allPages?: readonly PageListing[];
 }
 
+interface OpenIndex {
+  readonly searcher: Pick<Searcher, "index" | "search">;
+  readonly cache: IndexCache;
+}
+
+const cacheOf = memoize(
+  (_manifest: AnyManifest): IndexCache => ({ postings: newPostingsCache(), search: new SearchCache() }),
+);
+
 function openIndex(manifest: AnyManifest, files: SiteFiles): OpenIndex {
-  const open: OpenIndex = opened.get(manifest) ?? { files, searcher: searcherFor(manifest, () => open.files) };
-  open.files = files;
-  opened.set(manifest, open);
-  return open;
+  const cache = cacheOf(manifest);
+  const load: PieceLoader = (kind, name) => readPiece(files, name, SHAPES[kind]);
+  const searcher =
+    "languages" in manifest
+      ? new Version1Searcher(manifest, load, (name) => readPiece(files, name, version1TextsFile), cache.postings)
+      : new Searcher(new StoredIndex(manifest, load, cache.postings), cache.search);
+  return { searcher, cache };
+}
+
+async function allPages({ searcher, cache }: OpenIndex): Promise<readonly PageListing[]> {
+  cache.allPages ??= await searcher.index.pages("");
+  return cache.allPages;
+}
+
+async function allPagesIfFew(open: OpenIndex): Promise<readonly PageListing[] | undefined> {
+  return open.searcher.index.manifest.page_count <= SHORT_LIST ? allPages(open) : undefined;
 }
 
 /**
@@ -61,12 +76,12 @@ export async function indexedPages(files: SiteFiles): Promise<PageCatalog | unde
       return answer(openIndex(manifest, files));
     });
   return {
-    list: () =>
-      withIndex(async (open) => {
-        open.allPages ??= await open.searcher.index.pages("");
-        return open.allPages;
-      }),
-    listUnder: (prefix) => withIndex(({ searcher }) => searcher.index.pages(prefix)),
+    offers: { media: true, actions: true },
+    list: () => withIndex(allPages),
+    listAtHand: () => withIndex(allPagesIfFew),
+    listUnder: (prefix, window) => withIndex(({ searcher }) => listPages(searcher.index, prefix, window)),
+    listNear: (url) =>
+      withIndex(async (open) => (await allPagesIfFew(open)) ?? open.searcher.index.pagesAround(url, url)),
     count: () => withIndex(async ({ searcher }) => searcher.index.manifest.page_count),
     has: (url) => withIndex(({ searcher }) => searcher.index.hasPage(url)),
     search: (request) => withIndex(({ searcher }) => searcher.search(request)),

@@ -126,6 +126,8 @@ const outlines = memoize((_llms: SiteFile) => memoize((_full: SiteFile): { outli
 
 /** Pages of a site that has only llms.txt: those that it links on its own origin, and those in llms-full.txt. */
 export class LlmsPages implements PageCatalog {
+  readonly offers = { media: false, actions: true };
+
   readonly #files: SiteFiles;
   readonly #outline: Outline;
   readonly #fullFileStatus: string;
@@ -145,6 +147,10 @@ export class LlmsPages implements PageCatalog {
 
   async list(): Promise<readonly PageListing[]> {
     return this.#outline.pages;
+  }
+
+  listAtHand(): Promise<readonly PageListing[]> {
+    return this.list();
   }
 
   async search(request: SearchRequest): Promise<SearchResult> {

@@ -72,7 +72,9 @@ export function searchJsonPages(
   collections: () => Promise<Entries>,
 ): PageCatalog {
   return {
+    offers: { media: true, actions: true },
     list: async () => records,
+    listAtHand: async () => records,
     search: async (request) => (await searcherFor(records, content, await collections())).search(request),
     copyOf: (url) => readCopy(files, url),
   };

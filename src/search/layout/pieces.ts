@@ -38,6 +38,9 @@ export interface ListedPage {
   readonly order: number;
 }
 
+/** A piece of pages that follow each other in the site's own order: its name, their number, and their least and greatest URL. */
+export type OrderRow = readonly [name: string, count: number, least: string, greatest: string];
+
 /** Says where a run of documents stands in the site. It lasts until the next run. */
 export interface StandingRun {
   readonly first: number;
@@ -66,8 +69,9 @@ export interface Pieces {
   readonly words: readonly (readonly [string, number])[];
   /** Documents by number: pages in the order of their URLs, then entries. */
   readonly texts: readonly DocumentPart[];
-  /** Pages by number. */
+  /** Pages by number, or in the site's own order if a row of `order` names the piece. */
   readonly pages: readonly ListedPage[];
+  readonly order: readonly OrderRow[];
   readonly standings: readonly StandingRun[];
   readonly directory: readonly DirectoryRow<string | number>[];
 }
@@ -92,6 +96,8 @@ export interface Manifest {
   /** Its keys are the slots of sections. */
   readonly texts: Directory<number>;
   readonly pages: Directory<string>;
+  /** Names the piece of that kind. Without it, a list of pages is put in order from `pages`. */
+  readonly order?: string;
 }
 
 /**

@@ -152,7 +152,7 @@ export class HitPicker {
   }
 
   async #read({ slot, score }: RankedSection): Promise<ReadSection> {
-    const loaded = await this.#cache.load(slot);
+    const loaded = await this.#cache.load(this.#index, slot);
     const { query } = this.#wordings.reduce((best, wording) =>
       (wording.scores.get(slot) ?? 0) > (best.scores.get(slot) ?? 0) ? wording : best,
     );

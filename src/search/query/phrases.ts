@@ -1,7 +1,7 @@
 import { eachWord } from "../analysis/words.ts";
 import { phraseForm } from "./parse.ts";
 import { groupByDocument, type RankedSection, type SectionScores } from "./rank.ts";
-import type { LoadedSection, SectionCache } from "./sections.ts";
+import type { LoadedSection } from "./sections.ts";
 
 // Postings have no positions, so a phrase is checked by reading the sections that have its words, best first.
 
@@ -20,7 +20,7 @@ export async function withPhrases(
   scores: SectionScores,
   phrases: readonly string[],
   wanted: number,
-  cache: SectionCache,
+  load: (slot: number) => Promise<LoadedSection>,
 ): Promise<{ scores: SectionScores; gaveUp: boolean }> {
   let checks = 0;
   const matchingSections = async (sections: readonly RankedSection[]): Promise<RankedSection[]> => {
@@ -30,7 +30,7 @@ export async function withPhrases(
       if (next >= MAX_PHRASE_CHECKS) break;
       const batch = sections.slice(next, next + SECTIONS_AT_ONCE);
       checks += batch.length;
-      for (const [at, loaded] of (await Promise.all(batch.map(({ slot }) => cache.load(slot)))).entries()) {
+      for (const [at, loaded] of (await Promise.all(batch.map(({ slot }) => load(slot)))).entries()) {
         const found = phrasesIn(loaded, phrases);
         for (const phrase of found) missing.delete(phrase);
         if (found.length > 0) matching.push(...batch.slice(at, at + 1));

@@ -37,15 +37,25 @@ type Planner = (query: ParsedQuery) => Promise<Query>;
 /** The sections of this many pages are scored. */
 const CANDIDATE_DOCUMENTS = 100;
 
+/** What searches of one version of an index keep for the next. It holds no promise, so any request may share it. */
+export class SearchCache {
+  readonly stemmers = new Map<string, Stem>();
+  #sections = new SectionCache(this.stemmers);
+
+  sections(): SectionCache {
+    if (this.#sections.isFull) this.#sections = new SectionCache(this.stemmers);
+    return this.#sections;
+  }
+}
+
 /** Searches one version of an index. It ranks sections by their postings, and then reads the best. */
 export class Searcher {
   readonly index: StoredIndex;
-  readonly #stemmers = new Map<string, Stem>();
-  #cache: SectionCache;
+  readonly #cache: SearchCache;
 
-  constructor(index: StoredIndex) {
+  constructor(index: StoredIndex, cache = new SearchCache()) {
     this.index = index;
-    this.#cache = new SectionCache(index, this.#stemmers);
+    this.#cache = cache;
   }
 
   async search(request: SearchRequest): Promise<SearchResult> {
@@ -68,8 +78,7 @@ export class Searcher {
     limit: number,
   ): Promise<SearchResult> {
     await this.#loadStemmers(coverage);
-    if (this.#cache.isFull) this.#cache = new SectionCache(this.index, this.#stemmers);
-    const cache = this.#cache;
+    const cache = this.#cache.sections();
     const wordings = await Promise.all(
       parsed.map((asked) => this.#score(asked, plan, Math.max(limit, RERANK_DEPTH), cache)),
     );
@@ -97,7 +106,7 @@ export class Searcher {
     if (hasPhrases) {
       const query = await plan(asked);
       const candidates = scoreSections(query, documents, MAX_PHRASE_CHECKS);
-      const checked = await withPhrases(candidates, query.phrases, pagesWanted, cache);
+      const checked = await withPhrases(candidates, query.phrases, pagesWanted, (slot) => cache.load(this.index, slot));
       if (checked.scores.size > 0) return { query, ...checked, droppedPhrase: false };
       gaveUp = checked.gaveUp;
     }
@@ -139,11 +148,11 @@ export class Searcher {
 
   async #analyserFor(coverage: Coverage): Promise<QueryAnalyser> {
     await this.#loadStemmers(coverage);
-    return analyserFor(coverage.languages, this.#stemmers);
+    return analyserFor(coverage.languages, this.#cache.stemmers);
   }
 
   async #loadStemmers({ languages }: Coverage): Promise<void> {
-    const needed = languages.filter((language) => !this.#stemmers.has(language));
-    for (const [language, stem] of await loadStemmers(needed)) this.#stemmers.set(language, stem);
+    const needed = languages.filter((language) => !this.#cache.stemmers.has(language));
+    for (const [language, stem] of await loadStemmers(needed)) this.#cache.stemmers.set(language, stem);
   }
 }

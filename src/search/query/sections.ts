@@ -25,14 +25,12 @@ const MAX_KNOWN_TERMS = 100_000;
 /** Loads and analyses sections, and caches them. Term ids belong to one lexicon, so the two are replaced together. */
 export class SectionCache {
   readonly lexicon: Lexicon;
-  readonly #index: StoredIndex;
   readonly #sections = new LRUCache<number, LoadedSection>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: ({ text }) => text.length + 500,
   });
 
-  constructor(index: StoredIndex, stemmers: Stemmers) {
-    this.#index = index;
+  constructor(stemmers: Stemmers) {
     this.lexicon = new Lexicon(stemmers);
   }
 
@@ -40,10 +38,10 @@ export class SectionCache {
     return this.lexicon.terms.texts.length > MAX_KNOWN_TERMS;
   }
 
-  async load(slot: number): Promise<LoadedSection> {
+  async load(index: StoredIndex, slot: number): Promise<LoadedSection> {
     const cached = this.#sections.get(slot);
     if (cached) return cached;
-    const { part, section: stored } = await this.#index.section(slot);
+    const { part, section: stored } = await index.section(slot);
     const heading = stored.path?.at(-1) ?? part.title;
     const text = `${heading} ${stored.text}`;
     const terms: number[] = [];

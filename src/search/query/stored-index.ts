@@ -8,6 +8,7 @@ import {
   floorIndex,
   type ListedPage,
   type Manifest,
+  type OrderRow,
   type PieceLoader,
   type Pieces,
   type StandingRun,
@@ -32,18 +33,23 @@ function rowsBetween<Key>(rows: readonly DirectoryRow<Key>[], from: Key, to: Key
   return rows.slice(Math.max(0, floorIndex(rows, from)), floorIndex(rows, to) + 1);
 }
 
+/** The decoded postings of one version of an index, by their keys. */
+export type PostingsCache = LRUCache<string, Postings>;
+
+export function newPostingsCache(): PostingsCache {
+  return new LRUCache({ maxSize: CACHED_POSTINGS, sizeCalculation: ({ slots }) => slots.length + 50 });
+}
+
 /** Looks things up in one version of an index, and loads only the pieces that hold them. */
 export class StoredIndex {
   readonly manifest: Manifest;
   readonly #load: PieceLoader;
-  readonly #postings = new LRUCache<string, Postings>({
-    maxSize: CACHED_POSTINGS,
-    sizeCalculation: ({ slots }) => slots.length + 50,
-  });
+  readonly #postings: PostingsCache;
 
-  constructor(manifest: Manifest, load: PieceLoader) {
+  constructor(manifest: Manifest, load: PieceLoader, postings = newPostingsCache()) {
     this.manifest = manifest;
     this.#load = load;
+    this.#postings = postings;
   }
 
   async postings(key: string): Promise<Postings> {
@@ -93,12 +99,12 @@ export class StoredIndex {
 
   /** The pages whose URLs begin with a prefix, in the site's own order. */
   async pages(prefix: string): Promise<ListedPage[]> {
-    const pages = await this.#pagesAround(prefix, prefix + LAST);
+    const pages = await this.pagesAround(prefix, prefix + LAST);
     return pages.filter(({ url }) => url.startsWith(prefix)).sort((a, b) => a.order - b.order);
   }
 
   async hasPage(url: string): Promise<boolean> {
-    return (await this.#pagesAround(url, url)).some((page) => page.url === url);
+    return (await this.pagesAround(url, url)).some((page) => page.url === url);
   }
 
   /** How many pages have a URL that sorts before this text. */
@@ -108,9 +114,25 @@ export class StoredIndex {
     return (row[2] ?? 0) + (await this.#load("pages", row[1])).filter((page) => page.url < url).length;
   }
 
-  async #pagesAround(from: string, to: string): Promise<ListedPage[]> {
+  /** The pages of the pieces that hold the URLs from `from` to `to`. */
+  async pagesAround(from: string, to: string): Promise<ListedPage[]> {
     const rows = await this.#rows(this.manifest.pages, from, to);
-    return (await Promise.all(rows.map(([, name]) => this.#load("pages", name)))).flat();
+    return (await Promise.all(rows.map(([, name]) => this.pagesIn(name)))).flat();
+  }
+
+  /** How many pieces `pages` loads for a prefix. */
+  async piecesUnder(prefix: string): Promise<number> {
+    return (await this.#rows(this.manifest.pages, prefix, prefix + LAST)).length;
+  }
+
+  /** The pieces of pages in the site's own order, if the index has them. */
+  async order(): Promise<readonly OrderRow[] | undefined> {
+    const { order } = this.manifest;
+    return order === undefined ? undefined : this.#load("order", order);
+  }
+
+  pagesIn(piece: string): Promise<readonly ListedPage[]> {
+    return this.#load("pages", piece);
   }
 
   async #rows<Key extends string | number>(

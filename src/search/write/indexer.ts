@@ -18,6 +18,7 @@ import type { Standing } from "../organize/standing.ts";
 import { type Chunk, directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
 import { type DocumentCounts, TermCounter } from "./counts.ts";
 import { type IndexedDocument, postingsOf } from "./impacts.ts";
+import { storePageLists } from "./page-lists.ts";
 import { storedSections } from "./sections.ts";
 
 export interface IndexInput {
@@ -29,7 +30,7 @@ export interface IndexInput {
 }
 
 /** The size of each kind of piece, in characters. A search fetches a few of terms and a dozen of texts. */
-const PIECE_SIZES = { terms: 8000, words: 16_000, texts: 8000, pages: 50_000 };
+const PIECE_SIZES = { terms: 8000, words: 16_000, texts: 8000 };
 
 /** What the index holds of one document in one language. */
 interface Prepared {
@@ -47,10 +48,6 @@ function sectionSize({ id = "", path = [], text, next = "" }: StoredSection): nu
 function partSize({ url, title, description = "", sections }: DocumentPart): number {
   const own = 60 + (url?.length ?? 0) + title.length + description.length;
   return sections.reduce((sum, section) => sum + sectionSize(section), own);
-}
-
-function listingSize({ url, title, description }: ListedPage): number {
-  return 50 + url.length + title.length + (description?.length ?? 0);
 }
 
 function pairSize([key, value]: readonly [string, string | number]): number {
@@ -117,9 +114,6 @@ export class Indexer {
     const wordPieces = splitShards(this.#wordRows(main), this.#wordRows(others), PIECE_SIZES.words);
     const wordRows = wordPieces.map(({ firstRow, rows }): DirectoryRow<string> => [firstRow[0], store("words", rows)]);
     const listings = pages.map(({ listing }) => listing);
-    const pageRows = splitBySize(listings, PIECE_SIZES.pages, listingSize).map(
-      ({ firstRow, start, rows }): DirectoryRow<string> => [firstRow.url, store("pages", rows), start],
-    );
     return {
       version: INDEX_VERSION,
       documents: documents.length,
@@ -130,7 +124,7 @@ export class Indexer {
       terms: directoryOf(termRows, store),
       words: directoryOf(wordRows, store),
       texts: directoryOf(textRows, store),
-      pages: directoryOf(pageRows, store),
+      ...storePageLists(listings, store),
     };
   }
 
