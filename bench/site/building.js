@@ -1,8 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installPeer } from "../support/peers.js";
 import { median, printTable } from "../support/report.js";
-import { coldBuild, connect, FOYER, measured, millisecondsOf } from "./commands.js";
+import { coldBuild, connect, FOYER, measured, millisecondsOf, pagefind } from "./commands.js";
 import { copyCorpus, markdownFiles } from "./data.js";
 
 /** HTML and Markdown outputs, with the least layout and no highlighting. */
@@ -27,13 +26,8 @@ function hugoSite(corpus, root) {
 }
 
 function hugoThenPagefind(root, scratch) {
-  installPeer("pagefind", "1.6.0");
-  const binary = join(installPeer(`@pagefind/${process.platform}-${process.arch}`, "1.6.0"), "bin/pagefind_extended");
   rmSync(join(root, "public"), { recursive: true, force: true });
-  const steps = [
-    measured("hugo", ["--quiet", "--source", root], scratch),
-    measured(binary, ["--site", join(root, "public")], scratch),
-  ];
+  const steps = [measured("hugo", ["--quiet", "--source", root], scratch), pagefind(join(root, "public"), scratch)];
   return { seconds: steps[0].seconds + steps[1].seconds, mebibytes: Math.max(steps[0].mebibytes, steps[1].mebibytes) };
 }
 

@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { installPeer } from "../support/peers.js";
 
 export const FOYER = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -21,6 +23,13 @@ export function measured(command, args, scratch) {
 export function coldBuild(root, out, scratch) {
   rmSync(out, { recursive: true, force: true });
   return measured(process.execPath, [FOYER, "build", "--root", root, "--out", out], scratch);
+}
+
+/** Runs Pagefind's own binary, so that no launcher's time counts against it. */
+export function pagefind(site, scratch) {
+  installPeer("pagefind", "1.6.0");
+  const binary = join(installPeer(`@pagefind/${process.platform}-${process.arch}`, "1.6.0"), "bin/pagefind_extended");
+  return measured(binary, ["--site", site], scratch);
 }
 
 /** Starts a server, and connects the official client to it. */

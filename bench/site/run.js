@@ -8,6 +8,7 @@ import { building } from "./building.js";
 import { crawling } from "./crawling.js";
 import { copyCorpus, copyManyTimes } from "./data.js";
 import { handler } from "./handler.js";
+import { indexing } from "./indexing.js";
 import { manuals } from "./manuals.js";
 import { ranking } from "./ranking.js";
 import { serving } from "./serving.js";
@@ -23,24 +24,31 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 const [source, ...judged] = positionals;
-if (!source || (flags.only && !PARTS[flags.only])) {
+if (!source || (flags.only && flags.only !== "indexing" && !PARTS[flags.only])) {
   console.error(
     "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|crawling|handler|building|serving] [--times 10]",
   );
+  console.error("npm run bench -- --only indexing <folder of HTML> ... [--rounds 5]");
   console.error("It needs hugo and GNU time on PATH. docs/performance.md says where the data comes from.");
   process.exit(2);
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "foyer-bench-"));
-try {
-  const [times, rounds] = [Number(flags.times), Number(flags.rounds)];
+const [times, rounds] = [Number(flags.times), Number(flags.rounds)];
+
+async function runOnCorpus(scratch) {
   const corpus = copyCorpus(source, join(scratch, "corpus"));
   const needsLarge = [undefined, "building", "serving"].includes(flags.only);
   const large = needsLarge ? copyManyTimes(corpus, join(scratch, "large"), times) : undefined;
-  printMachine();
   for (const [name, part] of Object.entries(PARTS))
     if (!flags.only || flags.only === name)
       await part({ corpus, large, judged, questionsFile: flags.questions, times, rounds, scratch });
+}
+
+const scratch = mkdtempSync(join(tmpdir(), "foyer-bench-"));
+try {
+  printMachine();
+  if (flags.only === "indexing") indexing({ folders: positionals, rounds, scratch });
+  else await runOnCorpus(scratch);
 } finally {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }

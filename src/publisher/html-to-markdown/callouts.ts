@@ -20,8 +20,8 @@ const isTitle = classMatcher("title|heading");
 
 /** A callout becomes a quote that opens with its title. */
 export function normalizeCallout(element: Element): void {
-  if (!["div", "aside"].includes(element.name) || !(element.attribs.role === "note" || hasCalloutClass(element)))
-    return;
+  if (element.name !== "div" && element.name !== "aside") return;
+  if (element.attribs.role !== "note" && !hasCalloutClass(element)) return;
   if (isTitle(element) || /footnote/.test(element.attribs.class ?? "")) return;
   if (closest(element, ({ name }) => name === "blockquote")) return;
   const [first] = element.children.filter(isContent);

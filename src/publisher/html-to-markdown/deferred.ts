@@ -1,6 +1,6 @@
 import { type ChildNode, type Element, isTag, isText } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import { COMMENT_ATTRIBUTE, isScript, TRANSPARENT } from "../html/elements.ts";
+import { COMMENT_ATTRIBUTE, isScript, names, TRANSPARENT } from "../html/elements.ts";
 import { asHidden, placeText } from "../html/placement.ts";
 import {
   descendants,
@@ -90,9 +90,11 @@ function decodeEmail(hex: string): string {
 
 export function restoreEmail(element: Element): void {
   const { name, attribs } = element;
-  const inLink = /\/cdn-cgi\/l\/email-protection#([\da-f]+)$/i.exec(attribs.href ?? "")?.[1];
   if (attribs["data-cfemail"]) replaceElement(element, TRANSPARENT, decodeEmail(attribs["data-cfemail"]));
-  else if (name === "a" && inLink) attribs.href = `mailto:${decodeEmail(inLink)}`;
+  else if (name === "a") {
+    const inLink = /\/cdn-cgi\/l\/email-protection#([\da-f]+)$/i.exec(attribs.href ?? "")?.[1];
+    if (inLink) attribs.href = `mailto:${decodeEmail(inLink)}`;
+  }
 }
 
 /** A lazy image with no address of its own takes that of the plain one which follows it for visitors with no script. */
@@ -103,16 +105,18 @@ export function useNoscriptImage(noscript: Element): void {
   if (image && lazy && !mediaSource(lazy)) lazy.attribs.src = mediaSource(image) ?? "";
 }
 
+const COUNTER_ELEMENTS = names("span div b strong p h1 h2 h3 h4 h5 h6");
 const COUNTER_ATTRIBUTES = /^data-(?:[a-z]+-)*(?:count|counter|to|target|end|stop|number|value|final)$/;
 
 /** A counter starts at zero, and a script counts it up to the number in one of its attributes. */
 export function useCounterValue(element: Element): void {
   const { name, attribs, children } = element;
-  if (children.length > 1 || !/^(?:span|div|b|strong|p|h[1-6])$/.test(name) || children.some(isTag)) return;
+  if (children.length > 1 || !COUNTER_ELEMENTS.has(name) || children.some(isTag)) return;
+  const text = textContent(element).trim();
+  if (text !== "0" && text !== "") return;
   const [attribute = "", value] =
     Object.entries(attribs).find(([key, number]) => COUNTER_ATTRIBUTES.test(key) && /^\d[\d,.]*$/.test(number)) ?? [];
   if (value === undefined) return;
-  const text = textContent(element).trim();
-  const isCounter = text === "0" || (text === "" && /count/i.test(attribute + (attribs.class ?? "")));
+  const isCounter = text === "0" || /count/i.test(attribute + (attribs.class ?? ""));
   if (isCounter) replaceElement(element, name, value, attribs);
 }

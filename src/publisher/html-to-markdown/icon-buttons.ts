@@ -17,13 +17,13 @@ export function hasWords(button: Element): boolean {
 function controlsOf(element: Element): Element[] {
   // A control inside a code block is no part of the code, even if it has words.
   if (element.name === "pre") return descendants(element).filter(({ name }) => name === "button" || name === "input");
-  const isIconButton = element.name === "button" && !hasWords(element);
-  return isIconButton && !closest(element, ({ name }) => name === "pre") ? [element] : [];
+  return !hasWords(element) && !closest(element, ({ name }) => name === "pre") ? [element] : [];
 }
 
 /** Lists the named buttons that show only an icon, and the controls inside code blocks. */
 export function findIconButtons(elements: readonly Element[], byId: ElementsById): IconButton[] {
-  return elements.flatMap(controlsOf).flatMap((element) => {
+  const holders = elements.filter(({ name }) => name === "pre" || name === "button");
+  return holders.flatMap(controlsOf).flatMap((element) => {
     const name = accessibleName(element, byId) || oneLine(textContent(element));
     return /[\p{L}\p{N}]/u.test(name) ? [{ element, name }] : [];
   });

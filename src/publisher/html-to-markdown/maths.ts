@@ -1,9 +1,10 @@
 import { type Element, isTag } from "domhandler";
 import { oneLine, quote, shorten } from "../../core/text.ts";
 import { TRANSPARENT } from "../html/elements.ts";
-import { classMatcher, descendants, replaceElement, textContent } from "../html/tree.ts";
+import { classMatcher, classTest, descendants, replaceElement, textContent } from "../html/tree.ts";
 
 const isFormula = classMatcher("katex|math|arithmatex");
+const hasRendererClass = classTest((classes) => /(?:^|\s)(?:katex|MathJax\w*)(?:\s|$)/.test(classes));
 const isDisplayed = classMatcher("display|block");
 
 /** Writes MathML as TeX, for a formula that does not include its source. */
@@ -74,8 +75,8 @@ function glyphsOf(formula: Element): string {
 
 /** Gives what there is of a formula that was drawn with no source. It returns a sentence if that loses the formula's structure. */
 function describeDrawnFormula(formula: Element): string | undefined {
-  const { name, attribs } = formula;
-  if (name !== "mjx-container" && !/(?:^|\s)(?:katex|MathJax\w*)(?:\s|$)/.test(attribs.class ?? "")) return undefined;
+  const { name } = formula;
+  if (name !== "mjx-container" && !hasRendererClass(formula)) return undefined;
   const parts = [formula, ...descendants(formula)];
   const tex = parts.map((part) => part.attribs["data-latex"] ?? part.attribs["data-tex"]).find(Boolean);
   const spoken = parts

@@ -124,7 +124,9 @@ class ElementRewriter {
   constructor(root: ParentNode, elements: readonly Element[], byId: ElementsById) {
     this.#root = root;
     this.#byId = byId;
-    this.#labelled = new Set(elements.flatMap(({ name, attribs }) => (name === "label" && attribs.for) || []));
+    this.#labelled = new Set(
+      elements.filter(({ name }) => name === "label").flatMap(({ attribs }) => attribs.for || []),
+    );
   }
 
   rewrite(element: Element): void {

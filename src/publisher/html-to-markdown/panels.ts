@@ -1,7 +1,7 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine } from "../../core/text.ts";
-import { BLOCK_ELEMENTS, childElements, isContent } from "../html/elements.ts";
+import { BLOCK_ELEMENTS, childElements, isContent, names } from "../html/elements.ts";
 import { newElement, newText } from "../html/nodes.ts";
 import { asNavigation, noteReplacement } from "../html/placement.ts";
 import { closest, descendants, padWithSpaces, removeElement, textContent } from "../html/tree.ts";
@@ -12,6 +12,8 @@ import { hasWords } from "./icon-buttons.ts";
 // Tabs and accordions show one panel at a time. The copy has them all, each under its own label.
 
 type PanelsAndTargets = Pick<Visibility, "panels" | "targets">;
+
+const TAB_BARS = names("div section ul nav menu");
 
 /** Moves a tab's words to the top of its panel. */
 function labelPanel(panel: Element, tab: Element | undefined): void {
@@ -126,7 +128,7 @@ export function expandTabs(elements: readonly Element[], byId: ElementsById, vis
     if (attribs.role === "tablist") expandAriaTabs(element, byId);
     else if (name === "label") expandRadioTabs(element, byId);
     // Most elements are passed over at once, since a bar of tabs is a small container.
-    const isSmallContainer = children.length > 1 && children.length < 60 && /^(?:div|section|ul|nav|menu)$/.test(name);
+    const isSmallContainer = children.length > 1 && children.length < 60 && TAB_BARS.has(name);
     if (!isSmallContainer || !mayHoldTabs(element, visibility)) continue;
     expandPlainTabs(element, visibility);
     expandLooseTabs(element, visibility);

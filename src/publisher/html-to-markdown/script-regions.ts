@@ -1,13 +1,14 @@
-import { type Element, isTag, type ParentNode } from "domhandler";
+import { type Element, isTag, isText, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { oneLine, quote, shorten } from "../../core/text.ts";
-import { BLOCK_ELEMENTS, isContent } from "../html/elements.ts";
-import { closest, hasDescendant, isHeading, textContent } from "../html/tree.ts";
+import { BLOCK_ELEMENTS, isContent, names } from "../html/elements.ts";
+import { closest, findAttribute, hasDescendant, isHeading, textContent } from "../html/tree.ts";
 import { selectorsOf } from "../styles/visibility.ts";
 
 // Foyer runs no script, so it looks for the places that one would fill, and reports them.
 
-const CONTAINERS = /^(?:div|section|main|article|ul|ol|tbody|table|dl|select|p|td)$/;
+const CONTAINERS = names("div section main article ul ol tbody table dl select p td");
+const NOT_SEARCHED = names("pre code svg head");
 const MAX_CHILDREN_OF_EMPTY = 20;
 const USUAL_MOUNTS = /^(?:root|app|__next|__nuxt|___gatsby|svelte)$/;
 /** A script fills these only in answer to what a visitor does, or with nothing to read. */
@@ -41,6 +42,10 @@ export function selectorsChangedBy(script: string): string[] {
   return [...new Set([...byId, ...byClass, ...bySelector, ...idsGivenToHelpers(script)])];
 }
 
+function hasOwnText({ children }: Element): boolean {
+  return children.some((child) => isText(child) && /\S/.test(child.data));
+}
+
 function isEmpty(element: Element): boolean {
   return !textContent(element).trim() && !hasDescendant(element, /^(?:img|svg|video|iframe|canvas|input|i|a|hr)$/);
 }
@@ -58,10 +63,11 @@ function isAllOfSection(element: Element): boolean {
 
 /** Whether a framework's attribute says that its text comes from data. */
 function isBound(element: Element): boolean {
-  if (USUAL_MOUNTS.test(element.attribs.id ?? "") && !hasDescendant(element, /^(?:pre|code)$/)) {
+  const { id } = element.attribs;
+  if (id && USUAL_MOUNTS.test(id) && !hasDescendant(element, /^(?:pre|code)$/)) {
     if (/\{\{\s*[\w.]+\s*\}\}/.test(textContent(element))) return true;
   }
-  if (!Object.keys(element.attribs).some((attribute) => BINDING_ATTRIBUTES.test(attribute))) return false;
+  if (!findAttribute(element, BINDING_ATTRIBUTES)) return false;
   return element.name === "template" || isEmpty(element) || textContent(element).includes("{{");
 }
 
@@ -70,10 +76,16 @@ function writesText(script: Element): boolean {
   return code.includes("document.write(") && !/<\\?\/?script|<link|getFullYear/i.test(code);
 }
 
+/** Most paragraphs can be passed over by their first letters. */
+function beginsLikePlaceholder({ children: [first] }: Element): boolean {
+  return !first || !isText(first) || !/^\s*(?!l|wi|ch|ca)[!-~]{2}/i.test(first.data);
+}
+
 /** Whether it only says "Loading…". A spinner that covers the page stands for no text of its own. */
 function isPlaceholder(element: Element): boolean {
   const hasBlocks = element.children.some((child) => isTag(child) && BLOCK_ELEMENTS.has(child.name));
-  if (hasBlocks || !PLACEHOLDER_TEXT.test(oneLine(textContent(element)))) return false;
+  if (hasBlocks || !beginsLikePlaceholder(element) || !PLACEHOLDER_TEXT.test(oneLine(textContent(element))))
+    return false;
   const isSpinner = (outer: Element): boolean => /preload|spinner|loader/i.test(selectorsOf(outer).join());
   return !isSpinner(element) && !closest(element, isSpinner);
 }
@@ -107,16 +119,17 @@ function isFilledByScript(element: Element, filled: ReadonlySet<string>): boolea
   const { name, children } = element;
   if (name === "script") return writesText(element);
   if (isBound(element)) return true;
-  const isContainer = CONTAINERS.test(name) || name.includes("-");
+  const isContainer = CONTAINERS.has(name) || name.includes("-");
   if (!isContainer || children.length > MAX_CHILDREN_OF_EMPTY) return false;
   if (isPlaceholder(element)) return true;
-  if (!isLookedUp(element, filled) && !isMountPoint(element)) return false;
+  if (hasOwnText(element) || (!isLookedUp(element, filled) && !isMountPoint(element))) return false;
   const isInForm = closest(element, (outer) => outer.name === "form") !== undefined;
   return !isInForm && !NOT_CONTENT.test(selectorsOf(element).join()) && isEmpty(element);
 }
 
-function replacedTextKey({ attribs }: Element, filled: ReadonlySet<string>): string | undefined {
-  return Object.keys(attribs).find((name) => TEXT_KEY_ATTRIBUTES.test(name) && filled.has(`[${name}]`));
+function replacedTextKey(element: Element, filled: ReadonlySet<string>): string | undefined {
+  if (!findAttribute(element, TEXT_KEY_ATTRIBUTES)) return undefined;
+  return Object.keys(element.attribs).find((name) => TEXT_KEY_ATTRIBUTES.test(name) && filled.has(`[${name}]`));
 }
 
 function describeRegion(element: Element): string {
@@ -139,7 +152,7 @@ export function findScriptRegions(
   const regions = new Set<string>();
   const visit = (parent: ParentNode): void => {
     for (const element of parent.children) {
-      if (!isTag(element) || /^(?:pre|code|svg|head)$/.test(element.name)) continue;
+      if (!isTag(element) || NOT_SEARCHED.has(element.name)) continue;
       if (hidden.has(element) && element.name !== "template") continue;
       const key = filled.size > 0 ? replacedTextKey(element, filled) : undefined;
       if (key)

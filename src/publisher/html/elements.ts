@@ -1,7 +1,9 @@
 import { type ChildNode, type Element, isTag, type ParentNode } from "domhandler";
+import { intern } from "./intern.ts";
 
-function names(list: string): ReadonlySet<string> {
-  return new Set(list.split(" "));
+/** A set of tag names. Where every element of a page is tested, this is several times as quick as a pattern. */
+export function names(list: string): ReadonlySet<string> {
+  return new Set(list.split(" ").map(intern));
 }
 
 export const BLOCK_ELEMENTS = names(
@@ -12,13 +14,6 @@ export const BLOCK_ELEMENTS = names(
 export const INLINE_ELEMENTS = names(
   "a abbr b bdi big br cite code del dfn em font i img ins kbd mark q s samp small span strong sub sup time tt u var wbr",
 );
-
-const KNOWN_NAMES = new Map([...BLOCK_ELEMENTS, ...INLINE_ELEMENTS].map((name) => [name, name]));
-
-/** Returns one shared string for each common tag name, which V8 can then compare without reading its letters. */
-export function internedName(name: string): string {
-  return KNOWN_NAMES.get(name) ?? name;
-}
 
 /** The name of a wrapper that adds no markup to what it holds. */
 export const TRANSPARENT = "foyer-mark";
@@ -43,6 +38,16 @@ export function findOutermost(root: ParentNode, test: (element: Element) => bool
     if (!isContent(child)) continue;
     if (test(child)) found.push(child);
     else if (child.name !== "pre") findOutermost(child, test, found);
+  }
+  return found;
+}
+
+/** Lists the elements that a browser draws, in document order. It does not look inside code. */
+export function contentElements(root: ParentNode, found: Element[] = []): Element[] {
+  for (const child of root.children) {
+    if (!isContent(child)) continue;
+    found.push(child);
+    if (child.name !== "pre") contentElements(child, found);
   }
   return found;
 }

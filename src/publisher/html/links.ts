@@ -27,9 +27,14 @@ export function addressOf({ name, attribs }: Element): string | undefined {
 }
 
 export function linksToFiles(elements: readonly Element[]): Link[] {
-  return elements.flatMap((element) => {
+  const links: Link[] = [];
+  for (const element of elements) {
     const address = addressOf(element);
-    if (!address || !NAMES_A_FILE.test(address)) return [];
-    return [{ address, text: oneLine((element.name === "a" && textContent(element)) || element.attribs.title || "") }];
-  });
+    if (!address || !NAMES_A_FILE.test(address)) continue;
+    links.push({
+      address,
+      text: oneLine((element.name === "a" && textContent(element)) || element.attribs.title || ""),
+    });
+  }
+  return links;
 }

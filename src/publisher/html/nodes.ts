@@ -26,6 +26,9 @@ class FlatText {
   prev: ChildNode | null = null;
   next: ChildNode | null = null;
   data: string;
+  /** These belong to placement.ts. Adding them later would give text nodes several shapes, which slows every walk. */
+  placement = undefined;
+  replacement = undefined;
 
   constructor(data: string) {
     this.data = data;
@@ -40,5 +43,5 @@ export function newElement(name: string, attributes: Record<string, string> = {}
 }
 
 export function newText(data: string): Text {
-  return new FlatText(data) as Text;
+  return new FlatText(data) as unknown as Text;
 }

@@ -1,6 +1,7 @@
 import { type ChildNode, Document, type Element, isText, type ParentNode } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import { COMMENT_ATTRIBUTE, internedName } from "./elements.ts";
+import { COMMENT_ATTRIBUTE } from "./elements.ts";
+import { intern } from "./intern.ts";
 import { newElement, newText } from "./nodes.ts";
 import { MAX_ELEMENT_DEPTH, nestedTooDeep } from "./tags.ts";
 
@@ -36,7 +37,8 @@ export class TreeBuilder {
 
   onopentag(name: string, attributes: Record<string, string>): void {
     if (this.#stack.length >= MAX_ELEMENT_DEPTH) throw nestedTooDeep(this.#file);
-    const element = newElement(internedName(name), attributes);
+    if (attributes.class) attributes.class = intern(attributes.class);
+    const element = newElement(intern(name), attributes);
     // Every name in ENDED_BY has two letters, and this test is cheaper than a lookup.
     if (name.length === 2) this.#endSibling(element);
     this.#add(element);

@@ -35,6 +35,12 @@ export function closest(node: ChildNode, test: (element: Element) => boolean): E
   return undefined;
 }
 
+/** Finds an attribute whose name matches a pattern for rare ones, and so not `class` or `href`. */
+export function findAttribute({ attribs }: Element, pattern: RegExp): string | undefined {
+  for (const name in attribs) if (name !== "class" && name !== "href" && pattern.test(name)) return name;
+  return undefined;
+}
+
 export function isHeading({ name }: Element): boolean {
   return name.length === 2 && /^h[1-6]$/.test(name);
 }
@@ -52,25 +58,30 @@ export function textContent(node: ChildNode): string {
   return text;
 }
 
+/** Returns a test of an element's `class` attribute, which remembers its answers. An element with no class fails it. */
+export function classTest(test: (classes: string) => boolean): (element: Element) => boolean {
+  const answers = new Map<string, boolean>();
+  return ({ attribs: { class: classes } }) => {
+    if (!classes) return false;
+    let answer = answers.get(classes);
+    if (answer === undefined) {
+      if (answers.size > 10_000) answers.clear();
+      answer = test(classes);
+      answers.set(classes, answer);
+    }
+    return answer;
+  };
+}
+
 /**
  * Returns a test for whether an element's classes contain one of `words`, which is a regular expression. It finds `nav`
  * however a generator joins words: in `nav`, `md-nav__list` and `VPNavBar`.
  */
 export function classMatcher(words: string): (element: Element) => boolean {
   const pattern = new RegExp(`(?:^| )(?:${words})(?: |$)`);
-  const matchesByClass = new Map<string, boolean>();
-  return ({ attribs: { class: classes } }) => {
-    if (!classes) return false;
-    let matches = matchesByClass.get(classes);
-    if (matches === undefined) {
-      if (matchesByClass.size > 10_000) matchesByClass.clear();
-      matches = pattern.test(
-        classes.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_-]+/g, " ").toLowerCase(),
-      );
-      matchesByClass.set(classes, matches);
-    }
-    return matches;
-  };
+  return classTest((classes) =>
+    pattern.test(classes.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_-]+/g, " ").toLowerCase()),
+  );
 }
 
 /** Creates an element that contains only text. */

@@ -69,6 +69,7 @@ const NODE = {
   link: 15,
   image: 16,
   linkReference: 17,
+  table: 21,
   delete: 24,
 } as const;
 const FIELD = { value: 0, url: 0, code: 16, alt: 8, title: 16 } as const;
@@ -107,4 +108,23 @@ export function visitText(source: string, visitor: TextVisitor): void {
     }
     if (hasOwnText) visitor.closeBlock();
   }
+}
+
+export type BlockCounts = Record<"code" | "table" | "heading", number>;
+
+/** Counts a source's code blocks, tables and headings, at any depth. Like `visitText`, it makes no tree. */
+export function countBlocks(source: string): BlockCounts {
+  const handle = createMdastHandle(source, FEATURES, false);
+  const tree = new MdastReader(serializeHandle(handle));
+  dropHandle(handle);
+  const counts = { code: 0, table: 0, heading: 0 };
+  const pending = [0];
+  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+    const type = tree.getNodeType(node);
+    if (type === NODE.code) counts.code++;
+    else if (type === NODE.table) counts.table++;
+    else if (type === NODE.heading) counts.heading++;
+    else if (type !== NODE.paragraph) tree.pushChildIds(node, pending);
+  }
+  return counts;
 }

@@ -1,4 +1,5 @@
 import type { Element } from "domhandler";
+import { intern } from "../html/intern.ts";
 import { ALWAYS, bothConditions, type Condition, type Widths } from "./media-queries.ts";
 import { type Matcher, matcherFor, openStateMatcherFor } from "./selectors.ts";
 import { type Declaration, type Property, parseInlineStyle, type Rule, type Stylesheet } from "./stylesheet.ts";
@@ -41,6 +42,15 @@ interface PageRule extends Pick<IndexedRule, "matcher" | "isOpenState"> {
   readonly candidates: readonly Candidate[];
 }
 
+/** Elements with the same tag, id and classes can match the same rules, and a site has few such kinds. */
+interface Kind {
+  readonly rules: readonly PageRule[];
+  /** The style that results from each choice of those rules, by their indexes. */
+  readonly styles: Map<string, Style | undefined>;
+}
+
+/** How many kinds, rules and styles a cascade remembers. */
+const MAX_KEPT = 20_000;
 const WIDE_WINDOW: Widths = 1 << 15;
 const INLINE_RANK = [2, 0, 0, 0];
 
@@ -132,53 +142,74 @@ function rulesFor(element: Element, sheets: readonly AppliedSheet[]): PageRule[]
   });
 }
 
-/** Works out the styles of one page's elements. */
+function styleFrom(matching: readonly PageRule[], own: readonly Candidate[]): Style | undefined {
+  const found = { self: [...own], before: [] as Candidate[], after: [] as Candidate[] };
+  for (const { matcher, isOpenState, candidates } of matching) {
+    if (!isOpenState) found[matcher.pseudoElement ?? "self"].push(...candidates);
+  }
+  if (found.self.length + found.before.length + found.after.length === 0) return undefined;
+  for (const candidates of Object.values(found)) candidates.sort(strongestFirst);
+  return {
+    undisplayedAt: hiddenWidths(found.self, "display", ["none"]),
+    invisibleAt: hiddenWidths(found.self, "visibility", ["hidden", "collapse"]),
+    hasOpenState: matching.some(({ matcher, isOpenState }) => isOpenState && !matcher.pseudoElement),
+    values: winningValues(found.self),
+    before: generatedContent(found.before),
+    after: generatedContent(found.after),
+  };
+}
+
+/** Works out the styles of elements under one list of stylesheets. What it keeps is derived from those alone. */
 export class Cascade {
   readonly #sheets: readonly AppliedSheet[];
-  /** Elements with the same tag, id and classes can match the same rules, and a page has few such kinds. */
-  readonly #rulesByKind = new Map<string, PageRule[]>();
+  readonly #styledIds: ReadonlySet<string>;
+  /** By tag and then by classes. */
+  readonly #kinds = new Map<string, Map<string, Kind>>();
+  #size = 0;
 
   constructor(sheets: readonly AppliedSheet[]) {
     this.#sheets = sheets;
+    const keys = sheets.flatMap(({ sheet }) => [...indexOf(sheet).keys()]);
+    this.#styledIds = new Set(keys.filter((key) => key.startsWith("#")).map((key) => key.slice(1)));
   }
 
   /** Returns nothing for an element that no rule of interest touches, as most are. */
   styleOf(element: Element): Style | undefined {
-    const matching = this.#possibleRules(element).filter(({ matcher }) => matcher.matches(element));
-    if (matching.length === 0 && element.attribs.style === undefined && element.attribs.hidden === undefined) {
-      return undefined;
+    const { rules, styles } = this.#kindOf(element);
+    let matched = "";
+    for (let index = 0; index < rules.length; index++)
+      if (rules[index]?.matcher.matches(element)) matched += `${index} `;
+    const hasOwn = element.attribs.style !== undefined || element.attribs.hidden !== undefined;
+    if (!hasOwn && !matched) return undefined;
+    if (!hasOwn && styles.has(matched)) return styles.get(matched);
+    const matching = rules.filter(({ matcher }) => matcher.matches(element));
+    const style = styleFrom(matching, ownCandidates(element));
+    if (!hasOwn) {
+      styles.set(matched, style);
+      this.#size++;
     }
-    const found = { self: ownCandidates(element), before: [] as Candidate[], after: [] as Candidate[] };
-    for (const { matcher, isOpenState, candidates } of matching) {
-      if (!isOpenState) found[matcher.pseudoElement ?? "self"].push(...candidates);
-    }
-    if (found.self.length + found.before.length + found.after.length === 0) return undefined;
-    for (const candidates of Object.values(found)) candidates.sort(strongestFirst);
-    return {
-      undisplayedAt: hiddenWidths(found.self, "display", ["none"]),
-      invisibleAt: hiddenWidths(found.self, "visibility", ["hidden", "collapse"]),
-      hasOpenState: matching.some(({ matcher, isOpenState }) => isOpenState && !matcher.pseudoElement),
-      values: winningValues(found.self),
-      before: generatedContent(found.before),
-      after: generatedContent(found.after),
-    };
+    return style;
   }
 
-  #possibleRules(element: Element): readonly PageRule[] {
-    if (this.#sheets.length === 0) return [];
-    const { name, attribs } = element;
-    const id = this.#isStyledId(attribs.id) ? attribs.id : "";
-    const kind = `${name}#${id}\n${attribs.class ?? ""}`;
-    let rules = this.#rulesByKind.get(kind);
-    if (!rules) {
-      rules = rulesFor(element, this.#sheets);
-      this.#rulesByKind.set(kind, rules);
+  #kindOf(element: Element): Kind {
+    if (this.#size > MAX_KEPT) {
+      this.#kinds.clear();
+      this.#size = 0;
     }
-    return rules;
-  }
-
-  #isStyledId(id: string | undefined): boolean {
-    return id !== undefined && this.#sheets.some(({ sheet }) => indexOf(sheet).has(`#${id}`));
+    const { id, class: classes = "" } = element.attribs;
+    const tag = id && this.#styledIds.has(id) ? intern(`${element.name}#${id}`) : element.name;
+    let byClasses = this.#kinds.get(tag);
+    if (!byClasses) {
+      byClasses = new Map();
+      this.#kinds.set(tag, byClasses);
+    }
+    let kind = byClasses.get(classes);
+    if (!kind) {
+      kind = { rules: rulesFor(element, this.#sheets), styles: new Map() };
+      byClasses.set(classes, kind);
+      this.#size += 1 + kind.rules.length;
+    }
+    return kind;
   }
 }
 

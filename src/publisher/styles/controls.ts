@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
 import { decodePath } from "../../format/paths.ts";
-import { closest, isInside } from "../html/tree.ts";
+import { closest, findAttribute, isInside } from "../html/tree.ts";
 
 /** The attributes by which a control names the element that it shows. Any `data-` attribute may do so too. */
 const POINTING_ATTRIBUTES =
@@ -14,7 +14,7 @@ export function isToggle(element: Element): boolean {
   if (attribs.role === "button" || attribs.role === "tab") return true;
   if (name === "a" && /^(?:#!?$|javascript:)/i.test(attribs.href ?? "")) return true;
   if (name === "a" && attribs.href === undefined && /\btab\b/.test(attribs.class ?? "")) return true;
-  return Object.keys(attribs).some((attribute) => HANDLER_ATTRIBUTES.test(attribute));
+  return findAttribute(element, HANDLER_ATTRIBUTES) !== undefined;
 }
 
 function idsNamedBy(attribute: string, value: string): string[] {
@@ -30,7 +30,7 @@ export function targetsOfControls(elements: readonly Element[]): Map<Element, El
   if (byId.size === 0) return targets;
   for (const control of elements) {
     for (const attribute in control.attribs) {
-      if (!POINTING_ATTRIBUTES.test(attribute) || /parent/.test(attribute)) continue;
+      if (attribute === "class" || !POINTING_ATTRIBUTES.test(attribute) || /parent/.test(attribute)) continue;
       const named = idsNamedBy(attribute, control.attribs[attribute] ?? "").map((id) => byId.get(id));
       const target = named.find((element) => element && !isInside(control, element));
       if (target && !targets.has(control)) targets.set(control, target);

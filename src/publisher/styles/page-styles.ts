@@ -55,10 +55,27 @@ export function sheetsOf(elements: readonly Element[], find: FindStylesheet): Ap
   return sheets;
 }
 
+function isSameSheet(first: AppliedSheet, second: AppliedSheet | undefined): boolean {
+  const { widths, isCertain } = first.condition;
+  return (
+    first.sheet === second?.sheet && widths === second.condition.widths && isCertain === second.condition.isCertain
+  );
+}
+
+/** Most pages of a site have the same stylesheets as the page before, and so can share its cascade. */
+let latest: { readonly sheets: readonly AppliedSheet[]; readonly cascade: Cascade } | undefined;
+
+function cascadeFor(sheets: readonly AppliedSheet[]): Cascade {
+  const known = latest?.sheets;
+  const isSame = known?.length === sheets.length && sheets.every((sheet, index) => isSameSheet(sheet, known[index]));
+  if (!latest || !isSame) latest = { sheets, cascade: new Cascade(sheets) };
+  return latest.cascade;
+}
+
 /** Selectors depend on the tree, so this must come before any change to it. */
 export function computeStyles(elements: readonly Element[], sheets: readonly AppliedSheet[]): PageStyles {
   const styles = new Map<Element, Style>();
-  const cascade = new Cascade(sheets);
+  const cascade = cascadeFor(sheets);
   for (const element of elements) {
     const style = cascade.styleOf(element);
     if (style) styles.set(element, style);

@@ -1,6 +1,6 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
 import { oneLine } from "../../core/text.ts";
-import { isContent, isScript } from "../html/elements.ts";
+import { isContent, isScript, names } from "../html/elements.ts";
 import { classMatcher, closest, descendants, hasDescendant, textContent } from "../html/tree.ts";
 import type { Style } from "./cascade.ts";
 import { isToggle, targetsOfControls } from "./controls.ts";
@@ -24,7 +24,8 @@ export function isOpaque({ name }: Element): boolean {
 }
 
 /** Browsers never draw the content of these. */
-const NEVER_SHOWN = /^(?:template|noscript|noframes|noembed|rp)$/;
+const NEVER_SHOWN = names("template noscript noframes noembed rp");
+const NOT_IN_BODY = names("script style head title");
 const looksLikePanel = classMatcher(
   "modal|tab pane|tab panel|tabpanel|tab content|slide|carousel item|accordion|collapse",
 );
@@ -218,10 +219,10 @@ export function visibilityOf(
 
   const visit = (parent: ParentNode, outerWidths: Widths): void => {
     for (const element of parent.children) {
-      if (!isTag(element) || /^(?:script|style|head|title)$/.test(element.name)) continue;
+      if (!isTag(element) || NOT_IN_BODY.has(element.name)) continue;
       const ownWidths = hiddenWidthsOf(element, styles.get(element));
       let widths = outerWidths | ownWidths;
-      if (NEVER_SHOWN.test(element.name)) {
+      if (NEVER_SHOWN.has(element.name)) {
         hidden.set(element, `browsers do not show <${element.name}>`);
         continue;
       }

@@ -3,6 +3,7 @@ import { oneLine, quote, shorten } from "../../../core/text.ts";
 import { type Placement, placementOf, placeText, wasReplaced } from "../../html/placement.ts";
 import { textContent } from "../../html/tree.ts";
 import type { Passage, WordCounts } from "../common/converter.ts";
+import { WordFinder, wordCount } from "./words.ts";
 
 /** A piece of text as the page had it, before anything was changed. */
 export interface Piece {
@@ -10,7 +11,6 @@ export interface Piece {
   readonly text: string;
 }
 
-const WORD = /[\p{L}\p{N}]+/gu;
 const IN_COPY: Placement = { destination: "copy", reason: "it is the page's own text" };
 const UNPLACED: Placement = { destination: "lost", reason: "it was dropped, and nothing says why" };
 const NOT_WRITTEN: Placement = { destination: "lost", reason: "it could not be written as Markdown" };
@@ -31,7 +31,8 @@ export function piecesOf(parent: ParentNode, pieces: Piece[] = []): Piece[] {
     } else if (isTag(child) && child.name === "pre") {
       const node = firstTextIn(child);
       if (node) pieces.push({ node, text: textContent(child) });
-    } else if (isTag(child) && !/^(?:script|style|title)$/.test(child.name)) piecesOf(child, pieces);
+    } else if (isTag(child) && child.name !== "script" && child.name !== "style" && child.name !== "title")
+      piecesOf(child, pieces);
   }
   return pieces;
 }
@@ -42,14 +43,11 @@ export function piecesOf(parent: ParentNode, pieces: Piece[] = []): Piece[] {
  */
 export function accountFor(pieces: readonly Piece[], content: ParentNode, markdown: string): Passage[] {
   placeText(content, IN_COPY);
-  const written = new Set(markdown.match(WORD));
-  // A word that inline markup had split, or that runs into its neighbour, is part of a longer one in the copy.
-  const isWritten = (word: string): boolean => written.has(word) || markdown.includes(word);
+  const written = new WordFinder(markdown);
   const runs: { placement: Placement; texts: string[] }[] = [];
   for (const { node, text } of pieces) {
     let placement = placementOf(node) ?? UNPLACED;
-    if (placement === IN_COPY && !wasReplaced(node) && !(text.match(WORD) ?? []).every(isWritten))
-      placement = NOT_WRITTEN;
+    if (placement === IN_COPY && !wasReplaced(node) && !written.hasWordsOf(text)) placement = NOT_WRITTEN;
     const last = runs.at(-1);
     if (last?.placement.reason === placement.reason) last.texts.push(text);
     else runs.push({ placement, texts: [text] });
@@ -59,7 +57,7 @@ export function accountFor(pieces: readonly Piece[], content: ParentNode, markdo
 
 export function countWords(passages: readonly Passage[]): WordCounts {
   const counts = noWords();
-  for (const { destination, text } of passages) counts[destination] += text.match(WORD)?.length ?? 0;
+  for (const { destination, text } of passages) counts[destination] += wordCount(text);
   return counts;
 }
 

@@ -4,6 +4,7 @@ import type { Problem } from "../../../core/problem.ts";
 import { basePathOf, decodePath, linkTo } from "../../../format/paths.ts";
 import { type Heading, headingsOf, slugOf } from "../../../format/sections.ts";
 import { findForms, type PageAddress } from "../../forms/find.ts";
+import { contentElements } from "../../html/elements.ts";
 import { parseHtml } from "../../html/tree.ts";
 import type { ResolveUrl } from "../../html-to-markdown/inline.ts";
 import { treeToMarkdown } from "../../html-to-markdown/to-markdown.ts";
@@ -87,6 +88,7 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
   if (!markdown) return { kind: "left_out", reason: "It has no text.", isLoss: false, links };
 
   const passages = [...accountFor(pieces, document, markdown), ...buttonNames];
+  const elements = contentElements(document);
   const title = titleOf(markdown, head, site) || url;
   const repeatsSiteDescription = head.description === site.description && url !== "/";
   return {
@@ -100,14 +102,14 @@ function convert({ file, document, head, isGarbled }: ParsedHtml, url: string, c
       canonical: head.canonical && resolve(head.canonical),
       markdown: composeCopy(title, markdown),
     },
-    media: findMedia(document, resolve, site.url),
+    media: findMedia(elements, resolve, site.url),
     losses: [
       ...(isGarbled ? [GARBLED] : []),
       ...describeLosses(passages),
       ...scriptRegions,
       ...losses,
-      ...emptiedCells(document),
-      ...structureLosses(document, markdown),
+      ...emptiedCells(elements),
+      ...structureLosses(elements, markdown),
     ],
     warnings: missedSelector ? [selectorWarning(file)] : [],
     forms,

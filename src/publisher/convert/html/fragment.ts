@@ -1,3 +1,4 @@
+import { contentElements } from "../../html/elements.ts";
 import { descendants, isHeading, parseHtml } from "../../html/tree.ts";
 import type { ResolveUrl } from "../../html-to-markdown/inline.ts";
 import { NO_RESOURCES, normalize, type PageResources } from "../../html-to-markdown/normalize.ts";
@@ -21,7 +22,7 @@ export function htmlToMarkdown(
   const { scriptRegions, losses } = normalize(root, resources);
   removeNavigation(root, "content", NO_LANDMARKS);
   const markdown = treeToMarkdown(root, resolve);
-  return { markdown, losses: [...scriptRegions, ...losses, ...emptiedCells(root)] };
+  return { markdown, losses: [...scriptRegions, ...losses, ...emptiedCells(contentElements(root))] };
 }
 
 /** Converts what a layout says around its slot, by the same rules as an indexed site's site-wide text. */

@@ -1,47 +1,32 @@
-import type { Element, ParentNode } from "domhandler";
-import type { Nodes } from "mdast";
+import type { Element } from "domhandler";
 import { count, oneLine, quote, shorten } from "../../../core/text.ts";
-import { isContent } from "../../html/elements.ts";
 import { classMatcher, descendants, isHeading, textContent } from "../../html/tree.ts";
 import { PICTURE_ATTRIBUTE } from "../../html-to-markdown/apply-styles.ts";
 import { isLayout, readTable } from "../../html-to-markdown/tables.ts";
-import { parseMarkdown } from "../../markdown/parser.ts";
+import { type BlockCounts, countBlocks } from "../../markdown/parser.ts";
 
-type Counts = Record<"code" | "table" | "heading", number>;
+const NOUNS: Record<keyof BlockCounts, string> = { code: "code blocks", table: "tables", heading: "headings" };
 
-const NOUNS: Record<keyof Counts, string> = { code: "code blocks", table: "tables", heading: "headings" };
-
-function kindOf(element: Element): keyof Counts | undefined {
+function kindOf(element: Element): keyof BlockCounts | undefined {
   if (element.name === "pre") return "code";
   if (element.name === "table") return isLayout(element) ? undefined : "table";
   return isHeading(element) ? "heading" : undefined;
 }
 
-function countInHtml(main: ParentNode): Counts {
+function countInHtml(elements: readonly Element[]): BlockCounts {
   const counts = { code: 0, table: 0, heading: 0 };
-  for (const element of descendants(main, (parent) => isContent(parent) && parent.name !== "pre")) {
-    if (!isContent(element)) continue;
+  for (const element of elements) {
     const kind = kindOf(element);
     if (kind && textContent(element).trim()) counts[kind]++;
   }
   return counts;
 }
 
-function countInMarkdown(markdown: string): Counts {
-  const counts = { code: 0, table: 0, heading: 0 };
-  const pending: Nodes[] = [parseMarkdown(markdown)];
-  for (const node of pending) {
-    if (node.type === "code" || node.type === "table" || node.type === "heading") counts[node.type]++;
-    else if ("children" in node && node.type !== "paragraph") for (const child of node.children) pending.push(child);
-  }
-  return counts;
-}
-
-/** Lists the structure that a copy lacks of its page, by parsing the copy and comparing counts. */
-export function structureLosses(main: ParentNode, markdown: string): string[] {
-  const page = countInHtml(main);
-  const copy = countInMarkdown(markdown);
-  const kinds = Object.keys(NOUNS) as (keyof Counts)[];
+/** Lists the structure that a copy lacks of its page's elements, by parsing the copy and comparing counts. */
+export function structureLosses(elements: readonly Element[], markdown: string): string[] {
+  const page = countInHtml(elements);
+  const copy = countBlocks(markdown);
+  const kinds = Object.keys(NOUNS) as (keyof BlockCounts)[];
   return kinds.flatMap((kind) =>
     copy[kind] < page[kind] ? [`Its copy has ${copy[kind]} of its ${page[kind]} ${NOUNS[kind]}.`] : [],
   );
@@ -62,8 +47,8 @@ function showsOnlyPicture(cell: Element): boolean {
 }
 
 /** A sentence for each table with such cells, since a blank cell reads as "no". */
-export function emptiedCells(content: ParentNode): string[] {
-  const tables = descendants(content, ({ name }) => name !== "pre").filter(({ name }) => name === "table");
+export function emptiedCells(elements: readonly Element[]): string[] {
+  const tables = elements.filter(({ name }) => name === "table");
   return tables.flatMap((element) => {
     const table = readTable(element);
     if (isLayout(element, table)) return [];

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import type { Element, ParentNode } from "domhandler";
+import type { Element } from "domhandler";
 import { oneLine } from "../../../core/text.ts";
 import { basePathOf, decodePath, isSitePath } from "../../../format/paths.ts";
 import { slugOf } from "../../../format/sections.ts";
-import { childElements, isContent } from "../../html/elements.ts";
-import { closest, descendants, textContent } from "../../html/tree.ts";
+import { childElements } from "../../html/elements.ts";
+import { closest, textContent } from "../../html/tree.ts";
 import { mediaSource, type ResolveUrl } from "../../html-to-markdown/inline.ts";
 import { type AssetUse, MEDIA_FORMATS } from "../../site/assets.ts";
 
@@ -31,10 +31,10 @@ function describeMedia(element: Element, address: string, basePath: string): Ass
 }
 
 /** Lists the images and videos in a page's content, as its markup describes them. Those on other hosts have no `file`. */
-export function findMedia(main: ParentNode, resolve: ResolveUrl, siteUrl: string | null): AssetUse[] {
+export function findMedia(elements: readonly Element[], resolve: ResolveUrl, siteUrl: string | null): AssetUse[] {
   const basePath = basePathOf(siteUrl);
-  return descendants(main, (element) => isContent(element) && element.name !== "pre")
-    .filter((element) => (element.name === "img" || element.name === "video") && isContent(element))
+  return elements
+    .filter(({ name }) => name === "img" || name === "video")
     .flatMap((element) => {
       const source = mediaSource(element);
       return source ? describeMedia(element, resolve(source), basePath) : [];

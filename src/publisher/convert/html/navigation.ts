@@ -107,7 +107,7 @@ class NavigationRemover {
   #settingOf(element: Element, outer: Setting): Setting {
     const { name, attribs } = element;
     if (this.#page.mains.has(element)) return "content";
-    if (name === "nav" || LANDMARK_ROLES.test(attribs.role ?? "")) return "landmark";
+    if (name === "nav" || (attribs.role && LANDMARK_ROLES.test(attribs.role))) return "landmark";
     if (outer !== "content" || this.#page.mains.size > 0) return outer;
     // With no main landmark, the other landmarks are all that sets the margins apart.
     const isMargin =

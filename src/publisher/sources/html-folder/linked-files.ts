@@ -1,28 +1,38 @@
 import type { Conversion, ConversionContext } from "../../convert/common/converter.ts";
 import { sitePathOf } from "../../convert/common/linked.ts";
 import { htmlConverter } from "../../convert/html/converter.ts";
-import { MAY_HAVE_VIEWER } from "../../convert/openapi/viewers.ts";
-import { asBuffer } from "../../input/text.ts";
 import type { SiteInfo } from "../../site/site.ts";
+import { outputOf } from "../../threads/task.ts";
 import { addViewers, prepareViewers } from "../common/api-viewers.ts";
 import type { LinkedDocuments } from "../common/linked-documents.ts";
 import type { PageCollector } from "./page-collector.ts";
+import type { ConvertedDocument, DocumentInput } from "./task.ts";
 
-/** Converts an HTML page, and publishes the documents that it links to or embeds if it becomes a page. */
-export async function convertWithLinkedFiles(
-  bytes: Uint8Array,
-  file: string,
+/** The path from which a page's links are resolved. */
+function startOfLinks(url: string, base: string | undefined, { siteUrl }: LinkedDocuments): string {
+  return (base && sitePathOf(base, url, siteUrl)) || url;
+}
+
+/** Publishes the documents that a converted page links to. */
+export async function followLinks(
+  { conversion, base }: ConvertedDocument,
   url: string,
+  linked: LinkedDocuments,
+): Promise<void> {
+  if (conversion.kind !== "redirect") await linked.follow(conversion.links ?? [], startOfLinks(url, base, linked));
+}
+
+/** Converts an HTML page, and publishes the documents that it links to, or that its API viewers show. */
+export async function convertWithViewers(
+  { bytes, file, url, explains }: DocumentInput,
   context: ConversionContext,
   linked: LinkedDocuments,
 ): Promise<Conversion> {
-  const parsed = htmlConverter.parse(bytes, file);
+  const parsed = htmlConverter.parse(outputOf(bytes), file);
   const { document, head } = parsed;
-  const from = (head.base && sitePathOf(head.base, url, linked.siteUrl)) || url;
-  const mayHaveViewer = !head.noindex && MAY_HAVE_VIEWER.test(asBuffer(bytes).toString("latin1"));
-  const viewers = mayHaveViewer ? await prepareViewers(document, from, linked) : [];
-  const conversion = htmlConverter.convert(parsed, url, context);
-  if (conversion.kind !== "redirect") await linked.follow(conversion.links ?? [], from);
+  const viewers = head.noindex ? [] : await prepareViewers(document, startOfLinks(url, head.base, linked), linked);
+  const conversion = htmlConverter.convert(parsed, url, { ...context, explains });
+  await followLinks({ conversion, base: head.base }, url, linked);
   if (conversion.kind !== "page") return conversion;
   const { page, losses } = await addViewers(conversion.page, document, viewers, linked);
   return { ...conversion, page, losses: [...conversion.losses, ...losses] };

@@ -7,23 +7,25 @@ import { basePathOf, decodePath, isSitePath, MEDIA_PATH } from "../../../format/
 import type { Config, IndexOptions } from "../../config/load.ts";
 import type { Conversion, ConversionContext, Passage, WordCounts } from "../../convert/common/converter.ts";
 import { converterFor } from "../../convert/formats.ts";
-import { htmlConverter } from "../../convert/html/converter.ts";
 import { type SiteForm, siteForms } from "../../forms/suggest.ts";
 import { AssetLibrary } from "../../input/asset-library.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { draftFolderOf } from "../../input/private-marks.ts";
 import type { WrittenFiles } from "../../output/written-files.ts";
 import { type Asset, isAsset, mediaItems } from "../../site/assets.ts";
-import type { Findings } from "../../site/findings.ts";
+import { Findings } from "../../site/findings.ts";
 import type { Page, Site, SiteInfo } from "../../site/site.ts";
+import type { Job, ThreadPool } from "../../threads/pool.ts";
+import { type Outcome, outcomeOf, outputOf } from "../../threads/task.ts";
 import { LinkedDocuments } from "../common/linked-documents.ts";
 import { withSiteWideText } from "../common/site-wide-text.ts";
 import type { LoadContext, LoadedSite, Source } from "../common/source.ts";
 import { collectionsOf } from "./json-ld.ts";
-import { collectLinkedDocuments, convertWithLinkedFiles } from "./linked-files.ts";
+import { collectLinkedDocuments, convertWithViewers, followLinks } from "./linked-files.ts";
 import { type CollectedPage, type FileNote, PageCollector } from "./page-collector.ts";
 import { readResources } from "./resources.ts";
 import { survey, urlOfFile } from "./survey.ts";
+import { type ConvertedDocument, type DocumentInput, documentTask } from "./task.ts";
 import { planVisitorFiles } from "./visitor-site.ts";
 
 export interface HtmlFolder {
@@ -55,11 +57,12 @@ export const htmlFolderSource: Source<HtmlFolder, IndexedSite> = {
   load,
 };
 
-async function load(folder: HtmlFolder, { config, findings }: LoadContext): Promise<IndexedSite> {
+async function load(folder: HtmlFolder, { config, findings, threads }: LoadContext): Promise<IndexedSite> {
   const { files, written, data } = folder;
   warnOfCollections(config, findings);
   const collector = new PageCollector(findings);
   const documents = findDocuments(folder, config.index, collector);
+  threads.expect(documents.reduce((sum, file) => sum + sizeOf(files, file), 0));
   const { site: info, template } = survey(files, documents, config.site);
   const context = { site: info, template, options: config.index, resources: readResources(files) };
   const linked = new LinkedDocuments({
@@ -68,7 +71,7 @@ async function load(folder: HtmlFolder, { config, findings }: LoadContext): Prom
     locate: (path) => ({ root: "", name: path.slice(1) }),
     isExcluded: exclusionsOf(config.index),
   });
-  await convertDocuments(folder, documents, context, collector, linked);
+  await convertDocuments(folder, documents, context, { threads, collector, linked });
 
   const htmlPages = collector.pages.toSorted((a, b) => compareText(a.page.url, b.page.url));
   collectLinkedDocuments(linked, collector, info);
@@ -149,25 +152,44 @@ function isSecondIndex(file: string, documents: ReadonlySet<string>): boolean {
   return index !== file && documents.has(index);
 }
 
+/** A file that cannot be looked at is reported later, when it is read. */
+function sizeOf(files: ProjectFiles, file: string): number {
+  return new Findings().attempt(file, () => files.stat(file)?.size) ?? 0;
+}
+
+/** Reads each file only when a thread is ready for it. */
+function* jobsFor(
+  { files, explain }: HtmlFolder,
+  documents: readonly string[],
+  site: SiteInfo,
+): Generator<Job<DocumentInput>> {
+  const names = new Set(documents);
+  const explained = explain === undefined ? undefined : documentNamed(explain, documents, site);
+  for (const file of documents) {
+    const url = isSecondIndex(file, names) ? `/${file}` : urlOfFile(file);
+    const bytes = outcomeOf(() => files.bytes(file, converterFor(file)?.maxBytes));
+    yield { input: { file, url, bytes, explains: file === explained } };
+  }
+}
+
 async function convertDocuments(
-  { files, explain, onProgress }: HtmlFolder,
+  folder: HtmlFolder,
   documents: readonly string[],
   context: ConversionContext,
-  collector: PageCollector,
-  linked: LinkedDocuments,
+  { threads, collector, linked }: { threads: ThreadPool; collector: PageCollector; linked: LinkedDocuments },
 ): Promise<void> {
   const hasHomePage = documents.some((file) => urlOfFile(file) === "/");
-  const names = new Set(documents);
-  const explained = explain === undefined ? undefined : documentNamed(explain, documents, context.site);
-  for (const [index, file] of documents.entries()) {
-    const url = isSecondIndex(file, names) ? `/${file}` : urlOfFile(file);
-    const conversion = await convertFile(files, file, url, { ...context, explains: file === explained }, linked);
+  const jobs = jobsFor(folder, documents, context.site);
+  let done = 0;
+  for await (const [{ input }, outcome] of threads.run(documentTask, context, jobs)) {
+    const { file, url } = input;
+    const conversion = await finishConversion(input, outcome, context, linked);
     if (conversion.kind === "page" && url === "/index/" && hasHomePage) {
       collector.lose(file, "Its copy would be /index.md, which is the home page's.");
     } else {
       collector.add(file, url, conversion, context.site);
     }
-    onProgress?.(index + 1, documents.length);
+    folder.onProgress?.(++done, documents.length);
   }
 }
 
@@ -186,19 +208,18 @@ function documentNamed(name: string, documents: readonly string[], site: SiteInf
   });
 }
 
-async function convertFile(
-  files: ProjectFiles,
-  file: string,
-  url: string,
+/** Does the part of a conversion that needs other files, which the task cannot read. */
+async function finishConversion(
+  input: DocumentInput,
+  outcome: Outcome<ConvertedDocument | undefined>,
   context: ConversionContext,
   linked: LinkedDocuments,
 ): Promise<Conversion> {
-  const converter = converterFor(file);
-  if (!converter) throw new Error(`No converter reads ${file}.`);
   try {
-    const bytes = files.bytes(file, converter.maxBytes);
-    if (converter === htmlConverter) return await convertWithLinkedFiles(bytes, file, url, context, linked);
-    return await converter.convert(converter.parse(bytes, file), url, context);
+    const converted = outputOf(outcome);
+    if (!converted) return await convertWithViewers(input, context, linked);
+    await followLinks(converted, input.url, linked);
+    return converted.conversion;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const reason = error.problems.map(({ message, hint }) => `${message} ${hint}`).join(" ");
