@@ -15,13 +15,14 @@ function repeatedly(count, work) {
   return Promise.all(Array.from({ length: count }, work));
 }
 
-/** Makes one sort of call without pause, and remembers each answer. */
+/** Makes one sort of call until it has the answers that it `wants`, and remembers each. */
 class Callers {
   readonly name: string;
   readonly load;
   readonly nodes;
   answers = [];
   answered = 0;
+  wants = 0;
   inFlight = 0;
   inFlightAtFaults = 0;
   #isRunning = true;
@@ -61,7 +62,7 @@ class Callers {
 
   async #keepCalling() {
     while (this.#isRunning) {
-      if (this.nodes.every(({ isDown }) => isDown)) {
+      if (this.answered >= this.wants || this.nodes.every(({ isDown }) => isDown)) {
         await sleep(20);
         continue;
       }
@@ -86,15 +87,23 @@ async function underLoad(nodes, faults, causeFault) {
   const loads = [];
   for (const [name, setUp] of Object.entries(LOADS)) loads.push({ name, load: await setUp(nodes) });
   const all = loads.map(({ name, load }) => new Callers(name, load, nodes));
+  const askForMore = (answers) => {
+    for (const callers of all) callers.wants = callers.answered + answers;
+  };
   const untilEachIsAnswered = () => {
-    const before = all.map(({ answered }) => answered);
-    const waiting = () => all.filter(({ answered }, index) => answered < before[index] + 2).map(({ name }) => name);
+    askForMore(1);
+    const waiting = () => all.filter(({ answered, wants }) => answered < wants).map(({ name }) => name);
     return expect.poll(waiting, PATIENCE).toEqual([]);
   };
+  const answersInAll = () => all.reduce((sum, { answered }) => sum + answered, 0);
   for (let round = 0; round < faults; round++) {
     await untilEachIsAnswered();
-    await sleep(Math.random() * 100);
+    // Counting answers, and not time, puts the fault at any stage of a call however slow the machine is.
+    askForMore(Number.POSITIVE_INFINITY);
+    const answersAtFault = answersInAll() + Math.random() * all.length * CALLERS_PER_LOAD;
+    await expect.poll(answersInAll, PATIENCE).toBeGreaterThan(answersAtFault);
     for (const callers of all) callers.inFlightAtFaults += callers.inFlight;
+    askForMore(1);
     await causeFault(round);
     for (const { load } of loads) load.afterRestart?.();
   }
