@@ -75,7 +75,7 @@ export const folders = {
     "kinds",
     "oauth",
     "manage",
-    "configuration",
+    ["configuration", "admin"],
     "web",
   ),
   "src/gateway/kinds": layers(["builtin", "http", "inbox", "worker", "provider"]),

@@ -16,6 +16,10 @@ function findPrograms() {
   );
 }
 
+export function postgresProgram(name) {
+  return join(findPrograms(), name);
+}
+
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

@@ -8,6 +8,7 @@ import { authenticate } from "./access/callers.ts";
 import { CONSOLE_TOKEN_PRUNING, issueToken } from "./access/console-tokens.ts";
 import { EXPIRED_KEY_PRUNING } from "./access/keys.ts";
 import { type OwnerKey, setUpFirstOrganization } from "./access/organizations.ts";
+import { listOnHold } from "./admin/queue.ts";
 import { sessionPruning } from "./agents/sessions.ts";
 import { cancelledTurnGate } from "./agents/turns.ts";
 import { approverReadiness } from "./approvals/approvers.ts";
@@ -16,6 +17,7 @@ import { interactionPruning } from "./approvals/rows.ts";
 import { endpointPolicy } from "./base/endpoints.ts";
 import type { Log } from "./base/log.ts";
 import { Metrics } from "./base/metrics.ts";
+import { PeriodicTask } from "./base/periodic-task.ts";
 import { SchemaBudget } from "./base/schema-budget.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./base/settings.ts";
 import { Catalog } from "./catalog/catalog.ts";
@@ -38,7 +40,7 @@ import { OAUTH_TOKEN_PRUNING } from "./oauth/connections.ts";
 import type { Services } from "./services/services.ts";
 import { openDatabase } from "./store/open.ts";
 import type { Sql } from "./store/sql.ts";
-import { openVault } from "./store/vault.ts";
+import { hasKeyChanged, keyFileOf, openVault } from "./store/vault.ts";
 import { createApp } from "./web/app.ts";
 import { ClientAddresses } from "./web/http/client-addresses.ts";
 import { GatewayRequest } from "./web/http/request.ts";
@@ -70,6 +72,8 @@ export interface RunningGateway {
   readonly url: string;
   /** A link that signs one browser into the console with this key, and lands on the inbox. It lasts 15 minutes. */
   signInUrl(apiKey: string): Promise<string>;
+  /** Resolves if the secret key was changed while this node was cut off from the database. It must then stop. */
+  readonly keyChanged: Promise<void>;
   /** Takes no new work, finishes the calls in flight, and closes. */
   stop(): Promise<void>;
 }
@@ -101,7 +105,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const { log } = options;
   const policy = endpointPolicy(options.allowPrivate);
   const clients = new ClientAddresses(options.settings?.trustedProxies ?? []);
-  const database = await openDatabase(options.database, log);
+  const database = await openDatabase(options.database, { log });
   const server = createServer({
     IncomingMessage: GatewayRequest,
     requestTimeout: 30_000,
@@ -113,9 +117,11 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   let services: Services;
   let url: string;
   try {
-    const vault = await openVault(database, options.secretKey, `${options.database}.key`);
+    const vault = await openVault(database, options.secretKey, keyFileOf(options.database));
     const ownerKey = await setUpFirstOrganization(database, options.adminKey);
     if (ownerKey) options.onOwnerKey(ownerKey);
+    const onHold = await listOnHold(database);
+    if (onHold.length > 0) log("warn", "queue_on_hold", { items: onHold.length });
     url = await listen(server, options.host, options.port);
     const settings = { ...DEFAULT_SETTINGS, ...options.settings };
     services = {
@@ -144,6 +150,12 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const noticeSender = startNoticeSender(jobServices, pipeline);
   const maintenance = startMaintenance(jobServices, pruningStatements(services.settings), isStopping);
   maintenance.push(...startInboxPruning(services, isStopping));
+  const keyChanged = new Promise<void>((resolve) => {
+    const check = async (): Promise<void> => {
+      if (await hasKeyChanged(database, services.vault)) resolve();
+    };
+    maintenance.push(new PeriodicTask("key_check", 500, log, check));
+  });
   const app = createApp({ ...jobServices, pipeline, clients }, isStopping);
   const respond = getRequestListener(app.fetch);
   server.on("request", (request, response) => {
@@ -171,6 +183,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   };
   return {
     url,
+    keyChanged,
     signInUrl: async (apiKey) =>
       `${services.url}/console/enter?token=${await issueToken(database, "link", await authenticate(database, apiKey))}`,
     stop: () => {

@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
-import pg from "pg";
 import { expect, test } from "vitest";
 import { verifyDelivery } from "../../dist/sdk/receiver.js";
 import { REPOSITORY } from "../support/command.ts";
 import { visit } from "../support/console.ts";
-import { apiOf, inDatabase, newDatabase, onEachStore, startNode } from "../support/gateway.ts";
+import { apiOf, inDatabase, newDatabase, onEachStore, runScript, startNode } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
 import { cancelAt, postJson, statusAt } from "../support/inbox.ts";
 import { serve } from "../support/servers.ts";
@@ -21,16 +19,7 @@ const read = (name) => readFileSync(join(REPOSITORY, "test/fixtures/gateway-1", 
 /** Restores the dump as an operator would, with none of the gateway's code, and starts `foyer serve` on it. */
 async function restored(store, moreRows = "") {
   const location = await newDatabase(store);
-  const dump = read(`${store}.sql`) + moreRows;
-  if (store === "sqlite") {
-    const database = new DatabaseSync(location);
-    database.exec(dump);
-    database.close();
-  } else {
-    const client = new pg.Client(location);
-    await client.connect();
-    await client.query(dump).finally(() => client.end());
-  }
+  await runScript(location, read(`${store}.sql`) + moreRows);
   const requestsBefore = await inDatabase(location, "select * from inbox_requests");
   const { secretKey, keys, ...known } = JSON.parse(read(`${store}.json`));
   const { url, output } = await startNode(location, { flags: FLAGS, env: { FOYER_SECRET_KEY: secretKey } });

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, inject } from "vitest";
-import { openDatabase } from "../../src/gateway/store/open.ts";
+import { isPostgresUrl, openDatabase } from "../../src/gateway/store/open.ts";
 import { Sql } from "../../src/gateway/store/sql.ts";
 import { afterUse } from "./cleanup.ts";
 import { FOYER, folder, foyer } from "./command.ts";
@@ -21,9 +22,7 @@ export function onEachStore(define) {
 export async function newDatabase(store, serverUrl = inject("postgresUrl")) {
   if (store === "sqlite") return join(folder(), "gateway.db");
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  const client = new (await import("pg")).default.Client(`${serverUrl}/postgres`);
-  await client.connect();
-  await client.query(`create database ${name}`).finally(() => client.end());
+  await runScript(`${serverUrl}/postgres`, `create database ${name}`);
   return `${serverUrl}/${name}`;
 }
 
@@ -31,6 +30,19 @@ export async function newDatabase(store, serverUrl = inject("postgresUrl")) {
 export async function inDatabase(location, statement) {
   const database = await openDatabase(location);
   return database.query(new Sql(statement)).finally(() => database.close());
+}
+
+/** Runs SQL with none of the gateway's code. Unlike `inDatabase`, it has let go of a SQLite file when it returns. */
+export async function runScript(location, script) {
+  if (isPostgresUrl(location)) {
+    const client = new (await import("pg")).default.Client(location);
+    await client.connect();
+    await client.query(script).finally(() => client.end());
+  } else {
+    const database = new DatabaseSync(location);
+    database.exec(script);
+    database.close();
+  }
 }
 
 /** Every row of every table, by the table's name. */
@@ -135,7 +147,7 @@ export async function startNode(
     const { stdout } = await foyer(["gateway", "admin", "create-org", randomUUID(), "--database", database, "--json"]);
     return apiOf(url, JSON.parse(stdout).key);
   };
-  return { ...owner, url, database, pid: child.pid, output, kill, member, httpAction, otherOrganization };
+  return { ...owner, url, database, pid: child.pid, output, exited, kill, member, httpAction, otherOrganization };
 }
 
 export async function gatewayOn(store, options = {}) {

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { databaseOption, duration, prefixName, webAddress, wholeNumber } from "../base/values.ts";
 import { keyCommands, oauthCommands, principalCommands, roleCommands } from "./access-commands.ts";
 import { actionCommands, auditCommands, jobCommands, workerCommands } from "./action-commands.ts";
+import { addAdminCommands } from "./admin-commands.ts";
 import {
   accountCommands,
   agentCommands,
@@ -12,7 +13,7 @@ import {
 import { configurationCommands } from "./configuration-commands.ts";
 import { inboxCommands, pushCommand } from "./inbox-commands.ts";
 import { policyCommands } from "./policy-commands.ts";
-import type { Subcommand } from "./subcommand.ts";
+import { JSON_OPTION, type Subcommand } from "./subcommand.ts";
 
 const GROUPS: Record<string, readonly [description: string, subcommands: readonly Subcommand[]]> = {
   actions: ["register, change and run actions", [...actionCommands, pushCommand]],
@@ -31,8 +32,6 @@ const GROUPS: Record<string, readonly [description: string, subcommands: readonl
   oauth: ["limit which assistants may sign in", oauthCommands],
   roles: ["manage roles", roleCommands],
 };
-
-const JSON_OPTION = ["--json", "print the reply as one line of JSON"] as const;
 
 function addSubcommands(group: Command, subcommands: readonly Subcommand[]): void {
   for (const subcommand of subcommands) {
@@ -94,16 +93,5 @@ export function addGatewayCommands(program: Command): void {
     .option("--timeout <time>", "how long a tool has to answer (default: 2m)", duration("6h"))
     .action(async (words, flags, command) => (await import("./bridge.ts")).runBridge(words, flags, command));
 
-  const admin = gateway.command("admin").description("work on the database directly, with no key");
-  for (const [task, argument, description] of [
-    ["create-org", "<name>", "create another organization, and print its owner's key"],
-    ["owner-key", "[organization]", "print a new key for an organization's owner"],
-  ] as const) {
-    admin
-      .command(`${task} ${argument}`)
-      .description(description)
-      .option(...databaseOption())
-      .option(...JSON_OPTION)
-      .action(async (name, flags) => (await import("./admin.ts")).runAdmin(task, name, flags));
-  }
+  addAdminCommands(gateway.command("admin").description("work on the database directly, with no API key"));
 }

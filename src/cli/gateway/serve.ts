@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { Failure } from "../../core/problem.ts";
 import { jsonLog, writerTo } from "../../gateway/base/log.ts";
 import { startGateway } from "../../gateway/gateway.ts";
 import { printResult } from "../base/terminal.ts";
@@ -67,6 +68,13 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     `Listening on ${gateway.url}, with the console at ${address}/console and the API reference at ${address}/docs`,
   );
   // Each signal is handled only once, so that a second one ends the process at once.
-  await new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  const signalled = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  const cause = await Promise.race([signalled, gateway.keyChanged.then(() => "key_changed")]);
   await gateway.stop();
+  if (cause === "key_changed")
+    throw new Failure({
+      code: "secret_key",
+      message: "The database's secret key was changed, so this node has stopped.",
+      hint: "Start it with the new key.",
+    });
 }

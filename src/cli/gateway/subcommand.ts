@@ -25,6 +25,8 @@ export interface Subcommand {
   print?(reply: unknown): Promise<void>;
 }
 
+export const JSON_OPTION = ["--json", "print the reply as one line of JSON"] as const;
+
 export const PAGE_OPTIONS = {
   "--limit <n>": "how many, up to 100",
   "--cursor <cursor>": "where the previous page ended",

@@ -7,6 +7,7 @@ import type { Definition } from "../catalog/action-kind.ts";
 import { accountOf, notReadyError } from "../catalog/action-kind.ts";
 import type { ActionRow } from "../catalog/custom-action.ts";
 import { type PolicyRow, readPoliciesCovering } from "../catalog/policies.ts";
+import { presentApproval } from "../catalog/stored-notify.ts";
 import type { Call } from "../jobs/call.ts";
 import type { Gate, Hold } from "../jobs/gate.ts";
 import type { JobRow } from "../jobs/job.ts";
@@ -19,12 +20,18 @@ import { appliesTo, type Rule, rulesOf } from "./rule.ts";
 
 const DEFAULT_WAIT_SECONDS = 86_400;
 
+/** A sealed address is left out, since it changes with the secret key. */
+function ruleText(approval: string | null): string | null {
+  return approval && JSON.stringify(presentApproval(approval));
+}
+
 /**
  * Covers all that an approver is shown or relies on, so rotating the secret or changing tags does not alter it.
  * Held jobs store this hash, so the order of the fields never changes.
  */
 function hashOfAction(action: ActionRow): string {
-  const { id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval } = action;
+  const { id, title, description, endpoint_url, invocation_format, input_schema, annotations } = action;
+  const approval = ruleText(action.approval);
   return sha256(
     JSON.stringify([id, title, description, endpoint_url, invocation_format, input_schema, annotations, approval]),
   );
@@ -37,7 +44,7 @@ function hashOf(definition: Definition, policies: readonly PolicyRow[]): string 
       ? hashOfAction(definition.row)
       : sha256(JSON.stringify([definition.name, definition.account?.id, definition.destination]));
   if (policies.length === 0) return action;
-  return sha256(JSON.stringify([action, policies.map(({ id, approval }) => [id, approval])]));
+  return sha256(JSON.stringify([action, policies.map(({ id, approval }) => [id, ruleText(approval)])]));
 }
 
 /** No policy holds a call that no key made, which is a visitor's request or one of the gateway's own notices. */

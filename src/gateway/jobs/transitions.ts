@@ -9,6 +9,7 @@ import type { Attempt } from "../catalog/executor.ts";
 import { one, type Queries } from "../store/database.ts";
 import { assignments, NOW, type Sql, sql } from "../store/sql.ts";
 import type { JobRow } from "./job.ts";
+import { ON_HOLD } from "./queue-hold.ts";
 
 // Every change of a job's state. Each is one statement whose condition names the state that it leaves, so the
 // database settles any race between nodes. Other folders reach these through `JobLifecycle`, which announces the change.
@@ -34,6 +35,13 @@ export async function unclaim(queries: Queries, job: JobRow, startDeadlineMs: nu
   await queries.query(sql`
     update jobs set state = 'queued', attempt = attempt - 1, lease_token = null, due_at = now_ms() + ${startDeadlineMs}
     where id = ${job.id} and lease_token = ${job.lease_token} and state = 'running'`);
+}
+
+/** Running → queued, for the jobs that would be retried once their lease ran out. No node may be running. */
+export async function requeueRunning(queries: Queries): Promise<void> {
+  await queries.query(sql`
+    update jobs set state = 'queued', outcome = 'unknown', lease_lapsed = 1, error_type = 'lease_expired'
+    where finished_at is null and state = 'running' and idempotent = 1 and attempt < ${MAX_ATTEMPTS}`);
 }
 
 type Ending = Pick<
@@ -118,6 +126,10 @@ export interface Decision {
   readonly refusal?: { readonly type: string; readonly message: string };
 }
 
+function unlessOnHold(time: Sql): Sql {
+  return sql`case when run_at = ${ON_HOLD} then run_at else ${time} end`;
+}
+
 /** Waiting → queued, or failed with a refusal. It returns nothing if the job no longer waits. */
 export function decideHeldJob(
   queries: Queries,
@@ -128,12 +140,12 @@ export function decideHeldJob(
   const next = refusal
     ? {
         state: "failed",
-        outcome: "not_sent",
+        outcome: sql`coalesce(outcome, 'not_sent')`,
         error_type: refusal.type,
         error_message: refusal.message,
         finished_at: NOW,
       }
-    : { state: "queued", run_at: NOW, due_at: sql`now_ms() + ${startDeadlineMs}` };
+    : { state: "queued", run_at: unlessOnHold(NOW), due_at: unlessOnHold(sql`now_ms() + ${startDeadlineMs}`) };
   return one(
     queries,
     sql`update jobs set ${assignments({ ...next, decided_by: by })}

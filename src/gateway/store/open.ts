@@ -2,6 +2,7 @@ import { Failure, messageOf } from "../../core/problem.ts";
 import type { Log } from "../base/log.ts";
 import { type Database, exactlyOne, one, type Queries } from "./database.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import type { PostgresDatabase } from "./postgres.ts";
 import { sql } from "./sql.ts";
 
 export function isPostgresUrl(location: string): boolean {
@@ -57,21 +58,37 @@ async function checkEncoding(database: Database, isNew: boolean, log: Log | unde
   log?.("warn", "database_encoding", { message, hint: `${hint} Move the data with pg_dump and pg_restore.` });
 }
 
-async function connectToPostgres(address: string, shown: string): Promise<Database> {
+async function connectToPostgres(address: string, shown: string): Promise<PostgresDatabase> {
   const { workingConfig } = await import("./postgres-connection.ts");
   const { PostgresDatabase } = await import("./postgres.ts");
   return new PostgresDatabase(await workingConfig(address, shown));
 }
 
+export interface OpenOptions {
+  readonly log?: Log;
+  /** Refuses a database that a node is running on. */
+  readonly isAlone?: boolean;
+}
+
+function inUse(shown: string): Failure {
+  return new Failure({
+    code: "database_in_use",
+    message: `A gateway or another program has ${shown} open, so nothing was changed.`,
+    hint: "Stop every node, and run this again.",
+  });
+}
+
 /** Opens a SQLite file or a PostgreSQL URL, and brings it up to this version. */
-export async function openDatabase(location: string, log?: Log): Promise<Database> {
+export async function openDatabase(location: string, { log, isAlone }: OpenOptions = {}): Promise<Database> {
   const shown = location.replace(/(?<=\/\/).*@|\?.*/g, "");
   let database: Database | undefined;
   try {
     if (!isPostgresUrl(location) && /^[a-z+]{2,}:\/\//i.test(location))
       throw new Error("only postgres:// URLs and files are supported");
     const sqlite = isPostgresUrl(location) ? undefined : new (await import("./sqlite.ts")).SqliteDatabase(location);
-    database = sqlite ?? (await connectToPostgres(location, shown));
+    const opened = sqlite ?? (await connectToPostgres(location, shown));
+    database = opened;
+    if (isAlone && !(await opened.takeSoleUse())) throw inUse(shown);
     const version = await versionOf(database, database.dialect);
     if (!sqlite) await checkEncoding(database, version === 0, log);
     sqlite?.useWriteAheadLog(location);

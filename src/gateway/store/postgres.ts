@@ -6,6 +6,8 @@ import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 const CHANNEL = "foyer";
+/** Each node shares this lock for as long as it listens to the channel. */
+const NODES_LOCK = "hashtext('foyer nodes')";
 const POOL_SIZE = 10;
 /** Each connection keeps its prepared statements for good, so their number is capped. */
 const MAX_PREPARED = 300;
@@ -45,6 +47,7 @@ export class PostgresDatabase implements Database {
   readonly #listeners: ((message: string) => void)[] = [];
   readonly #outbox = new Set<string>();
   #listening: pg.Client | undefined;
+  #lockHolder: pg.Client | undefined;
   #closed = false;
   #diskWasFullAt = Number.NEGATIVE_INFINITY;
 
@@ -61,6 +64,14 @@ export class PostgresDatabase implements Database {
     this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE, onConnect: (client) => client.query(TIME_LIMITS) });
     // A dropped connection fails its query, which is where it is reported. With no listener, it would end the process.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  /** Returns false if a node is running. */
+  async takeSoleUse(): Promise<boolean> {
+    this.#lockHolder = new pg.Client(this.#config).on("error", () => {});
+    await this.#lockHolder.connect();
+    const { rows } = await this.#lockHolder.query(`select 1 where pg_try_advisory_lock(${NODES_LOCK})`);
+    return rows.length > 0;
   }
 
   query<Row>(statement: Sql): Promise<Row[]> {
@@ -113,7 +124,7 @@ export class PostgresDatabase implements Database {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled([this.#listening?.end(), this.#pool.end()]);
+    await Promise.allSettled([this.#listening?.end(), this.#lockHolder?.end(), this.#pool.end()]);
   }
 
   #listen(): void {
@@ -132,7 +143,7 @@ export class PostgresDatabase implements Database {
     client.on("error", restart).on("end", restart);
     client
       .connect()
-      .then(() => client.query(`listen ${CHANNEL}`))
+      .then(() => client.query(`select pg_advisory_lock_shared(${NODES_LOCK}); listen ${CHANNEL}`))
       .catch(restart);
   }
 

@@ -65,7 +65,7 @@ interface Write {
 export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly #writer: Connection;
-  readonly #reader: Connection;
+  #reader: Connection;
   readonly #read = coalesceReads((statement) => this.#reader.query(statement));
   readonly #listeners: ((message: string) => void)[] = [];
   #log: WriteAheadLog | undefined;
@@ -78,6 +78,21 @@ export class SqliteDatabase implements Database {
     closeSync(openSync(file, "a", 0o600));
     this.#writer = new Connection(file);
     this.#reader = new Connection(file);
+  }
+
+  /** Returns false if another program has the file open. It must come before the first query. */
+  async takeSoleUse(): Promise<boolean> {
+    // Even an idle connection of our own would stand in the way.
+    this.#reader.handle.close();
+    this.#reader = this.#writer;
+    const { handle } = this.#writer;
+    try {
+      handle.exec("pragma busy_timeout = 500; pragma locking_mode = exclusive; begin exclusive; commit");
+      return true;
+    } catch (error) {
+      if (String(error).includes("database is locked")) return false;
+      throw error;
+    }
   }
 
   /** This changes the file, so it is called only once the database's version is known to be one that we support. */
@@ -119,7 +134,7 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await this.#committed;
-    this.#reader.handle.close();
+    if (this.#reader !== this.#writer) this.#reader.handle.close();
     this.#writer.handle.close();
   }
 

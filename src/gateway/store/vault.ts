@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { Failure } from "../../core/problem.ts";
 import { newSecret } from "../base/ids.ts";
-import { type Database, exactlyOne, one } from "./database.ts";
+import { type Database, one, type Queries } from "./database.ts";
 import { sql } from "./sql.ts";
 
 const IV_BYTES = 12;
@@ -52,48 +52,120 @@ function refusal(message: string, hint: string): Failure {
   return new Failure({ code: "secret_key", message, hint });
 }
 
-function keyFromFile(file: string, isNewDatabase: boolean): string {
-  if (!existsSync(file)) {
-    if (!isNewDatabase)
-      throw refusal(
-        `FOYER_SECRET_KEY is not set, and there is no key file at ${file}.`,
-        "Set the key that this database was made with, or restore the file.",
-      );
-    writeFileSync(file, `${newSecret("")}\n`, { mode: 0o600, flag: "wx", flush: true });
-  }
+export function keyFileOf(databaseFile: string): string {
+  return `${databaseFile}.key`;
+}
+
+/** Where a new key waits until the database has been encrypted under it. */
+export function nextKeyFile(keyFile: string): string {
+  return `${keyFile}.new`;
+}
+
+export function writeKeyFile(file: string, key: string): void {
+  writeFileSync(file, `${key}\n`, { mode: 0o600, flag: "wx", flush: true });
+}
+
+export function checkKeyLength(variable: string, key: string): void {
+  if (key.length >= MIN_KEY_LENGTH) return;
+  throw refusal(
+    `${variable} must be set to ${MIN_KEY_LENGTH} characters or more.`,
+    "Make one with `openssl rand -base64 32`, give it to every node, and keep it safe.",
+  );
+}
+
+/** A change of key that was cut off after its commit leaves the right key under the wrong name. */
+function hintAfterRekey(keyFile: string): string | undefined {
+  const next = nextKeyFile(keyFile);
+  return existsSync(next)
+    ? `A change of key was cut off. Keep a copy of any old key file, and run: mv ${next} ${keyFile}`
+    : undefined;
+}
+
+function keyFromFile(file: string): string {
+  if (!existsSync(file))
+    throw refusal(
+      `FOYER_SECRET_KEY is not set, and there is no key file at ${file}.`,
+      hintAfterRekey(file) ?? "Set the key that this database was made with, or restore the file.",
+    );
   if (process.platform !== "win32" && statSync(file).mode & 0o077)
     throw refusal(`Other users can read ${file}.`, `Run: chmod 600 ${file}`);
   return readFileSync(file, "utf8").trim();
 }
 
-/** Opens the vault under the given key or, on SQLite, under a key file. It refuses any key but the database's own. */
-export async function openVault(database: Database, givenKey: string | undefined, keyFile: string): Promise<Vault> {
-  const stored = sql`select value from settings where name = 'vault'`;
-  const isNew = !(await one(database, stored));
+function keyFor(dialect: Database["dialect"], givenKey: string | undefined, keyFile: string): string {
   // Several nodes cannot share a key file.
-  const isMissing = givenKey === undefined && database.dialect === "postgres";
-  const isTooShort = givenKey !== undefined && givenKey.length < MIN_KEY_LENGTH;
-  if (isMissing || isTooShort) {
-    throw refusal(
-      `FOYER_SECRET_KEY must be set to ${MIN_KEY_LENGTH} characters or more.`,
-      "Make one with `openssl rand -base64 32`, give it to every node, and keep it safe.",
-    );
-  }
-  const key = givenKey ?? keyFromFile(keyFile, isNew);
-  if (isNew) {
-    const salt = newSecret("");
-    const value = JSON.stringify({ salt, check: new Vault(key, salt).seal("", "check") });
-    await database.query(sql`insert into settings values ('vault', ${value}) on conflict do nothing`);
-  }
-  const { salt, check } = JSON.parse((await exactlyOne<{ value: string }>(database, stored)).value);
+  if (givenKey === undefined && dialect === "sqlite") return keyFromFile(keyFile);
+  const key = givenKey ?? "";
+  checkKeyLength("FOYER_SECRET_KEY", key);
+  return key;
+}
+
+/** What the database keeps about its key. */
+interface VaultRecord {
+  readonly salt: string;
+  /** An empty secret, which only the right key opens. */
+  readonly check: string;
+}
+
+async function readRecord(queries: Queries): Promise<VaultRecord | undefined> {
+  const stored = await one<{ value: string }>(queries, sql`select value from settings where name = 'vault'`);
+  return stored && JSON.parse(stored.value);
+}
+
+function newVault(key: string): { vault: Vault; record: string } {
+  const salt = newSecret("");
   const vault = new Vault(key, salt);
+  return { vault, record: JSON.stringify({ salt, check: vault.seal("", "check") } satisfies VaultRecord) };
+}
+
+function fits(vault: Vault, { check }: VaultRecord): boolean {
   try {
     vault.open(check, "check");
+    return true;
   } catch {
-    throw refusal(
-      `${givenKey ? "FOYER_SECRET_KEY" : keyFile} is not the key that this database's secrets are encrypted under.`,
-      "Start again with the original key.",
-    );
+    return false;
   }
+}
+
+/** Opens the vault under the given key or, on SQLite, under a key file. It refuses any key but the database's own. */
+export async function openExistingVault(
+  queries: Queries,
+  dialect: Database["dialect"],
+  givenKey: string | undefined,
+  keyFile: string,
+): Promise<Vault> {
+  const record = await readRecord(queries);
+  if (!record)
+    throw refusal("The database has no secret key yet.", "It gets one when `foyer serve` first starts on it.");
+  const vault = new Vault(keyFor(dialect, givenKey, keyFile), record.salt);
+  if (fits(vault, record)) return vault;
+  throw refusal(
+    `${givenKey ? "FOYER_SECRET_KEY" : keyFile} is not the key that this database's secrets are encrypted under.`,
+    hintAfterRekey(keyFile) ?? "Give the database's own key. For a backup, that is the one in use when it was made.",
+  );
+}
+
+/** The same, but a new database takes the given key, or gets a key file. */
+export async function openVault(database: Database, givenKey: string | undefined, keyFile: string): Promise<Vault> {
+  const { dialect } = database;
+  if (!(await readRecord(database))) {
+    if (givenKey === undefined && dialect === "sqlite" && !existsSync(keyFile)) writeKeyFile(keyFile, newSecret(""));
+    const { vault, record } = newVault(keyFor(dialect, givenKey, keyFile));
+    // Another node may be starting too.
+    const insert = sql`insert into settings values ('vault', ${record}) on conflict do nothing returning name`;
+    if (await one(database, insert)) return vault;
+  }
+  return openExistingVault(database, dialect, givenKey, keyFile);
+}
+
+/** Gives the database a new key. The same transaction must seal every secret again, with the vault that this returns. */
+export async function replaceVault(transaction: Queries, key: string): Promise<Vault> {
+  const { vault, record } = newVault(key);
+  await transaction.query(sql`update settings set value = ${record} where name = 'vault'`);
   return vault;
+}
+
+export async function hasKeyChanged(queries: Queries, vault: Vault): Promise<boolean> {
+  const record = await readRecord(queries);
+  return record !== undefined && !fits(vault, record);
 }
