@@ -14,9 +14,11 @@ export function startMaintenance(
   isStopping: () => boolean,
 ): PeriodicTask[] {
   const { database, jobs, settings, log, metrics } = services;
-  metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", () => countOpenJobs(database));
-  metrics.gauge("foyer_jobs_unknown", "Jobs whose outcome someone must resolve.", () => countUnknownJobs(database));
-  metrics.gauge("foyer_approvals_waiting", "Calls that wait for approval.", () => countHeldCalls(database));
+  metrics.gauge("foyer_jobs_open", "Jobs that have not finished, on all nodes.", () => countOpenJobs(database.lists));
+  metrics.gauge("foyer_jobs_unknown", "Jobs whose outcome someone must resolve.", () =>
+    countUnknownJobs(database.lists),
+  );
+  metrics.gauge("foyer_approvals_waiting", "Calls that wait for approval.", () => countHeldCalls(database.lists));
   const pruningIntervalMs = Math.min(60_000, settings.jobRetentionMs, settings.auditRetentionMs);
   return [
     new PeriodicTask("settling", 500, log, () => jobs.settleOverdue()),

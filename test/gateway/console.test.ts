@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../src/gateway/gateway.ts";
+import { startGateway } from "../../dist/gateway/gateway.js";
 import { signedIn, visit } from "../support/console.ts";
 import { inDatabase, newDatabase, OWNER_KEY, onEachStore, startNode } from "../support/gateway.ts";
 import { BOOKING, inboxOn, postJson } from "../support/inbox.ts";

@@ -111,6 +111,7 @@ onEachStore((store) => {
     expect(await itemsOf(owner, "/v1/inbox")).toMatchObject([
       { reference, input: BOOKING, status: "new", email_status: "sent" },
     ]);
+    expect((await owner.get("/v1/inbox?status=new")).total).toBe(1);
     expect((await owner.get("/v1/catalog/actions/book_table")).notify).toEqual({ to: ["owner@example.test"] });
   });
 
@@ -136,6 +137,7 @@ onEachStore((store) => {
     runWorker(url, owner.key, { weigh: ({ parcel }) => ({ grams: parcel * 100 }) });
     await untilReady(owner, "weigh");
     const [approval] = await itemsOf(person, "/v1/interactions?status=pending");
+    expect(await itemsOf(person, "/v1/interactions?inbox=true")).toEqual([approval]);
     await person.post(`/v1/interactions/${approval.id}/respond`, { value: true });
     expect((await owner.invoke("weigh", { parcel: 7 }, "weigh-1")).body).toMatchObject({
       job_id: approval.job_id,

@@ -2,6 +2,7 @@ import { Failure } from "../../core/problem.ts";
 import { suggest } from "../../core/suggest.ts";
 import { mention } from "../../core/text.ts";
 import type { Client, OAuthSettings } from "../../sdk/client.ts";
+import { allOf } from "../../sdk/every-page.ts";
 import type { CreateKey } from "../../sdk/wire/access.ts";
 import { PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
@@ -24,7 +25,7 @@ export async function principalId(client: Client, wanted: string): Promise<strin
 }
 
 async function roleId(client: Client, wanted: string): Promise<string> {
-  return idOf("role", wanted, (await client.roles.list({ limit: 100 })).items);
+  return idOf("role", wanted, await allOf(client.roles.list));
 }
 
 export const keyCommands: Subcommand[] = [
@@ -65,8 +66,7 @@ export const keyCommands: Subcommand[] = [
   {
     usage: "revoke <name>",
     description: "revoke a key, at once",
-    run: async (client, { args: [key = ""] }) =>
-      client.keys.revoke(idOf("key", key, (await client.keys.list({ limit: 100 })).items)),
+    run: async (client, { args: [key = ""] }) => client.keys.revoke(idOf("key", key, await allOf(client.keys.list))),
   },
   { usage: "whoami", description: "show who your key is, and what it may do", run: (client) => client.whoAmI() },
 ];

@@ -1,12 +1,13 @@
 import type { JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import type { Client, CreateAgent } from "../../sdk/client.ts";
+import { allOf } from "../../sdk/every-page.ts";
 import type { InteractionQuery } from "../../sdk/wire/interactions.ts";
 import { idOf, principalId } from "./access-commands.ts";
 import { type CommandInput, PAGE_OPTIONS, pagingOf, type Subcommand } from "./subcommand.ts";
 
 async function agentId(client: Client, wanted = ""): Promise<string> {
-  return idOf("agent", wanted, (await client.agents.list({ limit: 100 })).items);
+  return idOf("agent", wanted, await allOf(client.agents.list));
 }
 
 async function accountId(client: Client, wanted = ""): Promise<string> {

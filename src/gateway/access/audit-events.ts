@@ -3,9 +3,10 @@ import type { Paginated } from "../../sdk/wire/common.ts";
 import type { AuditEvent } from "../../sdk/wire/interactions.ts";
 import { newId } from "../base/ids.ts";
 import type { Settings } from "../base/settings.ts";
-import type { Queries } from "../store/database.ts";
+import type { Database, Queries } from "../store/database.ts";
+import { type PageQuery, readPage } from "../store/pages.ts";
 import { oneBatchOf } from "../store/pruning.ts";
-import { isoTime, readPage } from "../store/rows.ts";
+import { isoTime } from "../store/rows.ts";
 import { NOW, row, type Sql, sql } from "../store/sql.ts";
 import type { Caller } from "./callers.ts";
 
@@ -36,13 +37,9 @@ export async function recordAuditEvent(
   );
 }
 
-export function listAuditEvents(
-  queries: Queries,
-  caller: Caller,
-  page: { cursor?: string; limit: number },
-): Promise<Paginated<AuditEvent>> {
+export function listAuditEvents(database: Database, caller: Caller, page: PageQuery): Promise<Paginated<AuditEvent>> {
   return readPage(
-    queries,
+    database.lists,
     "audit_events",
     sql`org_id = ${caller.orgId}`,
     page,

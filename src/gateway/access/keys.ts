@@ -3,8 +3,9 @@ import type { Paginated } from "../../sdk/wire/common.ts";
 import { ApiError, alreadyExists, badField, notFound } from "../base/errors.ts";
 import { newId, newSecret, sha256 } from "../base/ids.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
+import { type PageQuery, readPage } from "../store/pages.ts";
 import { oneBatchOf } from "../store/pruning.ts";
-import { fromJson, isoTime, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
+import { fromJson, isoTime, isoTimesOf, type Timestamps, toJson } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { insertAssignment, rightsOf } from "./assignments.ts";
 import { recordAuditEvent } from "./audit-events.ts";
@@ -149,12 +150,8 @@ function visibleTo(caller: Caller, id?: string): Sql {
   return matching({ org_id: caller.orgId, id, principal_id: caller.rights.has(ADMIN) ? undefined : caller.id });
 }
 
-export function listKeys(
-  database: Database,
-  caller: Caller,
-  page: { cursor?: string; limit: number },
-): Promise<Paginated<wire.ApiKey>> {
-  return readPage(database, "api_keys", visibleTo(caller), page, present);
+export function listKeys(database: Database, caller: Caller, page: PageQuery): Promise<Paginated<wire.ApiKey>> {
+  return readPage(database.lists, "api_keys", visibleTo(caller), page, present);
 }
 
 export async function getKey(queries: Queries, caller: Caller, id: string): Promise<wire.ApiKey> {

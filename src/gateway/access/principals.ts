@@ -47,7 +47,7 @@ export async function listPrincipals(
     { kind: query.kind },
     query.include_disabled ? sql`state <> 'deleted'` : sql`state = 'active'`,
   );
-  return (await readPrincipals(database, caller.orgId, where)).slice(0, query.limit);
+  return (await readPrincipals(database.lists, caller.orgId, where)).slice(0, query.limit);
 }
 
 export async function getPrincipal(queries: Queries, orgId: string, id: string): Promise<wire.Principal> {

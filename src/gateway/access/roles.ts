@@ -5,7 +5,8 @@ import type { Paginated } from "../../sdk/wire/common.ts";
 import { alreadyExists, badField, conflict, forbidden, notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
-import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
+import { type PageQuery, readPage } from "../store/pages.ts";
+import { fromJson, isoTimesOf, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, NOW, row, sql } from "../store/sql.ts";
 import type { Caller } from "./callers.ts";
 import { EXECUTE_ALL, isPermission, ORG_PERMISSIONS } from "./rights.ts";
@@ -68,12 +69,8 @@ export function createRole(database: Database, caller: Caller, input: wire.Creat
   return insertRole(database, caller.orgId, input, false);
 }
 
-export function listRoles(
-  database: Database,
-  caller: Caller,
-  page: { cursor?: string; limit: number },
-): Promise<Paginated<wire.Role>> {
-  return readPage(database, "roles", sql`org_id = ${caller.orgId}`, page, present);
+export function listRoles(database: Database, caller: Caller, page: PageQuery): Promise<Paginated<wire.Role>> {
+  return readPage(database.lists, "roles", sql`org_id = ${caller.orgId}`, page, present);
 }
 
 export async function getRole(

@@ -12,7 +12,8 @@ import { sha256 } from "../base/ids.ts";
 import { asSelected } from "../jobs/authorization.ts";
 import type { CatalogServices } from "../jobs/gate.ts";
 import { type Database, one, type Queries } from "../store/database.ts";
-import { fromJson, isoTimesOf, readPage, type Timestamps, toJson } from "../store/rows.ts";
+import { readPage } from "../store/pages.ts";
+import { fromJson, isoTimesOf, type Timestamps, toJson } from "../store/rows.ts";
 import { assignments, matching, NOW, sql } from "../store/sql.ts";
 
 // An agent is a principal with a grant, so it lives in the same table.
@@ -60,13 +61,13 @@ export function getAgent(queries: Queries, caller: Caller, id: string): Promise<
 }
 
 export function listAgents(
-  queries: Queries,
+  database: Database,
   caller: Caller,
   query: z.output<typeof wire.agentQuery>,
 ): Promise<Paginated<wire.Agent>> {
   const state = query.status && (query.status === "active" ? "active" : "disabled");
   return readPage(
-    queries,
+    database.lists,
     "principals",
     matching({ org_id: caller.orgId, name: query.name, id: query.principal_id, state }, AGENTS),
     query,

@@ -7,8 +7,9 @@ import { notFound } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import type { Settings } from "../base/settings.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { readPage } from "../store/pages.ts";
 import { oneBatchOf } from "../store/pruning.ts";
-import { isoTimesOf, readPage, type Timestamps } from "../store/rows.ts";
+import { isoTimesOf, type Timestamps } from "../store/rows.ts";
 import { matching, NOW, row, type Sql, sql } from "../store/sql.ts";
 import { getAgent } from "./agents.ts";
 import { append, blocksOf } from "./transcript.ts";
@@ -66,11 +67,17 @@ export async function getSession(queries: Queries, caller: Caller, id: string): 
 }
 
 export function listSessions(
-  queries: Queries,
+  database: Database,
   caller: Caller,
   query: z.output<typeof wire.sessionQuery>,
 ): Promise<Paginated<wire.Session>> {
-  return readPage(queries, "sessions", matching({ agent_id: query.agent_id }, visibleTo(caller)), query, present);
+  const { orgId, id, rights } = caller;
+  const visible = rights.has(ADMIN) ? [sql`true`] : [sql`created_by = ${id}`, sql`agent_id = ${id}`];
+  const branches = visible.map(
+    (isVisible) =>
+      sql`select id from sessions where ${matching({ org_id: orgId, agent_id: query.agent_id }, isVisible)}`,
+  );
+  return readPage(database.lists, "sessions", branches, query, present);
 }
 
 /**

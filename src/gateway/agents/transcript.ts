@@ -3,7 +3,8 @@ import type { JsonObject } from "../../core/json.ts";
 import type * as wire from "../../sdk/wire/agents.ts";
 import type { Paginated } from "../../sdk/wire/common.ts";
 import { newId } from "../base/ids.ts";
-import { exactlyOne, one, type Queries } from "../store/database.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { readListing } from "../store/pages.ts";
 import { isoTime } from "../store/rows.ts";
 import { matching, NOW, row, sql } from "../store/sql.ts";
 
@@ -86,7 +87,7 @@ export function appendContext(
 }
 
 export async function listMessages(
-  queries: Queries,
+  database: Database,
   session: wire.Session,
   query: z.output<typeof wire.messageQuery>,
 ): Promise<Paginated<wire.Message>> {
@@ -103,13 +104,13 @@ export async function listMessages(
     sql`sequence > ${after} and sequence < ${before}`,
     !include && sql`context_name is null`,
   );
-  const rows = await queries.query<MessageRow>(
-    sql`select * from messages where ${where} order by sequence ${ascending ? sql`asc` : sql`desc`} limit ${limit + 1}`,
+  const keys = sql`select sequence from messages where ${where}
+    order by sequence ${ascending ? sql`asc` : sql`desc`} limit ${limit + 1}`;
+  const scope = sql`session_id = ${session.id}`;
+  return readListing(
+    database.lists,
+    { table: "messages", key: "sequence", direction: order, keys, scope },
+    limit,
+    present,
   );
-  const hasMore = rows.length > limit;
-  return {
-    items: rows.slice(0, limit).map(present),
-    has_more: hasMore,
-    next_cursor: hasMore ? String(rows[limit - 1]?.sequence) : undefined,
-  };
 }

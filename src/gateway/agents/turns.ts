@@ -6,8 +6,9 @@ import { newId } from "../base/ids.ts";
 import type { Gate } from "../jobs/gate.ts";
 import { turnHasUnrecordedJob } from "../jobs/subqueries.ts";
 import type { Services } from "../services/services.ts";
-import { exactlyOne, one, type Queries } from "../store/database.ts";
-import { isoTime, readPage } from "../store/rows.ts";
+import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
+import { type PageQuery, readPage } from "../store/pages.ts";
+import { isoTime } from "../store/rows.ts";
 import { NOW, row, type Sql, sql } from "../store/sql.ts";
 import { DROP_REASONS, validateContext } from "./context.ts";
 import { getSession, lockSession } from "./sessions.ts";
@@ -60,12 +61,8 @@ export async function findTurn(queries: Queries, sessionId: string, id: string):
   return turn;
 }
 
-export function listTurns(
-  queries: Queries,
-  sessionId: string,
-  page: { cursor?: string; limit: number },
-): Promise<Paginated<wire.Turn>> {
-  return readPage(queries, "turns", sql`session_id = ${sessionId}`, page, presentTurn);
+export function listTurns(database: Database, sessionId: string, page: PageQuery): Promise<Paginated<wire.Turn>> {
+  return readPage(database.lists, "turns", sql`session_id = ${sessionId}`, page, presentTurn);
 }
 
 export function turnEnded({ id, status }: TurnRow): ApiError {

@@ -12,7 +12,8 @@ import type { JobServices } from "../jobs/lifecycle.ts";
 import { jobIsPrivate, jobIsWaiting, reasonJobEnded } from "../jobs/subqueries.ts";
 import type { Decision } from "../jobs/transitions.ts";
 import { type Database, exactlyOne, one, type Queries } from "../store/database.ts";
-import { readPage, toJson } from "../store/rows.ts";
+import { readPage } from "../store/pages.ts";
+import { toJson } from "../store/rows.ts";
 import { assignments, type Columns, matching, NOW, type Sql, sql } from "../store/sql.ts";
 import { activePeople, approversLeft } from "./approvers.ts";
 import { type InteractionRow, insertInteraction, presentInteraction } from "./rows.ts";
@@ -81,20 +82,33 @@ function visibleTo({ orgId, id, rights }: Caller): Sql {
   return matching({ org_id: orgId }, sql`created_by = ${id} or driver_id = ${id} or ${addressedTo(id)} or ${others}`);
 }
 
-export async function listInteractions(
-  services: JobServices,
-  caller: Caller,
-  query: z.output<typeof wire.interactionQuery>,
-): Promise<Paginated<wire.Interaction>> {
+function branchesFor(caller: Caller, query: z.output<typeof wire.interactionQuery>): Sql[] {
   const { status, kind, session_id, target_user_id: target, inbox } = query;
-  await closeStaleInteractions(services, sql`org_id = ${caller.orgId}`);
   const where = matching(
     { status, kind, session_id },
     visibleTo(caller),
     target !== undefined && addressedTo(target),
     inbox && addressedTo(caller.id),
   );
-  return readPage(services.database, "interactions", where, query, presentInteraction);
+  const all = sql`select id from interactions where ${where}`;
+  const askedOf = (id: string): Sql => sql`
+    select interaction_id as id from interaction_targets join interactions on id = interaction_id
+    where target_id = ${id} and ${where}`;
+  const asked = inbox ? caller.id : target;
+  // Few are pending, or of one session. Otherwise, the list starts from the interactions of one principal if it can.
+  if (status === "pending" || session_id !== undefined) return [all];
+  if (asked !== undefined) return [askedOf(asked)];
+  if (caller.rights.has(ADMIN)) return [all];
+  return [sql`${all} and created_by = ${caller.id}`, sql`${all} and driver_id = ${caller.id}`, askedOf(caller.id)];
+}
+
+export async function listInteractions(
+  services: JobServices,
+  caller: Caller,
+  query: z.output<typeof wire.interactionQuery>,
+): Promise<Paginated<wire.Interaction>> {
+  await closeStaleInteractions(services, sql`org_id = ${caller.orgId}`);
+  return readPage(services.database.lists, "interactions", branchesFor(caller, query), query, presentInteraction);
 }
 
 /** Counts the open interactions that still need the caller's answer. */

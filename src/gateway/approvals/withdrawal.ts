@@ -37,14 +37,14 @@ async function reasonToWithdraw(services: JobServices, jobId: string): Promise<R
 export async function withdrawStale(services: JobServices, which: Sql): Promise<void> {
   const { database, jobs } = services;
   const pending = sql`from interactions where status = 'pending' and job_id is not null and ${which}`;
-  const asked = await database.query<{ job_id: string; approvers: string }>(
+  const asked = await database.lists.query<{ job_id: string; approvers: string }>(
     sql`select job_id, coalesce(requirements_hash, targets) as approvers ${pending}`,
   );
   if (asked.length === 0) return;
   const approversByJob = new Map(asked.map(({ job_id, approvers }) => [job_id, approvers]));
   // Jobs with the same caller, definition and approvers get the same answer, so it is worked out once.
   const reasons = new Map<string, Reason | undefined>();
-  for (const job of await heldJobs(database, sql`select job_id ${pending}`)) {
+  for (const job of await heldJobs(database.lists, sql`select job_id ${pending}`)) {
     const approvers = approversByJob.get(job.id);
     if (approvers === undefined) continue;
     const group = [job.key_id, job.caller_id, job.definition_hash, approvers].join();

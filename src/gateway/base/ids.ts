@@ -8,6 +8,12 @@ export function newId(prefix: string): string {
   return `${prefix}_${lastTick.toString(16).padStart(14, "0")}${randomUUID().slice(-12)}`;
 }
 
+/** A UUID of version 7, which starts with the time. An index takes ids in order with far fewer writes than random ones. */
+export function newRequestId(): string {
+  const time = Date.now().toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}
+
 /** Derives an id from another by changing its prefix, as a delivery's id is derived from its job's. */
 export function relatedId(prefix: string, id: string): string {
   return id.replace(/^[a-z]+/, prefix);

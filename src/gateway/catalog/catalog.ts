@@ -17,6 +17,7 @@ import type {
   ReadinessCheck,
 } from "./action-kind.ts";
 import { accountOf } from "./action-kind.ts";
+import { readActions } from "./action-rows.ts";
 import type { ActionRow } from "./custom-action.ts";
 import { findCustomAction, presentAction, visibleActions } from "./custom-action.ts";
 import { type PolicyRow, policiesCovering, readPolicies } from "./policies.ts";
@@ -92,9 +93,7 @@ export class Catalog {
         if (start.test(definition.name)) byName.set(definition.name, definition);
       }
     }
-    const rows = await this.#queries.query<ActionRow>(
-      sql`select * from actions where name like ${`${stem}%`} and ${visibleActions(caller)}`,
-    );
+    const rows = await readActions(this.#queries, sql`name like ${`${stem}%`} and ${visibleActions(caller)}`);
     for (const row of rows) byName.set(row.name, this.definitionOf(row));
     return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
   }

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { compareText, type JsonObject, withoutKeys } from "../../core/json.ts";
+import { allOf } from "../../sdk/every-page.ts";
 import { REVOKED_ACCOUNT } from "../../sdk/wire/accounts.ts";
 import type { Agent } from "../../sdk/wire/agents.ts";
 import { entries, type SectionName } from "../../sdk/wire/configuration.ts";
@@ -22,8 +23,6 @@ export interface Stored {
 }
 
 export type Snapshot = Readonly<Record<SectionName, readonly Stored[]>>;
-
-const ALL = { limit: 1_000_000 };
 
 /** Keeps the fields that the section's shape has. Of things that share a name, the later ones get a number. */
 function section(shape: z.ZodObject, things: readonly { id: string; name: string }[]): Stored[] {
@@ -63,10 +62,12 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
   };
   const people = await database.query<{ id: string; name: string; state: string }>(sql`
     select id, name, state from principals where org_id = ${orgId} and kind = 'human' order by state = 'deleted', id`);
-  const actions = await database.query<ActionRow>(
+  const actions = await database.lists.query<ActionRow>(
     sql`select * from actions where org_id = ${orgId} and visibility = 'organization'`,
   );
-  const roles = (await listRoles(database, caller, ALL)).items.filter(({ system_defined }) => !system_defined);
+  const roles = (await allOf((page) => listRoles(database, caller, page))).filter(
+    ({ system_defined }) => !system_defined,
+  );
   const openAction = (row: ActionRow): { id: string; name: string } & JsonObject => ({
     // An action that has fields gets its schema from them.
     ...withoutKeys(catalog.present(row, caller), row.input_fields ? ["input_schema"] : []),
@@ -83,7 +84,7 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
     owner: { kind: row.owner_kind, id: row.owner_id },
     credentials: credentialsOf(vault, row),
   });
-  const agents = (await listAgents(database, caller, ALL)).items.map(
+  const agents = (await allOf((page) => listAgents(database, caller, page))).map(
     (agent): Agent => ({
       ...agent,
       integration_access: agent.integration_access.map((access) => ({ ...access, pin: orRevoked(access.pin) })),

@@ -68,6 +68,11 @@ export function storedKey({ caller, deduplication, turn, input }: Call): string 
   }
 }
 
+/** Narrows the search for a job with this input. It is stored, so its form never changes. */
+export function inputHash({ input }: Call): string {
+  return sha256(canonicalJson(input)).slice(0, 16);
+}
+
 /** Whether a job was made for the same action and input. The order of keys does not matter. */
 export function isSameCall(job: JobRow, call: Call): boolean {
   return job.action_name === call.actionName && canonicalJson(JSON.parse(job.input)) === canonicalJson(call.input);

@@ -8,7 +8,7 @@ import type { Queries } from "../store/database.ts";
 import { one } from "../store/database.ts";
 import { NOW, row, sql } from "../store/sql.ts";
 import type { Call } from "./call.ts";
-import { storedKey } from "./call.ts";
+import { inputHash, storedKey } from "./call.ts";
 import type { Hold } from "./gate.ts";
 import type { JobRow } from "./job.ts";
 import { releaseKey } from "./repeats.ts";
@@ -58,6 +58,7 @@ function draftJob({ call, definition, inputJson, hold }: AdmittedCall, startsNow
     traceparent: call.trace?.traceparent ?? null,
     idempotency_key: storedKey(call),
     input: inputJson,
+    input_hash: inputHash(call),
     account_id: account?.id ?? null,
     session_id: turn?.sessionId ?? null,
     turn_id: turn?.turnId ?? null,

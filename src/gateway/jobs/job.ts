@@ -24,6 +24,8 @@ export interface JobRow extends JobToRun {
   readonly client_name: string | null;
   readonly correlation_id: string | null;
   readonly idempotency_key: string | null;
+  /** Null for a job that an earlier version stored. */
+  readonly input_hash: string | null;
   /** A job is `waiting` only while it is held for approval. `transitions.ts` has every change of state. */
   readonly state: wire.Job["state"];
   /** How many attempts have started. */

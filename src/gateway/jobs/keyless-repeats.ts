@@ -1,6 +1,6 @@
 import { one, type Queries } from "../store/database.ts";
 import { type Sql, sql } from "../store/sql.ts";
-import { type Call, isSameCall, storedKey } from "./call.ts";
+import { type Call, inputHash, isSameCall, storedKey } from "./call.ts";
 import { type JobRow, mayBeResubmitted, resultFinalAt } from "./job.ts";
 
 // An MCP client gives no idempotency key, so only its input shows that a call is a repeat. It repeats a call to wait for
@@ -17,11 +17,11 @@ function madeBy({ caller }: Call): Sql {
 /** The caller's jobs that may be the same call, oldest first. Each branch has an index of its own. */
 function candidatesFor(queries: Queries, call: Call): Promise<JobRow[]> {
   const alike = sql`${madeBy(call)} and action_name = ${call.actionName} and length(input) = length(${JSON.stringify(call.input)})`;
+  const isUnsettled = sql`(finished_at is null or outcome = 'unknown' or result_owed = 1)`;
   return queries.query(sql`
     select * from jobs where ${alike} and idempotency_key = ${storedKey(call)}
-    union select * from jobs where ${alike} and result_owed = 1
-    union select * from jobs where id in (select id from jobs where finished_at is null) and ${alike}
-    union select * from jobs where outcome = 'unknown' and ${alike}
+    union select * from jobs where ${alike} and ${isUnsettled} and input_hash = ${inputHash(call)}
+    union select * from jobs where ${alike} and ${isUnsettled} and input_hash is null
     order by id`);
 }
 

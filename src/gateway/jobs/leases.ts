@@ -6,6 +6,7 @@ import { list, type Sql, sql } from "../store/sql.ts";
 import { reauthorize } from "./authorization.ts";
 import type { JobRow } from "./job.ts";
 import type { JobServices } from "./lifecycle.ts";
+import { dueQueues, isIn, type Queue } from "./queues.ts";
 import { claimJobs } from "./transitions.ts";
 
 // A worker holds a job under a lease, which it renews by heartbeats until it reports the result.
@@ -27,10 +28,8 @@ function isHeldUnder(services: JobServices, worker: Caller, lease: Lease): Sql {
 }
 
 /** The actions that have a job ready for a worker. */
-export function actionsWithWork(services: JobServices): Promise<Pick<JobRow, "org_id" | "action_name">[]> {
-  return services.database.query(sql`
-    select distinct org_id, action_name from jobs
-    where finished_at is null and state = 'queued' and ${isForWorkers(services)} and run_at <= now_ms()`);
+export async function actionsWithWork({ database, jobs }: JobServices): Promise<Queue[]> {
+  return (await dueQueues(database)).filter(({ kind }) => jobs.workerKinds.includes(kind));
 }
 
 /** Leases up to `limit` jobs to a worker. One whose caller has lost the right to it is ended instead. */
@@ -40,9 +39,14 @@ export async function leaseJobs(
   actionNames: readonly string[],
   limit: number,
 ): Promise<JobRow[]> {
-  const which = sql`${isForWorkers(services)} and org_id = ${worker.orgId} and action_name in ${list(actionNames)}
-    and (private_to is null or private_to in ${list([worker.id, worker.ownerId])})`;
-  const claimed = await claimJobs(services.database, which, limit, services.settings.workerLeaseMs);
+  const { database, settings } = services;
+  const mayRun = sql`(private_to is null or private_to in ${list([worker.id, worker.ownerId])})`;
+  const claimed: JobRow[] = [];
+  for (const queue of await actionsWithWork(services)) {
+    const room = limit - claimed.length;
+    if (room > 0 && queue.org_id === worker.orgId && actionNames.includes(queue.action_name))
+      claimed.push(...(await claimJobs(database, sql`${isIn(queue)} and ${mayRun}`, room, settings.workerLeaseMs)));
+  }
   const allowed = claimed.map(async (job) => {
     const { refusal } = await reauthorize(services, job);
     if (!refusal) return [job];

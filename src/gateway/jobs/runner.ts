@@ -12,6 +12,7 @@ import type { Authorization } from "./authorization.ts";
 import { reauthorize } from "./authorization.ts";
 import type { JobRow } from "./job.ts";
 import type { JobServices } from "./lifecycle.ts";
+import { dueQueues, isIn, type Queue } from "./queues.ts";
 import { claimJobs } from "./transitions.ts";
 
 /**
@@ -23,10 +24,9 @@ const SLOTS = { shared: { inAll: 1024, perAction: 128 }, withSpare: { inAll: 204
 const DISPATCH_INTERVAL_MS = 250;
 const MAX_OUTAGE_MS = 10 * 60_000;
 
-/** Each action of an organization has a queue of its own. */
-type Queue = Pick<JobRow, "org_id" | "action_name">;
+type QueueName = Pick<Queue, "org_id" | "action_name">;
 
-function queueKey({ org_id, action_name }: Queue): string {
+function queueKey({ org_id, action_name }: QueueName): string {
   return `${org_id} ${action_name}`;
 }
 
@@ -38,7 +38,8 @@ export class Runner {
   readonly #dispatcher: PeriodicTask;
   readonly #renewer: PeriodicTask;
   #slotsInUse = 0;
-  #hasBacklog = false;
+  /** The queues that had a job due at the last dispatch. */
+  #backlogged = new Set<string>();
   #stopping = false;
 
   constructor(services: JobServices) {
@@ -53,15 +54,17 @@ export class Runner {
   }
 
   /** Reserves a slot if one is free. Either `start` or `releaseSlot` must follow. */
-  reserveSlot(queue: Queue): boolean {
+  reserveSlot(queue: QueueName): boolean {
     if (this.#freeSlots(queue) === 0) return false;
     this.#changeSlotsInUse(queue, 1);
     return true;
   }
 
-  releaseSlot(queue: Queue): void {
+  releaseSlot(queue: QueueName): void {
+    // While the node has slots to spare, this one is of use only to its own queue.
+    const isAwaited = this.#backlogged.has(queueKey(queue)) || this.#slotsInUse >= SLOTS.shared.inAll;
     this.#changeSlotsInUse(queue, -1);
-    if (this.#hasBacklog) this.#dispatcher.runSoon();
+    if (isAwaited) this.#dispatcher.runSoon();
   }
 
   /**
@@ -86,7 +89,7 @@ export class Runner {
     await this.#renewer.stop();
   }
 
-  #freeSlots(queue: Queue): number {
+  #freeSlots(queue: QueueName): number {
     if (this.#stopping) return 0;
     const busy = this.#slotsByQueue.get(queueKey(queue)) ?? 0;
     const free = Object.values(SLOTS).map(({ inAll, perAction }) =>
@@ -95,7 +98,7 @@ export class Runner {
     return Math.max(0, ...free);
   }
 
-  #changeSlotsInUse(queue: Queue, change: number): void {
+  #changeSlotsInUse(queue: QueueName, change: number): void {
     const busy = (this.#slotsByQueue.get(queueKey(queue)) ?? 0) + change;
     this.#slotsInUse += change;
     if (busy === 0) this.#slotsByQueue.delete(queueKey(queue));
@@ -145,19 +148,15 @@ export class Runner {
   /** Claims the queued jobs that are due, as far as there are free slots, and starts them. */
   async #dispatch(): Promise<void> {
     const { database, settings, jobs: lifecycle } = this.#services;
-    const runsHere = sql`kind not in ${list(lifecycle.workerKinds)}`;
-    const queues = await database.query<Queue & { due: number }>(sql`
-      select org_id, action_name, count(*) as due from jobs
-      where finished_at is null and state = 'queued' and ${runsHere} and run_at <= now_ms() group by org_id, action_name`);
-    this.#hasBacklog = queues.length > 0;
+    const queues = (await dueQueues(database)).filter(({ kind }) => !lifecycle.workerKinds.includes(kind));
+    this.#backlogged = new Set(queues.map(queueKey));
     for (const queue of queues) {
       const slots = Math.min(queue.due, this.#freeSlots(queue));
       if (slots === 0) continue;
       this.#changeSlotsInUse(queue, slots);
       let jobs: JobRow[] = [];
       try {
-        const which = sql`${runsHere} and org_id = ${queue.org_id} and action_name = ${queue.action_name}`;
-        jobs = await claimJobs(database, which, slots, settings.nodeLeaseMs);
+        jobs = await claimJobs(database, isIn(queue), slots, settings.nodeLeaseMs);
       } finally {
         const unusedSlots = slots - jobs.length;
         this.#changeSlotsInUse(queue, -unusedSlots);

@@ -23,7 +23,7 @@ export function claimJobs(queries: Queries, which: Sql, limit: number, leaseMs: 
   return queries.query(sql`
     with picked as materialized (
       select id from jobs
-      where finished_at is null and state = 'queued' and due_at > now_ms() and run_at <= now_ms() and ${which}
+      where state = 'queued' and due_at > now_ms() and run_at <= now_ms() and ${which}
       order by id limit ${limit} for update skip locked)
     update jobs set state = 'running', attempt = attempt + 1, lease_token = ${randomUUID()}, due_at = now_ms() + ${leaseMs},
       started_at = coalesce(started_at, now_ms())
@@ -198,9 +198,10 @@ export async function settleOverdue(
   startDeadlineMs: number,
   workerKinds: readonly KindName[] = [],
 ): Promise<JobRow[]> {
-  const overdue = await queries.query<JobRow>(
-    sql`select * from jobs where finished_at is null and due_at <= now_ms() limit 200`,
-  );
+  // The states and the order lead both stores to the start of each state's part of the index of open jobs.
+  const overdue = await queries.query<JobRow>(sql`
+    select * from jobs where finished_at is null and state in ('waiting', 'queued', 'running') and due_at <= now_ms()
+    order by state, due_at limit 200`);
   const settle = async (job: JobRow): Promise<JobRow[]> => {
     const isStillOverdue = sql`id = ${job.id} and state = ${job.state} and due_at <= now_ms()`;
     if (job.state === "waiting")

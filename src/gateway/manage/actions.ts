@@ -289,7 +289,7 @@ function saveChanges(
   return database.transaction(async (transaction) => {
     const updated = await one<ActionRow>(
       transaction,
-      sql`update actions set ${assignments(columns)} where ${isStillAsChecked(action)} returning *`,
+      sql`update actions set ${assignments(columns)}, version = version + 1 where ${isStillAsChecked(action)} returning *`,
     );
     if (!updated) throw changedMeanwhile(action);
     await catalog.kinds[action.kind].onChanged?.(transaction, action, updated);

@@ -12,6 +12,10 @@ export interface Transaction extends Queries {
 
 export interface Database extends Queries {
   readonly dialect: "sqlite" | "postgres";
+  /** For reads of many rows. They have a connection of their own, and on SQLite a thread, so no call waits for them. */
+  readonly lists: Queries;
+  /** The same for reads that no index bounds, so that no list waits for them either. */
+  readonly searches: Queries;
   /** `work` may await only its own transaction's queries. */
   transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   /** Tells every node, this one too. It is only a hint: a message can be lost, so listeners also poll. */

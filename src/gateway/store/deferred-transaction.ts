@@ -1,4 +1,4 @@
-import type { Database, Transaction } from "./database.ts";
+import type { Database, Queries, Transaction } from "./database.ts";
 import { isRead } from "./shared-reads.ts";
 
 /**
@@ -22,10 +22,15 @@ export async function inDeferredTransaction<T>(
     });
     return opened;
   };
+  const readingFrom = (reader: Queries): Queries => ({
+    query: async (statement) => (!opened && isRead(statement) ? reader : await begin()).query(statement),
+  });
   const result: Promise<T> = Promise.resolve().then(() =>
     work({
       dialect: database.dialect,
-      query: async (statement) => (!opened && isRead(statement) ? database : await begin()).query(statement),
+      ...readingFrom(database),
+      lists: readingFrom(database.lists),
+      searches: readingFrom(database.searches),
       transaction: async (inner) => inner(await begin()),
       announce: (message) => void announcements.add(message),
       onAnnouncement: () => {},

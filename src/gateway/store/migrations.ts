@@ -1,5 +1,11 @@
+import type { Database } from "./database.ts";
+import { LIST_MIGRATION } from "./list-migration.ts";
+
+/** One script for both stores, or one for each. */
+type Migration = string | Readonly<Record<Database["dialect"], string>>;
+
 /** Migrations are numbered from 1, in this order. A released one never changes: add another. */
-export const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: readonly Migration[] = [
   `
   create table settings (name text primary key, value text not null);
   create table organizations (id text primary key, name text not null, slug text not null unique, created_at bigint not null);
@@ -243,4 +249,5 @@ export const MIGRATIONS: readonly string[] = [
   select 'role_' || substr(id, 5), id, 'Inbox', '["foyer.inbox.read","foyer.inbox.answer"]', 1, now_ms(), now_ms()
   from organizations where id not in (select org_id from roles where name = 'Inbox');
   `,
+  LIST_MIGRATION,
 ];

@@ -30,15 +30,17 @@ const POSTGRES_CLOCK = `create or replace function now_ms() returns bigint langu
 
 async function migrate(database: Database): Promise<void> {
   await database.transaction(async (transaction) => {
-    // Nodes that start together take turns.
-    if (database.dialect === "postgres")
+    if (database.dialect === "postgres") {
+      // Indexing a large table takes as long as it takes. Nodes that start together take turns.
+      await transaction.script("set local statement_timeout = 0");
       await transaction.script(`select pg_advisory_xact_lock(hashtext('foyer')); ${POSTGRES_CLOCK}`);
+    }
     const version = await versionOf(transaction, database.dialect);
     if (version === 0)
       await transaction.script("create table migrations (version integer primary key, applied_at bigint not null)");
     for (const [index, migration] of MIGRATIONS.entries()) {
       if (index < version) continue;
-      await transaction.script(migration);
+      await transaction.script(typeof migration === "string" ? migration : migration[database.dialect]);
       await transaction.query(sql`insert into migrations values (${index + 1}, now_ms())`);
     }
   });

@@ -1,14 +1,14 @@
 import pg from "pg";
 import { errorCode, messageOf } from "../../core/problem.ts";
 import { DatabaseUnavailable, UnstorableText } from "../base/errors.ts";
-import type { Database, Transaction } from "./database.ts";
+import type { Database, Queries, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
 
 const CHANNEL = "foyer";
 /** Each node shares this lock for as long as it listens to the channel. */
 const NODES_LOCK = "hashtext('foyer nodes')";
-const POOL_SIZE = 10;
+const POOL_SIZES = { calls: 10, lists: 2, searches: 1 };
 /** Each connection keeps its prepared statements for good, so their number is capped. */
 const MAX_PREPARED = 300;
 const STATEMENT_TIMEOUT_MS = 60_000;
@@ -17,6 +17,8 @@ const STATEMENT_TIMEOUT_MS = 60_000;
  * TCP gave up on it. These are set after connecting, since PgBouncer refuses them as start-up parameters.
  */
 const TIME_LIMITS = `set statement_timeout = ${STATEMENT_TIMEOUT_MS}; set idle_in_transaction_session_timeout = 30000`;
+/** A page needs only the first rows of an index, but a bitmap scan reads all that match. Compiling costs more than a page. */
+const FOR_PAGES = "set enable_bitmapscan = off; set jit = off";
 const UNTRANSLATABLE_CHARACTER = "22P05";
 const DISK_FULL = "53100";
 /** The server does not say how much room it has, so its disk counts as full for this long after a write found none. */
@@ -38,8 +40,34 @@ function rethrow(error: unknown): never {
   throw classify(error);
 }
 
+function numbered(text: string): string {
+  let position = 0;
+  return text.replace(/\?/g, () => `$${++position}`);
+}
+
+function openPool(config: pg.ClientConfig, max: number, settings: string): pg.Pool {
+  const pool = new pg.Pool({ ...config, max, onConnect: (client) => client.query(settings) });
+  // A dropped connection fails its query, which is where it is reported. With no listener, it would end the process.
+  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
+
+/** Its statements are not prepared, since the best index for a filter depends on the filter's value. */
+class ReadingPool implements Queries {
+  readonly pool: pg.Pool;
+
+  constructor(config: pg.ClientConfig, size: number) {
+    this.pool = openPool(config, size, `${TIME_LIMITS}; ${FOR_PAGES}`);
+  }
+
+  async query<Row>({ text, values }: Sql): Promise<Row[]> {
+    return (await this.pool.query(numbered(text), [...values]).catch(rethrow)).rows;
+  }
+}
+
 export class PostgresDatabase implements Database {
   readonly dialect = "postgres";
+  readonly lists: ReadingPool;
+  readonly searches: ReadingPool;
   readonly #config: pg.ClientConfig;
   readonly #pool: pg.Pool;
   readonly #prepared = new Map<string, { name?: string; text: string }>();
@@ -61,9 +89,9 @@ export class PostgresDatabase implements Database {
       keepAlive: true,
       keepAliveInitialDelayMillis: 30_000,
     };
-    this.#pool = new pg.Pool({ ...this.#config, max: POOL_SIZE, onConnect: (client) => client.query(TIME_LIMITS) });
-    // A dropped connection fails its query, which is where it is reported. With no listener, it would end the process.
-    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    this.#pool = openPool(this.#config, POOL_SIZES.calls, TIME_LIMITS);
+    this.lists = new ReadingPool(this.#config, POOL_SIZES.lists);
+    this.searches = new ReadingPool(this.#config, POOL_SIZES.searches);
   }
 
   /** Returns false if a node is running. */
@@ -124,7 +152,8 @@ export class PostgresDatabase implements Database {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled([this.#listening?.end(), this.#lockHolder?.end(), this.#pool.end()]);
+    const connections = [this.#listening, this.#lockHolder, this.#pool, this.lists.pool, this.searches.pool];
+    await Promise.allSettled(connections.map((connection) => connection?.end()));
   }
 
   #listen(): void {
@@ -150,8 +179,7 @@ export class PostgresDatabase implements Database {
   async #run<Row>(client: pg.Pool | pg.PoolClient, { text, values }: Sql): Promise<Row[]> {
     let prepared = this.#prepared.get(text);
     if (!prepared) {
-      let position = 0;
-      prepared = { text: text.replace(/\?/g, () => `$${++position}`) };
+      prepared = { text: numbered(text) };
       if (this.#prepared.size < MAX_PREPARED)
         this.#prepared.set(text, Object.assign(prepared, { name: `s${this.#prepared.size}` }));
     }

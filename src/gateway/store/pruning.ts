@@ -1,7 +1,7 @@
 import type { Queries } from "./database.ts";
 import { Sql, sql } from "./sql.ts";
 
-const BATCH_SIZE = 1000;
+const BATCH_SIZE = 200;
 
 /** Limits a statement to one batch of the rows that match, so that calls are not held up behind one long write. */
 export function oneBatchOf(table: string, condition: Sql): Sql {

@@ -33,7 +33,7 @@ export function sql(strings: TemplateStringsArray, ...parts: Part[]): Sql {
   );
 }
 
-function joined(parts: readonly Part[], separator = ", "): Sql {
+export function joined(parts: readonly Part[], separator = ", "): Sql {
   const values: SqlValue[] = [];
   return new Sql(parts.map((part) => bind(part, values)).join(separator), values);
 }

@@ -1,59 +1,14 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
-import { LRUCache } from "lru-cache";
-import { errorCode, messageOf } from "../../core/problem.ts";
-import { DatabaseUnavailable } from "../base/errors.ts";
 import type { Database, Transaction } from "./database.ts";
 import { coalesceReads, isRead } from "./shared-reads.ts";
 import type { Sql } from "./sql.ts";
+import { Connection, classify } from "./sqlite-connection.ts";
+import { SqliteThread } from "./sqlite-thread.ts";
 import { WriteAheadLog } from "./write-ahead-log.ts";
 
-/**
- * The errors after which trying again may work. They are matched by SQLite's wording, since the driver's `all` throws
- * with no result code.
- */
-const TRANSIENT_ERRORS =
-  /^(?:database (?:table )?is locked|out of memory|attempt to write a readonly database|disk I\/O error|database or disk is full|unable to open database file|locking protocol)/;
 /** How many turns of the event loop a commit waits for more writes. On an idle node, they take microseconds. */
 const GATHERING_TURNS = 4;
-
-function classify(error: unknown): unknown {
-  return errorCode(error) === "ERR_SQLITE_ERROR" && TRANSIENT_ERRORS.test(messageOf(error))
-    ? new DatabaseUnavailable(messageOf(error))
-    : error;
-}
-
-class Connection implements Transaction {
-  readonly handle: InstanceType<typeof DatabaseSync>;
-  readonly #statements = new LRUCache<string, ReturnType<Connection["handle"]["prepare"]>>({ max: 500 });
-
-  constructor(file: string) {
-    this.handle = new DatabaseSync(file);
-    this.handle.exec(
-      "pragma busy_timeout = 5000; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast; pragma temp_store = memory",
-    );
-    this.handle.function("now_ms", () => Date.now());
-  }
-
-  async query<Row>({ text, values }: Sql): Promise<Row[]> {
-    try {
-      let statement = this.#statements.get(text);
-      if (!statement) {
-        // One writer at a time needs no row locks.
-        statement = this.handle.prepare(text.replace(/ for update(?: skip locked)?/g, ""));
-        this.#statements.set(text, statement);
-      }
-      return statement.all(...values) as Row[];
-    } catch (error) {
-      throw classify(error);
-    }
-  }
-
-  async script(text: string): Promise<void> {
-    this.handle.exec(text);
-  }
-}
 
 interface Write {
   run(): Promise<unknown>;
@@ -64,6 +19,8 @@ interface Write {
 /** Writes that come together share a commit, and so one sync to disk. Reads see only what is committed. */
 export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
+  readonly lists: SqliteThread;
+  readonly searches: SqliteThread;
   readonly #writer: Connection;
   #reader: Connection;
   readonly #read = coalesceReads((statement) => this.#reader.query(statement));
@@ -78,6 +35,8 @@ export class SqliteDatabase implements Database {
     closeSync(openSync(file, "a", 0o600));
     this.#writer = new Connection(file);
     this.#reader = new Connection(file);
+    this.lists = new SqliteThread(file);
+    this.searches = new SqliteThread(file);
   }
 
   /** Returns false if another program has the file open. It must come before the first query. */
@@ -134,6 +93,7 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await this.#committed;
+    await Promise.all([this.lists.close(), this.searches.close()]);
     if (this.#reader !== this.#writer) this.#reader.handle.close();
     this.#writer.handle.close();
   }

@@ -4,7 +4,7 @@ import type { InboxRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { plainText } from "../../base/plain-text.ts";
 import type { ActionRow } from "../../catalog/custom-action.ts";
-import { one, type Queries } from "../../store/database.ts";
+import { type Database, one, type Queries } from "../../store/database.ts";
 import { list, sql } from "../../store/sql.ts";
 import { HOLDS_SEATS, type Schedule, scheduleOf } from "./free-slots.ts";
 import type { RequestRow } from "./request-row.ts";
@@ -75,10 +75,11 @@ function actionDay(date: string, rows: readonly DayRow[], schedule: Schedule | u
 }
 
 /** What each action has for a date, without spam. */
-export async function readDay(queries: Queries, caller: Caller, date: string): Promise<ActionDay[]> {
+export async function readDay({ lists: queries }: Database, caller: Caller, date: string): Promise<ActionDay[]> {
   const rows = await queries.query<DayRow>(sql`
-    select *, case when ${HOLDS_SEATS} then 1 else 0 end as holds_seats from inbox_requests
-    where ${visibleTo(caller)} and status <> 'spam' and input like ${`%"${date}%`} order by id`);
+    select inbox_requests.*, case when ${HOLDS_SEATS} then 1 else 0 end as holds_seats
+    from request_dates join inbox_requests on id = request_id
+    where date = ${date} and ${visibleTo(caller)} and status <> 'spam' order by request_id`);
   const actionIds = [...new Set(rows.map(({ action_id }) => action_id))];
   const actions = await queries.query<ActionRow>(sql`select * from actions where id in ${list(actionIds)}`);
   const days = actionIds.map((id) => {

@@ -2,7 +2,7 @@ import type { ChangedMany, UpdateRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { ApiError, badField } from "../../base/errors.ts";
 import type { Database } from "../../store/database.ts";
-import { deleteRequest, listRequests, markRequest, type RequestFilter } from "./requests.ts";
+import { deleteRequest, markRequest, newestReferences, type RequestFilter } from "./requests.ts";
 import { containing } from "./search.ts";
 
 const MAX_AT_ONCE = 1000;
@@ -23,9 +23,9 @@ async function select(
   // A script's unset variable must not select the whole inbox.
   if (!(filter.action_name || filter.status || filter.newestId || containing(filter.search ?? "")))
     throw badField("filter", "needs an action_name, a status or a search.");
-  const page = await listRequests(database, caller, { ...filter, limit: MAX_AT_ONCE });
+  const references = await newestReferences(database, caller, filter, MAX_AT_ONCE + 1);
   // The oldest come first, so that they get the seats if not all can.
-  return { ids: page.items.map(({ reference }) => reference).reverse(), hasMore: page.has_more };
+  return { ids: references.slice(0, MAX_AT_ONCE).reverse(), hasMore: references.length > MAX_AT_ONCE };
 }
 
 /** Each request is changed as it would be alone, so that one refusal does not stop the rest. */

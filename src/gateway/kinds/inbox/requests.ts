@@ -1,5 +1,5 @@
 import type { Paginated } from "../../../sdk/wire/common.ts";
-import type { InboxFilter, InboxRequest, UpdateRequest } from "../../../sdk/wire/inbox.ts";
+import { type InboxFilter, type InboxRequest, REQUEST_STATUSES, type UpdateRequest } from "../../../sdk/wire/inbox.ts";
 import { recordAuditEvent } from "../../access/audit-events.ts";
 import type { Caller } from "../../access/callers.ts";
 import { ADMIN, BUILD } from "../../access/rights.ts";
@@ -10,7 +10,8 @@ import type { ActionRow } from "../../catalog/custom-action.ts";
 import { hideEmailJobs } from "../../jobs/history.ts";
 import { deleteEmailJobs, deleteJob } from "../../jobs/retention.ts";
 import { type Database, exactlyOne, one, type Queries } from "../../store/database.ts";
-import { isoTime, readPage } from "../../store/rows.ts";
+import { newestIds, type PageQuery, readPage } from "../../store/pages.ts";
+import { isoTime } from "../../store/rows.ts";
 import { matching, type Sql, sql } from "../../store/sql.ts";
 import type { RequestRow } from "./request-row.ts";
 import { containing, fillSearchTexts } from "./search.ts";
@@ -50,9 +51,8 @@ export interface RequestFilter extends InboxFilter {
   readonly newestId?: string;
 }
 
-async function conditionFor(database: Database, caller: Caller, filter: RequestFilter): Promise<Sql> {
+function conditionFor(caller: Caller, filter: RequestFilter): Sql {
   const { action_name, status, search, exceptStatus = [], newestId } = filter;
-  if (search) await fillSearchTexts(database, caller.orgId);
   return matching(
     { action_name, status },
     visibleTo(caller),
@@ -62,17 +62,62 @@ async function conditionFor(database: Database, caller: Caller, filter: RequestF
   );
 }
 
+/** The indexes have each status apart. A search has no index, so it goes through the requests once. */
+function branchesFor(caller: Caller, filter: RequestFilter): Sql[] {
+  const statuses = filter.search || filter.status ? [filter.status] : REQUEST_STATUSES;
+  return statuses
+    .filter((status) => !(status && filter.exceptStatus?.includes(status)))
+    .map((status) => sql`select id from inbox_requests where ${conditionFor(caller, { ...filter, status })}`);
+}
+
+async function readerFor(database: Database, caller: Caller, { search }: RequestFilter): Promise<Queries> {
+  if (!search) return database.lists;
+  await fillSearchTexts(database, caller.orgId);
+  return database.searches;
+}
+
 export async function listRequests(
   database: Database,
   caller: Caller,
-  query: RequestFilter & { cursor?: string; limit: number },
+  query: RequestFilter & PageQuery,
 ): Promise<Paginated<InboxRequest>> {
-  return readPage(database, "inbox_requests", await conditionFor(database, caller, query), query, present);
+  const reader = await readerFor(database, caller, query);
+  return readPage(reader, "inbox_requests", branchesFor(caller, query), query, present);
 }
 
-export async function countRequests(database: Database, caller: Caller, filter: RequestFilter): Promise<number> {
-  const statement = sql`select count(*) as total from inbox_requests where ${await conditionFor(database, caller, filter)}`;
-  return (await exactlyOne<{ total: number }>(database, statement)).total;
+/** The references of the newest requests that match, newest first. */
+export async function newestReferences(
+  database: Database,
+  caller: Caller,
+  filter: RequestFilter,
+  limit: number,
+): Promise<string[]> {
+  const branches = branchesFor(caller, filter);
+  if (branches.length === 0) return [];
+  const reader = await readerFor(database, caller, filter);
+  const rows = await reader.query<{ reference: string }>(
+    sql`select reference from inbox_requests where id in (${newestIds(branches, { limit })}) order by id desc`,
+  );
+  return rows.map(({ reference }) => reference);
+}
+
+/** Triggers keep `request_counts`. Its `private_to` is empty where a request's is null. */
+function countsVisibleTo({ orgId, id }: Caller): Sql {
+  return sql`org_id = ${orgId} and private_to in ('', ${id})`;
+}
+
+export async function countRequests(
+  database: Database,
+  caller: Caller,
+  filter: Omit<RequestFilter, "newestId">,
+): Promise<number> {
+  const { action_name, status, search, exceptStatus = [] } = filter;
+  const wanted = exceptStatus.map((unwanted) => sql`status <> ${unwanted}`);
+  const statement = search
+    ? sql`select count(*) as total from inbox_requests where ${conditionFor(caller, filter)}`
+    : sql`select cast(coalesce(sum(total), 0) as bigint) as total from request_counts
+        where ${matching({ action_name, status }, countsVisibleTo(caller), ...wanted)}`;
+  return (await exactlyOne<{ total: number }>(await readerFor(database, caller, filter), statement)).total;
 }
 
 export async function findRequest(queries: Queries, caller: Caller, id: string): Promise<InboxRequest | undefined> {
@@ -130,18 +175,19 @@ export function deleteRequest(database: Database, caller: Caller, id: string): P
 }
 
 /** Whether this caller has deleted the request with this reference. */
-export async function hasDeleted(queries: Queries, caller: Caller, reference: string): Promise<boolean> {
+export async function hasDeleted(database: Database, caller: Caller, reference: string): Promise<boolean> {
   const event = sql`select 1 from audit_events where org_id = ${caller.orgId} and type = 'inbox.deleted'
-    and actor_principal_id = ${caller.id} and details = ${JSON.stringify({ reference })}`;
-  return (await one(queries, event)) !== undefined;
+    and actor_principal_id = ${caller.id} and details = ${JSON.stringify({ reference })} order by id desc limit 1`;
+  return (await one(database.searches, event)) !== undefined;
 }
 
 export function countRequestsByAction(
-  queries: Queries,
+  database: Database,
   caller: Caller,
 ): Promise<{ action_name: string; total: number }[]> {
-  return queries.query(sql`
-    select action_name, count(*) as total from inbox_requests where ${visibleTo(caller)} group by action_name order by action_name`);
+  return database.lists.query(sql`
+    select action_name, cast(sum(total) as bigint) as total from request_counts where ${countsVisibleTo(caller)}
+    group by action_name having sum(total) > 0 order by action_name`);
 }
 
 /** The reference of the request that a job stored, if it stored one. */

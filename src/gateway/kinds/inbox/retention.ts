@@ -30,7 +30,7 @@ function isStillToCome({ input, slot_date: slotDate }: OldRequest): boolean {
 async function pruneRequests(database: Database, retentionMs: number, isStopping: () => boolean): Promise<void> {
   let after = "";
   while (!isStopping()) {
-    const batch = await database.query<OldRequest>(sql`
+    const batch = await database.searches.query<OldRequest>(sql`
       select id, input, slot_date from inbox_requests where created_at < now_ms() - ${retentionMs} and id > ${after}
       order by id limit ${BATCH_SIZE}`);
     if (batch.length === 0) return;

@@ -3,7 +3,7 @@ import { fold } from "../../../search/analysis/fold.ts";
 import type { Database } from "../../store/database.ts";
 import { matching, type Sql, sql } from "../../store/sql.ts";
 
-const BATCH_SIZE = 500;
+const BATCH_SIZE = 100;
 
 /** The texts and numbers in a value, without the names of its fields. */
 export function textsIn(value: Json | undefined): string[] {
@@ -31,9 +31,10 @@ export function containing(search: string): Sql | undefined {
 /** Gives a search text to the requests that an earlier version stored. */
 export async function fillSearchTexts(database: Database, orgId: string): Promise<void> {
   for (;;) {
-    const requests = await database.query<{ id: string; reference: string; input: string }>(sql`
-      select id, reference, input from inbox_requests where org_id = ${orgId} and search_text is null
-      order by id limit ${BATCH_SIZE}`);
+    const requests = await database.searches.query<{ id: string; reference: string; input: string }>(sql`
+      select * from (
+        select id, reference, input from inbox_requests where org_id = ${orgId} and search_text is null limit ${BATCH_SIZE}
+      ) batch order by id`);
     if (requests.length === 0) return;
     await database.transaction(async (transaction) => {
       for (const { id, reference, input } of requests) {

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { count } from "../../../core/text.ts";
 import { DAY_MS } from "../../base/settings.ts";
-import type { InvocationCount } from "../../jobs/history.ts";
+import type { InvocationCount } from "../../jobs/counts.ts";
 import type { Html } from "../pages/document.ts";
 
 export interface Period {

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import { count } from "../../../core/text.ts";
+import { allOf } from "../../../sdk/every-page.ts";
 import type { Caller } from "../../access/callers.ts";
 import { principalNames } from "../../access/principals.ts";
 import { USE } from "../../access/rights.ts";
@@ -18,8 +19,6 @@ import { type Html, LEAVING_FORM_HEADERS, pageResponse } from "../pages/document
 import { BRAND, badge, facts } from "./components.ts";
 import { type ConsolePage, type PageRequest, redirectTo } from "./page.ts";
 
-const MAX_AGENTS = 1000;
-
 /** What a person can hand to an assistant. */
 interface Offer {
   readonly actions: readonly Definition[];
@@ -30,7 +29,7 @@ async function offerTo(caller: Caller, { database, catalog }: Gateway): Promise<
   const actions = (await catalog.list(caller)).filter((action) => mayCall(caller, action));
   // Driving an agent takes the same permission as starting a session with it.
   if (!caller.rights.has(USE)) return { actions, agents: [] };
-  return { actions, agents: (await listAgents(database, caller, { status: "active", limit: MAX_AGENTS })).items };
+  return { actions, agents: await allOf((page) => listAgents(database, caller, { status: "active", ...page })) };
 }
 
 /** The person's choice. Ticks beside a wider choice leave it unclear, so they count as none. */

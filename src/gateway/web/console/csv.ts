@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import { childOf, type Json, withoutKeys } from "../../../core/json.ts";
+import { pagesOf } from "../../../sdk/every-page.ts";
 import type { InboxRequest } from "../../../sdk/wire/inbox.ts";
 import type { Caller } from "../../access/callers.ts";
 import { plainText } from "../../base/plain-text.ts";
 import { listRequests, type RequestFilter } from "../../kinds/inbox/requests.ts";
 import type { Database } from "../../store/database.ts";
 
-const BATCH = 200;
 /** An action with no declared fields lets visitors name any number of them. */
 const MAX_FIELD_COLUMNS = 200;
 const OWN_COLUMNS = ["Reference", "Received (UTC)", "Action", "Status"];
@@ -26,13 +26,8 @@ function line(values: readonly (Json | undefined)[]): string {
   return `${values.map(cell).join(",")}\r\n`;
 }
 
-async function* batches(database: Database, caller: Caller, filter: RequestFilter): AsyncGenerator<InboxRequest[]> {
-  let cursor: string | undefined;
-  do {
-    const page = await listRequests(database, caller, { ...filter, cursor, limit: BATCH });
-    yield page.items;
-    cursor = page.next_cursor;
-  } while (cursor);
+function batches(database: Database, caller: Caller, filter: RequestFilter): AsyncGenerator<InboxRequest[]> {
+  return pagesOf((page) => listRequests(database, caller, { ...filter, ...page }));
 }
 
 /** Reads the requests twice, first for the columns, so that no export is held in memory. */

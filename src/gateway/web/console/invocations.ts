@@ -5,7 +5,8 @@ import { type Invocation, invocationQuery } from "../../../sdk/wire/jobs.ts";
 import { principalNames } from "../../access/principals.ts";
 import { ADMIN, USE } from "../../access/rights.ts";
 import { DAY_MS } from "../../base/settings.ts";
-import { countInvocations, listInvocations } from "../../jobs/history.ts";
+import { countInvocations } from "../../jobs/counts.ts";
+import { listInvocations } from "../../jobs/lists.ts";
 import { isoTime } from "../../store/rows.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";
@@ -55,7 +56,7 @@ async function invocationsView({ caller, query }: PageRequest, { database, catal
   const filter = { ...chosen, finished_after: isoTime(firstStep * stepMs) };
   const [page, counts, unknown, actions] = await Promise.all([
     listInvocations(database, caller, { ...filter, cursor, limit: PAGE_SIZE }),
-    countInvocations(database, caller, filter, stepMs),
+    countInvocations(database, caller, chosen, { stepMs, firstStep }),
     listInvocations(database, caller, { outcome: "unknown", limit: UNKNOWNS_SHOWN }),
     catalog.list(caller),
   ]);

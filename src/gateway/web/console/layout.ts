@@ -19,7 +19,7 @@ export async function inLayout(
   const mayRead = caller.rights.has(READ_INBOX);
   const [names, approvals, inbox] = await Promise.all([
     principalNames(database, caller.orgId, [caller.id]),
-    countWaiting(database, caller),
+    countWaiting(database.lists, caller),
     mayRead ? countRequests(database, caller, { status: "new" }) : 0,
   ]);
   const waiting: Partial<Record<Section, number>> = {

@@ -9,7 +9,7 @@ import {
 import { ANSWER_INBOX, READ_INBOX } from "../../access/rights.ts";
 import { conflict } from "../../base/errors.ts";
 import { findRequest, getRequest, hasDeleted, markRequest } from "../../kinds/inbox/requests.ts";
-import type { Queries } from "../../store/database.ts";
+import type { Database } from "../../store/database.ts";
 import type { Html } from "../pages/document.ts";
 import { decidedNotice } from "./components.ts";
 import { type ConsolePage, idIn, linkTo, type PageRequest, redirectTo, valuesOf } from "./page.ts";
@@ -77,12 +77,12 @@ export function answerCard({ caller, formToken }: PageRequest, { reference, stat
  * Names the request that was just marked or deleted. It is looked up, so that a link cannot make the page say anything
  * else.
  */
-export async function changeNotice({ caller, query }: PageRequest, queries: Queries): Promise<Html | undefined> {
+export async function changeNotice({ caller, query }: PageRequest, database: Database): Promise<Html | undefined> {
   const deleted = query.get("deleted");
-  if (deleted && (await hasDeleted(queries, caller, deleted)))
+  if (deleted && (await hasDeleted(database, caller, deleted)))
     return decidedNotice(`The request was deleted: ${deleted}.`);
   const marked = query.get("marked");
-  const found = marked ? await findRequest(queries, caller, marked) : undefined;
+  const found = marked ? await findRequest(database, caller, marked) : undefined;
   return found && decidedNotice(`Marked ${found.status}: ${found.title} ${found.reference}.`);
 }
 

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { jobQuery } from "../../../sdk/wire/jobs.ts";
-import { listOwnJobs } from "../../jobs/history.ts";
 import type { JobRow } from "../../jobs/job.ts";
+import { listOwnJobs } from "../../jobs/lists.ts";
 import { isoTime } from "../../store/rows.ts";
 import type { Gateway } from "../http/gateway.ts";
 import type { Html } from "../pages/document.ts";

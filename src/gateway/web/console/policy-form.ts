@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { allOf } from "../../../sdk/every-page.ts";
 import { type CreatePolicy, createPolicy } from "../../../sdk/wire/policies.ts";
 import { principalNames } from "../../access/principals.ts";
 import { listRoles } from "../../access/roles.ts";
@@ -8,8 +9,6 @@ import { validate } from "../../base/validation.ts";
 import type { Database } from "../../store/database.ts";
 import type { Html } from "../pages/document.ts";
 import type { PageRequest } from "./page.ts";
-
-const MAX_ROLES = 1000;
 
 type Choice = readonly [value: string, label: string];
 
@@ -29,7 +28,7 @@ function checkboxes(form: URLSearchParams, name: string, legend: string, choices
 /** The form for a new policy. After an `error`, it is open and holds what was typed. */
 export async function policyForm(database: Database, request: PageRequest, error?: ApiError): Promise<Html> {
   const { caller, form, formToken } = request;
-  const roles = (await listRoles(database, caller, { limit: MAX_ROLES })).items.map(({ name }): Choice => [name, name]);
+  const roles = (await allOf((page) => listRoles(database, caller, page))).map(({ name }): Choice => [name, name]);
   const people = await principalNames(database, caller.orgId, [...(await activePeople(database, caller.orgId)).keys()]);
   return html`<details class="card stack" ${error && "open"}><summary>New policy</summary>
     <form class="stack" method="post" action="policies">${formToken}

@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import type { Context } from "hono";
+import { newRequestId } from "../../base/ids.ts";
 import { type Trace, validTraceparent } from "../../base/trace.ts";
 import type { Services } from "../../services/services.ts";
 import type { HonoEnv } from "./responses.ts";
@@ -20,7 +20,7 @@ export function instrumented(
     const { headers, method } = context.env.incoming;
     const given = String(headers["x-request-id"] ?? "");
     const trace: RequestTrace = {
-      requestId: /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID(),
+      requestId: /^[\w.:-]{1,100}$/.test(given) ? given : newRequestId(),
       traceparent: validTraceparent(headers.traceparent),
     };
     const response = await handle(context, trace);

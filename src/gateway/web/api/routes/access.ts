@@ -173,7 +173,7 @@ export const accessRoutes = [
     query: wire.assignmentQuery,
     reply: listOf(wire.assignment),
     handle: async ({ caller, query }, { database }) => ({
-      items: await assignments.listAssignments(database, caller.orgId, query),
+      items: await assignments.listAssignments(database.lists, caller.orgId, query),
     }),
   }),
   route({

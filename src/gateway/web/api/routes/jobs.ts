@@ -4,6 +4,7 @@ import { ADMIN, USE } from "../../../access/rights.ts";
 import { cancelJob, resolveJob } from "../../../jobs/control.ts";
 import * as history from "../../../jobs/history.ts";
 import { presentJob } from "../../../jobs/job.ts";
+import { listInvocations, listJobs } from "../../../jobs/lists.ts";
 import { drainWorker, onlineWorkers, presentWorker } from "../../../kinds/worker/presence.ts";
 import { route } from "../../http/route.ts";
 
@@ -15,7 +16,7 @@ export const jobRoutes = [
     permissions: [USE],
     query: wire.invocationQuery,
     reply: pageOf(wire.invocation),
-    handle: ({ caller, query }, { database }) => history.listInvocations(database, caller, query),
+    handle: ({ caller, query }, { database }) => listInvocations(database, caller, query),
   }),
   route({
     method: "GET",
@@ -24,7 +25,7 @@ export const jobRoutes = [
     permissions: [],
     query: wire.jobQuery,
     reply: pageOf(wire.job),
-    handle: ({ caller, query }, { database }) => history.listJobs(database, caller, query),
+    handle: ({ caller, query }, { database }) => listJobs(database, caller, query),
   }),
   route({
     method: "GET",

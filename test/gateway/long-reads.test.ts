@@ -1,0 +1,62 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Rights, USE } from "../../dist/gateway/access/rights.js";
+import { listInvocations, listJobs, listOwnJobs } from "../../dist/gateway/jobs/lists.js";
+import { dueQueues } from "../../dist/gateway/jobs/queues.js";
+import { listRequests } from "../../dist/gateway/kinds/inbox/requests.js";
+import { openDatabase } from "../../dist/gateway/store/open.js";
+import { sql } from "../../dist/gateway/store/sql.js";
+import { newDatabase, onEachStore } from "../support/gateway.ts";
+
+// No answer shows how a store found it, so these tests ask the store itself. The benchmark has the timings.
+
+const OWNER = { orgId: "org", id: "owner", rights: new Rights([USE]) };
+
+async function opened(store) {
+  const database = await openDatabase(await newDatabase(store));
+  onTestFinished(() => database.close());
+  return database;
+}
+
+onEachStore((store) => {
+  test("calls and lists are answered while a search runs", async () => {
+    const database = await opened(store);
+    const readers = { search: database.searches, list: database.lists, call: database };
+    for (const reader of Object.values(readers)) await reader.query(sql`select 1`);
+    const long = sql`select count(*) from (
+      with recursive numbers (n) as (select 1 union all select n + 1 from numbers where n < 5000000) select n from numbers) counted`;
+    const answered = [];
+    await Promise.all(
+      Object.entries(readers).map(async ([name, reader]) => {
+        await reader.query(name === "search" ? long : sql`select 1`);
+        answered.push(name);
+      }),
+    );
+    expect(answered.at(-1)).toBe("search");
+  });
+});
+
+const invocations = (filter) => (database) => listInvocations(database, OWNER, { limit: 20, ...filter });
+
+test.for([
+  ["jobs_custom jobs_open jobs_platform", (database) => listJobs(database, OWNER, { limit: 20 })],
+  ["jobs_by_action_name jobs_open", (database) => listJobs(database, OWNER, { limit: 20, action_name: "a" })],
+  ["jobs_by_caller jobs_by_driver jobs_open", (database) => listOwnJobs(database, OWNER, { limit: 20 })],
+  ["jobs_custom jobs_platform", invocations({ status: "failed" })],
+  ["jobs_by_action_id", invocations({ action_id: "a" })],
+  ["jobs_by_secret", invocations({ secret_version: 2 })],
+  ["jobs_by_correlation", invocations({ correlation_id: "c", action_name: "a" })],
+  ["jobs_queued", dueQueues],
+  ["inbox_by_status", (database) => listRequests(database, OWNER, { limit: 20 })],
+  ["inbox_by_action", (database) => listRequests(database, OWNER, { limit: 20, action_name: "a" })],
+])("SQLite reads a list from %s, and scans no table", async ([indexes, read]) => {
+  const database = await opened("sqlite");
+  const steps = [];
+  const query = async (statement) => {
+    steps.push(...(await database.lists.query(sql`explain query plan ${statement}`)).map(({ detail }) => detail));
+    return [];
+  };
+  await read({ query, lists: { query } });
+  const plan = steps.join("\n");
+  expect([...new Set(plan.match(/(?<=INDEX )(?:jobs|inbox)_\w+/g))].sort().join(" ")).toBe(indexes);
+  expect(plan).not.toMatch(/SCAN (?:jobs|inbox_requests)(?! USING (?:COVERING )?INDEX jobs_queued)/);
+});
