@@ -1,4 +1,5 @@
 // Keyed, signed invocations with full durability, beside a pass-through proxy and a durable DBOS step.
+// Then the lists and pages of a gateway that has been busy. `--only` picks one of these parts, and `--store` one store.
 // Given the path of Gitea's OpenAPI document, it measures a large catalog instead.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -11,7 +12,8 @@ import { Pool } from "undici";
 import { Client } from "../../dist/sdk/client.js";
 import { startPostgres } from "../../scripts/postgres.js";
 import { installPeer } from "../support/peers.js";
-import { median, percentile, printMachine, printTable } from "../support/report.js";
+import { median, percentile, printMachine, printTable, withSpread } from "../support/report.js";
+import { measureBusy } from "./busy.js";
 import { measureCatalog } from "./catalog.js";
 
 const {
@@ -21,11 +23,16 @@ const {
   allowPositionals: true,
   options: {
     seconds: { type: "string", default: "3" },
-    rounds: { type: "string", default: "3" },
+    rounds: { type: "string", default: "5" },
+    only: { type: "string" },
+    store: { type: "string" },
+    scale: { type: "string", default: "1" },
     calls: { type: "string", default: "200000" },
     tuning: { type: "boolean", default: false },
   },
 });
+if (![undefined, "throughput", "busy"].includes(flags.only)) throw new Error("--only must be throughput or busy.");
+if (![undefined, "sqlite", "postgres"].includes(flags.store)) throw new Error("--store must be sqlite or postgres.");
 const apiKey = `mbx_${randomUUID()}`;
 const body = JSON.stringify({ input: { order: "A-1042", cents: 450 } });
 const scratch = mkdtempSync(join(tmpdir(), "foyer-bench-"));
@@ -106,6 +113,7 @@ async function compare(targets, connections) {
   }
   const middle = (name, figure) => median(runs[name].map((run) => run[figure]));
   const peers = { "Foyer, SQLite": "Pass-through proxy", "Foyer, PostgreSQL": "DBOS, PostgreSQL" };
+  const ratios = (name) => runs[name].map(({ rate }, round) => rate / runs[peers[name]][round].rate);
   printTable([
     [`${connections} at once`, "Calls/s", "p50 ms", "p99 ms", "Against its peer"],
     ...Object.keys(targets).map((name) => [
@@ -113,7 +121,7 @@ async function compare(targets, connections) {
       Math.round(middle(name, "rate")),
       middle(name, "p50").toFixed(1),
       middle(name, "p99").toFixed(1),
-      peers[name] ? `${(middle(name, "rate") / middle(peers[name], "rate")).toFixed(2)} × ${peers[name]}` : "",
+      peers[name] ? `${withSpread(ratios(name), 2)} × ${peers[name]}` : "",
     ]),
   ]);
 }
@@ -133,40 +141,64 @@ async function watchMemory(url) {
   printTable(rows);
 }
 
-async function measureThroughput(endpoint) {
-  installPeer("@dbos-inc/dbos-sdk", "5.3.0");
-  const postgres = await startPostgres();
+/** Stops the processes that `work` starts, so that they take nothing from later timings. */
+async function withOwnProcesses(work) {
+  const earlier = children.length;
   try {
-    const targets = {
-      "Pass-through proxy": await start("bench/gateway/servers.js", "proxy", endpoint),
-      "Foyer, SQLite": await startGateway(join(scratch, "gateway.db"), endpoint),
-      ...(postgres && {
-        "DBOS, PostgreSQL": await start("bench/gateway/servers.js", "dbos", endpoint, `${postgres.url}/postgres`),
-        "Foyer, PostgreSQL": await startGateway(`${postgres.url}/postgres`, endpoint),
-      }),
-    };
-    printMachine();
-    if (!postgres) console.log("PostgreSQL is not installed, so its rows are missing.\n");
-    for (const url of Object.values(targets)) await load(url, 64, (ms) => ms > 3000);
-    for (const connections of [1, 64]) await compare(targets, connections);
-    if (flags.calls > 0) await watchMemory(targets["Foyer, SQLite"]);
+    await work();
   } finally {
-    stopChildren();
-    postgres?.stop();
+    for (const child of children.splice(earlier)) child.kill("SIGKILL");
   }
 }
 
-function stopChildren() {
-  for (const child of children) child.kill("SIGKILL");
+async function measureThroughput(endpoint, { sqlite, postgres }) {
+  if (postgres) installPeer("@dbos-inc/dbos-sdk", "5.3.0");
+  const targets = {
+    ...(sqlite && {
+      "Pass-through proxy": await start("bench/gateway/servers.js", "proxy", endpoint),
+      "Foyer, SQLite": await startGateway(sqlite, endpoint),
+    }),
+    ...(postgres && {
+      "DBOS, PostgreSQL": await start("bench/gateway/servers.js", "dbos", endpoint, postgres),
+      "Foyer, PostgreSQL": await startGateway(postgres, endpoint),
+    }),
+  };
+  for (const url of Object.values(targets)) await load(url, 64, (ms) => ms > 3000);
+  for (const connections of [1, 64]) await compare(targets, connections);
+  if (sqlite && flags.calls > 0) await watchMemory(targets["Foyer, SQLite"]);
 }
 
-try {
+async function measureBusyStores(endpoint, { sqlite, postgres }) {
+  const stalledEndpoint = await start("bench/gateway/servers.js", "stalled");
+  const setup = { apiKey, endpoint, stalledEndpoint, scale: Number(flags.scale), rounds: Number(flags.rounds) };
+  for (const [label, location] of Object.entries({ SQLite: sqlite, PostgreSQL: postgres })) {
+    if (!location) continue;
+    await withOwnProcesses(async () =>
+      measureBusy({ ...setup, label, location, url: await startGateway(location, endpoint) }),
+    );
+  }
+}
+
+/** Gives `measure` an empty database in each store. */
+async function onNewStores(measure, endpoint) {
+  const postgres = flags.store === "sqlite" ? undefined : await startPostgres();
+  if (!postgres && flags.store !== "sqlite") console.log("PostgreSQL is not installed, so its rows are missing.\n");
+  const locations = {
+    sqlite: flags.store === "postgres" ? undefined : join(scratch, `${randomUUID()}.db`),
+    postgres: postgres && `${postgres.url}/postgres`,
+  };
+  await withOwnProcesses(() => measure(endpoint, locations)).finally(() => postgres?.stop());
+}
+
+async function measureAll() {
   const endpoint = await start("bench/gateway/servers.js", "endpoint");
   if (giteaDocument) {
     const url = await startGateway(join(scratch, "gateway.db"), endpoint);
-    await measureCatalog({ url, apiKey, endpoint, giteaDocument, isTuning: flags.tuning });
-  } else await measureThroughput(endpoint);
-} finally {
-  stopChildren();
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    return measureCatalog({ url, apiKey, endpoint, giteaDocument, isTuning: flags.tuning });
+  }
+  printMachine();
+  if (flags.only !== "busy") await onNewStores(measureThroughput, endpoint);
+  if (flags.only !== "throughput") await onNewStores(measureBusyStores, endpoint);
 }
+
+await withOwnProcesses(measureAll).finally(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));

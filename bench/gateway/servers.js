@@ -18,6 +18,7 @@ async function forward(body) {
 
 const ROLES = {
   endpoint: async () => async () => '{"ok":true}',
+  stalled: async () => () => new Promise(() => {}),
   proxy: async () => forward,
   /** One workflow with one step, keyed as an invocation is. With no conductor key and no OTLP, DBOS talks only to its database. */
   dbos: async () => {

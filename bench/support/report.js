@@ -6,6 +6,12 @@ export function percentile(values, share) {
 
 export const median = (values) => percentile(values, 0.5);
 
+/** The median, with the least and the greatest value. */
+export function withSpread(values, digits) {
+  const [middle, least, greatest] = [0.5, 0, 1].map((share) => percentile(values, share).toFixed(digits));
+  return `${middle} (${least} to ${greatest})`;
+}
+
 export function printMachine() {
   console.log(
     `Node ${process.version}, ${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB\n`,
