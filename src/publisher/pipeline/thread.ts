@@ -7,5 +7,6 @@ if (parentPort) {
     document: async () => (await import("../sources/html-folder/task.ts")).documentTask,
     markdown: async () => (await import("../convert/markdown/task.ts")).markdownTask,
     searchText: async () => (await import("../convert/search-text.ts")).searchTextTask,
+    termCounts: async () => (await import("../emit/agents/term-counts.ts")).termCountsTask,
   });
 }

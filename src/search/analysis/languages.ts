@@ -50,10 +50,12 @@ export function stemmerLanguage(tag: string): string {
 function withCache(stem: Stem): Stem {
   const stems = new Map<string, string>();
   return (word) => {
-    const known = stems.get(word) ?? stem(word);
+    const known = stems.get(word);
+    if (known !== undefined) return known;
     if (stems.size > 100_000) stems.clear();
-    stems.set(word, known);
-    return known;
+    const found = stem(word);
+    stems.set(word, found);
+    return found;
   };
 }
 

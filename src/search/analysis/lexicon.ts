@@ -2,7 +2,7 @@ import { compoundTerms, hasCompounds } from "./compounds.ts";
 import type { Stemmers } from "./languages.ts";
 import { formsOf } from "./terms.ts";
 import { WordTable } from "./word-table.ts";
-import { eachWord } from "./words.ts";
+import { codeUnitsOf, eachWord } from "./words.ts";
 
 /** Gives each distinct string an id, counting from 0 in the order that they are first seen. */
 export class StringIds {
@@ -50,12 +50,14 @@ export class Lexicon {
   /** Calls `visit` with the id and the offset of each word in a text. */
   eachWord(text: string, language: string, visit: (word: number, start: number) => void): void {
     const languageId = this.#languages.idOf(language);
-    eachWord(text, (start, end) => {
-      const word = this.#words.idOf(text, start, end, languageId);
+    const units = codeUnitsOf(text);
+    const visitId = (start: number, end: number): void => {
+      const word = this.#words.idOf(units, start, end, languageId);
       // The space and the slice force a copy. A plain slice would keep the whole page in memory.
       if (word === this.wordCount) this.#analyse(` ${text.slice(start, end)}`.slice(1), language);
       visit(word, start);
-    });
+    };
+    eachWord(text, visitId, units);
   }
 
   #analyse(written: string, language: string): void {

@@ -17,6 +17,8 @@ export interface WordForm {
   readonly terms: readonly string[];
 }
 
+/** Most words are like this, and need none of the patterns below. */
+const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 /** A part runs to the next joiner, or Persian half space. An amount is a part of its own if a unit follows it. */
 const PART = /\d+(?=(?:\p{L}{1,5}|[ck]?m[23²³])(?:$|[._:-]))|[^\u200c._:-]+/gu;
 /** A joiner between digits stays, since 2.4 is not 24. */
@@ -58,6 +60,7 @@ function partForms(written: string, offset: number, stem: Stem | undefined): Wor
 
 /** Lists every way to find a word, the whole of it first. An ordinary word has one form, of the kind `part`. */
 export function formsOf(word: string, stem: Stem | undefined): WordForm[] {
+  if (PLAIN_WORD.test(word)) return [formOf("part", word, 0, stem)];
   const parts = [...word.matchAll(PART)];
   const forms = parts.flatMap((match) => partForms(match[0], match.index, stem));
   const spelling = fold(word);

@@ -14,28 +14,28 @@ export class WordTable {
   readonly #seed = (Math.random() * 2 ** 32) | 0;
 
   /** Returns the id of the word from `start` to `end`. A word that is new in its language gets the next free id. */
-  idOf(text: string, start: number, end: number, language: number): number {
+  idOf(units: Uint16Array, start: number, end: number, language: number): number {
     let hash = this.#seed ^ language;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+    for (let at = start; at < end; at++) hash = Math.imul(hash ^ (units[at] ?? 0), 0x01000193);
     hash ^= hash >>> 15;
     const slots = this.#slots;
     const mask = slots.length - 1;
     for (let slot = (hash * SLOT_SIZE) & mask; ; slot = (slot + SLOT_SIZE) & mask) {
       const word = (slots[slot + 1] ?? 0) - 1;
-      if (word === -1) return this.#add(hash, text.slice(start, end), language);
-      if (slots[slot] === hash && this.#equals(word, text, start, end, language)) return word;
+      if (word === -1) return this.#add(hash, units.subarray(start, end), language);
+      if (slots[slot] === hash && this.#equals(word, units, start, end, language)) return word;
     }
   }
 
-  #equals(word: number, text: string, start: number, end: number, language: number): boolean {
+  #equals(word: number, units: Uint16Array, start: number, end: number, language: number): boolean {
     const letters = this.#letters;
     let from = this.#starts[word] ?? 0;
     if (letters[from++] !== language || this.#starts[word + 1] !== from + end - start) return false;
-    for (let at = start; at < end; at++) if (letters[from++] !== text.charCodeAt(at)) return false;
+    for (let at = start; at < end; at++) if (letters[from++] !== units[at]) return false;
     return true;
   }
 
-  #add(hash: number, written: string, language: number): number {
+  #add(hash: number, written: Uint16Array, language: number): number {
     const word = this.#starts.length - 1;
     let next = this.#starts[word] ?? 0;
     if (next + written.length >= this.#letters.length) {
@@ -44,8 +44,8 @@ export class WordTable {
       this.#letters = letters;
     }
     this.#letters[next++] = language;
-    for (let at = 0; at < written.length; at++) this.#letters[next++] = written.charCodeAt(at);
-    this.#starts.push(next);
+    this.#letters.set(written, next);
+    this.#starts.push(next + written.length);
     if (word * SLOT_SIZE * 2 > this.#slots.length) {
       const old = this.#slots;
       this.#slots = new Int32Array(old.length * 2);

@@ -39,44 +39,58 @@ function classify(character: string): number {
   return IDEOGRAPHS.test(character) ? IDEOGRAPH : LETTER;
 }
 
-function kindAt(text: string, at: number): number {
-  if (at >= text.length) return OTHER;
-  const unit = text.charCodeAt(at);
-  // Both halves of a surrogate pair have the kind of the whole.
-  const isSurrogate = (unit & 0xf800) === 0xd800;
+/**
+ * Copies a text's UTF-16 code units. A loop that reads a string meets all of the engine's kinds of string, and takes
+ * five times as long as one that reads an array. Two zeros follow, so that looking ahead needs no check.
+ */
+export function codeUnitsOf(text: string): Uint16Array {
+  const { length } = text;
+  const units = new Uint16Array(length + 2);
+  for (let at = 0; at < length; at++) units[at] = String.prototype.charCodeAt.call(text, at);
+  return units;
+}
+
+/** Both halves of a surrogate pair give the code point of the whole. */
+function codePointAt(units: Uint16Array, at: number): number {
+  const unit = units[at] ?? 0;
+  if ((unit & 0xf800) !== 0xd800) return unit;
   const pairStart = unit < 0xdc00 ? at : at - 1;
-  const code = isSurrogate ? (text.codePointAt(pairStart) ?? unit) : unit;
+  return String.fromCharCode(units[pairStart] ?? unit, units[pairStart + 1] ?? 0).codePointAt(0) ?? unit;
+}
+
+function kindAt(units: Uint16Array, at: number): number {
+  const code = codePointAt(units, at);
   if (kinds[code] === UNKNOWN) kinds[code] = classify(String.fromCodePoint(code));
   return kinds[code] ?? OTHER;
 }
 
 /** Finds where a word ends. An identifier counts as one word: max_connections, os.path.join, std::move, C++, C#. */
-function wordEnd(text: string, start: number): number {
+function wordEnd(units: Uint16Array, start: number): number {
   for (let at = start + 1; ; at++) {
-    while (at < text.length && kinds[text.charCodeAt(at)] === LETTER) at++;
-    if (at >= text.length || text.charCodeAt(at) === SPACE) return at;
-    const kind = kindAt(text, at);
-    if (kind === LETTER || kind === MARK || (kind === JOINER && kindAt(text, at + 1) === LETTER)) continue;
+    while (kinds[units[at] ?? 0] === LETTER) at++;
+    const unit = units[at];
+    if (unit === SPACE) return at;
+    const kind = kindAt(units, at);
+    if (kind === LETTER || kind === MARK || (kind === JOINER && kindAt(units, at + 1) === LETTER)) continue;
 
-    const unit = text.charCodeAt(at);
     // A single letter and #, as in C#.
-    if (unit === HASH && at === start + 1 && kindAt(text, at + 1) !== LETTER) return at + 1;
+    if (unit === HASH && at === start + 1 && kindAt(units, at + 1) !== LETTER) return at + 1;
     // Otherwise only :: and ++ can belong to the word.
-    if ((unit !== COLON && unit !== PLUS) || text.charCodeAt(at + 1) !== unit) return at;
-    const letterFollows = kindAt(text, at + 2) === LETTER;
-    if (unit === PLUS) return letterFollows && !/\d/.test(text.charAt(at + 2)) ? at : at + 2;
+    if ((unit !== COLON && unit !== PLUS) || units[at + 1] !== unit) return at;
+    const letterFollows = kindAt(units, at + 2) === LETTER;
+    if (unit === PLUS) return letterFollows && !/\d/.test(String.fromCharCode(units[at + 2] ?? 0)) ? at : at + 2;
     if (!letterFollows) return at;
     at++;
   }
 }
 
 /** Visits each character and each bigram of a run, which needs no dictionary. Returns where the run ends. */
-function eachIdeograph(text: string, start: number, visit: WordVisitor): number {
+function eachIdeograph(units: Uint16Array, start: number, visit: WordVisitor): number {
   let previous = -1;
   let at = start;
-  while (kindAt(text, at) === IDEOGRAPH) {
-    let end = at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
-    while (kindAt(text, end) === MARK) end++;
+  while (kindAt(units, at) === IDEOGRAPH) {
+    let end = at + (codePointAt(units, at) > 0xffff ? 2 : 1);
+    while (kindAt(units, end) === MARK) end++;
     if (previous !== -1) visit(previous, end);
     visit(at, end);
     previous = at;
@@ -86,9 +100,9 @@ function eachIdeograph(text: string, start: number, visit: WordVisitor): number 
 }
 
 /** Splits a run of an alphabet with no spaces by the runtime's dictionary. Returns where the run ends. */
-function eachSegment(text: string, start: number, visit: WordVisitor): number {
+function eachSegment(text: string, units: Uint16Array, start: number, visit: WordVisitor): number {
   let end = start;
-  while (end - start < MAX_SEGMENTED_LENGTH && kindAt(text, end) === UNSPACED) end++;
+  while (end - start < MAX_SEGMENTED_LENGTH && kindAt(units, end) === UNSPACED) end++;
   segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
   for (const { index, segment } of segmenter.segment(text.slice(start, end)))
     visit(start + index, start + index + segment.length);
@@ -99,17 +113,18 @@ function eachSegment(text: string, start: number, visit: WordVisitor): number {
  * Calls `visit` with the start and end of each word, in the order of their starts. A number that is written in groups,
  * such as 1,500, is visited whole before each of its groups.
  */
-export function eachWord(text: string, visit: WordVisitor): void {
+export function eachWord(text: string, visit: WordVisitor, units = codeUnitsOf(text)): void {
   const numbers = new GroupedNumbers(text);
-  for (let at = 0; at < text.length; ) {
-    const kind = kindAt(text, at);
+  const { length } = text;
+  for (let at = 0; at < length; ) {
+    const kind = kindAt(units, at);
     if (kind === LETTER) {
-      const end = wordEnd(text, at);
-      if (isDigit(text.charCodeAt(at))) numbers.visitFrom(at, end, visit);
+      const end = wordEnd(units, at);
+      if (isDigit(units[at] ?? 0)) numbers.visitFrom(at, end, visit);
       if (end - at <= MAX_WORD_LENGTH) visit(at, end);
       at = end;
-    } else if (kind === IDEOGRAPH) at = eachIdeograph(text, at, visit);
-    else if (kind === UNSPACED) at = eachSegment(text, at, visit);
+    } else if (kind === IDEOGRAPH) at = eachIdeograph(units, at, visit);
+    else if (kind === UNSPACED) at = eachSegment(text, units, at, visit);
     else at++;
   }
 }

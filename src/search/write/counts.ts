@@ -1,22 +1,37 @@
-import type { Lexicon } from "../analysis/lexicon.ts";
+import type { Stemmers } from "../analysis/languages.ts";
+import { Lexicon } from "../analysis/lexicon.ts";
 import type { SearchDocument } from "../layout/document.ts";
-import type { StoredSection } from "../layout/pieces.ts";
+import { storedSections } from "./sections.ts";
 
-/** How often a document or a section has each term. */
-export interface TermCounts {
+/**
+ * How often a document has each term: first as a whole, and then in each section. These stretches share their arrays,
+ * since a large site has a million of them. Counts do not depend on other documents, so they can be kept between builds.
+ */
+export interface DocumentCounts {
   readonly terms: Int32Array;
   /** Two for each term: its count in the text, and its weighted count in the other fields. */
   readonly sums: Float32Array;
-  /** The number of words in the text. */
-  readonly length: number;
-}
-
-/** These do not depend on other documents, so they can be kept between builds. */
-export interface DocumentCounts {
-  readonly whole: TermCounts;
-  readonly sections: readonly TermCounts[];
+  /** For each stretch, where its terms end. */
+  readonly ends: readonly number[];
+  /** For each stretch, the number of words in its text. */
+  readonly lengths: readonly number[];
   /** The ids of the document's spellings. One is repeated for each way in which it is written. */
   readonly spellings: Int32Array;
+}
+
+export interface CountInput {
+  readonly document: SearchDocument;
+  /** The language of its stemmer. */
+  readonly language: string;
+}
+
+/** A document's counts, in the ids of the counter that made them. */
+export interface Counted {
+  readonly counts: DocumentCounts;
+  readonly counterId: number;
+  /** The texts of the ids that this counter uses here for the first time, in order. */
+  readonly newTerms: readonly string[];
+  readonly newSpellings: readonly string[];
 }
 
 export const IN_TEXT = 0;
@@ -38,6 +53,13 @@ const LONG_TEXT_LENGTH = 5000;
 /** The ids of a field's words, in order. */
 type Words = readonly number[];
 
+/** A stretch's terms, and their sums as `DocumentCounts` has them. */
+interface Stretch {
+  readonly terms: readonly number[];
+  readonly sums: readonly number[];
+  readonly length: number;
+}
+
 /** Adds up the terms of one document or section at a time. */
 class TermSums {
   readonly #lexicon: Lexicon;
@@ -55,35 +77,50 @@ class TermSums {
     this.#add(words, IN_TEXT, 1);
   }
 
+  /** Adds the text of a stretch that has been counted, which is quicker than adding its words again. */
+  addTextOf({ terms, sums: counted, length }: Stretch): void {
+    const sums = this.#roomySums();
+    this.#length += length;
+    for (let at = 0; at < terms.length; at++) {
+      const term = terms[at] ?? 0;
+      const count = counted[at * 2 + IN_TEXT] ?? 0;
+      if (count === 0) continue;
+      if (sums[term * 2] === 0 && sums[term * 2 + 1] === 0) this.#terms.push(term);
+      sums[term * 2 + IN_TEXT] = (sums[term * 2 + IN_TEXT] ?? 0) + count;
+    }
+  }
+
   addField(words: Words, weight: number): void {
     if (weight > 0) this.#add(words, IN_FIELDS, weight);
   }
 
   /** Copies out the counts, and clears the sums for the next use. */
-  take(): TermCounts {
-    const terms = new Int32Array(this.#terms);
-    const sums = new Float32Array(terms.length * 2);
-    for (let at = 0; at < terms.length; at++) {
-      const from = (terms[at] ?? 0) * 2;
-      sums[at * 2 + IN_TEXT] = this.#sums[from + IN_TEXT] ?? 0;
-      sums[at * 2 + IN_FIELDS] = this.#sums[from + IN_FIELDS] ?? 0;
-      this.#sums[from + IN_TEXT] = 0;
-      this.#sums[from + IN_FIELDS] = 0;
+  take(): Stretch {
+    const stretch = { terms: this.#terms, sums: [] as number[], length: this.#length };
+    const sums = this.#sums;
+    for (const term of stretch.terms) {
+      stretch.sums.push(sums[term * 2] ?? 0, sums[term * 2 + 1] ?? 0);
+      sums[term * 2] = 0;
+      sums[term * 2 + 1] = 0;
     }
-    const length = this.#length;
     this.#terms = [];
     this.#length = 0;
-    return { terms, sums, length };
+    return stretch;
   }
 
-  #add(words: Words, field: number, weight: number): void {
+  /** Returns the sums, grown to hold every term that the lexicon has by now. */
+  #roomySums(): Float32Array {
     const needed = this.#lexicon.terms.texts.length * 2;
     if (needed > this.#sums.length) {
       const grown = new Float32Array(needed * 2);
       grown.set(this.#sums);
       this.#sums = grown;
     }
-    const sums = this.#sums;
+    return this.#sums;
+  }
+
+  #add(words: Words, field: number, weight: number): void {
+    const sums = this.#roomySums();
     const { starts, values } = this.#lexicon.termsOfWords;
     for (const word of words) {
       for (let at = starts[word] ?? 0; at < (starts[word + 1] ?? 0); at += 3) {
@@ -95,8 +132,23 @@ class TermSums {
   }
 }
 
+function packed(stretches: readonly Stretch[], spellings: readonly number[]): DocumentCounts {
+  const terms = new Int32Array(stretches.reduce((sum, stretch) => sum + stretch.terms.length, 0));
+  const sums = new Float32Array(terms.length * 2);
+  let end = 0;
+  const ends = stretches.map((stretch) => {
+    terms.set(stretch.terms, end);
+    sums.set(stretch.sums, end * 2);
+    end += stretch.terms.length;
+    return end;
+  });
+  return { terms, sums, ends, lengths: stretches.map(({ length }) => length), spellings: new Int32Array(spellings) };
+}
+
 /** Counts the terms of documents. Each stretch of text is split into words once, for its section and for the whole. */
 export class TermCounter {
+  /** Tells its ids from those of counters on other threads. */
+  readonly #id = Math.random();
   readonly #lexicon: Lexicon;
   readonly #whole: TermSums;
   readonly #section: TermSums;
@@ -105,13 +157,22 @@ export class TermCounter {
   #documentNumber = 0;
   #spellings: number[] = [];
 
-  constructor(lexicon: Lexicon) {
-    this.#lexicon = lexicon;
-    this.#whole = new TermSums(lexicon);
-    this.#section = new TermSums(lexicon);
+  constructor(stemmers: Stemmers) {
+    this.#lexicon = new Lexicon(stemmers);
+    this.#whole = new TermSums(this.#lexicon);
+    this.#section = new TermSums(this.#lexicon);
   }
 
-  count(document: SearchDocument, sections: readonly StoredSection[], language: string): DocumentCounts {
+  count({ document, language }: CountInput): Counted {
+    const { terms, spellings } = this.#lexicon;
+    const [knownTerms, knownSpellings] = [terms.texts.length, spellings.texts.length];
+    const counts = this.#countsOf(document, language);
+    const [newTerms, newSpellings] = [terms.texts.slice(knownTerms), spellings.texts.slice(knownSpellings)];
+    return { counts, counterId: this.#id, newTerms, newSpellings };
+  }
+
+  #countsOf(document: SearchDocument, language: string): DocumentCounts {
+    const sections = storedSections(document);
     this.#documentNumber++;
     this.#spellings = [];
     const wordsOf = (text: string): Words => this.#wordsOf(text, language);
@@ -126,16 +187,16 @@ export class TermCounter {
       const own = outer.pop();
       const words = wordsOf(text);
       if (own && id !== sections[index - 1]?.id) headingWords.push(own);
-      this.#whole.addText(words);
       this.#section.addText(words);
       // The title is the heading of the text before the first section.
       this.#section.addField(own ?? title, SECTION_WEIGHTS.heading);
-      this.#section.addField(outer.flat(), SECTION_WEIGHTS.path);
+      for (const heading of outer) this.#section.addField(heading, SECTION_WEIGHTS.path);
       this.#section.addField(title, SECTION_WEIGHTS.title);
       if (index === 0) this.#section.addField(description, DOCUMENT_WEIGHTS.description);
       return this.#section.take();
     });
 
+    for (const section of sectionCounts) this.#whole.addTextOf(section);
     const allHeadings = headingWords.flat();
     const { text } = document;
     const opening = wordsOf(text.slice(0, text.lastIndexOf(" ", OPENING_LENGTH) + 1));
@@ -147,7 +208,7 @@ export class TermCounter {
     this.#whole.addField(title, DOCUMENT_WEIGHTS.title);
     this.#whole.addField(description, DOCUMENT_WEIGHTS.description);
     this.#whole.addField(opening, DOCUMENT_WEIGHTS.opening * Math.min(1, text.length / LONG_TEXT_LENGTH));
-    return { whole: this.#whole.take(), sections: sectionCounts, spellings: new Int32Array(this.#spellings) };
+    return packed([this.#whole.take(), ...sectionCounts], this.#spellings);
   }
 
   #wordsOf(text: string, language: string): Words {

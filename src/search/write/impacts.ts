@@ -1,5 +1,5 @@
 import { MAX_IMPACT, type PostingSource, type PostingVisitor, WHOLE_DOCUMENT } from "../layout/postings.ts";
-import { type DocumentCounts, IN_FIELDS, IN_TEXT, type TermCounts } from "./counts.ts";
+import { type DocumentCounts, IN_FIELDS, IN_TEXT } from "./counts.ts";
 
 /** A document that has postings of its own. */
 export interface IndexedDocument {
@@ -14,27 +14,39 @@ const K1 = 1.6;
 const B = { document: 0.75, section: 0.5 };
 
 /** The average is rounded, or else an edit to one page would change every piece. */
-function averageLength(all: readonly TermCounts[]): number {
-  const total = all.reduce((sum, { length }) => sum + length, 1);
-  return 2 ** (Math.round(Math.log2(total / all.length) * 8) / 8);
+function roundedAverage(total: number, count: number): number {
+  return 2 ** (Math.round(Math.log2((total + 1) / count) * 8) / 8);
+}
+
+function usualLengths(documents: readonly IndexedDocument[]): typeof B {
+  const totals = { document: 0, section: 0 };
+  let sectionCount = 0;
+  for (const { counts } of documents) {
+    for (const [stretch, length] of counts.lengths.entries()) totals[stretch === 0 ? "document" : "section"] += length;
+    sectionCount += counts.lengths.length - 1;
+  }
+  return {
+    document: roundedAverage(totals.document, documents.length),
+    section: roundedAverage(totals.section, sectionCount),
+  };
 }
 
 /** Each impact already allows for its text's length and its page's prior, so a search needs no table of those. */
 export function postingsOf(documents: readonly IndexedDocument[]): PostingSource {
-  const usualDocument = averageLength(documents.map(({ counts }) => counts.whole));
-  const usualSection = averageLength(documents.flatMap(({ counts }) => counts.sections));
+  const usual = usualLengths(documents);
   return (visit: PostingVisitor) => {
     for (const { number, counts, prior } of documents) {
-      const visitAll = (section: number, { terms, sums, length }: TermCounts, b: number, usual: number): void => {
-        const lengthNorm = 1 - b + (b * length) / usual;
-        for (let at = 0; at < terms.length; at++) {
+      const { terms, sums, ends, lengths } = counts;
+      let at = 0;
+      for (let stretch = 0; stretch < ends.length; stretch++) {
+        const kind = stretch === 0 ? "document" : "section";
+        const lengthNorm = 1 - B[kind] + (B[kind] * (lengths[stretch] ?? 0)) / usual[kind];
+        for (const end = ends[stretch] ?? 0; at < end; at++) {
           const frequency = (sums[at * 2 + IN_FIELDS] ?? 0) + (sums[at * 2 + IN_TEXT] ?? 0) / lengthNorm;
-          visit(terms[at] ?? 0, number, section, Math.ceil((MAX_IMPACT * prior * frequency) / (frequency + K1)));
+          const impact = Math.ceil((MAX_IMPACT * prior * frequency) / (frequency + K1));
+          visit(terms[at] ?? 0, number, WHOLE_DOCUMENT + stretch, impact);
         }
-      };
-      visitAll(WHOLE_DOCUMENT, counts.whole, B.document, usualDocument);
-      for (const [section, inSection] of counts.sections.entries())
-        visitAll(section, inSection, B.section, usualSection);
+      }
     }
   };
 }

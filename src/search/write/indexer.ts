@@ -1,6 +1,5 @@
 import { compareText } from "../../core/json.ts";
-import { loadStemmers, type Stem, stemmerLanguage } from "../analysis/languages.ts";
-import { Lexicon, type StringIds } from "../analysis/lexicon.ts";
+import { loadStemmers, stemmerLanguage } from "../analysis/languages.ts";
 import type { SearchDocument } from "../layout/document.ts";
 import {
   type DirectoryRow,
@@ -16,10 +15,11 @@ import {
 import { encodePostings, slotOf } from "../layout/postings.ts";
 import type { Standing } from "../organize/standing.ts";
 import { type Chunk, directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
-import { type DocumentCounts, TermCounter } from "./counts.ts";
+import { type Counted, type CountInput, type DocumentCounts, TermCounter } from "./counts.ts";
 import { type IndexedDocument, postingsOf } from "./impacts.ts";
 import { storePageLists } from "./page-lists.ts";
 import { storedSections } from "./sections.ts";
+import { Vocabulary } from "./vocabulary.ts";
 
 export interface IndexInput {
   /** In the site's own order. */
@@ -54,13 +54,26 @@ function pairSize([key, value]: readonly [string, string | number]): number {
   return 8 + key.length + String(value).length;
 }
 
-/** Returns a function that lists the ids in the order of their strings. It keeps the last order, so sorting again is quick. */
-function sorter({ texts }: StringIds): () => readonly number[] {
-  const ids: number[] = [];
-  return () => {
-    while (ids.length < texts.length) ids.push(ids.length);
-    return ids.sort((a, b) => compareText(texts[a] ?? "", texts[b] ?? ""));
-  };
+function partsOf({ document, language }: CountInput): DocumentPart[] {
+  const { url, collection, slug, title, description } = document;
+  return splitBySize(storedSections(document), PIECE_SIZES.texts, sectionSize).map(({ start, rows }) => ({
+    url,
+    collection,
+    slug,
+    title,
+    description: (start === 0 && description) || undefined,
+    language,
+    first: start,
+    sections: rows,
+  }));
+}
+
+/** Counts the terms of documents, and yields each input with its result, in order. */
+export type CountAll = (inputs: readonly CountInput[]) => AsyncIterable<readonly [CountInput, Counted]>;
+
+async function* countOnThisThread(inputs: readonly CountInput[]): ReturnType<CountAll> {
+  const counter = new TermCounter(await loadStemmers(inputs.map(({ language }) => language)));
+  for (const input of inputs) yield [input, counter.count(input)];
 }
 
 function standingRuns(documents: readonly SearchDocument[], standings: IndexInput["standings"]): StandingRun[] {
@@ -83,21 +96,16 @@ function standingRuns(documents: readonly SearchDocument[], standings: IndexInpu
 
 /** Builds indexes. It caches its work on each document object, so a rebuild counts only the documents that changed. */
 export class Indexer {
-  readonly #stemmers = new Map<string, Stem>();
-  readonly #lexicon = new Lexicon(this.#stemmers);
-  readonly #counter = new TermCounter(this.#lexicon);
+  readonly #vocabulary = new Vocabulary();
   readonly #prepared = new WeakMap<SearchDocument, Prepared>();
-  readonly #sortedTerms = sorter(this.#lexicon.terms);
-  readonly #sortedSpellings = sorter(this.#lexicon.spellings);
 
-  async index(input: IndexInput, store: PieceStore): Promise<Manifest> {
+  async index(input: IndexInput, store: PieceStore, countAll: CountAll = countOnThisThread): Promise<Manifest> {
     const { standings } = input;
     const pages = input.pages
       .map(({ listing, document }, order) => ({ listing: { ...listing, order }, document }))
       .sort((a, b) => compareText(a.listing.url, b.listing.url));
     const documents = [...pages.map(({ document }) => document), ...input.entries];
-    const languages = [...standings.values()].map(({ language }) => stemmerLanguage(language));
-    for (const [language, stem] of await loadStemmers(languages)) this.#stemmers.set(language, stem);
+    await this.#prepare(documents, standings, countAll);
     const { parts, main, others } = this.#sortIntoShards(documents, standings);
 
     const textRows = splitBySize(parts, PIECE_SIZES.texts, ({ part }) => partSize(part)).map(
@@ -137,55 +145,57 @@ export class Indexer {
     const others: IndexedDocument[] = [];
     const greatestPrior = [...standings.values()].reduce((greatest, { prior }) => Math.max(greatest, prior), 0);
     for (const [number, document] of documents.entries()) {
-      const { language = "", sameAs, isMain, prior = 1 } = standings.get(document) ?? {};
-      if (sameAs) {
+      const { sameAs, isMain, prior = 1 } = standings.get(document) ?? {};
+      const prepared = this.#prepared.get(document);
+      if (sameAs || !prepared) {
         const part = { url: document.url, title: "", language: "", first: 0, sections: [] };
         parts.push({ slot: slotOf(number, 0), part });
         continue;
       }
-      const prepared = this.#prepare(document, stemmerLanguage(language));
       for (const part of prepared.parts) parts.push({ slot: slotOf(number, part.first), part });
       (isMain ? main : others).push({ number, counts: prepared.counts, prior: prior / greatestPrior });
     }
     return { parts, main, others };
   }
 
-  #prepare(document: SearchDocument, language: string): Prepared {
-    const known = this.#prepared.get(document);
-    if (known?.language === language) return known;
-    const { url, collection, slug, title, description } = document;
-    const sections = storedSections(document);
-    const parts = splitBySize(sections, PIECE_SIZES.texts, sectionSize).map(({ start, rows }) => ({
-      url,
-      collection,
-      slug,
-      title,
-      description: (start === 0 && description) || undefined,
-      language,
-      first: start,
-      sections: rows,
-    }));
-    const prepared = { language, parts, counts: this.#counter.count(document, sections, language) };
-    this.#prepared.set(document, prepared);
-    return prepared;
+  /** Counts the documents that are new, or whose language has changed. One that equals another needs no counts. */
+  async #prepare(
+    documents: readonly SearchDocument[],
+    standings: IndexInput["standings"],
+    countAll: CountAll,
+  ): Promise<void> {
+    const inputs = documents.flatMap((document) => {
+      const { language: tag = "", sameAs } = standings.get(document) ?? {};
+      const language = stemmerLanguage(tag);
+      return sameAs || this.#prepared.get(document)?.language === language ? [] : { document, language };
+    });
+    const translate = this.#vocabulary.translator();
+    for await (const [input, counted] of countAll(inputs)) {
+      const { document, language } = input;
+      this.#prepared.set(document, { language, parts: partsOf(input), counts: translate(counted) });
+    }
   }
 
   #termRows(documents: readonly IndexedDocument[]): Pieces["terms"] {
     if (documents.length === 0) return [];
-    const { texts } = this.#lexicon.terms;
+    const { terms } = this.#vocabulary;
+    const { texts } = terms;
     const postings = encodePostings(texts.length, postingsOf(documents));
-    return this.#sortedTerms()
+    return terms
+      .sorted()
       .map((term) => [texts[term] ?? "", postings(term)] as const)
       .filter((row) => row[1] !== "");
   }
 
   #wordRows(documents: readonly IndexedDocument[]): Pieces["words"] {
     if (documents.length === 0) return [];
-    const { texts } = this.#lexicon.spellings;
+    const { spellings } = this.#vocabulary;
+    const { texts } = spellings;
     const uses = new Int32Array(texts.length);
     for (const { counts } of documents)
       for (const spelling of counts.spellings) uses[spelling] = (uses[spelling] ?? 0) + 1;
-    return this.#sortedSpellings()
+    return spellings
+      .sorted()
       .map((spelling) => [texts[spelling] ?? "", uses[spelling] ?? 0] as const)
       .filter((row) => row[1] > 0);
   }

@@ -10,6 +10,7 @@ import type { Findings } from "../../site/findings.ts";
 import type { Output } from "../../site/output-file.ts";
 import type { Emitter } from "../common/emitter.ts";
 import { searchDocuments, searchTexts } from "../common/search-documents.ts";
+import { countOn } from "./term-counts.ts";
 
 /** Returns a store that writes each piece of the index to a file named by its content. */
 function pieceStore(cache: BuildCache, output: Output): PieceStore {
@@ -56,6 +57,7 @@ export const searchIndexEmitter: Emitter = {
     const manifest = await indexer.index(
       { pages, entries, standings, mainLanguage: outline.languages.main },
       pieceStore(context.cache, output),
+      countOn(context.threads),
     );
     output({ path: INDEX_PATH, text: JSON.stringify(manifest) });
   },
