@@ -52,3 +52,29 @@ export function copyManyTimes(source, target, times) {
   for (let copy = 1; copy <= times; copy++) copyCorpus(source, join(target, `v${copy}`));
   return target;
 }
+
+/** Writes pages of about 1 KB, 100 to a folder. Each is a different mix of runs of the corpus's words, with one link. */
+export function writeDistinctPages(corpus, root, count) {
+  const words = markdownFiles(corpus).flatMap((file) => readFileSync(join(corpus, file), "utf8").match(/\b[a-z]+\b/gi));
+  let seed = 1;
+  const run = (length) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    const start = seed % (words.length - length);
+    return words.slice(start, start + length).join(" ");
+  };
+  const paragraph = () => `${run(15)}. ${run(15)}. ${run(15)}.`;
+  for (let page = 0; page < count; page++) {
+    const folder = join(root, `part-${Math.floor(page / 100)}`);
+    const blocks = [
+      `---\ntitle: Page ${page} ${run(3)}\ndescription: On ${run(8)}\n---`,
+      paragraph(),
+      `## ${run(3)}`,
+      paragraph(),
+      `## ${run(3)}`,
+      `${paragraph()} See [${run(2)}](page-${page - (page % 100)}.md).\n`,
+    ];
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `page-${page}.md`), blocks.join("\n\n"));
+  }
+  return root;
+}

@@ -6,6 +6,7 @@ import type { TargetName } from "../../format/targets.ts";
 import type { Passage } from "../../publisher/convert/common/converter.ts";
 import { type IndexReport, indexFolder } from "../../publisher/pipeline/index-folder.ts";
 import type { FileNote } from "../../publisher/sources/html-folder/page-collector.ts";
+import { tuneEngineForOneBuild } from "../base/engine.ts";
 import { printJson, printMessage, printResult, printWarnings } from "../base/terminal.ts";
 import { printForms } from "./found-forms.ts";
 import { printSearchReport } from "./search-report.ts";
@@ -82,6 +83,7 @@ export async function runIndex(
   { strict, json, ...flags }: IndexFlags,
   command: Command,
 ): Promise<void> {
+  tuneEngineForOneBuild();
   let lastPrintedAt = performance.now();
   const onProgress = (done: number, total: number): void => {
     if (json || performance.now() - lastPrintedAt < PROGRESS_EVERY_MS) return;

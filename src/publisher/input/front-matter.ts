@@ -74,8 +74,9 @@ export function parseDocument(text: string, file: string): SourceDocument {
 
   const closing = CLOSING.exec(text.slice(opening.length));
   if (!closing) throw refusal("The front matter never ends.", "Add a --- line after its last key.");
-  const meta =
-    parseYaml(text.slice(opening.length, opening.length + closing.index), file, lineAt(text, opening.length)) ?? {};
+  // Values are slices of the text that is parsed, so without this copy a title would keep its whole file in memory.
+  const yaml = structuredClone(text.slice(opening.length, opening.length + closing.index));
+  const meta = parseYaml(yaml, file, lineAt(text, opening.length)) ?? {};
   if (!isObject(meta)) {
     throw refusal(
       "The front matter is not a set of keys and values.",

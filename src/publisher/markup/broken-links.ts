@@ -8,6 +8,9 @@ export interface LinkUse extends Target {
   readonly location: SourceLocation;
 }
 
+/** The ids that links may point to, on each page. */
+export type IdsByUrl = ReadonlyMap<string, ReadonlySet<string>>;
+
 /** The warnings that `--strict` turns into errors. */
 export const STRICT_CODES = [
   "broken_link",
@@ -22,11 +25,7 @@ export const STRICT_CODES = [
 /** Fragments that need no element: the top of the page, text to highlight, a script's routes, and footnotes. */
 const NEEDS_NO_ID = /^(?:$|top$|:~:|[!/]|user-content-fn)/;
 
-export function brokenLinks(
-  links: readonly LinkUse[],
-  published: ReadonlySet<string>,
-  anchors: ReadonlyMap<string, ReadonlySet<string>>,
-): Problem[] {
+export function brokenLinks(links: readonly LinkUse[], published: ReadonlySet<string>, anchors: IdsByUrl): Problem[] {
   return links.flatMap(({ path, suffix, written, location }): Problem[] => {
     const folder = path.endsWith("/") ? path : `${path}/`;
     if (!published.has(path) && !published.has(`${folder}index.html`)) {

@@ -14,20 +14,29 @@ export interface Chunk<Row> {
   readonly rows: Row[];
 }
 
-/** Splits rows into chunks of at most `size`. A row that is larger than that gets a chunk of its own. */
-export function splitBySize<Row>(rows: readonly Row[], size: number, sizeOf: (row: Row) => number): Chunk<Row>[] {
-  const chunks: Chunk<Row>[] = [];
+/** Yields rows in chunks of at most `size`. A row that is larger than that gets a chunk of its own. */
+export function* eachChunk<Row>(
+  rows: Iterable<Row>,
+  size: number,
+  sizeOf: (row: Row) => number,
+): Generator<Chunk<Row>> {
+  let chunk: Chunk<Row> | undefined;
   let room = 0;
-  for (const [index, row] of rows.entries()) {
+  for (const row of rows) {
     const needed = sizeOf(row);
-    if (needed > room) {
-      chunks.push({ firstRow: row, start: index, rows: [] });
+    if (!chunk || needed > room) {
+      if (chunk) yield chunk;
+      chunk = { firstRow: row, start: chunk ? chunk.start + chunk.rows.length : 0, rows: [] };
       room = size;
     }
-    chunks.at(-1)?.rows.push(row);
+    chunk.rows.push(row);
     room -= needed;
   }
-  return chunks;
+  if (chunk) yield chunk;
+}
+
+export function splitBySize<Row>(rows: readonly Row[], size: number, sizeOf: (row: Row) => number): Chunk<Row>[] {
+  return [...eachChunk(rows, size, sizeOf)];
 }
 
 export function directoryOf<Key extends string | number>(rows: DirectoryRow<Key>[], store: PieceStore): Directory<Key> {

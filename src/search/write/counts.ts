@@ -9,8 +9,8 @@ import { storedSections } from "./sections.ts";
  */
 export interface DocumentCounts {
   readonly terms: Int32Array;
-  /** Two for each term: its count in the text, and its weighted count in the other fields. */
-  readonly sums: Float32Array;
+  /** Two for each term: its count in the text, and its weighted count in the other fields. Each is in its own unit. */
+  readonly sums: Uint16Array;
   /** For each stretch, where its terms end. */
   readonly ends: readonly number[];
   /** For each stretch, the number of words in its text. */
@@ -36,6 +36,10 @@ export interface Counted {
 
 export const IN_TEXT = 0;
 export const IN_FIELDS = 1;
+export const TEXT_UNIT = 1 / 4;
+export const FIELDS_UNIT = 1 / 256;
+/** A score has stopped growing long before this. */
+const MAX_SUM = 0xffff;
 
 /** The weight of one occurrence in each field, relative to one in a text of average length. */
 const DOCUMENT_WEIGHTS = { title: 2, description: 1, headings: 1, opening: 0.5 };
@@ -53,7 +57,7 @@ const LONG_TEXT_LENGTH = 5000;
 /** The ids of a field's words, in order. */
 type Words = readonly number[];
 
-/** A stretch's terms, and their sums as `DocumentCounts` has them. */
+/** A stretch's terms, with two sums for each. */
 interface Stretch {
   readonly terms: readonly number[];
   readonly sums: readonly number[];
@@ -134,11 +138,14 @@ class TermSums {
 
 function packed(stretches: readonly Stretch[], spellings: readonly number[]): DocumentCounts {
   const terms = new Int32Array(stretches.reduce((sum, stretch) => sum + stretch.terms.length, 0));
-  const sums = new Float32Array(terms.length * 2);
+  const sums = new Uint16Array(terms.length * 2);
   let end = 0;
   const ends = stretches.map((stretch) => {
     terms.set(stretch.terms, end);
-    sums.set(stretch.sums, end * 2);
+    for (let at = 0; at < stretch.sums.length; at++) {
+      const unit = at % 2 === IN_TEXT ? TEXT_UNIT : FIELDS_UNIT;
+      sums[end * 2 + at] = Math.min(MAX_SUM, Math.ceil((stretch.sums[at] ?? 0) / unit));
+    }
     end += stretch.terms.length;
     return end;
   });

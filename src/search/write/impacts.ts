@@ -1,5 +1,5 @@
 import { MAX_IMPACT, type PostingSource, type PostingVisitor, WHOLE_DOCUMENT } from "../layout/postings.ts";
-import { type DocumentCounts, IN_FIELDS, IN_TEXT } from "./counts.ts";
+import { type DocumentCounts, FIELDS_UNIT, IN_FIELDS, IN_TEXT, TEXT_UNIT } from "./counts.ts";
 
 /** A document that has postings of its own. */
 export interface IndexedDocument {
@@ -42,7 +42,8 @@ export function postingsOf(documents: readonly IndexedDocument[]): PostingSource
         const kind = stretch === 0 ? "document" : "section";
         const lengthNorm = 1 - B[kind] + (B[kind] * (lengths[stretch] ?? 0)) / usual[kind];
         for (const end = ends[stretch] ?? 0; at < end; at++) {
-          const frequency = (sums[at * 2 + IN_FIELDS] ?? 0) + (sums[at * 2 + IN_TEXT] ?? 0) / lengthNorm;
+          const inText = (sums[at * 2 + IN_TEXT] ?? 0) * TEXT_UNIT;
+          const frequency = (sums[at * 2 + IN_FIELDS] ?? 0) * FIELDS_UNIT + inText / lengthNorm;
           const impact = Math.ceil((MAX_IMPACT * prior * frequency) / (frequency + K1));
           visit(terms[at] ?? 0, number, WHOLE_DOCUMENT + stretch, impact);
         }

@@ -3,22 +3,20 @@ import { loadStemmers, stemmerLanguage } from "../analysis/languages.ts";
 import type { SearchDocument } from "../layout/document.ts";
 import {
   type DirectoryRow,
-  type DocumentPart,
   INDEX_VERSION,
   type ListedPage,
   type Manifest,
   type Pieces,
   SHARDS,
   type StandingRun,
-  type StoredSection,
 } from "../layout/pieces.ts";
-import { encodePostings, slotOf } from "../layout/postings.ts";
+import { encodePostings } from "../layout/postings.ts";
 import type { Standing } from "../organize/standing.ts";
 import { type Chunk, directoryOf, type PieceStore, splitBySize } from "./chunks.ts";
 import { type Counted, type CountInput, type DocumentCounts, TermCounter } from "./counts.ts";
 import { type IndexedDocument, postingsOf } from "./impacts.ts";
 import { storePageLists } from "./page-lists.ts";
-import { storedSections } from "./sections.ts";
+import { type KeptParts, storeTexts } from "./texts.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
 export interface IndexInput {
@@ -29,43 +27,18 @@ export interface IndexInput {
   readonly mainLanguage: string;
 }
 
-/** The size of each kind of piece, in characters. A search fetches a few of terms and a dozen of texts. */
-const PIECE_SIZES = { terms: 8000, words: 16_000, texts: 8000 };
+/** The size of each kind of piece, in characters. A search fetches a few of terms. */
+const PIECE_SIZES = { terms: 8000, words: 16_000 };
 
-/** What the index holds of one document in one language. */
+/** One document's counts, and the language that they were made for. */
 interface Prepared {
   readonly language: string;
-  readonly parts: readonly DocumentPart[];
   readonly counts: DocumentCounts;
 }
 
-// These estimate the length of a row's JSON.
-
-function sectionSize({ id = "", path = [], text, next = "" }: StoredSection): number {
-  return 30 + id.length + path.join("...").length + text.length + next.length;
-}
-
-function partSize({ url, title, description = "", sections }: DocumentPart): number {
-  const own = 60 + (url?.length ?? 0) + title.length + description.length;
-  return sections.reduce((sum, section) => sum + sectionSize(section), own);
-}
-
+/** Estimates the length of a row's JSON. */
 function pairSize([key, value]: readonly [string, string | number]): number {
   return 8 + key.length + String(value).length;
-}
-
-function partsOf({ document, language }: CountInput): DocumentPart[] {
-  const { url, collection, slug, title, description } = document;
-  return splitBySize(storedSections(document), PIECE_SIZES.texts, sectionSize).map(({ start, rows }) => ({
-    url,
-    collection,
-    slug,
-    title,
-    description: (start === 0 && description) || undefined,
-    language,
-    first: start,
-    sections: rows,
-  }));
 }
 
 /** Counts the terms of documents, and yields each input with its result, in order. */
@@ -98,6 +71,12 @@ function standingRuns(documents: readonly SearchDocument[], standings: IndexInpu
 export class Indexer {
   readonly #vocabulary = new Vocabulary();
   readonly #prepared = new WeakMap<SearchDocument, Prepared>();
+  readonly #parts: KeptParts | undefined;
+
+  /** One that is used only once keeps less in memory. */
+  constructor({ isUsedOnce = false } = {}) {
+    this.#parts = isUsedOnce ? undefined : new WeakMap();
+  }
 
   async index(input: IndexInput, store: PieceStore, countAll: CountAll = countOnThisThread): Promise<Manifest> {
     const { standings } = input;
@@ -105,18 +84,9 @@ export class Indexer {
       .map(({ listing, document }, order) => ({ listing: { ...listing, order }, document }))
       .sort((a, b) => compareText(a.listing.url, b.listing.url));
     const documents = [...pages.map(({ document }) => document), ...input.entries];
-    await this.#prepare(documents, standings, countAll);
-    const { parts, main, others } = this.#sortIntoShards(documents, standings);
-
-    const textRows = splitBySize(parts, PIECE_SIZES.texts, ({ part }) => partSize(part)).map(
-      ({ firstRow, rows }): DirectoryRow<number> => [
-        firstRow.slot,
-        store(
-          "texts",
-          rows.map(({ part }) => part),
-        ),
-      ],
-    );
+    const texts = storeTexts(documents, standings, store, this.#parts);
+    await this.#count(documents, standings, countAll);
+    const { main, others } = this.#sortIntoShards(documents, standings);
     const termPieces = splitShards(this.#termRows(main), this.#termRows(others), PIECE_SIZES.terms);
     const termRows = termPieces.map(({ firstRow, rows }): DirectoryRow<string> => [firstRow[0], store("terms", rows)]);
     const wordPieces = splitShards(this.#wordRows(main), this.#wordRows(others), PIECE_SIZES.words);
@@ -131,7 +101,7 @@ export class Indexer {
       standings: main.length < documents.length ? store("standings", standingRuns(documents, standings)) : undefined,
       terms: directoryOf(termRows, store),
       words: directoryOf(wordRows, store),
-      texts: directoryOf(textRows, store),
+      texts,
       ...storePageLists(listings, store),
     };
   }
@@ -139,27 +109,21 @@ export class Indexer {
   #sortIntoShards(
     documents: readonly SearchDocument[],
     standings: IndexInput["standings"],
-  ): { parts: { slot: number; part: DocumentPart }[]; main: IndexedDocument[]; others: IndexedDocument[] } {
-    const parts: { slot: number; part: DocumentPart }[] = [];
+  ): { main: IndexedDocument[]; others: IndexedDocument[] } {
     const main: IndexedDocument[] = [];
     const others: IndexedDocument[] = [];
     const greatestPrior = [...standings.values()].reduce((greatest, { prior }) => Math.max(greatest, prior), 0);
     for (const [number, document] of documents.entries()) {
       const { sameAs, isMain, prior = 1 } = standings.get(document) ?? {};
       const prepared = this.#prepared.get(document);
-      if (sameAs || !prepared) {
-        const part = { url: document.url, title: "", language: "", first: 0, sections: [] };
-        parts.push({ slot: slotOf(number, 0), part });
-        continue;
-      }
-      for (const part of prepared.parts) parts.push({ slot: slotOf(number, part.first), part });
+      if (sameAs || !prepared) continue;
       (isMain ? main : others).push({ number, counts: prepared.counts, prior: prior / greatestPrior });
     }
-    return { parts, main, others };
+    return { main, others };
   }
 
   /** Counts the documents that are new, or whose language has changed. One that equals another needs no counts. */
-  async #prepare(
+  async #count(
     documents: readonly SearchDocument[],
     standings: IndexInput["standings"],
     countAll: CountAll,
@@ -170,10 +134,8 @@ export class Indexer {
       return sameAs || this.#prepared.get(document)?.language === language ? [] : { document, language };
     });
     const translate = this.#vocabulary.translator();
-    for await (const [input, counted] of countAll(inputs)) {
-      const { document, language } = input;
-      this.#prepared.set(document, { language, parts: partsOf(input), counts: translate(counted) });
-    }
+    for await (const [{ document, language }, counted] of countAll(inputs))
+      this.#prepared.set(document, { language, counts: translate(counted) });
   }
 
   #termRows(documents: readonly IndexedDocument[]): Pieces["terms"] {

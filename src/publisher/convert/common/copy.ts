@@ -43,7 +43,9 @@ export function composeCopy(title: string, markdown: string, fields = ""): strin
   // An added title must not take the id that a section has, or that section's id would change.
   const titleId = headings.some(({ id }) => id === slugOf(title)) ? " {#top}" : "";
   const added = headings.some(({ level }) => level === 1) ? "" : `# ${escapeInline(oneLine(title))}${titleId}`;
-  return [added, fields, markdown].filter(Boolean).join("\n\n");
+  const opening = [added, fields].filter(Boolean).join("\n\n");
+  // Unlike `join`, this does not copy the text.
+  return opening && markdown ? `${opening}\n\n${markdown}` : opening || markdown;
 }
 
 function firstTopHeading(markdown: string): Heading | undefined {

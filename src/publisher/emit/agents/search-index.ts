@@ -53,11 +53,12 @@ export const searchIndexEmitter: Emitter = {
     }));
     const { entries, standings, outline } = await searchDocuments(context);
     // An indexer remembers the word counts of each document, so one is kept for all builds.
-    const indexer = context.cache.memoize("indexer", [], () => new Indexer());
+    const { cache, threads } = context;
+    const indexer = cache.memoize("indexer", [], () => new Indexer({ isUsedOnce: !cache.isEnabled }));
     const manifest = await indexer.index(
       { pages, entries, standings, mainLanguage: outline.languages.main },
-      pieceStore(context.cache, output),
-      countOn(context.threads),
+      pieceStore(cache, output),
+      countOn(threads),
     );
     output({ path: INDEX_PATH, text: JSON.stringify(manifest) });
   },

@@ -3,7 +3,7 @@ import { CONFIG_FILE, htmlPath } from "../../../format/paths.ts";
 import type { Config, Redirect } from "../../config/load.ts";
 import { ROBOTS_PATH, warnOfUnreadRobots } from "../../emit/visitors/robots.ts";
 import type { ProjectFiles } from "../../input/files.ts";
-import { brokenLinks, type LinkUse } from "../../markup/broken-links.ts";
+import { brokenLinks, type IdsByUrl, type LinkUse } from "../../markup/broken-links.ts";
 import { splitUrl } from "../../markup/site-map.ts";
 import type { Findings } from "../../site/findings.ts";
 import type { OutputFile } from "../../site/output-file.ts";
@@ -74,9 +74,13 @@ export async function loadPlannedSite(
       ...documents.flatMap(({ page, file }) => (page ? [{ url: page.url, source: file }] : [])),
     ],
     publicPaths,
-    findBrokenLinks: (published) =>
-      brokenLinks([...logs.flatMap((log) => log.links), ...redirectLinks(config)], published, idsByUrl(pages)),
+    findBrokenLinks: linkChecker([...logs.flatMap((log) => log.links), ...redirectLinks(config)], idsByUrl(pages)),
   };
+}
+
+/** The check runs last of all. A closure in `loadPlannedSite` would keep every page's source in memory until then. */
+function linkChecker(links: readonly LinkUse[], ids: IdsByUrl): GeneratedSite["findBrokenLinks"] {
+  return (published) => brokenLinks(links, published, ids);
 }
 
 /** Checks that the files which the config names are in public/. */
@@ -125,6 +129,6 @@ function redirectLinks({ redirects }: Config): LinkUse[] {
     .map(({ to, location }) => ({ ...splitUrl(to), written: to, location }));
 }
 
-function idsByUrl(pages: readonly RenderedPage[]): Map<string, ReadonlySet<string>> {
+function idsByUrl(pages: readonly RenderedPage[]): IdsByUrl {
   return new Map(pages.map(({ plan, logs }) => [plan.url, new Set(logs.flatMap(({ ids }) => [...ids]))]));
 }

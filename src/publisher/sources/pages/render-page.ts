@@ -10,7 +10,7 @@ import type { OutputFile } from "../../site/output-file.ts";
 import type { Page } from "../../site/site.ts";
 import { SLOT } from "../../template/render.ts";
 import type { Templates } from "../../template/templates.ts";
-import { htmlDocument } from "../../theme/document.ts";
+import { type DocumentParts, htmlDocument } from "../../theme/document.ts";
 import type { Navigation } from "../../theme/navigation.ts";
 import type { Theme } from "../../theme/theme.ts";
 import { withSiteWideText } from "../common/site-wide-text.ts";
@@ -18,7 +18,7 @@ import { NOT_FOUND_URL } from "../common/source-files.ts";
 import { type FillContext, fillTemplate } from "./fill-template.ts";
 import { type LinkingMarkup, linkingMarkup } from "./linked-files.ts";
 import { type CopyContext, contentForCopy, layoutText } from "./page-copy.ts";
-import { documentsOf, readMetadata } from "./page-metadata.ts";
+import { documentsOf, type FrontMatterMetadata, readMetadata } from "./page-metadata.ts";
 import { bodyHtml, type Parts } from "./page-parts.ts";
 import type { Conventions, PagePlan } from "./plan.ts";
 import { type Scope, tableOfContents } from "./scope.ts";
@@ -50,12 +50,15 @@ export interface RenderedPage {
 /** A page with a refresh and less text than this is only a redirect. */
 const MAX_REDIRECT_TEXT_LENGTH = 300;
 
+/** Makes a page's HTML file. */
+export type PageHtml = (navigation?: Navigation) => OutputFile;
+
 /** Renders one page. `body` is its Markdown or its entry's. The HTML file is made only if `html` is called. */
 export function renderPage(
   plan: PagePlan,
   body: Body | undefined,
   context: RenderContext,
-): RenderedPage & { html(navigation?: Navigation): OutputFile } {
+): { rendered: RenderedPage; html: PageHtml } {
   const { url } = plan;
   const { info, agents, agentScope, conventions } = context;
   const values = templateValues(plan, body, context.scope, context);
@@ -85,19 +88,18 @@ export function renderPage(
   const isPublic = !noindex && !isRedirect && url !== NOT_FOUND_URL;
 
   const { robots } = values.page;
-  const html = (navigation?: Navigation): OutputFile =>
-    htmlDocument(context.theme, {
-      ...metadata,
-      title,
-      noindex,
-      feed: isPublic ? metadata.feed : undefined,
-      // The author's own value is kept unless it contradicts what was decided above.
-      robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
-      hasCopy: isPublic && agents.twins,
-      css: { components: body?.css ?? "", layout: parts.layout?.css ?? "", page: parts.route?.css ?? "" },
-      body: bodyHtml(parts, { url, title }, info, navigation),
-    });
-  if (!isPublic) return { plan, logs, html, media: [], redirectsTo: isRedirect && !noindex ? refreshTo : undefined };
+  const html = deferredHtml(context.theme, parts, metadata, {
+    title,
+    noindex,
+    feed: isPublic ? metadata.feed : undefined,
+    // The author's own value is kept unless it contradicts what was decided above.
+    robots: typeof robots === "string" && noindex === isNoindex({ robots }) ? robots : undefined,
+    hasCopy: isPublic && agents.twins,
+  });
+  if (!isPublic) {
+    const redirectsTo = isRedirect && !noindex ? refreshTo : undefined;
+    return { rendered: { plan, logs, media: [], redirectsTo }, html };
+  }
 
   for (const message of losses) {
     const hint = "Agents cannot read what is missing. Write it as text in the template.";
@@ -105,17 +107,31 @@ export function renderPage(
   }
   const siteWideText = url === "/" ? layoutText(agentParts, title, context) : "";
   const copy = withSiteWideText(composeCopy(title, markdown, fieldList(fields)), siteWideText);
-  const { description, date, lang, canonical } = metadata;
+  const { description, date, updated, lang, canonical, feed } = metadata;
   const collection = plan.collection?.name;
   const logsInCopy = logsOf({ ...agentParts, body: markdown ? body : undefined });
-  return {
+  const rendered = {
     plan,
     logs,
-    html,
     page: { url, title, description, date, lang, canonical, collection, fields, markdown: copy },
-    sitemapEntry: { ...metadata, title, collection },
+    sitemapEntry: { url, title, description, date, collection, updated, canonical, feed },
     media: logsInCopy.flatMap(({ assets }) => assets),
     markup: linkingMarkup(agentParts.body?.html ?? "", [agentParts.route, agentParts.layout], context),
+  };
+  return { rendered, html };
+}
+
+/** All of a site's pages may wait for its navigation, so the function that is returned holds no more than it needs. */
+function deferredHtml(
+  theme: Theme,
+  parts: Parts,
+  metadata: FrontMatterMetadata,
+  decided: Pick<DocumentParts, "title" | "noindex" | "feed" | "robots" | "hasCopy">,
+): PageHtml {
+  return (navigation) => {
+    const css = { components: parts.body?.css ?? "", layout: parts.layout?.css ?? "", page: parts.route?.css ?? "" };
+    const body = bodyHtml(parts, { url: metadata.url, title: decided.title }, theme.site, navigation);
+    return htmlDocument(theme, { css, body, ...metadata, ...decided });
   };
 }
 

@@ -3,13 +3,12 @@ import { mapYielding } from "../../base/map-yielding.ts";
 import type { SiteResources } from "../../convert/common/converter.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { isNoindex, type SourceDocument } from "../../input/front-matter.ts";
-import type { OutputFile } from "../../site/output-file.ts";
 import { Navigation } from "../../theme/navigation.ts";
 import { createTheme, type Theme } from "../../theme/theme.ts";
 import type { LoadContext } from "../common/source.ts";
 import { fileOf, type PagePlan, type ParsedCollection, type SitePlan } from "./plan.ts";
 import { type Bodies, BodyRenderer, type PlacedText } from "./render-body.ts";
-import { type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
+import { type PageHtml, type RenderContext, type RenderedPage, renderPage } from "./render-page.ts";
 import { type RenderedCollections, type RenderedEntry, type Scope, scopeOf } from "./scope.ts";
 import { openLibrary, type SiteLibrary, SiteReads } from "./site-reads.ts";
 import { publicScripts, publicStylesheets } from "./template-styles.ts";
@@ -130,23 +129,22 @@ export class SiteRenderer {
       const entryBody = plan.entry && entryBodies.get(plan.entry.document);
       // An entry that failed to render has been reported already.
       if (plan.entry && !entryBody) return [];
-      const rendered = findings.attempt(fileOf(plan), () => {
+      const page = findings.attempt(fileOf(plan), () => {
         const body = plan.template ? entryBody : bodies(plan.source);
         const inputs = [this.#library.version, templatesVersion, plan.source, plan.entry?.document, body];
         inputs.push(...this.#resources.stylesheets.values(), ...this.#resources.scripts.values());
         const render = (): CachedPage => {
           const reads = new SiteReads(this.#library);
           const { map, lookUpAsset } = reads.lookupsIn(this.#library);
-          return { reads, page: renderPage(plan, body, { ...context, map, lookUpAsset }) };
+          return { reads, page: renderPage(plan, body, { map, lookUpAsset, ...context }) };
         };
         const isValid = ({ reads }: CachedPage): boolean => reads.holdIn(this.#library);
         return this.#cache.memoize(`${pass.name} ${plan.url}`, inputs, render, isValid).page;
       });
-      if (!rendered) return [];
-      // The page is kept without its HTML, so that the memory of that can be freed.
-      const { html, ...page } = rendered;
-      pass.onHtml?.(html);
-      return [{ ...page, plan }];
+      if (!page) return [];
+      pass.onHtml?.(page.html);
+      // A page from the cache has the plan of an earlier build.
+      return [page.rendered.plan === plan ? page.rendered : { ...page.rendered, plan }];
     });
     return pages.flat();
   }
@@ -156,8 +154,6 @@ interface CachedPage {
   readonly page: ReturnType<typeof renderPage>;
   readonly reads: SiteReads;
 }
-
-type PageHtml = (navigation?: Navigation) => OutputFile;
 
 /** One pass over the pages. */
 interface Pass {
