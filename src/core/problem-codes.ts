@@ -22,6 +22,7 @@ export const PROBLEM_CODES = {
     unmatched_option: "`foyer.search` names a language, version or path that the site lacks.",
     unsupported: "A config key or an element has no effect in this command.",
     unreadable: "A file or folder cannot be read.",
+    markdown_too_deep: "Markdown's quotes and lists nest too deeply to convert.",
     out_of_memory: "A file needs more memory than Node may use.",
     not_utf8: "A file is not UTF-8 text.",
     outside_project: "A path or a symbolic link leads out of the project.",

@@ -64,7 +64,10 @@ export function searchTextOf(page: Page, site: SiteInfo): SearchText {
   const indexed = fields ? withFieldWords(page, fields) : plain;
   const document = pageDocument(
     {
-      ...record,
+      url: record.url,
+      title: record.title,
+      description: record.description,
+      lang: record.lang,
       text: indexed.text,
       sections: sectionsOf(indexed),
       keywords: fields?.names,

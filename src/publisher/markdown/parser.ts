@@ -13,6 +13,7 @@ import {
 
 // Heading attributes stay off: they would swallow the end of "GET /users/{id}".
 const FEATURES = { gfm: true, frontmatter: false };
+const FEATURES_FOR_HTML = { ...FEATURES, smartPunctuation: true };
 
 export type TreeEditor = Pick<
   MdastVisitorContext,
@@ -39,7 +40,7 @@ export function markdownAsHtml<Type extends Nodes["type"]>(
     ...collectors,
     after: (_root: unknown, editor: TreeEditor): void => edit(nodes, editor),
   };
-  return markdownToHtml(source, { features: { ...FEATURES, smartPunctuation: true }, mdastPlugins: [plugin] }).html;
+  return markdownToHtml(source, { features: FEATURES_FOR_HTML, mdastPlugins: [plugin] }).html;
 }
 
 export function rangeOf(node: Pick<Nodes, "position">): { start: number; end: number } {

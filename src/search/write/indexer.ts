@@ -81,7 +81,7 @@ export class Indexer {
   async index(input: IndexInput, store: PieceStore, countAll: CountAll = countOnThisThread): Promise<Manifest> {
     const { standings } = input;
     const pages = input.pages
-      .map(({ listing, document }, order) => ({ listing: { ...listing, order }, document }))
+      .map(({ listing, document }, order) => ({ listing: { order, ...listing }, document }))
       .sort((a, b) => compareText(a.listing.url, b.listing.url));
     const documents = [...pages.map(({ document }) => document), ...input.entries];
     const texts = storeTexts(documents, standings, store, this.#parts);

@@ -8,6 +8,7 @@ import { decodeText, MAX_TEXT_BYTES } from "../../input/text.ts";
 import { withoutComments } from "../../markdown/comments.ts";
 import type { Origin } from "../../markdown/dialects/passage.ts";
 import type { PlainDocument } from "../../markdown/dialects/rewrite.ts";
+import { checkMarkdownLimits } from "../../markdown/limits.ts";
 import { type ConvertedMdx, mdxToMarkdown } from "../../markdown/mdx.ts";
 import { type RenderedMarkdown, renderMarkdown } from "../../markdown/render.ts";
 import { emptyRenderLog, type RenderLog } from "../../markup/render-log.ts";
@@ -54,8 +55,9 @@ export const markdownConverter = {
 
 function parse(bytes: Uint8Array, file: string): ParsedMarkdown {
   const document = parseDocument(decodeText(bytes, file), file);
+  checkMarkdownLimits(document);
   const { body, warnings } = withoutComments(document);
-  return { ...document, body, bodyWithComments: document.body, warnings };
+  return { bodyWithComments: document.body, warnings, ...document, body };
 }
 
 /** The address of a Markdown image or a `src` attribute, if it has no scheme and names a picture. */
@@ -108,11 +110,12 @@ function convert(document: PlainDocument, url: string, { map, actions, component
   const { html, copy, css } =
     uses.length > 0
       ? applyComponents(rendered, { file: document.file, uses }, components, resolverFor)
-      : { ...rendered, css: "" };
+      : { html: rendered.html, copy: rendered.copy, css: "" };
 
   const unreadTags = findUnreadTags(document, rendered.html, templateNames(components));
   log.warnings.push(...unreadTags.map((problem) => atOrigin(document, problem)));
-  for (const { id } of rendered.headings) log.ids.add(id);
-  for (const alias of rendered.aliases) log.ids.add(alias);
-  return { ...rendered, html, copy, css, log, requestedFiles };
+  const { headings, aliases, hasRawHtml } = rendered;
+  for (const { id } of headings) log.ids.add(id);
+  for (const alias of aliases) log.ids.add(alias);
+  return { html, copy, css, headings, aliases, hasRawHtml, log, requestedFiles };
 }

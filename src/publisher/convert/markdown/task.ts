@@ -19,7 +19,7 @@ export interface MarkdownOutput {
 
 export function convertMarkdown({ document, url, assets }: MarkdownInput, context: SharedContext): MarkdownOutput {
   const keys = new Set<string>();
-  const body = markdownConverter.convert(document, url, { ...context, map: watchedMap(context.map, keys), assets });
+  const body = markdownConverter.convert(document, url, { assets, ...context, map: watchedMap(context.map, keys) });
   return { body, mapKeys: [...keys] };
 }
 

@@ -29,6 +29,6 @@ export function bodyHtml(
   const content = route ? fillSlots(route, text) : `<article class="prose">${heading}${text}</article>`;
   if (layout) return fillSlots(layout, content);
   return hasBuiltInLayout
-    ? builtInLayout(info, { ...place, content, headings: body?.headings ?? [] }, navigation)
+    ? builtInLayout(info, { content, headings: body?.headings ?? [], ...place }, navigation)
     : content;
 }

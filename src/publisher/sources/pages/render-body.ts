@@ -92,7 +92,7 @@ export class BodyRenderer {
       readIncludable,
     });
     const assets = new Map(likelyPictures(document).map((file) => [file, this.#library.assets.lookUp(file)]));
-    return { ...text, input: { document, url: text.url, assets }, reads, warnings };
+    return { input: { document, url: text.url, assets }, reads, warnings, ...text };
   }
 
   #finish(job: BodyJob, converted: MarkdownOutput): Body {
