@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { median, printTable } from "../support/report.js";
+import { dirname, join } from "node:path";
+import { median, printTable, withSpread } from "../support/report.js";
 import { coldBuild, connect, FOYER, measured, millisecondsOf, pagefind } from "./commands.js";
 import { copyCorpus, markdownFiles } from "./data.js";
 
@@ -31,45 +31,51 @@ function hugoThenPagefind(root, scratch) {
   return { seconds: steps[0].seconds + steps[1].seconds, mebibytes: Math.max(steps[0].mebibytes, steps[1].mebibytes) };
 }
 
-async function secondsAfterEdit(corpus, scratch) {
+/** Edits a page and then adds one beside it, in eleven places. Each change is timed until a search finds it. */
+async function secondsAfterChanges(corpus, scratch) {
   const root = copyCorpus(corpus, join(scratch, "edited"));
   const { client, search } = await connect(FOYER, "mcp", "--root", root);
   await search("file");
+  const secondsToFind = async (word) => {
+    const milliseconds = await millisecondsOf(async () => {
+      if ((await search(word)).length !== 1) throw new Error("The answer does not have the change.");
+    });
+    return milliseconds / 1000;
+  };
   const times = [];
-  for (const [number, file] of markdownFiles(root)
-    .filter((_file, at) => at % 100 === 50)
-    .entries()) {
+  const files = markdownFiles(root).filter((_file, at) => at % 100 === 50);
+  for (const [number, file] of files.entries()) {
     appendFileSync(join(root, file), `\nA new line, edit${number}x.\n`);
-    times.push(
-      await millisecondsOf(async () => {
-        if ((await search(`edit${number}x`)).length !== 1) throw new Error("The answer does not have the edit.");
-      }),
-    );
+    const edit = await secondsToFind(`edit${number}x`);
+    writeFileSync(join(root, dirname(file), `added-${number}.md`), `# A new page\n\nIt says page${number}x.\n`);
+    times.push({ edit, addition: await secondsToFind(`page${number}x`) });
   }
   await client.close();
-  return median(times) / 1000;
+  return times;
 }
 
 export async function building({ corpus, large, times, scratch, rounds }) {
   const hugo = hugoSite(corpus, join(scratch, "hugo"));
-  const runs = { ours: [], peer: [], large: [] };
+  const [ours, peer, many] = [[], [], []];
   // Interleaved, so that a noisy moment is shared.
   for (let round = 0; round < rounds; round++) {
-    runs.ours.push(coldBuild(corpus, join(scratch, "built"), scratch));
-    runs.peer.push(hugoThenPagefind(hugo, scratch));
-    if (round % 2 === 0) runs.large.push(coldBuild(large, join(scratch, "built-large"), scratch));
+    ours.push(coldBuild(corpus, join(scratch, "built"), scratch));
+    peer.push(hugoThenPagefind(hugo, scratch));
+    if (round % 2 === 0) many.push(coldBuild(large, join(scratch, "built-large"), scratch));
   }
-  const [ours, peer, many] = Object.values(runs).map((all) => ({
-    seconds: median(all.map(({ seconds }) => seconds)),
-    mebibytes: median(all.map(({ mebibytes }) => mebibytes)),
-  }));
-  const edit = await secondsAfterEdit(corpus, scratch);
-  const cells = ({ seconds, mebibytes }) => [seconds.toFixed(2), Math.round(mebibytes)];
+  const changes = await secondsAfterChanges(corpus, scratch);
+  const middle = (runs, key) => median(runs.map((run) => run[key]));
+  const cells = (runs) => [middle(runs, "seconds").toFixed(2), Math.round(middle(runs, "mebibytes"))];
+  const speeds = ours.map(({ seconds }, round) => peer[round].seconds / seconds);
+  const growth = many.map(({ seconds }, at) => seconds / ours[at * 2].seconds);
+  const shares = changes.map(({ edit }) => edit / middle(ours, "seconds"));
+  const additions = changes.map(({ edit, addition }) => addition / edit);
   printTable([
     ["Building", "Seconds", "Peak MiB", "Ratio"],
     ["Hugo, then Pagefind", ...cells(peer), ""],
-    ["Foyer", ...cells(ours), `${(peer.seconds / ours.seconds).toFixed(2)} × as fast`],
-    [`Foyer, the corpus ${times} times over`, ...cells(many), `${(many.seconds / ours.seconds).toFixed(1)} × the time`],
-    ["Foyer, an answer after one edit", edit.toFixed(2), "", `1/${(ours.seconds / edit).toFixed(1)} of a cold build`],
+    ["Foyer", ...cells(ours), `${withSpread(speeds, 2)} times as fast`],
+    [`Foyer, ${times} copies of the corpus`, ...cells(many), `${withSpread(growth, 1)} times the time`],
+    ["An answer after an edit", middle(changes, "edit").toFixed(2), "", `${withSpread(shares, 2)} of a cold build`],
+    ["An answer after adding a page", middle(changes, "addition").toFixed(2), "", `${withSpread(additions, 1)} edits`],
   ]);
 }

@@ -11,9 +11,10 @@ import { handler } from "./handler.js";
 import { indexing } from "./indexing.js";
 import { manuals } from "./manuals.js";
 import { ranking } from "./ranking.js";
+import { scale } from "./scale.js";
 import { serving } from "./serving.js";
 
-const PARTS = { ranking, manuals, crawling, handler, building, serving };
+const PARTS = { ranking, manuals, crawling, handler, building, serving, scale };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -26,7 +27,7 @@ const { values: flags, positionals } = parseArgs({
 const [source, ...judged] = positionals;
 if (!source || (flags.only && flags.only !== "indexing" && !PARTS[flags.only])) {
   console.error(
-    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|crawling|handler|building|serving] [--times 10]",
+    "npm run bench -- <PowerShell manual's Markdown> [judged collection ...] [--questions file] [--only ranking|manuals|crawling|handler|building|serving|scale] [--times 10]",
   );
   console.error("npm run bench -- --only indexing <folder of HTML> ... [--rounds 5]");
   console.error("It needs hugo and GNU time on PATH. docs/performance.md says where the data comes from.");

@@ -27,18 +27,23 @@ export async function staticHost(folder, delayMs = 0) {
   return { url: `http://127.0.0.1:${server.address().port}/`, sent, close: () => server.close() };
 }
 
-/** For each query, what a reader that has nothing cached fetches to answer it. */
-export async function firstSearchBytes(folder, queries) {
+/** For each tool call, what a reader that has nothing cached fetches to answer it. */
+export async function firstCallBytes(folder, calls) {
   const host = await staticHost(folder);
   const totals = [];
-  for (const query of queries) {
+  for (const [tool, input = {}] of calls) {
     const site = openSite({ url: host.url });
     Object.assign(host.sent, { plain: 0, gzip: 0 });
-    const { text, isError } = await site.callTool("search", { query });
-    if (isError) throw new Error(`${query}: ${text}`);
+    const { text, isError } = await site.callTool(tool, input);
+    if (isError) throw new Error(`${tool}: ${text}`);
     totals.push({ ...host.sent });
     await site.close();
   }
   host.close();
   return totals;
+}
+
+export function firstSearchBytes(folder, queries) {
+  const calls = queries.map((query) => ["search", { query }]);
+  return firstCallBytes(folder, calls);
 }

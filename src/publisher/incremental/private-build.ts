@@ -100,9 +100,8 @@ class IncrementalWriter {
     const existing = this.#last && moveAside(this.#last.folder, work) ? this.#last.files : new Map<string, Write>();
     this.#last = undefined;
     try {
-      for (const path of existing.keys()) {
-        if (!files.has(path)) removeFile(work, path);
-      }
+      const stale = [...existing.keys()].filter((path) => !files.has(path));
+      removeFiles(work, stale);
       const write = writerInto(work);
       for (const [path, file] of files) {
         if (!hasSameText(file, existing.get(path))) write(file);
@@ -132,11 +131,12 @@ function moveAside(folder: string, work: string): boolean {
 }
 
 /** Also removes the folders that become empty, since their names would reveal a page that is now private. */
-function removeFile(root: string, path: string): void {
-  rmSync(join(root, path), { force: true });
-  let folder = dirname(join(root, path));
-  while (folder !== root && readdirSync(folder).length === 0) {
-    rmdirSync(folder);
-    folder = dirname(folder);
+function removeFiles(root: string, paths: readonly string[]): void {
+  for (const path of paths) rmSync(join(root, path), { force: true });
+  for (let folder of new Set(paths.map((path) => dirname(join(root, path))))) {
+    while (folder !== root && existsSync(folder) && readdirSync(folder).length === 0) {
+      rmdirSync(folder);
+      folder = dirname(folder);
+    }
   }
 }
