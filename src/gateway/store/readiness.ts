@@ -1,4 +1,4 @@
-import type { Database } from "./database.ts";
+import type { Database, Queries } from "./database.ts";
 import { sql } from "./sql.ts";
 
 export type Readiness = "ready" | "disk_full" | "database_unavailable";
@@ -6,13 +6,14 @@ export type Readiness = "ready" | "disk_full" | "database_unavailable";
 /** Anyone may ask, so one write answers all who ask within this time. */
 const FRESH_MS = 1000;
 
-const PROBE = sql`
-  insert into settings values ('probed_at', cast(now_ms() as text))
-  on conflict (name) do update set value = excluded.value`;
+async function writeAndUndo(transaction: Queries): Promise<void> {
+  await transaction.query(sql`insert into settings values ('probe', '') on conflict do nothing`);
+  await transaction.query(sql`delete from settings where name = 'probe'`);
+}
 
 /** It writes, since a database that can take no work may still answer reads. */
 async function probe(database: Database): Promise<Readiness> {
-  const isWritable = await database.query(PROBE).then(
+  const isWritable = await database.transaction(writeAndUndo).then(
     () => true,
     () => false,
   );
