@@ -11,5 +11,5 @@ export const REQUEST_TIMEOUT_MS = 20_000;
 /** Pages and entries in one index. A search takes four bytes for each. */
 export const MAX_DOCUMENTS = 10_000_000;
 
-/** A large collection is split into parts of 4 MB, and a reader holds them all in memory to filter and sort. */
-export const MAX_COLLECTION_PARTS = 100;
+/** A large collection or data file is split into parts of about 4 MB, and a reader holds them all in memory. */
+export const MAX_PARTS = 100;

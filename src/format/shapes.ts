@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
-import { MAX_COLLECTION_PARTS, MAX_DOCUMENTS } from "./limits.ts";
+import { MAX_DOCUMENTS, MAX_PARTS } from "./limits.ts";
 
 // What a reader needs of each published file. Other keys pass through, since the format grows by adding keys.
 
@@ -27,11 +27,13 @@ export const searchFile = z.array(
 );
 export type SearchRecord = z.infer<typeof searchFile>[number];
 
+/** A collection or a data file that is over 16 MB is published as `parts`, in place of one file. */
+const listedFile = named.extend({ parts: z.array(pieceName).max(MAX_PARTS).optional() });
+
 export const contentFile = z.looseObject({
   site: z.looseObject({ url: z.string().nullish(), lang: z.string().nullish() }).default({}),
-  /** A collection that is over 16 MB is published as `parts`, in place of one file. */
-  collections: z.array(named.extend({ parts: z.array(pieceName).max(MAX_COLLECTION_PARTS).optional() })).default([]),
-  data: z.array(named).default([]),
+  collections: z.array(listedFile).default([]),
+  data: z.array(listedFile).default([]),
   /** Maps an old path to its new address. Mira does not write this. */
   redirects: z.record(z.string(), z.string()).optional(),
 });
@@ -115,6 +117,8 @@ export const actionsFile = z.object({
 export const collectionFile = z.array(object);
 export const mediaFile = z.array(object);
 export const dataFile = z.custom<Json>();
+/** A stretch of a data file's JSON text. */
+export const dataPart = z.string();
 
 export type MediaItem = {
   readonly id: string;

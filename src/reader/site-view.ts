@@ -11,7 +11,7 @@ import { Outline } from "../search/organize/outline.ts";
 import { type ListPart, type ListWindow, partOf } from "../search/query/page-list.ts";
 import type { SearchRequest, SearchResult } from "../search/query/searcher.ts";
 import type { PageCatalog, PageListing } from "./catalog.ts";
-import { readPiece, retryIfRedeployed } from "./files/piece-files.ts";
+import { readDataParts, readPiece, retryIfRedeployed } from "./files/piece-files.ts";
 import { memoize, orMissing, readJson, readOptionalJson } from "./files/published.ts";
 import { type PageAddress, parsePageAddress } from "./pages/address.ts";
 import { indexedPages } from "./pages/indexed-pages.ts";
@@ -243,10 +243,15 @@ export class SiteView {
   }
 
   async data(name: string): Promise<Json> {
-    // A file called opening-hours.yaml is published as opening_hours.
-    const published = (await this.content()).data.some((item) => item.name === name) ? name : name.replaceAll("-", "_");
-    await this.#checkListed("data file", published, "data");
-    return this.#required(await readJson(this.#files, paths.dataPath(published), shapes.dataFile), name);
+    return retryIfRedeployed(this.#files, paths.CONTENT_PATH, async () => {
+      const { data } = await this.content();
+      // A file called opening-hours.yaml is published as opening_hours.
+      const published = data.some((item) => item.name === name) ? name : name.replaceAll("-", "_");
+      await this.#checkListed("data file", published, "data");
+      const parts = data.find((item) => item.name === published)?.parts;
+      if (parts) return readDataParts(this.#files, parts, paths.dataPath(published));
+      return this.#required(await readJson(this.#files, paths.dataPath(published), shapes.dataFile), name);
+    });
   }
 
   async media(): Promise<readonly JsonObject[]> {

@@ -1,6 +1,10 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { built, errorsOf } from "../support/command.ts";
+import { connect } from "../support/clients.ts";
+import { built, errorsOf, foyer } from "../support/command.ts";
 import { html, indexed } from "../support/indexing.ts";
+import { host } from "../support/servers.ts";
 
 function project(data, named = Object.keys(data)) {
   const files = Object.entries(data).map(([name, content]) => [`data/${name}`, content]);
@@ -170,4 +174,30 @@ nav:
     const mended = `a: { days: 'Monday, Friday', "b": , c: [Monday, Friday] }\nset: { d, e }\n${others}`;
     await built({ "routes/index.md": "Text", "data/hours.yaml": mended }, "--strict");
   });
+});
+
+test("a data file over 16 MB is published in parts, which read_data and foyer check take as one", async () => {
+  // The bulk lies in one deep list, and is full of characters that a cut could break.
+  const rows = Array.from({ length: 430 }, (_, id) => ({ id, note: `"${"🫖".repeat(10_000)}\\` }));
+  const stock = { shop: { rows }, updated: "today" };
+  const { dist, files, json, report } = await built(project({ "stock.json": stock, "hours.json": { opens: 9 } }, []));
+  expect(report.warnings).toEqual([]);
+  const [hours, { url, parts }] = json("_mira/content.json").data;
+  expect(hours).toEqual({ name: "hours", url: "/_mira/data/hours.json" });
+  // The first release's reader asks for this file, and says that it is missing.
+  expect([url, files["_mira/data/stock.json"]]).toEqual([null, undefined]);
+  const strings = parts.map((part) => json(`_mira/index/${part}.json`));
+  expect(strings.map((text) => text.isWellFormed())).toEqual([true, true, true]);
+  expect(strings.join("") === JSON.stringify(stock)).toBe(true);
+  expect(files["llms.txt"]).toContain(`[stock, part 3](/_mira/index/${parts[2]}.json)`);
+
+  const site = await host(dist);
+  const reader = await connect(["--url", site.url]);
+  expect(await reader.json("read_data", { name: "stock", path: "shop.rows.429.id" })).toBe(429);
+  expect(await reader.json("read_data", { name: "stock", path: "updated" })).toBe("today");
+
+  rmSync(join(dist, `_mira/index/${parts[1]}.json`));
+  expect(await (await connect(["--dir", dist])).error("read_data", { name: "stock" })).toContain("missing");
+  const { stdout, stderr } = await foyer(["check", site.url]);
+  expect(stdout + stderr).toContain(parts[1]);
 });

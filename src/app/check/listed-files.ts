@@ -42,9 +42,10 @@ export async function checkContent(
         `${paths.CONTENT_PATH} counts ${count} entries, and it has ${entries.length}`,
       );
   });
-  await site.forEach(sampleOf(content.data, limit), ({ name }) =>
-    site.requireJson(paths.dataPath(name), shapes.dataFile),
-  );
+  await site.forEach(sampleOf(content.data, limit), async ({ name, parts }) => {
+    if (parts) await site.forEach(sampleOf(parts, limit), (part) => requirePiece(site, part));
+    else await site.requireJson(paths.dataPath(name), shapes.dataFile);
+  });
   const listed = content.collections.reduce((sum, { count }) => sum + Number(count), 0);
   return (url) => fields.get(url) ?? (entriesRead >= listed ? "" : undefined);
 }

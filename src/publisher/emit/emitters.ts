@@ -1,6 +1,7 @@
 import { collectionsEmitter } from "./agents/collections.ts";
-import { actionsEmitter, contentIndexEmitter, dataEmitter, mediaEmitter } from "./agents/content.ts";
+import { actionsEmitter, contentIndexEmitter, mediaEmitter } from "./agents/content.ts";
 import { copiesEmitter } from "./agents/copies.ts";
+import { dataEmitter } from "./agents/data.ts";
 import { llmsEmitter } from "./agents/llms.ts";
 import { searchIndexEmitter } from "./agents/search-index.ts";
 import { searchJsonEmitter } from "./agents/search-json.ts";

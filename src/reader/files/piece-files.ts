@@ -1,6 +1,8 @@
 import type * as z from "zod";
+import type { Json } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { piecePath } from "../../format/paths.ts";
+import { dataFile, dataPart } from "../../format/shapes.ts";
 import type { SiteFile, SiteFiles } from "../source.ts";
 import { damagedFile, memoize, orMissing, parseFile } from "./published.ts";
 
@@ -48,6 +50,19 @@ export async function readPiece<T>(files: SiteFiles, name: string, shape: z.ZodT
   const values = valuesOf(file);
   if (!values.has(shape)) values.set(shape, parseFile(file.text, piecePath(name), shape));
   return values.get(shape) as T;
+}
+
+const joinedValues = new WeakMap<readonly string[], Json>();
+
+/** Reads a data file that is published in parts. `path` is where it would be if it were whole. */
+export async function readDataParts(files: SiteFiles, parts: readonly string[], path: string): Promise<Json> {
+  const known = joinedValues.get(parts);
+  if (known !== undefined) return known;
+  let text = "";
+  for (const part of parts) text += await readPiece(files, part, dataPart);
+  const value = parseFile(text, path, dataFile);
+  joinedValues.set(parts, value);
+  return value;
 }
 
 /**

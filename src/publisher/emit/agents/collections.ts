@@ -1,15 +1,8 @@
 import { MAX_FILE_BYTES } from "../../../format/limits.ts";
-import { collectionPath, piecePath } from "../../../format/paths.ts";
-import { pieceName } from "../../../format/piece-name.ts";
-import type { OutputFile } from "../../site/output-file.ts";
+import { collectionPath } from "../../../format/paths.ts";
 import type { Collection } from "../../site/site.ts";
 import { type EmitContext, type Emitter, oncePerBuild } from "../common/emitter.ts";
-
-/** A collection as JSON: one file or, if that would be too large for readers, several parts. */
-interface SerializedCollection {
-  readonly files: readonly OutputFile[];
-  readonly partNames?: readonly string[];
-}
+import { asParts, type Serialized, writeAll } from "./parts.ts";
 
 const PART_BYTES = MAX_FILE_BYTES / 4;
 
@@ -29,15 +22,11 @@ function joinIntoArrays(entries: readonly string[], maxBytes: number): string[] 
   return groups.map((group) => `[${group.join(",")}]`);
 }
 
-function serialize({ name, entries }: Collection): SerializedCollection {
+function serialize({ name, entries }: Collection): Serialized {
   const texts = entries.map((entry) => JSON.stringify(entry));
   const [whole = "[]", ...overflow] = joinIntoArrays(texts, MAX_FILE_BYTES);
   if (overflow.length === 0) return { files: [{ path: collectionPath(name), text: whole }] };
-  const parts = joinIntoArrays(texts, PART_BYTES).map((text) => ({ name: pieceName(text), text }));
-  return {
-    files: parts.map((part) => ({ path: piecePath(part.name), text: part.text })),
-    partNames: parts.map((part) => part.name),
-  };
+  return asParts(joinIntoArrays(texts, PART_BYTES));
 }
 
 const serializedCollections = oncePerBuild(
@@ -51,9 +40,5 @@ export function partsOfCollection(context: EmitContext, name: string): readonly 
 
 export const collectionsEmitter: Emitter = {
   audience: "foyer",
-  emit(context, output): void {
-    const files = [...serializedCollections(context).values()].flatMap((collection) => collection.files);
-    // A part is named by its content, so two equal parts are one file.
-    for (const file of new Map(files.map((file) => [file.path, file])).values()) output(file);
-  },
+  emit: (context, output) => writeAll(serializedCollections(context).values(), output),
 };

@@ -16,6 +16,7 @@ import { byName } from "../../site/site.ts";
 import type { EmitContext, Emitter } from "../common/emitter.ts";
 import { searchDocuments } from "../common/search-documents.ts";
 import { partsOfCollection } from "./collections.ts";
+import { partsOfData } from "./data.ts";
 
 function jsonFile(path: string, value: unknown): OutputFile {
   return { path, text: JSON.stringify(value) };
@@ -45,7 +46,10 @@ async function contentIndex(context: EmitContext): Promise<OutputFile> {
         parts,
       };
     }),
-    data: [...site.data.keys()].sort().map((name) => ({ name, url: dataPath(name) })),
+    data: [...site.data.keys()].sort().map((name) => {
+      const parts = partsOfData(context, name);
+      return { name, url: parts ? null : dataPath(name), parts };
+    }),
     redirects: site.redirects.size > 0 ? Object.fromEntries(site.redirects) : undefined,
   };
   return jsonFile(CONTENT_PATH, index);
@@ -56,13 +60,6 @@ export const contentIndexEmitter: Emitter = {
   audience: "foyer",
   async emit(context, output): Promise<void> {
     output(await contentIndex(context));
-  },
-};
-
-export const dataEmitter: Emitter = {
-  audience: "foyer",
-  emit({ site }, output): void {
-    for (const [name, value] of site.data) output(jsonFile(dataPath(name), value));
   },
 };
 

@@ -14,6 +14,7 @@ import type { EmitContext, Emitter } from "../common/emitter.ts";
 import { type SearchDocuments, searchDocuments } from "../common/search-documents.ts";
 import { partsOfCollection } from "./collections.ts";
 import { copyHeader } from "./copies.ts";
+import { partsOfData } from "./data.ts";
 import { type FullFile, fullFiles } from "./llms-full.ts";
 
 function tokens(characters: number): string {
@@ -112,19 +113,28 @@ function collectionFiles(context: EmitContext, { name, entries, fields }: Collec
   const fieldNames = fields.length > 0 ? ` with ${fields.map((field) => field.name).join(", ")}` : "";
   const note = count(entries.length, "entry", "entries") + fieldNames;
   const parts = partsOfCollection(context, name);
-  if (!parts) return [{ label: name, path: paths.collectionPath(name), note }];
+  return parts ? partFiles(name, parts, note) : [{ label: name, path: paths.collectionPath(name), note }];
+}
+
+function partFiles(name: string, parts: readonly string[], whole: string): DataFile[] {
   return parts.map((part, index) => ({
     label: `${name}, part ${index + 1}`,
     path: paths.piecePath(part),
-    note: `of ${note}`,
+    note: `of ${whole}`,
   }));
+}
+
+function filesOfData(context: EmitContext, name: string): DataFile[] {
+  const parts = partsOfData(context, name);
+  if (!parts) return [{ label: name, path: paths.dataPath(name) }];
+  return partFiles(name, parts, "its JSON text, as a string to join with the others");
 }
 
 function dataFiles(context: EmitContext): DataFile[] {
   const { site } = context;
   const files: DataFile[] = [
     ...byName(site.collections).flatMap((collection) => collectionFiles(context, collection)),
-    ...[...site.data.keys()].sort().map((name) => ({ label: name, path: paths.dataPath(name) })),
+    ...[...site.data.keys()].sort().flatMap((name) => filesOfData(context, name)),
     { label: "Search index", path: paths.SEARCH_PATH },
   ];
   if (site.media.length > 0) files.push({ label: "Media manifest", path: paths.MEDIA_PATH });
