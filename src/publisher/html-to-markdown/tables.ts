@@ -1,6 +1,7 @@
 import { type ChildNode, type Element, isTag } from "domhandler";
 import { isContent } from "../html/elements.ts";
 import { hasDescendant } from "../html/tree.ts";
+import { checkFitsInMemory } from "../input/memory.ts";
 
 export interface Table {
   readonly rows: Element[][];
@@ -58,12 +59,18 @@ export function isLayout(element: Element, { rows, hasHeader }: Table = readTabl
   return !hasHeader && (hasDescendant(element, /^(?:table|h[1-6])$/) || rows.flat().length === 1);
 }
 
+/** The bytes of heap that each place of a grid takes until it is published, and each letter in one. */
+const PLACE_COST = 100;
+const LETTER_COST = 12;
+
 function spanOf(written: string | undefined): number {
   return written === undefined ? 1 : Math.min(Math.max(Number.parseInt(written, 10) || 1, 1), 100);
 }
 
 export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element, row: number) => string): string {
   const grid: string[][] = rows.map(() => []);
+  let columns = 0;
+  let length = 0;
   for (const [y, row] of rows.entries()) {
     let x = 0;
     for (const cell of row) {
@@ -73,12 +80,15 @@ export function tableMarkdown({ rows, hasHeader }: Table, textOf: (cell: Element
       while (grid[y]?.[x] !== undefined) x++;
       // Markdown has no spans, so a cell is repeated in each place that it covers. One that fills its row is only a caption.
       const isCaption = row.length === 1 && x === 0;
+      // Spans, or one wide row, can make a grid far larger than its HTML.
+      columns = Math.max(columns, x + width);
+      length += text.length * (isCaption ? 1 : width) * Math.min(height, rows.length - y);
+      checkFitsInMemory(undefined, rows.length * columns * PLACE_COST + length * LETTER_COST);
       for (const line of grid.slice(y, y + height)) {
         for (let step = 0; step < width; step++) line[x + step] = step === 0 || !isCaption ? text : "";
       }
     }
   }
-  const width = grid.reduce((widest, line) => Math.max(widest, line.length), 0);
-  const lines = [hasHeader ? (grid.shift() ?? []) : [], Array<string>(width).fill("---"), ...grid];
-  return lines.map((line) => `| ${Array.from({ length: width }, (_, x) => line[x] ?? "").join(" | ")} |`).join("\n");
+  const lines = [hasHeader ? (grid.shift() ?? []) : [], Array<string>(columns).fill("---"), ...grid];
+  return lines.map((line) => `| ${Array.from({ length: columns }, (_, x) => line[x] ?? "").join(" | ")} |`).join("\n");
 }

@@ -3,6 +3,8 @@ import { decodeBuffer } from "encoding-sniffer";
 import type { JsonObject } from "../../core/json.ts";
 import { Failure } from "../../core/problem.ts";
 import { count, lineAt, mention, oneLine } from "../../core/text.ts";
+import { checkFitsInMemory } from "./memory.ts";
+import { TABLE_COSTS } from "./parsing-costs.ts";
 import { asBuffer } from "./text.ts";
 
 // Data files are read synchronously, so `require` is the way to load the parser only for a site that has a table.
@@ -19,6 +21,10 @@ const DELIMITERS = ["\t", ";", ",", "|"];
 const DELIMITER_LINE = /^"?sep=(.)"?[^\S\n]*(?=\n)/i;
 const SAMPLE_LENGTH = 65_536;
 const BYTE_ORDER_MARK_LENGTH = 3;
+/** The bytes of heap that a record takes, and each of its cells, and each letter of a cell's name. */
+const ROW_COST = 200;
+const CELL_COST = 60;
+const NAME_COST = 4;
 
 function refusal(file: string, line: number, message: string, hint: string): Failure {
   return new Failure({ code: "invalid_csv", file, line, message, hint });
@@ -120,5 +126,8 @@ export function parseCsv(bytes: Uint8Array, file: string): JsonObject[] {
   const [header, ...records] = readRows(decode(bytes, file), file);
   if (!header) throw refusal(file, 1, "The file is empty.", "Write the columns' names in the first row.");
   const names = columnNames(header, records, file);
+  // As JSON, every record repeats the names of all columns, however few of its cells are written.
+  const recordCost = names.reduce((sum, name) => sum + CELL_COST + name.length * NAME_COST, ROW_COST);
+  checkFitsInMemory(file, bytes.length * TABLE_COSTS.perByte + records.length * recordCost);
   return records.map((row) => recordOf(row, names, file));
 }

@@ -8,6 +8,7 @@ import { contentElements } from "../../html/elements.ts";
 import { parseHtml } from "../../html/tree.ts";
 import type { ResolveUrl } from "../../html-to-markdown/inline.ts";
 import { treeToMarkdown } from "../../html-to-markdown/to-markdown.ts";
+import { checkParsingFits, HTML_COSTS } from "../../input/parsing-costs.ts";
 import { asBuffer } from "../../input/text.ts";
 import { plainTextOf } from "../../markdown/plain-text.ts";
 import type { SiteInfo } from "../../site/site.ts";
@@ -47,6 +48,7 @@ export const htmlConverter = {
 /** `charset` is the one that a host declared, if the page came from one. */
 function parse(content: Uint8Array, file: string, charset?: string): ParsedHtml {
   const bytes = asBuffer(content);
+  checkParsingFits(file, bytes, HTML_COSTS);
   const html = decodeBuffer(bytes, {
     defaultEncoding: "utf-8",
     transportLayerEncodingLabel: charset,

@@ -6,6 +6,8 @@ import { Failure, messageOf } from "../../../core/problem.ts";
 import { mention, oneLine } from "../../../core/text.ts";
 import { parseYaml } from "../../../core/yaml.ts";
 import { MAX_NESTING } from "../../../format/limits.ts";
+import { checkFitsInMemory } from "../../input/memory.ts";
+import { JSON_COSTS, memoryToParse, YAML_COSTS } from "../../input/parsing-costs.ts";
 import { asBuffer, decodeText } from "../../input/text.ts";
 import { escapeInline } from "../../markdown/syntax.ts";
 import { type LinkedContext, type LinkedConversion, type LinkedConverter, sitePathOf } from "../common/linked.ts";
@@ -15,6 +17,8 @@ interface ParsedOpenApi {
   readonly file: string;
   /** Absent if the file is some other JSON or YAML. */
   readonly document?: Json;
+  /** About how many bytes of heap it takes. */
+  readonly memory: number;
 }
 
 const FILE_NAME = /\.(?:json|ya?ml)$/i;
@@ -28,17 +32,29 @@ const MAX_REFERENCES_NAMED = 3;
 export const openApiConverter = {
   fileName: FILE_NAME,
   maxBytes: 32 * 1024 * 1024,
-  parse: (bytes, file): ParsedOpenApi => ({
-    file,
-    document: VERSION_KEY.test(asBuffer(bytes).toString()) ? parseJsonOrYaml(bytes, file) : undefined,
-  }),
+  parse,
   convert,
 } satisfies LinkedConverter<ParsedOpenApi>;
+
+function parse(bytes: Uint8Array, file: string): ParsedOpenApi {
+  if (!VERSION_KEY.test(asBuffer(bytes).toString())) return { file, memory: 0 };
+  const memory = memoryFor(bytes, file);
+  checkFitsInMemory(file, memory);
+  return { file, memory, document: parseJsonOrYaml(bytes, file) };
+}
+
+function isYaml(bytes: Uint8Array, file: string): boolean {
+  return /\.ya?ml$/i.test(file) || !/^\s*\{/.test(asBuffer(bytes).toString());
+}
+
+function memoryFor(bytes: Uint8Array, file: string): number {
+  return memoryToParse(bytes, isYaml(bytes, file) ? YAML_COSTS : JSON_COSTS);
+}
 
 /** Unlike a data file, a document may repeat a key or hold the largest 64-bit integer, as generated ones often do. */
 function parseJsonOrYaml(bytes: Uint8Array, file: string): Json {
   const text = decodeText(bytes, file);
-  if (/\.ya?ml$/i.test(file) || !/^\s*\{/.test(text)) return parseYaml(text, file);
+  if (isYaml(bytes, file)) return parseYaml(text, file);
   const refusal = (message: string, hint: string): Failure =>
     new Failure({ code: "invalid_json", file, message, hint });
   let document: Json;
@@ -68,8 +84,14 @@ function addFiles(references: References, files: LinkedContext["files"]): string
   return losses;
 }
 
-function convert({ file, document }: ParsedOpenApi, url: string, { siteUrl, files }: LinkedContext): LinkedConversion {
+function convert(
+  { file, document, memory }: ParsedOpenApi,
+  url: string,
+  { siteUrl, files }: LinkedContext,
+): LinkedConversion {
   if (!isOpenApi(document)) return { kind: "other_format" };
+  const withOtherFiles = [...files].reduce((sum, [name, bytes]) => sum + (bytes ? memoryFor(bytes, name) : 0), memory);
+  checkFitsInMemory(file, withOtherFiles);
   const references = new References((address, from) => {
     const path = sitePathOf(address, `/${from}`, siteUrl);
     return path && FILE_NAME.test(path) ? path.slice(1) : undefined;

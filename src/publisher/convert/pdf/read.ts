@@ -1,6 +1,7 @@
 import type { getDocumentProxy } from "unpdf";
 import { Failure, messageOf } from "../../../core/problem.ts";
 import { oneLine } from "../../../core/text.ts";
+import { checkFitsInMemory } from "../../input/memory.ts";
 import type { Span } from "./rows.ts";
 
 // The only module that knows which PDF library is in use.
@@ -8,6 +9,11 @@ import type { Span } from "./rows.ts";
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type PdfPage = Awaited<ReturnType<Pdf["getPage"]>>;
 type Library = Awaited<ReturnType<typeof import("unpdf").getResolvedPDFJS>>;
+type TextContent = Awaited<ReturnType<PdfPage["getTextContent"]>>;
+/** Some letters that are drawn together. */
+type Run = Extract<TextContent["items"][number], { str: string }>;
+/** Throws a Failure once a document has more runs than fit in memory. */
+type CountRuns = (added: number) => void;
 type Matrix = [number, number, number, number, number, number];
 
 export interface PdfContent {
@@ -33,6 +39,8 @@ export interface OutlineEntry {
 
 const MAX_PAGES = 2000;
 const MAX_CHARACTERS = 4_000_000;
+/** The bytes of heap that a run takes. A table has one for each cell. */
+const RUN_COST = 700;
 /** A scan may carry a little real text, such as a stamp or a page number. */
 const MAX_STAMP_LENGTH = 200;
 /** A first page with a title this large is a cover, whose picture is decoration. */
@@ -82,9 +90,14 @@ export async function readPdf(bytes: Uint8Array, file: string): Promise<PdfConte
     if (pdf.numPages > MAX_PAGES) throw tooLong(file, `${MAX_PAGES} pages`);
     const pages: PageContent[] = [];
     let characters = 0;
+    let runs = 0;
+    const countRuns = (added: number): void => {
+      runs += added;
+      checkFitsInMemory(file, runs * RUN_COST);
+    };
     for (let number = 1; number <= pdf.numPages; number++) {
       fonts.lacksCharacterMap = false;
-      const page = await readPage(pdf, number, library).catch((): PageContent => ({ spans: [], fault: "damaged" }));
+      const page = await readPage(pdf, number, library, countRuns).catch(asDamagedPage);
       pages.push(fonts.lacksCharacterMap ? { ...page, fault: "font" } : page);
       characters += lengthOf(page.spans);
       if (characters > MAX_CHARACTERS) throw tooLong(file, "4 million characters");
@@ -102,14 +115,19 @@ export async function readPdf(bytes: Uint8Array, file: string): Promise<PdfConte
   }
 }
 
+function asDamagedPage(error: unknown): PageContent {
+  if (error instanceof Failure) throw error;
+  return { spans: [], fault: "damaged" };
+}
+
 function lengthOf(spans: readonly Span[]): number {
   return spans.reduce((sum, { text }) => sum + text.length, 0);
 }
 
-async function readPage(pdf: Pdf, number: number, library: Library): Promise<PageContent> {
+async function readPage(pdf: Pdf, number: number, library: Library, countRuns: CountRuns): Promise<PageContent> {
   const page = await pdf.getPage(number);
   try {
-    const found = await readSpans(page, library);
+    const found = await readSpans(page, library, countRuns);
     const spans = found
       .map((span) => ({ ...span, text: span.text.replace(UNMAPPED, "") }))
       .filter(({ text }) => text.trim());
@@ -123,10 +141,30 @@ async function readPage(pdf: Pdf, number: number, library: Library): Promise<Pag
   }
 }
 
+/** Takes a page's text in small steps, since one compressed page can hold more of it than memory can. */
+async function readRuns(page: PdfPage, countRuns: CountRuns): Promise<{ texts: Run[]; styles: TextContent["styles"] }> {
+  const texts: Run[] = [];
+  const styles: TextContent["styles"] = {};
+  const stream: ReadableStream<TextContent> = page.streamTextContent();
+  const reader = stream.getReader();
+  try {
+    for (let step = await reader.read(); !step.done; step = await reader.read()) {
+      const runs = step.value.items.filter((item): item is Run => "str" in item && item.str.trim() !== "");
+      countRuns(runs.length);
+      texts.push(...runs);
+      Object.assign(styles, step.value.styles);
+    }
+  } catch (error) {
+    // The document cannot be closed while its stream waits to be read.
+    await reader.cancel(error);
+    throw error;
+  }
+  return { texts, styles };
+}
+
 /** Reads a page's text, with the page turned so that most of it runs from left to right. */
-async function readSpans(page: PdfPage, { Util }: Library): Promise<Span[]> {
-  const { items, styles } = await page.getTextContent();
-  const texts = items.flatMap((item) => ("str" in item && item.str.trim() ? [item] : []));
+async function readSpans(page: PdfPage, { Util }: Library, countRuns: CountRuns): Promise<Span[]> {
+  const { texts, styles } = await readRuns(page, countRuns);
   const lengthByTurn = [0, 1, 2, 3].map((turn) =>
     texts.reduce((sum, { transform, str }) => (quarterTurns(transform) === turn ? sum + str.length : sum), 0),
   );

@@ -8,7 +8,15 @@ import type { Config } from "../../config/load.ts";
 import { parseCsv } from "../../input/csv.ts";
 import type { ProjectFiles } from "../../input/files.ts";
 import { parseJson } from "../../input/json.ts";
-import { MAX_TEXT_BYTES } from "../../input/text.ts";
+import {
+  checkParsingFits,
+  JSON_COSTS,
+  type ParsingCosts,
+  TABLE_COSTS,
+  TOML_COSTS,
+  YAML_COSTS,
+} from "../../input/parsing-costs.ts";
+import { decodeText, MAX_TEXT_BYTES } from "../../input/text.ts";
 import { parseToml } from "../../input/toml.ts";
 import { yamlChanges } from "../../input/yaml-changes.ts";
 import type { Findings } from "../../site/findings.ts";
@@ -24,25 +32,30 @@ interface DataFormat {
   readonly fileName: RegExp;
   /** Exports and other tools' settings lie in data/ too, so a file in such a format is read only if the config names it. */
   readonly mustBeNamed: boolean;
-  read(files: ProjectFiles, file: string, findings: Findings): Json;
+  readonly costs: ParsingCosts;
+  read(bytes: Uint8Array, file: string, findings: Findings): Json;
 }
 
 const FORMATS: readonly DataFormat[] = [
-  { fileName: /\.json$/i, mustBeNamed: false, read: (files, file) => parseJson(files.text(file), file) },
-  { fileName: /\.ya?ml$/i, mustBeNamed: false, read: readYaml },
-  { fileName: /\.toml$/i, mustBeNamed: true, read: (files, file) => parseToml(files.text(file), file) },
-  {
-    fileName: /\.[ct]sv$/i,
-    mustBeNamed: true,
-    read: (files, file) => parseCsv(files.bytes(file, MAX_TEXT_BYTES), file),
-  },
+  { fileName: /\.json$/i, mustBeNamed: false, costs: JSON_COSTS, read: readJson },
+  { fileName: /\.ya?ml$/i, mustBeNamed: false, costs: YAML_COSTS, read: readYaml },
+  { fileName: /\.toml$/i, mustBeNamed: true, costs: TOML_COSTS, read: readToml },
+  { fileName: /\.[ct]sv$/i, mustBeNamed: true, costs: TABLE_COSTS, read: parseCsv },
 ];
 
-function readYaml(files: ProjectFiles, file: string, findings: Findings): Json {
-  const text = files.text(file);
+function readJson(bytes: Uint8Array, file: string): Json {
+  return parseJson(decodeText(bytes, file), file);
+}
+
+function readYaml(bytes: Uint8Array, file: string, findings: Findings): Json {
+  const text = decodeText(bytes, file);
   const value = parseYaml(text, file);
   for (const warning of yamlChanges(text, file)) findings.warn(warning);
   return value;
+}
+
+function readToml(bytes: Uint8Array, file: string): Json {
+  return parseToml(decodeText(bytes, file), file);
 }
 
 function checkName(name: string, file: string): void {
@@ -100,7 +113,9 @@ export function loadData(files: ProjectFiles, config: Config, findings: Findings
     }
     const value = findings.attempt(file, () => {
       checkName(name, file);
-      return format.read(files, file, findings);
+      const bytes = files.bytes(file, MAX_TEXT_BYTES);
+      checkParsingFits(file, bytes, format.costs);
+      return format.read(bytes, file, findings);
     });
     if (value === undefined) broken.set(name, file);
     else values.set(name, value);

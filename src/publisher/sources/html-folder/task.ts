@@ -33,7 +33,8 @@ async function convertDocument(
   }
   if (MAY_HAVE_VIEWER.test(asBuffer(bytes).toString("latin1"))) return undefined;
   const parsed = htmlConverter.parse(bytes, file);
-  return { conversion: htmlConverter.convert(parsed, url, context), base: parsed.head.base };
+  // A title that is a slice of its page would keep the whole page in memory, and a clone does not.
+  return structuredClone({ conversion: htmlConverter.convert(parsed, url, context), base: parsed.head.base });
 }
 
 /** Converts the documents of a built site. It passes over a page that may have an API viewer, which needs other files. */
