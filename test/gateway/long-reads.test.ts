@@ -37,6 +37,22 @@ onEachStore((store) => {
 
 const invocations = (filter) => (database) => listInvocations(database, OWNER, { limit: 20, ...filter });
 
+/** What SQLite would do for the queries that `read` makes. */
+async function planOf(read) {
+  const database = await opened("sqlite");
+  const steps = [];
+  const query = async (statement) => {
+    steps.push(...(await database.lists.query(sql`explain query plan ${statement}`)).map(({ detail }) => detail));
+    return [];
+  };
+  await read({ query, lists: { query } });
+  return steps.join("\n");
+}
+
+test("SQLite steps from one queue to the next, past all the jobs between", async () => {
+  expect(await planOf(dueQueues)).toContain("jobs_queued ((kind,org_id,action_name,id)>(?,?,?,?))");
+});
+
 test.for([
   ["jobs_custom jobs_open jobs_platform", (database) => listJobs(database, OWNER, { limit: 20 })],
   ["jobs_by_action_name jobs_open", (database) => listJobs(database, OWNER, { limit: 20, action_name: "a" })],
@@ -45,18 +61,10 @@ test.for([
   ["jobs_by_action_id", invocations({ action_id: "a" })],
   ["jobs_by_secret", invocations({ secret_version: 2 })],
   ["jobs_by_correlation", invocations({ correlation_id: "c", action_name: "a" })],
-  ["jobs_queued", dueQueues],
   ["inbox_by_status", (database) => listRequests(database, OWNER, { limit: 20 })],
   ["inbox_by_action", (database) => listRequests(database, OWNER, { limit: 20, action_name: "a" })],
 ])("SQLite reads a list from %s, and scans no table", async ([indexes, read]) => {
-  const database = await opened("sqlite");
-  const steps = [];
-  const query = async (statement) => {
-    steps.push(...(await database.lists.query(sql`explain query plan ${statement}`)).map(({ detail }) => detail));
-    return [];
-  };
-  await read({ query, lists: { query } });
-  const plan = steps.join("\n");
+  const plan = await planOf(read);
   expect([...new Set(plan.match(/(?<=INDEX )(?:jobs|inbox)_\w+/g))].sort().join(" ")).toBe(indexes);
-  expect(plan).not.toMatch(/SCAN (?:jobs|inbox_requests)(?! USING (?:COVERING )?INDEX jobs_queued)/);
+  expect(plan).not.toMatch(/SCAN (?:jobs|inbox_requests)/);
 });

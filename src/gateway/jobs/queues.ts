@@ -22,8 +22,9 @@ export function isIn(queue: Queue): Sql {
 export async function dueQueues(queries: Queries): Promise<Queue[]> {
   const queued = sql`select id from jobs where state = 'queued'`;
   const first = sql`order by kind, org_id, action_name, id limit 1`;
-  // Every job's id comes before 'z'.
-  const isInLaterQueue = sql`(kind, org_id, action_name, id) > (head.kind, head.org_id, head.action_name, 'z')`;
+  // Every job's id comes before 'z'. SQLite seeks by a whole row only if its values are expressions, and not columns.
+  const isInLaterQueue = sql`
+    (kind, org_id, action_name, id) > (head.kind || '', head.org_id || '', head.action_name || '', 'z')`;
   const isDue = sql`kind = head.kind and org_id = head.org_id and action_name = head.action_name and run_at <= now_ms()`;
   const queues = await queries.query<Queue>(sql`
     select kind, org_id, action_name,
