@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Rights, USE } from "../../dist/gateway/access/rights.js";
 import { listInvocations, listJobs, listOwnJobs } from "../../dist/gateway/jobs/lists.js";
 import { dueQueues } from "../../dist/gateway/jobs/queues.js";
+import { readDay } from "../../dist/gateway/kinds/inbox/day.js";
 import { listRequests } from "../../dist/gateway/kinds/inbox/requests.js";
 import { openDatabase } from "../../dist/gateway/store/open.js";
 import { sql } from "../../dist/gateway/store/sql.js";
@@ -51,6 +52,12 @@ async function planOf(read) {
 
 test("SQLite steps from one queue to the next, past all the jobs between", async () => {
   expect(await planOf(dueQueues)).toContain("jobs_queued ((kind,org_id,action_name,id)>(?,?,?,?))");
+});
+
+test("SQLite finds a day's requests by their date", async () => {
+  expect(await planOf((database) => readDay(database, OWNER, "2027-03-05"))).toMatch(
+    /^SEARCH request_dates .*\(date=\?\)/,
+  );
 });
 
 test.for([

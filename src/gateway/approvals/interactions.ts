@@ -91,9 +91,10 @@ function branchesFor(caller: Caller, query: z.output<typeof wire.interactionQuer
     inbox && addressedTo(caller.id),
   );
   const all = sql`select id from interactions where ${where}`;
+  // A cross join makes SQLite start from the first table.
   const askedOf = (id: string): Sql => sql`
-    select interaction_id as id from interaction_targets join interactions on id = interaction_id
-    where target_id = ${id} and ${where}`;
+    select interaction_id as id from interaction_targets cross join interactions
+    where id = interaction_id and target_id = ${id} and ${where}`;
   const asked = inbox ? caller.id : target;
   // Few are pending, or of one session. Otherwise, the list starts from the interactions of one principal if it can.
   if (status === "pending" || session_id !== undefined) return [all];

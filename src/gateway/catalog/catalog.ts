@@ -45,6 +45,7 @@ export class Catalog {
   readonly customKinds: readonly CustomKind[];
   readonly platformKinds: readonly PlatformKind[];
   readonly #queries: Queries;
+  readonly #listedDefinitions = new WeakMap<ActionRow, CustomDefinition>();
   readonly #readinessChecks: readonly ReadinessCheck[];
 
   /** `readinessChecks` apply to actions of any kind, beside each kind's own. */
@@ -94,7 +95,11 @@ export class Catalog {
       }
     }
     const rows = await readActions(this.#queries, sql`name like ${`${stem}%`} and ${visibleActions(caller)}`);
-    for (const row of rows) byName.set(row.name, this.definitionOf(row));
+    for (const row of rows) {
+      const definition = this.#listedDefinitions.get(row) ?? this.definitionOf(row);
+      this.#listedDefinitions.set(row, definition);
+      byName.set(row.name, definition);
+    }
     return [...byName.values()].sort((a, b) => compareText(a.name, b.name));
   }
 
@@ -145,8 +150,10 @@ export class Catalog {
     const covering = policiesCovering(policies, definition).map(({ name }) => name);
     const { idempotent = false, destructive = false, read_only = false } = definition.annotations;
     const notReady = readiness.of(definition);
-    const entry: wire.CatalogEntry = {
-      ...(definition.source === "custom" ? this.present(definition.row, caller) : presentPlatformAction(definition)),
+    const action =
+      definition.source === "custom" ? this.present(definition.row, caller) : presentPlatformAction(definition);
+    // Spreading so wide an object would be most of the time that a long catalog takes.
+    const entry: wire.CatalogEntry = Object.assign(action, {
       policies: covering.length > 0 ? covering : undefined,
       source: definition.source,
       definition_scope: definition.source,
@@ -154,7 +161,7 @@ export class Catalog {
       readiness_reason: notReady?.reason,
       risk: riskOf(definition),
       annotations: { idempotent, destructive, read_only },
-    };
+    } as const);
     return { definition, entry, notReady };
   }
 }

@@ -27,12 +27,11 @@ function candidatesFor(queries: Queries, call: Call): Promise<JobRow[]> {
 
 /** The job that a call with no key joins, if any. */
 export async function jobForKeylessCall(queries: Queries, call: Call): Promise<JobRow | undefined> {
-  const latestWrite = await one<JobRow>(
-    queries,
-    sql`select * from jobs where ${madeBy(call)} and read_only = 0 order by id desc limit 1`,
-  );
-  const candidates = await candidatesFor(queries, call);
-  if (latestWrite) candidates.push(latestWrite);
+  const [latestWrite, alike] = await Promise.all([
+    one<JobRow>(queries, sql`select * from jobs where ${madeBy(call)} and read_only = 0 order by id desc limit 1`),
+    candidatesFor(queries, call),
+  ]);
+  const candidates = latestWrite ? [...alike, latestWrite] : alike;
   return candidates.find((job) => isSameCall(job, call) && isRepeatOf(job, latestWrite));
 }
 

@@ -76,10 +76,11 @@ function actionDay(date: string, rows: readonly DayRow[], schedule: Schedule | u
 
 /** What each action has for a date, without spam. */
 export async function readDay({ lists: queries }: Database, caller: Caller, date: string): Promise<ActionDay[]> {
+  // A cross join makes SQLite start from the first table.
   const rows = await queries.query<DayRow>(sql`
     select inbox_requests.*, case when ${HOLDS_SEATS} then 1 else 0 end as holds_seats
-    from request_dates join inbox_requests on id = request_id
-    where date = ${date} and ${visibleTo(caller)} and status <> 'spam' order by request_id`);
+    from request_dates cross join inbox_requests
+    where id = request_id and date = ${date} and ${visibleTo(caller)} and status <> 'spam' order by request_id`);
   const actionIds = [...new Set(rows.map(({ action_id }) => action_id))];
   const actions = await queries.query<ActionRow>(sql`select * from actions where id in ${list(actionIds)}`);
   const days = actionIds.map((id) => {

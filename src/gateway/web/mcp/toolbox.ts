@@ -51,15 +51,24 @@ export const JOB_RESULT_TOOL: ToolListing = {
   annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
 };
 
+/** The catalog gives the same definition for as long as an action is unchanged. */
+const listedSchemas = new WeakMap<Definition, ToolListing["inputSchema"]>();
+
+function listedSchemaOf(action: Definition): ToolListing["inputSchema"] {
+  const schema =
+    listedSchemas.get(action) ??
+    listedSchema(JSON.parse(action.inputSchema ?? "{}"), { readsNullAsAbsent: Boolean(action.row?.input_fields) });
+  listedSchemas.set(action, schema);
+  return schema;
+}
+
 export function listingOf(name: string, action: Definition): ToolListing {
   const { read_only: readOnly = false, idempotent = false, destructive } = action.annotations;
   const description = shorten(action.description ?? action.title ?? `Runs ${action.name}.`, 1900);
   return {
     name,
     description: action.row?.approval ? `${description} A person may have to approve it first.` : description,
-    inputSchema: listedSchema(JSON.parse(action.inputSchema ?? "{}"), {
-      readsNullAsAbsent: Boolean(action.row?.input_fields),
-    }),
+    inputSchema: listedSchemaOf(action),
     annotations: {
       readOnlyHint: readOnly,
       // The protocol takes a write to be destructive unless someone has said that it is not.
