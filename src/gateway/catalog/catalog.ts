@@ -2,6 +2,7 @@ import { compareText } from "../../core/json.ts";
 import type * as wire from "../../sdk/wire/actions.ts";
 import type { Caller } from "../access/callers.ts";
 import { badField, notFound } from "../base/errors.ts";
+import { mapInBatches } from "../base/in-batches.ts";
 import type { Queries } from "../store/database.ts";
 import { fromJson } from "../store/rows.ts";
 import { sql } from "../store/sql.ts";
@@ -112,7 +113,9 @@ export class Catalog {
   async describeAll(caller: Caller): Promise<DescribedAction[]> {
     const readiness = await this.#readiness(caller.orgId);
     const policies = await readPolicies(this.#queries, caller.orgId);
-    return (await this.list(caller)).map((definition) => this.#describe(caller, definition, readiness, policies));
+    return mapInBatches(await this.list(caller), (definition) =>
+      this.#describe(caller, definition, readiness, policies),
+    );
   }
 
   async entries(caller: Caller): Promise<wire.CatalogEntry[]> {

@@ -3,6 +3,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { mapSecretPlaces, variablesInText } from "../../sdk/variables.ts";
 import type { configuration, SectionName } from "../../sdk/wire/configuration.ts";
 import type { Caller } from "../access/callers.ts";
+import { mapInBatches } from "../base/in-batches.ts";
 import type { JobServices } from "../jobs/lifecycle.ts";
 import { isSecret } from "../manage/hidden-secrets.ts";
 import { mapReferences } from "./references.ts";
@@ -43,7 +44,10 @@ export async function exportConfiguration(
       return `\${${newVariable(`${section.noun} ${stored.name} ${field}`, variables)}}`;
     });
   };
-  const sections = MANAGED_NAMES.map((name) => [name, snapshot[name].map((stored) => exported(name, stored))]);
+  const sections: Partial<Record<ManagedName, JsonObject[]>> = {};
+  for (const name of MANAGED_NAMES)
+    sections[name] = await mapInBatches(snapshot[name], (stored) => exported(name, stored));
   const people = snapshot.people.filter(({ id }) => namedPeople.has(id)).map(({ entry }) => entry);
-  return { people, ...Object.fromEntries(sections) };
+  // Each entry was made from the fields of its section's shape.
+  return { people, ...sections } as z.output<typeof configuration>;
 }

@@ -7,6 +7,7 @@ import { entries, type SectionName } from "../../sdk/wire/configuration.ts";
 import type { Caller } from "../access/callers.ts";
 import { listRoles } from "../access/roles.ts";
 import { listAgents } from "../agents/agents.ts";
+import { mapInBatches } from "../base/in-batches.ts";
 import type { ActionRow } from "../catalog/custom-action.ts";
 import { readPolicies } from "../catalog/policies.ts";
 import type { StoredApproval, StoredNotify } from "../catalog/stored-notify.ts";
@@ -104,7 +105,7 @@ export async function readSnapshot({ database, catalog, vault }: JobServices, ca
     roles: section(entries.roles, byName(roles)),
     accounts: section(entries.accounts, accounts.map(openAccount)),
     agents: section(entries.agents, byName(agents)),
-    actions: section(entries.actions, byName(actions.map(openAction))),
+    actions: section(entries.actions, byName(await mapInBatches(actions, openAction))),
     policies: section(entries.policies, byName(policies)),
   };
 }

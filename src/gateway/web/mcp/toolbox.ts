@@ -9,6 +9,7 @@ import { toolCall } from "../../agents/tool-calls.ts";
 import { toolResultOf } from "../../agents/tool-results.ts";
 import { asApiError, badField, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
+import { mapInBatches } from "../../base/in-batches.ts";
 import { type Trace, validTraceparent } from "../../base/trace.ts";
 import { checkStorable, validate, validateField } from "../../base/validation.ts";
 import type { Definition } from "../../catalog/action-kind.ts";
@@ -113,7 +114,7 @@ export class GatewayTools implements Toolbox {
 
   async listTools(): Promise<ToolListing[]> {
     const actions = await this.actions().catch((error) => Promise.reject(asApiError(error, this.#gateway.log)));
-    const listings = [...actions].map(([name, action]) => listingOf(name, action));
+    const listings = await mapInBatches([...actions], ([name, action]) => listingOf(name, action));
     return actions.size === 0 || actions.has(JOB_RESULT_TOOL.name) ? listings : [...listings, JOB_RESULT_TOOL];
   }
 
