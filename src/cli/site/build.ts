@@ -3,7 +3,7 @@ import { describeProblem, Failure } from "../../core/problem.ts";
 import { count } from "../../core/text.ts";
 import { type BuildOptions, type BuildReport, build } from "../../publisher/pipeline/build.ts";
 import { BuildFailure } from "../../publisher/pipeline/compile.ts";
-import { tuneEngineForOneBuild } from "../base/engine.ts";
+import { limitHeapGrowth, tuneEngineForOneBuild } from "../base/engine.ts";
 import { printJson, printMessage, printProblems, printWarnings } from "../base/terminal.ts";
 import { printSearchReport } from "./search-report.ts";
 
@@ -34,6 +34,7 @@ function printReport(
 
 export async function runBuild({ json, ...options }: BuildOptions & { json?: boolean }): Promise<void> {
   tuneEngineForOneBuild();
+  limitHeapGrowth();
   const started = performance.now();
   try {
     const report = await build(options);

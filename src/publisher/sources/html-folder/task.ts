@@ -1,3 +1,4 @@
+import { isMainThread } from "node:worker_threads";
 import type { Conversion, ConversionContext } from "../../convert/common/converter.ts";
 import { converterFor } from "../../convert/formats.ts";
 import { htmlConverter } from "../../convert/html/converter.ts";
@@ -33,8 +34,9 @@ async function convertDocument(
   }
   if (MAY_HAVE_VIEWER.test(asBuffer(bytes).toString("latin1"))) return undefined;
   const parsed = htmlConverter.parse(bytes, file);
-  // A title that is a slice of its page would keep the whole page in memory, and a clone does not.
-  return structuredClone({ conversion: htmlConverter.convert(parsed, url, context), base: parsed.head.base });
+  const converted = { conversion: htmlConverter.convert(parsed, url, context), base: parsed.head.base };
+  // A title that is a slice of its page would keep the whole page in memory. Another thread's results are cloned anyway.
+  return isMainThread ? structuredClone(converted) : converted;
 }
 
 /** Converts the documents of a built site. It passes over a page that may have an API viewer, which needs other files. */
