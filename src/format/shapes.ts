@@ -56,7 +56,7 @@ export const manifestFile = z.union([
     words: textDirectory,
     texts: z.object({ rows: numberRows, nested: z.boolean() }),
     pages: textDirectory,
-    order: pieceName.optional(),
+    order: z.object({ rows: pieceName, first: pieceName }).optional(),
   }),
   z.object({
     version: z.literal(1),

@@ -108,6 +108,10 @@ test("a long list of pages is paged as search.json has it, and one answer fetche
     const bytes = site.requests.splice(0).reduce((sum, { url }) => sum + statSync(join(dist, url)).size, 0);
     expect(bytes, `${name} ${JSON.stringify(input)}`).toBeLessThan(maxBytes);
   }
+
+  // The start of the list does not need the one piece that grows with the site.
+  rmSync(join(dist, `_mira/index/${json("_mira/index/manifest.json").order.rows}.json`));
+  expect(await (await connect(["--dir", dist])).call("list_pages")).toEqual(await whole.call("list_pages"));
 });
 
 test("a piece that was read while it was being deployed is read again", async () => {

@@ -70,7 +70,8 @@ export async function checkIndex(
   const others = "standings" in manifest && manifest.standings ? [manifest.standings] : [];
   for (const directory of [manifest.terms, manifest.words, manifest.pages])
     others.push(...(await sampledPieces(site, directory, limit)));
-  if ("order" in manifest && manifest.order) others.push(...sampleOf(await orderedPieces(site, manifest.order), limit));
+  if ("order" in manifest && manifest.order)
+    others.push(...sampleOf(await orderedPieces(site, manifest.order.rows), limit));
   await site.forEach(sampleOf([...new Set(others)], limit), (name) => requirePiece(site, name));
   await site.forEach(await sampledPieces(site, manifest.texts, limit), async (name) => {
     const piece = await requirePiece(site, name);

@@ -96,8 +96,8 @@ export interface Manifest {
   /** Its keys are the slots of sections. */
   readonly texts: Directory<number>;
   readonly pages: Directory<string>;
-  /** Names the piece of that kind. Without it, a list of pages is put in order from `pages`. */
-  readonly order?: string;
+  /** Names the piece of that kind, and the first piece that it names. Without it, a list is put in order from `pages`. */
+  readonly order?: { readonly rows: string; readonly first: string };
 }
 
 /**

@@ -19,8 +19,21 @@ export function partOf<Item>(all: readonly Item[], { offset, limit }: ListWindow
   return { items: all.slice(offset, offset + limit), total: all.length };
 }
 
+function jsonLength(pages: readonly ListedPage[]): number {
+  return JSON.stringify(pages, ["url", "title", "description"]).length - 1;
+}
+
+/** The start of the whole list is asked for most. One piece usually fills it, and then `order` need not be loaded. */
+async function startOfList(index: StoredIndex, window: ListWindow): Promise<ListPart<ListedPage> | undefined> {
+  const { order, page_count: total } = index.manifest;
+  const items = order && (await index.pagesIn(order.first));
+  return items && (items.length >= window.limit || jsonLength(items) > window.bytes) ? { items, total } : undefined;
+}
+
 /** Lists the pages whose URLs begin with a prefix, in the site's own order, and loads as few pieces as it can. */
 export async function listPages(index: StoredIndex, prefix: string, window: ListWindow): Promise<ListPart<ListedPage>> {
+  const start = prefix === "/" && window.offset === 0 ? await startOfList(index, window) : undefined;
+  if (start) return start;
   const order = await index.order();
   if (!order) return partOf(await index.pages(prefix), window);
   const rows = order.filter(([, , least, greatest]) => greatest >= prefix && least <= prefix + LAST);
@@ -43,7 +56,7 @@ export async function listPages(index: StoredIndex, prefix: string, window: List
     if (skipped >= count || items.length >= window.limit || bytes > window.bytes) continue;
     const pages = (await pagesOf(row)).slice(skipped);
     items.push(...pages);
-    bytes += JSON.stringify(pages, ["url", "title", "description"]).length - 1;
+    bytes += jsonLength(pages);
   }
   return { items, total };
 }

@@ -128,7 +128,7 @@ export class StoredIndex {
   /** The pieces of pages in the site's own order, if the index has them. */
   async order(): Promise<readonly OrderRow[] | undefined> {
     const { order } = this.manifest;
-    return order === undefined ? undefined : this.#load("order", order);
+    return order === undefined ? undefined : this.#load("order", order.rows);
   }
 
   pagesIn(piece: string): Promise<readonly ListedPage[]> {

@@ -9,12 +9,13 @@ function listingSize({ url, title, description }: ListedPage): number {
   return 50 + url.length + title.length + (description?.length ?? 0);
 }
 
-function orderRows(byUrl: readonly ListedPage[], store: PieceStore): OrderRow[] {
+function storeOrder(byUrl: readonly ListedPage[], store: PieceStore): Manifest["order"] {
   const inOrder = byUrl.toSorted((a, b) => a.order - b.order);
-  return splitBySize(inOrder, PIECE_SIZE, listingSize).map(({ rows }) => {
+  const orderRows = splitBySize(inOrder, PIECE_SIZE, listingSize).map(({ rows }): OrderRow => {
     const urls = rows.map(({ url }) => url).sort();
     return [store("pages", rows), rows.length, urls[0] ?? "", urls.at(-1) ?? ""];
   });
+  return { rows: store("order", orderRows), first: orderRows[0]?.[0] ?? "" };
 }
 
 /**
@@ -27,6 +28,6 @@ export function storePageLists(byUrl: readonly ListedPage[], store: PieceStore):
   );
   return {
     pages: directoryOf(pageRows, store),
-    order: pageRows.length > 1 ? store("order", orderRows(byUrl, store)) : undefined,
+    order: pageRows.length > 1 ? storeOrder(byUrl, store) : undefined,
   };
 }
