@@ -1,41 +1,27 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyDelivery } from "../../dist/sdk/receiver.js";
-import { REPOSITORY } from "../support/command.ts";
 import { visit } from "../support/console.ts";
-import { apiOf, inDatabase, newDatabase, onEachStore, runScript, startNode } from "../support/gateway.ts";
+import { apiOf, inDatabase, onEachStore } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
 import { cancelAt, postJson, statusAt } from "../support/inbox.ts";
 import { serve } from "../support/servers.ts";
+import { itemsOf, readFixture, restore, serveFixture, tablesAfter } from "../support/stored-database.ts";
 import { runWorker, untilReady } from "../support/workers.ts";
 
-/** So that nothing in the fixture is pruned, however old it gets. */
-const FLAGS = ["--job-retention", "36500d", "--audit-retention", "36500d"];
 const BOOKING = { name: "Guest é 山 🍜 '", party_size: 2 };
 
-const read = (name) => readFileSync(join(REPOSITORY, "test/fixtures/gateway-1", name), "utf8");
+const dumpOf = (store) => readFixture(`gateway-1/${store}.sql`);
 
-/** Restores the dump as an operator would, with none of the gateway's code, and starts `foyer serve` on it. */
 async function restored(store, moreRows = "") {
-  const location = await newDatabase(store);
-  await runScript(location, read(`${store}.sql`) + moreRows);
+  const location = await restore(store, dumpOf(store) + moreRows);
   const requestsBefore = await inDatabase(location, "select * from inbox_requests");
-  const { secretKey, keys, ...known } = JSON.parse(read(`${store}.json`));
-  const { url, output } = await startNode(location, { flags: FLAGS, env: { FOYER_SECRET_KEY: secretKey } });
-  const callers = Object.fromEntries(Object.entries(keys).map(([name, key]) => [name, apiOf(url, key)]));
-  return { ...known, ...callers, url, output, location, requestsBefore };
-}
-
-async function itemsOf(api, path) {
-  return (await api.get(path)).items;
+  return { ...(await serveFixture(location, `gateway-1/${store}.json`)), requestsBefore };
 }
 
 onEachStore((store) => {
   test("the database of version 1 has rows in every table", () => {
-    const tablesAfter = (words) => new Set(read(`${store}.sql`).match(new RegExp(`(?<=^${words} )[\\w.]+`, "gm")));
-    expect(tablesAfter("CREATE TABLE").size).toBe(19);
-    expect(tablesAfter("INSERT INTO")).toEqual(tablesAfter("CREATE TABLE"));
+    expect(tablesAfter("CREATE TABLE", dumpOf(store)).size).toBe(19);
+    expect(tablesAfter("INSERT INTO", dumpOf(store))).toEqual(tablesAfter("CREATE TABLE", dumpOf(store)));
   });
 
   test("its keys, roles, sign-in and private action are as they were", async () => {
@@ -88,7 +74,7 @@ onEachStore((store) => {
   });
 
   test("a call from /mcp that was still held is joined and runs once, and one that had finished counts as given", async () => {
-    const { url, owner, person } = await restored(store, read(`../gateway-1-mcp/${store}.sql`));
+    const { url, owner, person } = await restored(store, readFixture(`gateway-1-mcp/${store}.sql`));
     const { call } = await connectToGateway({ url }, owner.key);
     const weighed = [];
     runWorker(url, owner.key, { weigh: ({ parcel }) => ({ count: weighed.push(parcel) }) });
