@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { FOYER, folder, foyer, REPOSITORY } from "../support/command.ts";
 import { agentOn, gatewayOn, onEachStore } from "../support/gateway.ts";
+import { longTest } from "../support/quick-run.ts";
 
 const SERVER = [process.execPath, join(REPOSITORY, "test/support/stdio-server.js")];
 const BRIDGE = ["gateway", "bridge", "--prefix", "notes", "--"];
@@ -60,20 +61,24 @@ onEachStore((store) => {
     expect(() => process.kill(pid, 0)).toThrow();
   }, 90_000);
 
-  test("a bridge keeps what an admin set and others' actions, and can serve with a worker's key", async () => {
-    const gateway = await gatewayOn(store);
-    await gateway.post("/v1/actions", { name: "notes.crash", endpoint_kind: "worker", title: "Mine" });
-    const first = await startBridge(gateway);
-    expect(first.messages()).toContain("notes.crash is left out");
-    await first.stop();
-    const set = await gateway.ok("PATCH", "/v1/actions/notes.about", { annotations: { destructive: true } });
-    await (await startBridge(gateway)).stop();
-    expect(await gateway.ok("PATCH", "/v1/actions/notes.about", {})).toMatchObject({ annotations: set.annotations });
-    expect((await gateway.get("/v1/catalog/actions/notes.crash")).title).toBe("Mine");
+  longTest(
+    "a bridge keeps what an admin set and others' actions, and can serve with a worker's key",
+    async () => {
+      const gateway = await gatewayOn(store);
+      await gateway.post("/v1/actions", { name: "notes.crash", endpoint_kind: "worker", title: "Mine" });
+      const first = await startBridge(gateway);
+      expect(first.messages()).toContain("notes.crash is left out");
+      await first.stop();
+      const set = await gateway.ok("PATCH", "/v1/actions/notes.about", { annotations: { destructive: true } });
+      await (await startBridge(gateway)).stop();
+      expect(await gateway.ok("PATCH", "/v1/actions/notes.about", {})).toMatchObject({ annotations: set.annotations });
+      expect((await gateway.get("/v1/catalog/actions/notes.crash")).title).toBe("Mine");
 
-    await startBridge(gateway, await gateway.member("Worker"));
-    expect((await gateway.invoke("notes.addnote", { text: "Hi" })).body.status).toBe("completed");
-  }, 90_000);
+      await startBridge(gateway, await gateway.member("Worker"));
+      expect((await gateway.invoke("notes.addnote", { text: "Hi" })).body.status).toBe("completed");
+    },
+    90_000,
+  );
 
   test("a server's own read-only hint exempts it from a policy only once an admin accepts it", async () => {
     const gateway = await gatewayOn(store);

@@ -15,6 +15,7 @@ import {
 } from "../support/gateway.ts";
 import { connectToGateway } from "../support/gateway-mcp.ts";
 import { BOOKING, inboxOn } from "../support/inbox.ts";
+import { longTest } from "../support/quick-run.ts";
 
 const PAGE_BYTES = 2 * 1024 * 1024;
 
@@ -121,7 +122,7 @@ onEachStore((store) => {
     }
   });
 
-  test("pages of large jobs end early, so a small heap serves four readers at once", async () => {
+  longTest("pages of large jobs end early, so a small heap serves four readers at once", async () => {
     const env = { ...ENV, NODE_OPTIONS: "--max-old-space-size=160" };
     const gateway = await gatewayOn(store, { env });
     const text = "x".repeat(950_000);

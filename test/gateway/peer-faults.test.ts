@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
 import { gate, gatewayOn, onEachStore } from "../support/gateway.ts";
 import { mailServer, upstreamServer } from "../support/providers.ts";
+import { longTest } from "../support/quick-run.ts";
 import { manualWorker, runWorker, untilReady } from "../support/workers.ts";
 
 /** A server that says `opening` and then `piece` for ever. `open` counts its connections. */
@@ -71,7 +72,7 @@ test("so is a mail server or an MCP server", async () => {
   await expect.poll(mail.open).toBe(0);
 });
 
-test("a stalled endpoint behind many actions leaves room for the others", async () => {
+longTest("a stalled endpoint behind many actions leaves room for the others", async () => {
   const gateway = await gatewayOn("sqlite", { flags: ["--delivery-timeout", "1h", "--node-lease", "1m"] });
   const { url, requests } = await gateway.httpAction("stalled", () => {});
   await gateway.httpAction("quick");

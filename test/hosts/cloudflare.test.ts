@@ -5,6 +5,7 @@ import { CLIENT_KINDS, connect } from "../support/clients.ts";
 import { built, folder, foyer, save } from "../support/command.ts";
 import { connectTo, onCloudflare } from "../support/hosts.ts";
 import { html, indexAt } from "../support/indexing.ts";
+import { longTest } from "../support/quick-run.ts";
 import { host } from "../support/servers.ts";
 import { builtFor, linkIn, MARKDOWN } from "./sites.ts";
 
@@ -139,7 +140,7 @@ test("a file that Foyer did not write is kept, and the warning says what to add"
   expect(readFileSync(join(site, "_worker.js"), "utf8")).toBe(edited);
 });
 
-test("llms-full.txt is split to fit, or left out, and a deploy that would be refused gets a warning", async () => {
+longTest("llms-full.txt is split to fit, or left out, and a deploy that would be refused gets a warning", async () => {
   const long = `\`\`\`\n${`${"-".repeat(999)}\n`.repeat(3000)}\`\`\``;
   const pages = Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`routes/p${n}.md`, `# Page ${n}\n\n${long}`]));
   const { files, report } = await builtFor(

@@ -6,6 +6,7 @@ import { openSite } from "../../src/app/index.ts";
 import { connect } from "../support/clients.ts";
 import { buildAt, built, filesIn, folder, page, save } from "../support/command.ts";
 import { sampler } from "../support/properties.ts";
+import { longTest } from "../support/quick-run.ts";
 import { host } from "../support/servers.ts";
 import { kettleSite } from "../support/sites.ts";
 
@@ -28,7 +29,7 @@ function piecesIn(dist) {
   return readdirSync(join(dist, "_mira/index")).filter((name) => name !== "manifest.json");
 }
 
-test("the index in pieces gives the hits of the index in memory, and a query fetches few pieces", async () => {
+longTest("the index in pieces gives the hits of the index in memory, and a query fetches few pieces", async () => {
   const { sources, words } = generatedSite(600);
   const { dist, json } = await built({ ...sources, "content/tips/a.md": page({ title: words(2) }, words(30)) });
   const plain = folder();
@@ -62,7 +63,7 @@ test("the index in pieces gives the hits of the index in memory, and a query fet
   );
 });
 
-test("a long list of pages is paged as search.json has it, and one answer fetches little of it", async () => {
+longTest("a long list of pages is paged as search.json has it, and one answer fetches little of it", async () => {
   // Entries are listed by their `order`, which here has nothing to do with their URLs.
   const count = 2400;
   const description = "A long description, so that the list takes many pieces. ".repeat(6);
@@ -123,7 +124,7 @@ test("a piece that was read while it was being deployed is read again", async ()
   expect(await json("list_pages")).toHaveLength(6);
 });
 
-test("an incremental build gives the bytes of a cold one", async () => {
+longTest("an incremental build gives the bytes of a cold one", async () => {
   const { sources, draw, text, words } = generatedSite(120);
   const root = folder({ ...kettleSite(), ...sources });
   const { json } = await connect(["--root", root]);
@@ -188,7 +189,7 @@ test("an index of a later version is passed over for search.json", async () => {
   expect(await json("search", { query: "limescale" })).toMatchObject([{ url: "/guide/boil/" }]);
 });
 
-test("a site whose text and collection pass 16 MB is searched and listed whole", async () => {
+longTest("a site whose text and collection pass 16 MB is searched and listed whole", async () => {
   const filler = "Plain filler words in a long row. ".repeat(15_000);
   const sources = Array.from({ length: 36 }, (_, n) => [
     [`routes/p${n}.md`, `${filler}\n\n## End\n\nlast${n}x`],

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BASE, buildAt, built, filesIn, page, save } from "../support/command.ts";
 import { png } from "../support/media.ts";
+import { longTest } from "../support/quick-run.ts";
 import { bookTable, kettleSite } from "../support/sites.ts";
 
 test("a project publishes a copy of each page, the indexes, collections, data and media", async () => {
@@ -196,7 +197,7 @@ describe("what is left out", () => {
   });
 });
 
-test("past 16 MB, search.json cuts the longest pages to one length and keeps short ones whole", async () => {
+longTest("past 16 MB, search.json cuts the longest pages to one length and keeps short ones whole", async () => {
   const long = (size) => `${"Water boils at one hundred degrees 🍵. ".repeat(25)}\n\n`.repeat(size);
   const { files, json, report } = await built({ "a.md": long(9000), "b.md": long(10_000), "c.md": "Short and whole." });
   const size = Buffer.byteLength(files["_mira/search.json"]);

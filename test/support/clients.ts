@@ -5,8 +5,10 @@ import { StdioClientTransport as StdioClientTransportV1 } from "@modelcontextpro
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
 import { cacheEnv, FOYER } from "./command.ts";
+import { IS_QUICK_RUN, NODE_FLAGS } from "./quick-run.ts";
 
-export const CLIENT_KINDS = ["v1", "v2 legacy", "v2 modern"];
+/** Other tests use "v2 legacy", so the quick run still has both protocol eras. */
+export const CLIENT_KINDS = IS_QUICK_RUN ? ["v2 modern"] : ["v1", "v2 legacy", "v2 modern"];
 export const YES = { action: "accept", content: { decision: "send" } };
 
 /** An official client, not yet connected. `answer` plays the person. */
@@ -55,7 +57,12 @@ export async function connect(flags, { kind = "v2 legacy", env, cwd, ...options 
   const client = officialClient(kind, options);
   const Transport = kind === "v1" ? StdioClientTransportV1 : StdioClientTransport;
   await client.connect(
-    new Transport({ command: process.execPath, args: [FOYER, "mcp", ...flags], env: { ...cacheEnv(), ...env }, cwd }),
+    new Transport({
+      command: process.execPath,
+      args: [...NODE_FLAGS, FOYER, "mcp", ...flags],
+      env: { ...cacheEnv(), ...env },
+      cwd,
+    }),
   );
   onTestFinished(() => client.close());
   return sessionOf(client, kind);

@@ -7,6 +7,8 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { afterUse } from "./cleanup.ts";
+import { canShareProcess, NODE_FLAGS } from "./quick-run.ts";
+import { WarmCommand } from "./warm-command.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const FOYER = join(REPOSITORY, "dist/cli/main.js");
@@ -33,18 +35,24 @@ export function cacheEnv(home = folder()) {
   return { HOME: home, XDG_CACHE_HOME: home, LOCALAPPDATA: home };
 }
 
-export async function run(command, args, options = {}) {
+async function resultOf(child) {
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { code, stdout, stderr };
+}
+
+export function run(command, args, options = {}) {
   const child = spawn(command, args, {
     stdio: ["ignore", "pipe", "pipe"],
     ...options,
     env: { ...process.env, ...options.env },
   });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  return { code, stdout, stderr };
+  return resultOf(child);
 }
 
 export function foyer(args, options = {}) {
-  return run(process.execPath, [FOYER, ...args], options);
+  if (canShareProcess(args, options.env) && !options.stdio)
+    return resultOf(new WarmCommand(FOYER, args, { cwd: options.cwd, env: { ...process.env, ...options.env } }));
+  return run(process.execPath, [...NODE_FLAGS, FOYER, ...args], options);
 }
 
 /** Every file below a folder, by its relative path. */

@@ -8,7 +8,9 @@ import { isPostgresUrl, openDatabase } from "../../src/gateway/store/open.ts";
 import { Sql } from "../../src/gateway/store/sql.ts";
 import { afterUse } from "./cleanup.ts";
 import { FOYER, folder, foyer } from "./command.ts";
+import { canShareProcess, NODE_FLAGS } from "./quick-run.ts";
 import { serve } from "./servers.ts";
+import { WarmCommand } from "./warm-command.ts";
 
 export const OWNER_KEY = "mbx_owner_key_for_tests_0123456789";
 export const ENV = { FOYER_ADMIN_KEY: OWNER_KEY, FOYER_SECRET_KEY: "a secret key that is long enough for tests" };
@@ -92,10 +94,7 @@ export async function startNode(
   database,
   { flags = [], env = ENV, cwd = undefined, allowPrivate = true, log = "pipe", launcher = [] } = {},
 ) {
-  const [command, ...args] = [
-    ...launcher,
-    process.execPath,
-    FOYER,
+  const args = [
     "serve",
     "--port",
     "0",
@@ -103,10 +102,13 @@ export async function startNode(
     ...(allowPrivate ? ["--allow-private", "127.0.0.1"] : []),
     ...flags,
   ];
-  const child = spawn(command, args, { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] });
+  const isWarm = canShareProcess(args, env) && launcher.length === 0 && log === "pipe";
+  const [command, ...words] = [...launcher, process.execPath, ...NODE_FLAGS, FOYER, ...args];
+  const options = { env: { ...process.env, ...env }, cwd, stdio: ["ignore", "pipe", log] };
+  const child = isWarm ? new WarmCommand(FOYER, args, options) : spawn(command, words, options);
   const exited = once(child, "close");
   const kill = (signal = "SIGKILL") => child.kill(signal) && exited;
-  afterUse(() => kill());
+  afterUse(() => (isWarm ? child.retire() : kill()));
   const output = { stdout: "", stderr: "" };
   child.stderr?.on("data", (chunk) => {
     output.stderr += chunk;

@@ -5,14 +5,14 @@ import { startPostgres } from "../../scripts/postgres.js";
 
 const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 
-export default async function setUp({ provide }) {
-  const chromium = CHROMIUM_NAMES.flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  ).find(existsSync);
-  // Tests that open a site in their own process must not crawl into the user's cache folder.
-  const cache = mkdtempSync(join(tmpdir(), "foyer-cache-"));
-  process.env.XDG_CACHE_HOME = cache;
-  const postgres = await startPostgres();
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  return CHROMIUM_NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** Provides PostgreSQL and Chromium, and warns before and after the run if either is missing. */
+async function setUpFullRun(provide) {
+  const [chromium, postgres] = [findChromium(), await startPostgres()];
   provide("chromiumPath", chromium ?? "");
   provide("postgresUrl", postgres?.url ?? "");
   const gaps = [
@@ -27,7 +27,26 @@ export default async function setUp({ provide }) {
   warn();
   return () => {
     postgres?.stop();
-    rmSync(cache, { recursive: true, force: true });
     warn();
+  };
+}
+
+function setUpQuickRun(provide) {
+  provide("chromiumPath", "");
+  provide("postgresUrl", "");
+  return () =>
+    console.log("That was the quick run. `npm run test:all` adds PostgreSQL, the browser and the long tests.");
+}
+
+export default async function setUp({ provide, vite }) {
+  const isQuickRun = vite.config.mode === "quick";
+  provide("isQuickRun", isQuickRun);
+  const finish = isQuickRun ? setUpQuickRun(provide) : await setUpFullRun(provide);
+  // Tests that open a site in their own process must not crawl into the user's cache folder.
+  const cache = mkdtempSync(join(tmpdir(), "foyer-cache-"));
+  process.env.XDG_CACHE_HOME = cache;
+  return () => {
+    finish();
+    rmSync(cache, { recursive: true, force: true });
   };
 }
