@@ -60,7 +60,7 @@ test("the command reference is what --help says", async () => {
 test("each flag that the manual shows beside a command is one of its flags", () => {
   const program = createProgram();
   const unknown = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/(?<=^|[`\s])foyer ((?:[a-z-]+ ){0,2}[a-z-]+)([^`#|\n]*)/g)].flatMap(([, words, rest]) => {
+    [...read(page).matchAll(/(?<=^|[`\s])foyer ((?:[a-z-]+ ){0,3}[a-z-]+)([^`#|\n]*)/g)].flatMap(([, words, rest]) => {
       const chain = [program];
       for (const word of words.split(" "))
         chain.push(...chain.at(-1).commands.filter((command) => command.name() === word));

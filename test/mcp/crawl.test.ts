@@ -282,7 +282,8 @@ describe("foyer index <url>", () => {
     const [home, out] = [folder(), join(folder(), "saved")];
     const args = ["index", site.url, "--out", out];
     const child = spawn(process.execPath, [FOYER, ...args], { env: { ...process.env, ...cacheEnv(home) } });
-    await expect.poll(() => held.length > 0 && JSON.stringify(filesIn(home)).includes("Quokka")).toBe(true);
+    const isCached = ([path, text]) => !path.endsWith(".partial") && text.includes("Quokka");
+    await expect.poll(() => held.length > 0 && Object.entries(filesIn(home)).some(isCached)).toBe(true);
     child.kill("SIGKILL");
     await once(child, "close");
 
