@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Every test in these takes several seconds by its nature. */
-const LONG_FILES = ["test/gateway/crashes.test.ts"];
+const LONG_FILES = ["test/docker.test.ts", "test/gateway/crashes.test.ts", "test/properties/listed-schemas.test.ts"];
 
 /** `npm test` is the quick run. Its files share workers, and a third worker fills the time that the others wait. */
 const QUICK_RUN = { exclude: LONG_FILES, isolate: false, maxWorkers: 3 };
