@@ -38,7 +38,7 @@ const [times, rounds] = [Number(flags.times), Number(flags.rounds)];
 
 async function runOnCorpus(scratch) {
   const corpus = copyCorpus(source, join(scratch, "corpus"));
-  const needsLarge = [undefined, "building", "serving"].includes(flags.only);
+  const needsLarge = [undefined, "building"].includes(flags.only);
   const large = needsLarge ? copyManyTimes(corpus, join(scratch, "large"), times) : undefined;
   for (const [name, part] of Object.entries(PARTS))
     if (!flags.only || flags.only === name)

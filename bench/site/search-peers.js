@@ -48,6 +48,16 @@ export function tunedMiniSearch(documents) {
   return (query) => index.search(query);
 }
 
+/** FlexSearch, which is built for speed. `suggest` lets a page match some of a question's words, as the others do. */
+export function flexSearch(documents) {
+  installPeer("flexsearch", "0.8.212");
+  const { Encoder, Index } = requirePeer("flexsearch");
+  const index = new Index({ encoder: new Encoder({ filter: STOP_WORDS }) });
+  for (const [number, { title, description, text }] of documents.entries())
+    index.add(number, `${title} ${description} ${text}`);
+  return (query, limit) => index.search(query, { limit, suggest: true }).map((number) => documents[number].id);
+}
+
 /** The same words that Foyer indexes. */
 export function documentsIn(root) {
   return markdownFiles(root).map((file) => {
