@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, statSync } from "node:fs";
+import { chownSync, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { verifyDelivery } from "../../dist/sdk/receiver.js";
@@ -117,6 +117,14 @@ test("a key file gets a new key and keeps the old, outlasts a change that is cut
 
   await adminJson(database, "rekey", { FOYER_NEW_SECRET_KEY: NEW_KEY });
   expect((await (await startNode(database, WITH_NEW_KEY)).invoke("refund")).body.status).toBe("completed");
+});
+
+test.runIf(process.getuid?.() === 0)("a key file that root replaces still belongs to the gateway's user", async () => {
+  const { database, kill } = await gatewayOn("sqlite", WITH_KEY_FILE);
+  await kill("SIGTERM");
+  chownSync(`${database}.key`, 4321, 4322);
+  await adminJson(database, "rekey");
+  expect(statSync(`${database}.key`)).toMatchObject({ uid: 4321, gid: 4322 });
 });
 
 test.runIf(inject("postgresUrl"))("a node that was cut off during the change stops when it is back", async () => {

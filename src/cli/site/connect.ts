@@ -66,11 +66,10 @@ export async function runConnect(
     return printResult(setup.config);
   }
   if (isWebClient(client)) {
-    const message = `${client} can only connect to an address, and this is not one site that names its own.`;
     throw new Failure({
       code: "broken_mcp",
-      message,
-      hint: "The site's owner can give it one with `--target`, in `foyer build` or `foyer index`.",
+      message: `${client} needs the site's own MCP address, and none was found. The site has none, or did not answer.`,
+      hint: "Give one site, with no --header or --stdio, and try `foyer check` on it. Its owner can add an address with `--target`.",
     });
   }
   const { configFile, needs, format }: ClientProfile = CLIENTS[client];

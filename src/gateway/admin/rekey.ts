@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs";
+import { chownSync, renameSync, rmSync, statSync } from "node:fs";
 import { Failure } from "../../core/problem.ts";
 import { newSecret } from "../base/ids.ts";
 import type { Database } from "../store/database.ts";
@@ -43,6 +43,9 @@ export async function rekey(database: Database, keys: Keys): Promise<Rekeyed> {
     if (next === undefined) {
       rmSync(nextKeyFile(keyFile), { force: true });
       writeKeyFile(nextKeyFile(keyFile), newKey);
+      // Root may run this for a gateway that runs as another user.
+      const { uid, gid } = statSync(keyFile);
+      if (process.getuid?.() === 0) chownSync(nextKeyFile(keyFile), uid, gid);
     }
     return resealAll(transaction, oldVault, await replaceVault(transaction, newKey));
   });

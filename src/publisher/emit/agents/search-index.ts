@@ -37,7 +37,7 @@ function warnIfCut({ record }: SearchText, findings: Findings): void {
   findings.warn({
     code: "search_shortened",
     message: `Only the first ${MAX_TEXT_LENGTH.toLocaleString("en")} characters of ${mention(record.url)} can be searched.`,
-    hint: "All of it can be read. Split the page to have the rest searched too.",
+    hint: "Split the page to have the rest searched too.",
   });
 }
 
