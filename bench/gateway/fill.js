@@ -1,4 +1,5 @@
 // Writes what a busy gateway would have stored, with a few statements that each add many rows.
+import { mergeCounts } from "../../dist/gateway/store/merge-counts.js";
 import { openDatabase } from "../../dist/gateway/store/open.js";
 import { Sql } from "../../dist/gateway/store/sql.js";
 
@@ -142,6 +143,14 @@ function events({ orgId, ownerId, size }, hex) {
   });
 }
 
+/** The gateway and PostgreSQL would soon do this by themselves, in the middle of a timing. */
+async function finishUpkeep(database) {
+  const unmerged = new Sql(`select 1 from invocation_counts where not is_merged
+    union all select 1 from request_counts where not is_merged limit 1`);
+  while ((await database.query(unmerged)).length > 0) await mergeCounts(database);
+  await database.query(new Sql("vacuum analyze"));
+}
+
 async function inDatabase(location, work) {
   const database = await openDatabase(location);
   try {
@@ -149,8 +158,7 @@ async function inDatabase(location, work) {
       if (database.dialect === "postgres") await transaction.script("set local statement_timeout = 0");
       await work(transaction, database.dialect);
     });
-    // PostgreSQL would soon do this by itself, in the middle of a timing.
-    if (database.dialect === "postgres") await database.query(new Sql("vacuum analyze"));
+    if (database.dialect === "postgres") await finishUpkeep(database);
   } finally {
     await database.close();
   }

@@ -4,6 +4,7 @@ import { closeStaleInteractions, countHeldCalls } from "./approvals/interactions
 import { PeriodicTask } from "./base/periodic-task.ts";
 import { countOpenJobs, countUnknownJobs } from "./jobs/history.ts";
 import type { JobServices } from "./jobs/lifecycle.ts";
+import { mergeCounts } from "./store/merge-counts.ts";
 import { prune } from "./store/pruning.ts";
 import type { Sql } from "./store/sql.ts";
 
@@ -27,6 +28,7 @@ export function startMaintenance(
       await expireTurns(database);
     }),
     new PeriodicTask("approval_upkeep", 2000, log, () => closeStaleInteractions(services)),
+    new PeriodicTask("count_merging", 2000, log, () => mergeCounts(database)),
     new PeriodicTask("pruning", pruningIntervalMs, log, () => prune(database, pruning, isStopping)),
   ];
 }

@@ -122,6 +122,21 @@ onEachStore((store) => {
     }
   });
 
+  test("each count comes to one row, and to none once all that it counted is gone", async () => {
+    const gateway = await inboxOn(store);
+    const booked = await Promise.all(Array.from({ length: 6 }, (_, n) => gateway.book({ ...BOOKING, name: `${n}` })));
+    await gateway.ok("PATCH", `/v1/inbox/${booked[0].body.reference}`, { status: "confirmed" });
+    const totalsIn = async (rows) =>
+      (await inDatabase(gateway.database, `select total from ${rows} order by total`)).map(({ total }) => total);
+    await expect.poll(() => totalsIn("request_counts")).toEqual([1, 5]);
+    // A job counts under its action and under all actions, for each hour.
+    await inDatabase(gateway.database, "update jobs set finished_at = (select max(finished_at) from jobs)");
+    await expect.poll(() => totalsIn("invocation_counts")).toEqual([6, 6]);
+    for (const { body } of booked) await gateway.ok("DELETE", `/v1/inbox/${body.reference}`);
+    await expect.poll(() => totalsIn("request_counts")).toEqual([]);
+    await expect.poll(() => totalsIn("invocation_counts")).toEqual([]);
+  });
+
   longTest("pages of large jobs end early, so a small heap serves four readers at once", async () => {
     const env = { ...ENV, NODE_OPTIONS: "--max-old-space-size=160" };
     const gateway = await gatewayOn(store, { env });

@@ -37,26 +37,21 @@ const REQUEST_COUNTS: Counts = {
   ],
 };
 
-/** A query for what the rows of a table add to each count, with a `sign` of 1, or take from it, with -1. */
-function changesBy({ keyColumns, isCounted, keysOf }: Counts, rows: string, sign: number): string {
-  const selects = keysOf(rows).map((key) => {
-    const columns = key.map((value, index) => `${value} as ${keyColumns[index]}`);
-    return `select ${columns.join(", ")}, ${sign} as total, id from ${rows} where ${isCounted(rows)}`;
-  });
-  return selects.join(" union all ");
-}
-
-function summed({ keyColumns }: Counts, changes: string): string {
-  return `select ${keyColumns}, sum(total) as total, min(id) as first_id from (${changes}) changes
-    group by ${keyColumns} having sum(total) <> 0`;
+function summed({ keyColumns }: Counts, rows: string): string {
+  return `select ${keyColumns}, sum(total), min(first_id) from ${rows} group by ${keyColumns} having sum(total) <> 0`;
 }
 
 /** No row that is counted under a key has an id below that key's `first_id`. */
 function createCounts(counts: Counts): string {
-  const columns = counts.keyColumns.map((name) => `${name} ${name === "hour" ? "bigint" : "text"} not null`);
+  const { table, source, keyColumns, isCounted, keysOf } = counts;
+  const columns = keyColumns.map((name) => `${name} ${name === "hour" ? "bigint" : "text"} not null`);
+  const selects = keysOf(source).map((key) => {
+    const values = key.map((value, index) => `${value} as ${keyColumns[index]}`);
+    return `select ${values.join(", ")}, 1 as total, id as first_id from ${source} where ${isCounted(source)}`;
+  });
   return `
-  create table ${counts.table} (${columns.join(", ")}, total bigint not null, first_id text not null);
-  insert into ${counts.table} ${summed(counts, changesBy(counts, counts.source, 1))};`;
+  create table ${table} (${columns.join(", ")}, total bigint not null, first_id text not null);
+  insert into ${table} ${summed(counts, `(${selects.join(" union all ")}) counted`)};`;
 }
 
 function sqliteCounts(counts: Counts): string {
@@ -80,42 +75,39 @@ function sqliteCounts(counts: Counts): string {
   create trigger ${table}_move_out after update on ${source} when ${isCounted("old")} and ${hasMoved} ${remove};`;
 }
 
+/** Unmerged rows come and go too fast for the planner's statistics, which could make a merge read the whole table. */
+const BY_INDEX_ONLY = "set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off set jit = off";
+
 /**
- * A key can have several rows, whose sum is its count. A transaction changes one that no other has locked, or adds one,
- * so calls never wait for each other's commits.
+ * A key can have several rows, whose sum is its count. A change only adds a row, so calls never wait for each other's
+ * commits. The procedure, which `merge-counts.ts` calls, merges each key's rows into one.
  */
 function postgresCounts(counts: Counts): string {
-  const { table, source, keyColumns } = counts;
-  const key = keyColumns.map((name) => `change.${name}`);
-  const hasKey = `(${keyColumns}) = (${key})`;
-  const trigger = (event: string, transitionTables: string, changes: string): string => `
-  create function ${table}_${event}() returns trigger language plpgsql as $$
-  declare change record; place tid;
-  begin
-    for change in ${summed(counts, changes)} loop
-      select ctid into place from ${table} where ${hasKey} order by sign(change.total) * total limit 1 for update skip locked;
-      if found then
-        update ${table} set total = total + change.total, first_id = least(first_id, change.first_id) where ctid = place;
-      else
-        insert into ${table} values (${key}, change.total, change.first_id);
-      end if;
-      if change.total < 0 then
-        delete from ${table} where ctid = any (array(select ctid from ${table} where ${hasKey} and total = 0 for update skip locked))
-          and not exists (select 1 from ${table} where ${hasKey} and total <> 0);
-      end if;
-    end loop;
-    return null;
-  end $$ set enable_seqscan = off set jit = off;
-  create trigger ${table}_${event} after ${event} on ${source} referencing ${transitionTables}
-    for each statement execute function ${table}_${event}();`;
-  const added = changesBy(counts, "added", 1);
-  const removed = changesBy(counts, "removed", -1);
+  const { table, source, keyColumns, isCounted, keysOf } = counts;
+  const add = (row: string, total: number): string =>
+    `insert into ${table} values ${keysOf(row).map((key) => `(${key}, ${total}, ${row}.id, false)`)}`;
+  const placeOf = (row: string): string => `(${isCounted(row)}, ${keysOf(row)[0]})`;
   return `${createCounts(counts)}
+  alter table ${table} add column is_merged boolean not null default true, replica identity full;
   create index ${table}_by_key on ${table} (${keyColumns});
-  alter table ${table} replica identity full;
-  ${trigger("insert", "new table as added", added)}
-  ${trigger("delete", "old table as removed", removed)}
-  ${trigger("update", "old table as removed new table as added", `${added} union all ${removed}`)}`;
+  create index ${table}_unmerged on ${table} (is_merged) where not is_merged;
+  create function ${table}_change() returns trigger language plpgsql as $$
+  begin
+    if tg_op <> 'INSERT' and ${isCounted("old")} then
+      if tg_op = 'UPDATE' and ${placeOf("old")} is not distinct from ${placeOf("new")} then return null; end if;
+      ${add("old", -1)};
+    end if;
+    if tg_op <> 'DELETE' and ${isCounted("new")} then ${add("new", 1)}; end if;
+    return null;
+  end $$;
+  create trigger ${table}_change after insert or update or delete on ${source}
+    for each row execute function ${table}_change();
+  create procedure ${table}_merge() language sql ${BY_INDEX_ONLY} as $$
+    select pg_advisory_xact_lock(hashtext('foyer ${table}'));
+    with changed as materialized (select ${keyColumns} from ${table} where not is_merged limit 50000),
+      taken as (delete from ${table} where (${keyColumns}) in (select * from changed) returning *)
+    insert into ${table} ${summed(counts, "taken")};
+  $$;`;
 }
 
 /** `jobs/lists.ts` says how lists use this. */
