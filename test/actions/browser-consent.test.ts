@@ -7,6 +7,7 @@ import { browserTest, openPage } from "../support/browser.ts";
 import { CLIENT_KINDS, connect, YES } from "../support/clients.ts";
 import { folder, foyer, save } from "../support/command.ts";
 import { beginSession, connectTo, exchange, post, startOverHttp } from "../support/http.ts";
+import { longTest } from "../support/quick-run.ts";
 import { serve } from "../support/servers.ts";
 import { BOOKING, siteWithAction } from "../support/sites.ts";
 
@@ -253,18 +254,20 @@ test("the page expires when an older client's connection drops", async () => {
   expect(output()).not.toContain(address);
 });
 
-test.each([
-  ["is not there", () => join(folder(), "none"), "did not start: ENOENT"],
-  ["fails", () => program("process.exit(3)"), "ended with 3"],
-  ["shows nothing", () => program(""), "none fetched the page"],
-])("if the browser %s, nothing is sent and no confirmation is given", async (_, browser, reason) => {
+async function expectNothingSent(browser, reason) {
   const { root, endpoint } = await setting();
-  const { error } = await connect(["--root", root, ...CONSENT], { env: { BROWSER: browser() } });
+  const { error } = await connect(["--root", root, ...CONSENT], { env: { BROWSER: browser } });
   const text = await error("book_table", BOOKING);
   expect(text).toMatch(/^Not sent: no browser could be opened/);
   expect(text).toContain(reason);
   expect(text).not.toMatch(/confirm|127\.0\.0\.1/);
   expect(endpoint.connections()).toBe(0);
+}
+
+describe("nothing is sent and no confirmation is given", () => {
+  test("if the browser is not there", () => expectNothingSent(join(folder(), "none"), "did not start: ENOENT"));
+  test("if the browser fails", () => expectNothingSent(program("process.exit(3)"), "ended with 3"));
+  longTest("if the browser shows nothing", () => expectNothingSent(program(""), "none fetched the page"));
 });
 
 test("only the page itself can answer, and two answers at once count as one", async () => {

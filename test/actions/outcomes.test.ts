@@ -2,6 +2,7 @@ import { openSite } from "foyerkit";
 import { expect, test } from "vitest";
 import { connect, YES } from "../support/clients.ts";
 import { folder } from "../support/command.ts";
+import { longTest } from "../support/quick-run.ts";
 import { serve } from "../support/servers.ts";
 import { BOOKING, siteWithAction } from "../support/sites.ts";
 
@@ -9,6 +10,12 @@ async function bookingAt(respond) {
   const endpoint = await serve(respond);
   const { call } = await connect(["--root", folder(siteWithAction(endpoint.url))], { answer: () => YES });
   return { endpoint, book: (extra = {}) => call("book_table", { ...BOOKING, ...extra }) };
+}
+
+async function expectOnePost(respond, isError, wording) {
+  const { book, endpoint } = await bookingAt((_request, response) => respond(response));
+  expect(await book()).toEqual({ isError, text: expect.stringMatching(wording) });
+  expect(endpoint.requests).toHaveLength(1);
 }
 
 test.each([
@@ -38,12 +45,9 @@ test.each([
     /^Unconfirmed:.*HTTP 302.*not followed/s,
   ],
   ["a dropped socket", (response) => response.destroy(), true, /^Unknown:.*Do not repeat it/],
-  ["silence", () => {}, true, /^Unknown:.*within 20 seconds/],
-])("%s ends one POST with its own wording", async (_, respond, isError, wording) => {
-  const { book, endpoint } = await bookingAt((_request, response) => respond(response));
-  expect(await book()).toEqual({ isError, text: expect.stringMatching(wording) });
-  expect(endpoint.requests).toHaveLength(1);
-});
+])("%s ends one POST with its own wording", (_, respond, isError, wording) => expectOnePost(respond, isError, wording));
+
+longTest("silence ends one POST after 20 seconds", () => expectOnePost(() => {}, true, /^Unknown:.*within 20 seconds/));
 
 test("an endpoint that cannot be reached is not sent", async () => {
   const { book, endpoint } = await bookingAt();

@@ -7,6 +7,7 @@ import { pieceName } from "../../src/format/piece-name.ts";
 import { CLIENT_KINDS, connect } from "../support/clients.ts";
 import { buildAt, built, folder, foyer, save } from "../support/command.ts";
 import { gate } from "../support/gateway.ts";
+import { longTest } from "../support/quick-run.ts";
 import { host, serve } from "../support/servers.ts";
 import { kettleSite, siteWithAction } from "../support/sites.ts";
 
@@ -221,7 +222,7 @@ describe("hosts", () => {
     expect(server.connections()).toBeLessThanOrEqual(32);
   });
 
-  test("a host that drips bytes is given up after 20 seconds", async () => {
+  longTest("a host that drips bytes is given up after 20 seconds", async () => {
     const { error } = await open(
       await serve((_request, response) => {
         const drip = setInterval(() => response.write(" "), 200);

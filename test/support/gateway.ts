@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, inject } from "vitest";
+import { mergeCounts } from "../../src/gateway/store/merge-counts.ts";
 import { isPostgresUrl, openDatabase } from "../../src/gateway/store/open.ts";
 import { Sql } from "../../src/gateway/store/sql.ts";
 import { afterUse } from "./cleanup.ts";
@@ -47,7 +48,7 @@ export async function runScript(location, script) {
   }
 }
 
-/** Every row of every table, by the table's name. */
+/** Every row of every table, by the table's name. Counts are merged first, since a gateway may do that at any time. */
 export async function contentsOf(location) {
   const database = await openDatabase(location);
   const names = {
@@ -56,6 +57,7 @@ export async function contentsOf(location) {
   };
   const contents = {};
   try {
+    await mergeCounts(database);
     for (const { name } of await database.query(new Sql(names[database.dialect])))
       contents[name] = await database.query(new Sql(`select * from ${name}`));
   } finally {
