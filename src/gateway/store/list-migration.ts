@@ -37,6 +37,11 @@ const REQUEST_COUNTS: Counts = {
   ],
 };
 
+/** An update changes no count if it leaves this the same. */
+function placeOf({ isCounted, keysOf }: Counts, row: string): string {
+  return `(${isCounted(row)}, ${keysOf(row)[0]})`;
+}
+
 function summed({ keyColumns }: Counts, rows: string): string {
   return `select ${keyColumns}, sum(total), min(first_id) from ${rows} group by ${keyColumns} having sum(total) <> 0`;
 }
@@ -66,7 +71,7 @@ function sqliteCounts(counts: Counts): string {
   );
   const add = `begin ${additions.join(" ")} end`;
   const remove = `begin ${removals.join(" ")} end`;
-  const hasMoved = `(${isCounted("old")}, ${keysOf("old")[0]}) is not (${isCounted("new")}, ${keysOf("new")[0]})`;
+  const hasMoved = `${placeOf(counts, "old")} is not ${placeOf(counts, "new")}`;
   return `${createCounts(counts)}
   create unique index ${table}_by_key on ${table} (${keyColumns});
   create trigger ${table}_insert after insert on ${source} when ${isCounted("new")} ${add};
@@ -86,7 +91,7 @@ function postgresCounts(counts: Counts): string {
   const { table, source, keyColumns, isCounted, keysOf } = counts;
   const add = (row: string, total: number): string =>
     `insert into ${table} values ${keysOf(row).map((key) => `(${key}, ${total}, ${row}.id, false)`)}`;
-  const placeOf = (row: string): string => `(${isCounted(row)}, ${keysOf(row)[0]})`;
+  const hasStayed = `${placeOf(counts, "old")} is not distinct from ${placeOf(counts, "new")}`;
   return `${createCounts(counts)}
   alter table ${table} add column is_merged boolean not null default true, replica identity full;
   create index ${table}_by_key on ${table} (${keyColumns});
@@ -94,7 +99,7 @@ function postgresCounts(counts: Counts): string {
   create function ${table}_change() returns trigger language plpgsql as $$
   begin
     if tg_op <> 'INSERT' and ${isCounted("old")} then
-      if tg_op = 'UPDATE' and ${placeOf("old")} is not distinct from ${placeOf("new")} then return null; end if;
+      if tg_op = 'UPDATE' and ${hasStayed} then return null; end if;
       ${add("old", -1)};
     end if;
     if tg_op <> 'DELETE' and ${isCounted("new")} then ${add("new", 1)}; end if;
